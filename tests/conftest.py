@@ -1,0 +1,53 @@
+"""Every test runs in a scratch HOME, out of reach of the machine's own clients."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+# Read before HOME moves: converted models outlive a test run, so they are fetched once.
+MODELS = Path(
+    os.environ.get("EVERLOG_TEST_MODELS") or platformdirs.user_cache_path("everlog-tests")
+)
+CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "EVERLOG_", "HF_HOME", "HF_HUB_CACHE")
+
+
+def isolate(patch, home):
+    for name in [name for name in os.environ if name.startswith(CLIENT_VARIABLES)]:
+        patch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        patch.setenv(name, str(home))
+    patch.setenv("TZ", "UTC")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_session(tmp_path_factory):
+    """Covers fixtures of wider scope, which are set up before `user_home`."""
+    with pytest.MonkeyPatch.context() as patch:
+        isolate(patch, tmp_path_factory.mktemp("user"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("user")
+    isolate(monkeypatch, home)
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the outside data in ../shared/data is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def model_cache():
+    return MODELS
