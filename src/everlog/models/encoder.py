@@ -1,0 +1,91 @@
+"""Loading a converted model and running texts through it: what embedder and reranker share."""
+
+import os
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from everlog.errors import ModelUnavailable
+from everlog.models import runtime, store
+from everlog.models.names import is_folder, resolve
+from everlog.models.tensors import Floats
+from everlog.models.vocabulary import Vocabulary
+
+_MOST_THREADS = 8
+_A = {"embedder": "an embedder", "reranker": "a reranker"}
+
+
+class Encoder:
+    def __init__(self, entry: store.Entry, manifest: store.Manifest, threads: int | None) -> None:
+        self.name = entry.name
+        self.card = card = manifest.card
+        self.fingerprint = f"{zlib.crc32(repr((card, manifest.checksums)).encode()):08x}"
+        self._threads = threads or min(_cores(), _MOST_THREADS)
+        self._words = np.asarray(np.load(entry.folder / store.WORDS, mmap_mode="r"))
+        self._session = runtime.Session(entry.folder / store.GRAPH)
+        self.vocabulary = Vocabulary(
+            entry.folder / store.TOKENIZER, card.max_tokens, lowercase=card.lowercase
+        )
+
+    @classmethod
+    def load(
+        cls, kind: store.Kind, name: str, cache: Path, *, fetch: bool, threads: int | None
+    ) -> "Encoder":
+        entry = store.Entry(resolve(name), cache)
+        manifest = _prepare(entry, fetch=fetch)
+        if manifest.card.kind != kind:
+            raise ModelUnavailable(
+                f"The model {entry.name} is {_A[manifest.card.kind]}, not {_A[kind]}."
+            )
+        try:
+            return cls(entry, manifest, threads)
+        except (OSError, ValueError, *runtime.FAILURES) as error:
+            raise _damaged(entry) from error
+
+    def run(self, inputs: Sequence[Sequence[str]], pool_from: int = 0) -> Floats:
+        """A row of output for each input, which is one text or a pair."""
+
+        def one(texts: Sequence[str]) -> Floats:
+            tokens = self.vocabulary.encode(texts)
+            rows = self._words[tokens.ids]
+            words = rows["values"] * rows["scale"]
+            return self._session.run(words, tokens.type_ids, min(pool_from, len(words) - 1))
+
+        if min(self._threads, len(inputs)) <= 1:
+            outputs = list(map(one, inputs))
+        else:
+            from concurrent.futures import ThreadPoolExecutor  # a lone query saves the import
+
+            with ThreadPoolExecutor(self._threads) as pool:
+                outputs = list(pool.map(one, inputs))
+        return np.array(outputs, np.float32).reshape(len(inputs), self.card.dimensions)
+
+
+def _prepare(entry: store.Entry, *, fetch: bool) -> store.Manifest:
+    # Only a caller who may mend the entry pays for reading all of it.
+    if manifest := entry.manifest(verify=fetch):
+        return manifest
+    if is_folder(entry.name):
+        if not os.path.isdir(entry.name):  # noqa: PTH112 (`Path.is_dir` can raise)
+            raise ModelUnavailable(f"There is no model folder at {entry.name}.")
+    elif not fetch:
+        if os.path.isdir(entry.folder):  # noqa: PTH112
+            raise _damaged(entry)
+        raise ModelUnavailable(f"The model {entry.name} is not downloaded; run `everlog embed`.")
+    from everlog.models.convert import convert  # most loads never need it
+
+    return convert(entry)
+
+
+def _damaged(entry: store.Entry) -> ModelUnavailable:
+    return ModelUnavailable(
+        f"The model cached in {entry.folder} is damaged; run `everlog embed` to mend it."
+    )
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
