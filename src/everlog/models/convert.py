@@ -9,8 +9,12 @@ from everlog.models import graph, runtime, store
 from everlog.models.names import is_folder
 from everlog.models.network import Network, read_network
 from everlog.models.settings import Settings, read_settings
+from everlog.models.shortlist import write_shortlist
 from everlog.models.tensors import Floats, quantise
-from everlog.models.vocabulary import read_tokenizer
+from everlog.models.tokenizer_files import read_tokenizer
+
+# What JSON of the wrong shape, or tensors of the wrong size, end in.
+_MALFORMED: tuple[type[Exception], ...] = (TypeError, AttributeError, IndexError, *runtime.FAILURES)
 
 
 def convert(entry: store.Entry) -> store.Manifest:
@@ -32,7 +36,7 @@ def convert(entry: store.Entry) -> store.Manifest:
         raise ModelUnavailable(f"The model {name} cannot be used: {error}.") from error
     except KeyError as error:
         raise ModelUnavailable(f"The model {name} cannot be used: it lacks {error}.") from error
-    except (TypeError, AttributeError, IndexError, *runtime.FAILURES) as error:
+    except _MALFORMED as error:
         raise ModelUnavailable(
             f"The model {name} cannot be used: its settings are wrong for its weights."
         ) from error
@@ -53,9 +57,11 @@ def _obtain(name: str, downloads: Path) -> tuple[Path, Settings]:
 def _write(checkpoint: Path, settings: Settings, target: Path) -> store.Card:
     network = read_network(checkpoint, settings)
     tokenizer = read_tokenizer(checkpoint)
-    if tokenizer.compile().get_vocab_size() > len(network.words):
+    compiled = tokenizer.compile()
+    if compiled.get_vocab_size() > len(network.words):
         raise ValueError("its tokenizer has more tokens than its weights")
     tokenizer.save(target / store.TOKENIZER, pretty=False)
+    write_shortlist(tokenizer, compiled, target)
     _write_words(network.words, target / store.WORDS)
     encoder, output = graph.build(network)
     encoder.save(target / store.GRAPH, store.WEIGHTS, output)

@@ -36,7 +36,7 @@ class Embedder:
     def _embed(self, prompt: str, texts: Sequence[str]) -> NDArray[np.float32]:
         pool_from = 0
         if prompt and not self._encoder.card.pool_prompt:
-            pool_from = len(self._encoder.vocabulary.encode([prompt])) - 1  # less the end mark
+            pool_from = self._encoder.count_tokens(prompt) - 1  # less the end mark
         vectors = self._encoder.run([(prompt + text,) for text in texts], pool_from)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
         return vectors

@@ -2,7 +2,8 @@
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,10 @@ from everlog.errors import ModelUnavailable
 from everlog.models import runtime, store
 from everlog.models.names import is_folder, resolve
 from everlog.models.tensors import Floats
-from everlog.models.vocabulary import Vocabulary
+from everlog.models.vocabulary import Tokens, Vocabulary
 
 _MOST_THREADS = 8
+_DAMAGE: tuple[type[Exception], ...] = (OSError, ValueError, LookupError, *runtime.FAILURES)
 _A = {"embedder": "an embedder", "reranker": "a reranker"}
 
 
@@ -25,9 +27,8 @@ class Encoder:
         self._threads = threads or min(_cores(), _MOST_THREADS)
         self._words = np.asarray(np.load(entry.folder / store.WORDS, mmap_mode="r"))
         self._session = runtime.Session(entry.folder / store.GRAPH)
-        self.vocabulary = Vocabulary(
-            entry.folder / store.TOKENIZER, card.max_tokens, lowercase=card.lowercase
-        )
+        self._vocabulary = Vocabulary(entry.folder, card)
+        self._entry = entry
 
     @classmethod
     def load(
@@ -39,28 +40,40 @@ class Encoder:
             raise ModelUnavailable(
                 f"The model {entry.name} is {_A[manifest.card.kind]}, not {_A[kind]}."
             )
-        try:
+        with _reading(entry):
             return cls(entry, manifest, threads)
-        except (OSError, ValueError, *runtime.FAILURES) as error:
-            raise _damaged(entry) from error
+
+    def count_tokens(self, text: str) -> int:
+        with _reading(self._entry):
+            return len(self._vocabulary.encode([(text,)])[0].ids)
 
     def run(self, inputs: Sequence[Sequence[str]], pool_from: int = 0) -> Floats:
         """A row of output for each input, which is one text or a pair."""
 
-        def one(texts: Sequence[str]) -> Floats:
-            tokens = self.vocabulary.encode(texts)
+        def one(tokens: Tokens) -> Floats:
             rows = self._words[tokens.ids]
             words = rows["values"] * rows["scale"]
-            return self._session.run(words, tokens.type_ids, min(pool_from, len(words) - 1))
+            return self._session.run(words, tokens.segments, min(pool_from, len(words) - 1))
 
-        if min(self._threads, len(inputs)) <= 1:
-            outputs = list(map(one, inputs))
-        else:
-            from concurrent.futures import ThreadPoolExecutor  # a lone query saves the import
+        with _reading(self._entry):
+            encoded = self._vocabulary.encode(inputs)
+            if min(self._threads, len(inputs)) <= 1:
+                outputs = list(map(one, encoded))
+            else:
+                from concurrent.futures import ThreadPoolExecutor  # a lone query saves the import
 
-            with ThreadPoolExecutor(self._threads) as pool:
-                outputs = list(pool.map(one, inputs))
+                with ThreadPoolExecutor(self._threads) as pool:
+                    outputs = list(pool.map(one, encoded))
         return np.array(outputs, np.float32).reshape(len(inputs), self.card.dimensions)
+
+
+@contextmanager
+def _reading(entry: store.Entry) -> Iterator[None]:
+    """Files are parsed and mapped lazily, so damage can show at any use."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise _damaged(entry) from error
 
 
 def _prepare(entry: store.Entry, *, fetch: bool) -> store.Manifest:

@@ -36,7 +36,7 @@ class Session:
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
-        # The graph is written fused, so optimising would only delay the first answer.
+        # The graph is written as it should run, so optimising would only delay the first answer.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         # Texts run side by side instead, which leaves no pool to start or to spin.
         options.intra_op_num_threads = 1

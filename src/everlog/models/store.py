@@ -20,7 +20,9 @@ GRAPH = "graph.onnx"
 WEIGHTS = "weights.bin"
 WORDS = "words.npy"
 TOKENIZER = "tokenizer.json"
-_FILES = (GRAPH, WEIGHTS, WORDS, TOKENIZER)
+TOKENS = "tokens.npy"
+SHORTLIST = "shortlist.json"
+_FILES = (GRAPH, WEIGHTS, WORDS, TOKENIZER, TOKENS, SHORTLIST)
 _MANIFEST = "manifest.json"
 _SOURCE_PATTERNS = ("*.json", "*.safetensors", "vocab.txt", "[0-9]_*/*")
 

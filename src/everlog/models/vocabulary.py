@@ -2,72 +2,59 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from tokenizers import (
-    Encoding,
-    Tokenizer,
-    Truncation,
-    models,
-    normalizers,
-    pre_tokenizers,
-    processors,
-)
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from everlog.models.settings import read_json
+from everlog.models import store
+from everlog.models.shortlist import Shortlist
 
 # Text beyond this many characters for each token that fits would be cut off anyway.
 _CHARACTERS_PER_TOKEN = 32
+# Once this much text has come, compiling the whole vocabulary pays off.
+_SHORTLIST_CHARACTERS = 400
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    segments: list[int]
 
 
 class Vocabulary:
-    def __init__(self, path: Path, max_tokens: int, *, lowercase: bool) -> None:
-        self._tokenizer = Tokenizer.from_file(path).compile()
-        self._max_tokens = max_tokens
-        self._lowercase = lowercase
+    def __init__(self, folder: Path, card: store.Card) -> None:
+        self._max_tokens = card.max_tokens
+        self._lowercase = card.lowercase
+        self._shortlist = Shortlist.load(folder)
+        self._shortlist_budget = _SHORTLIST_CHARACTERS
+        # Read now, since the entry may be replaced before it is needed.
+        self._source = (folder / store.TOKENIZER).read_bytes()
+        self._whole: CompiledTokenizer | None = None
 
-    def encode(self, texts: Sequence[str]) -> Encoding:
-        """The tokens of one text or a pair, cut to the model's length."""
-        cleaned = [self._clean(text) for text in texts]
-        return self._tokenizer.encode(
-            cleaned if len(cleaned) == 2 else cleaned[0],
+    def encode(self, inputs: Sequence[Sequence[str]]) -> list[Tokens]:
+        """The tokens of each input, which is one text or a pair, cut to the model's length."""
+        inputs = [[self._clean(text) for text in texts] for texts in inputs]
+        every_text = [text for texts in inputs for text in texts]
+        self._shortlist_budget -= sum(len(text) + 1 for text in every_text)
+        if self._shortlist and self._shortlist_budget >= 0:
+            tokenizer, true_ids = self._shortlist.compile(every_text)
+            found = [self._encode(tokenizer, texts) for texts in inputs]
+            return [Tokens([true_ids[n] for n in ids], segments) for ids, segments in found]
+        if self._whole is None:
+            self._whole = Tokenizer.from_str(self._source.decode()).compile()
+        return [self._encode(self._whole, texts) for texts in inputs]
+
+    def _encode(self, tokenizer: CompiledTokenizer, texts: Sequence[str]) -> Tokens:
+        encoding = tokenizer.encode(
+            texts if len(texts) == 2 else texts[0],
             # A "[SEP]" in a message is text like any other.
             encode_special_tokens=True,
             padding=None,
             truncation=Truncation(self._max_tokens),
         )
+        return Tokens(encoding.ids, encoding.type_ids)
 
     def _clean(self, text: str) -> str:
         text = text.strip()[: self._max_tokens * _CHARACTERS_PER_TOKEN]
         # The tokenizer refuses lone surrogates.
         text = text.encode("utf-8", "ignore").decode()
         return text.lower() if self._lowercase else text
-
-
-def read_tokenizer(folder: Path) -> Tokenizer:
-    """A checkpoint's tokenizer. Older BERT checkpoints have only a word list."""
-    if (folder / "tokenizer.json").exists():
-        try:
-            return Tokenizer.from_file(folder / "tokenizer.json")
-        except ValueError as error:
-            raise ValueError("its tokenizer.json is damaged") from error
-    config = read_json(folder / "tokenizer_config.json")
-    is_bert = (
-        config.get("tokenizer_class", "BertTokenizer")
-        .removesuffix("Fast")
-        .endswith("BertTokenizer")
-    )
-    if not (is_bert and (folder / "vocab.txt").exists()):
-        raise ValueError("it has no tokenizer.json")
-    words = (folder / "vocab.txt").read_text("utf-8").removesuffix("\n").split("\n")
-    ids = {word: number for number, word in enumerate(words)}
-    tokenizer = Tokenizer(models.WordPiece(ids))
-    tokenizer.normalizer = normalizers.BertNormalizer(
-        handle_chinese_chars=config.get("tokenize_chinese_chars", True),
-        strip_accents=config.get("strip_accents"),
-        lowercase=config.get("do_lower_case", True),
-    )
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    first = [{"ids": [ids["[CLS]"]]}, {"seq": "A"}, {"ids": [ids["[SEP]"]]}]
-    second = [{"seq": "B", "type_id": 1}, {"ids": [ids["[SEP]"]], "type_id": 1}]
-    tokenizer.post_processor = processors.TemplateProcessing(first, [*first, *second])
-    return tokenizer
