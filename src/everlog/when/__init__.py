@@ -1,0 +1,11 @@
+"""Time phrases in English and Japanese, resolved to windows. Pure: no clock and no disk.
+
+`tokens` and `grammar` find phrases, by the tables of rules in `english` and `japanese`. A rule
+only says which function of `times` a phrase stands for, so the calendar is written once.
+"""
+
+from everlog.when.messages import mentions
+from everlog.when.questions import period, read
+from everlog.when.values import History, Mention, Reading, SessionSpan, Window
+
+__all__ = ["History", "Mention", "Reading", "SessionSpan", "Window", "mentions", "period", "read"]

@@ -1,0 +1,85 @@
+"""What tells a time from its look-alikes: the words on either side."""
+
+from collections.abc import Sequence
+
+from everlog.when.grammar import Definitions, after, not_after, not_before
+from everlog.when.tokens import Token
+
+# Words that cannot continue a noun phrase. "Be", "have" and "not" are absent: they follow "may".
+_CONNECTIVES = """
+    a about after again ago and any anything are around as at because before between but by can
+    could did didn do does during for from had has he her his how i if in is it me my of off on or
+    our please re regarding she should so that the their then there they this through thru till to
+    today together too until us was we were what when where which while who why will with would
+    yesterday you your last morning afternoon evening night
+"""
+_ENDS_A_PHRASE = frozenset(_CONNECTIVES.split())
+_ALSO_VERBS = frozenset({"may", "march", "mar", "dec", "oct", "sep"})
+_HABITS = frozenset({"every", "each", "daily", "nightly", "weekly", "cron", "schedule", "runs"})
+# A number after one of these is a name or a quantity.
+_LABEL_WORDS = """
+    version versions v ver release build tag python node ruby java ubuntu macos ios port ports
+    issue pr ticket bug line lines row column page step item test tests case error code status id
+    ratio score scored scale rfc cve chapter section part
+"""
+_LABELS = frozenset(_LABEL_WORDS.split())
+_TIME_WORDS = frozenset({"ago", "back", "am", "pm", "st", "nd", "rd", "th"})
+
+
+def _at_a_stop(tokens: Sequence[Token], position: int) -> bool:
+    """No word follows."""
+    if position == len(tokens):
+        return True
+    return not (tokens[position].text.isascii() and tokens[position].text.isalpha())
+
+
+def _at_an_end(tokens: Sequence[Token], position: int) -> bool:
+    """No noun follows, as one does in "in 2000 ms" and "last session id"."""
+    if _at_a_stop(tokens, position):
+        return True
+    token, *rest = tokens[position : position + 2]
+    if token.text == "to" and rest and rest[0].number is not None:
+        return False  # From 2000 to 3000.
+    name = token.typed.istitle() and token.text not in ("id", "cookie", "token", "boot")
+    return name or token.text in _ENDS_A_PHRASE
+
+
+def _unlabelled(tokens: Sequence[Token], position: int) -> bool:
+    if not 0 < position < len(tokens) or tokens[position].number is None:
+        return True
+    # A word makes it a time after all: "the bug 3 days ago".
+    worded = any(token.text in _TIME_WORDS for token in tokens[position + 1 : position + 3])
+    return worded or tokens[position - 1].text not in _LABELS
+
+
+def _surely_a_month(tokens: Sequence[Token], position: int) -> bool:
+    return position < len(tokens) and tokens[position].typed not in _ALSO_VERBS
+
+
+def _happened_once(tokens: Sequence[Token], position: int) -> bool:
+    """A job that runs every night at 3am names no particular night."""
+    return not any(token.text in _HABITS for token in tokens[max(position - 6, 0) : position + 6])
+
+
+RULES: Definitions = {
+    "_STOP": _at_a_stop,
+    "_END": _at_an_end,
+    "_NO_VERB": _surely_a_month,
+    "_ONCE": _happened_once,
+    "_AFTER_ON": after("on since until till before after"),
+    "_AFTER_IN": after("in during since until till before after from of throughout around"),
+    "_AFTER_AT": after("at since until till before after from"),
+    "_AFTER_ANY": after("on in during since until till before after from of for dated"),
+    "_NO_LABEL": _unlabelled,
+    "_NO_HABIT": not_after("every each per"),
+    "_NO_ARTICLE": not_after("the a an this that its their my his her"),
+    "_NO_OBJECT": not_after(
+        "restore resume reopen close kill end expire delete remove save load store get return "
+        "returns fetch keep cache clear invalidate attach a an each every user its their"
+    ),
+    "_NO_OF": not_before("of"),
+    "_NO_SUBJECT": not_before("i we it"),
+    "_NO_UNIT": not_before(
+        "ms seconds minutes hours days weeks months years times bytes kb mb gb percent am pm"
+    ),
+}

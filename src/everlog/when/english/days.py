@@ -1,0 +1,211 @@
+"""English phrases for one day, and for times within it."""
+
+from datetime import timedelta
+
+from everlog.when import digits
+from everlog.when.grammar import Definitions
+from everlog.when.times import clock, compose, dates, relative
+from everlog.when.times.clock import Clock, Part
+from everlog.when.times.compose import counted, within
+from everlog.when.times.core import When
+from everlog.when.times.dates import full_date, month_day
+from everlog.when.times.relative import exactly, shifted
+
+
+def _day_month(day: int, month: int) -> When:
+    return month_day(month, day)
+
+
+def _day_of_month(number: int) -> When | None:
+    return dates.day_of_month(number) if 1 <= number <= 31 else None
+
+
+def _dial(hour: int, minute: int | None = None) -> Clock | None:
+    return clock.on_dial(hour, minute) if hour <= 24 else None
+
+
+def _minutes_off(minutes: int, sign: int, time: Clock) -> Clock | None:
+    """Twenty past three; a quarter to four."""
+    return time._replace(minute=sign * minutes) if minutes < 60 and time.minute is None else None
+
+
+def _on_day(day: When, part: Part) -> When:
+    return clock.part_of(part, day)
+
+
+def _at(day: When, time: Clock) -> When:
+    return clock.at(time, day)
+
+
+_DATES: Definitions = {
+    "SURE_MONTH": ["_NO_VERB MONTH"],
+    "MONTH_DAY": [
+        ("SURE_MONTH -|/? DIGIT_DAY _NO_UNIT", month_day),
+        ("MONTH -|/? ORDINAL_DAY", month_day),
+        ("MONTH -|/? the? DAY_NUMBER _END", month_day),
+        ("SURE_MONTH .|, DAY_NUMBER _STOP", month_day),
+        ("the? DAY_NUMBER day? of MONTH", _day_month),
+        ("the? DAY_NUMBER -|/|.? SURE_MONTH", _day_month),
+        ("the? DAY_NUMBER -|/? MONTH _STOP", _day_month),
+        ("_AFTER_ON the? DAY_NUMBER MONTH _END", _day_month),
+    ],
+    "SOME_YEAR": [
+        ("YEAR", dates.year),
+        ("the year YEAR", dates.year),
+        ("WHICH year", lambda which: relative.calendar_unit(which, "year")),
+    ],
+    "OF_YEAR": [",|-|/|.? of|in? SOME_YEAR"],
+    "DATE": [
+        "MONTH_DAY",
+        ("MONTH_DAY OF_YEAR", within),
+        ("SOME_YEAR ,|-|/|.? on? MONTH_DAY", lambda year, day: within(day, year)),
+        ("DIGIT_DAY -|/|.? MONTH -|/|.? TWO_DIGITS _STOP", lambda d, m, y: full_date(y, m, d)),
+        ("MONTH -|/ DIGIT_DAY -|/ TWO_DIGITS", lambda m, d, y: full_date(y, m, d)),
+        ("MONTH -|/ YEAR -|/ DIGIT_DAY", lambda m, y, d: full_date(y, m, d)),
+        "DIGIT_DATE",
+        "SHORT_DIGIT_DATE _END",
+        "_AFTER_ON SHORT_DIGIT_DATE",
+        ("SLASHED_PAIR ,? LIKELY_YEAR", lambda day, year: within(day, dates.year(year))),
+        ("NUMERAL NUMERAL NUMERAL _END", lambda a, b, c: digits.triple(a, " ", b, " ", c)),
+        "_AFTER_ON SLASHED_PAIR _NO_OF _END",
+        "_AFTER_ANY PLAIN_PAIR _NO_OF _END",
+        "_AFTER_ON COMPACT_DATE _END",
+    ],
+    "WEEKDAY": ["FULL_WEEKDAY", "SHORT_WEEKDAY .?"],
+    "SURE_WEEKDAY": ["FULL_WEEKDAY", "SHORT_WEEKDAY _END"],
+    "SOME_WEEK": [
+        ("WHICH week", lambda which: relative.calendar_unit(which, "week")),
+        ("the? week before last", lambda: relative.calendar_unit(-2, "week")),
+        ("COUNT week|weeks ago", lambda count: relative.calendar_unit(-int(count), "week")),
+    ],
+    "NEAR_MONTH": [("the? WHICH month", lambda which: relative.calendar_unit(which, "month"))],
+    "PLAIN_DAY": [
+        ("NEAR_DAY", relative.day),
+        "DATE",
+        ("WEEKDAY ,|-? DATE", dates.date_with_weekday),
+        ("WEEKDAY ,? DIGIT_PAIR _END", dates.date_with_weekday),
+        ("DATE ,? FULL_WEEKDAY", lambda day, number: dates.date_with_weekday(number, day)),
+        ("DATE ( WEEKDAY )", lambda day, number: dates.date_with_weekday(number, day)),
+        ("WEEKDAY ,? the? DAY_NUMBER _END", lambda name, day: dates.day_of_month(day, name)),
+        ("the? NTH WEEKDAY of|in SOME_MONTH", dates.nth_weekday),
+        ("the? NTH day of|in PERIOD", dates.nth_day),
+        ("the? DAY_NUMBER of? NEAR_MONTH", lambda n, month: within(dates.day_of_month(n), month)),
+        ("NEAR_MONTH ,? on? the? ORDINAL_DAY _END", lambda month, n: dates.nth_day(n, month)),
+        ("WEEKDAY ,|of|in|from? SOME_WEEK", lambda name, week: within(dates.weekday(name), week)),
+        ("SOME_WEEK ,|on|'s? SURE_WEEKDAY", lambda week, name: within(dates.weekday(name), week)),
+        ("WHICH SURE_WEEKDAY", lambda which, name: counted(which, dates.weekday(name))),
+        ("the? WEEKDAY before last", lambda name: counted(-2, dates.weekday(name))),
+        ("NUMBER WEEKDAYS ago|back", lambda n, name: counted(-n, dates.weekday(name))),
+        ("_ONCE FULL_WEEKDAY", dates.bare_weekday),
+        ("_AFTER_ON SHORT_WEEKDAY _END", dates.bare_weekday),
+        "HOLIDAY _END",
+        ("HOLIDAY OF_YEAR", within),
+        ("SOME_YEAR 's? HOLIDAY", lambda year, day: within(day, year)),
+        ("WHICH HOLIDAY", counted),
+    ],
+    # Too often something else in a message, where a miss costs less than in a question.
+    "DOUBTFUL_DAY": [
+        "PLAIN_PAIR _STOP",
+        ("_AFTER_ON NUMERAL - NUMERAL _STOP", lambda a, b: digits.pair(a, "-", b)),
+        ("_AFTER_ON the? DIGIT_ORDINAL _NO_OF _END", _day_of_month),
+        ("_AFTER_ANY the LATER_DAY _STOP", dates.day_of_month),
+        ("the LATER_ORDINAL_DAY _STOP", dates.day_of_month),
+        (
+            "the? ORDINAL FULL_WEEKDAY _NO_OF",
+            lambda nth, name: dates.nth_weekday(nth, name, relative.calendar_unit(0, "month")),
+        ),
+        ("the? previous|prior day _NO_OF", lambda: relative.day(-1)),
+        ("the day before _STOP", lambda: relative.day(-1)),
+    ],
+    # "The second" and "the third" are mostly things.
+    "LATER_DAY": [("DAY_NUMBER", lambda day: day if day > 3 else None)],
+    "LATER_ORDINAL_DAY": [("ORDINAL_DAY", lambda day: day if day > 10 else None)],
+    "_SAME_DAY": {"today|this day|this time|the same day": True},
+    "DAY": [
+        "PLAIN_DAY",
+        ("DURATION DIRECTION PLAIN_DAY", shifted),
+        ("the day DIRECTION PLAIN_DAY", lambda sign, day: shifted(exactly(1, "day"), sign, day)),
+        ("DURATION ago NEAR_DAY", lambda span, day: shifted(span, -1, relative.day(day))),
+        (
+            "_SAME_DAY last CALENDAR_UNIT",
+            lambda unit: shifted(exactly(1, unit), -1, relative.day(0)),
+        ),
+        ("NUMBER day|days ago", lambda count: relative.day(-count)),
+    ],
+}
+
+_HOURS: Definitions = {
+    "WHOLE_PART": [
+        ("last night|evening", clock.last_night),
+        ("tonight", lambda: clock.this_part(clock.NIGHT)),
+        ("this PART", clock.this_part),
+        ("the? night before last", lambda: clock.part_of(clock.NIGHT, relative.day(-2))),
+        ("NUMBER night|nights ago", lambda n: clock.part_of(clock.NIGHT, relative.day(-n))),
+        ("DAY ,? _IN_THE? PART", _on_day),
+        (
+            "DAY ,? SHARE the? PART",
+            lambda day, share, part: compose.share(share, _on_day(day, part)),
+        ),
+        ("the? PART of|on? DAY", clock.part_of),
+    ],
+    "_IN_THE": {"in the|during the|at|around|'s": True},
+    "DAY_OR_PART": ["DAY", "WHOLE_PART", ("SHARE on? WHOLE_PART", compose.share)],
+    "HOUR": [("INTEGER", _dial), ("SPELLED", _dial)],
+    "MINUTES": ["NUMBER minutes?", ("a? quarter", lambda: 15), ("half", lambda: 30)],
+    "ANY_DIAL": [
+        "DIGIT_TIME",
+        "HOUR o'clock|oclock",
+        "HOUR",
+        ("SPELLED -? TWO_PLACES", _dial),
+        ("INTEGER . _TOUCHING TWO_DIGITS", _dial),
+        ("MINUTES past HOUR", lambda minutes, time: _minutes_off(minutes, 1, time)),
+        ("a? quarter to HOUR", lambda time: _minutes_off(15, -1, time)),
+    ],
+    # With am, pm or the like it is a time wherever it stands.
+    "SURE_CLOCK": [
+        ("ANY_DIAL HALF_DAY", clock.in_part),
+        ("ANY_DIAL _IN_THE PART", clock.in_part),
+        "HOUR o'clock|oclock",
+        "NAMED_TIME",
+    ],
+    "EXACT_CLOCK": ["SURE_CLOCK", "DIGIT_TIME"],
+    "_ABOUT": {"around|about|roughly|approximately|circa|~": True},
+    "CLOCK": [
+        "EXACT_CLOCK",
+        ("_ABOUT EXACT_CLOCK", clock.rough),
+        ("EXACT_CLOCK -? ish", clock.rough),
+        ("EXACT_CLOCK utc|gmt", lambda time: time._replace(offset=timedelta())),
+    ],
+    "ANY_CLOCK": ["CLOCK", "ANY_DIAL", ("_ABOUT ANY_DIAL", clock.rough)],
+    "CLOCKS": [
+        ("from? ANY_CLOCK _TO CLOCK", lambda *ends: ends),
+        ("between ANY_CLOCK and CLOCK", lambda *ends: ends),
+    ],
+    "ANY_CLOCKS": [
+        "CLOCKS",
+        ("from|between ANY_CLOCK to|and|until|till|- ANY_CLOCK", lambda *ends: ends),
+    ],
+    "MOMENT": [
+        "TIMESTAMP",
+        ("CLOCK ,? on? DAY_OR_PART", clock.at),
+        ("_AFTER_AT ANY_CLOCK on? DAY_OR_PART", clock.at),
+        ("around ANY_DIAL on? DAY_OR_PART", lambda time, day: clock.at(clock.rough(time), day)),
+        ("DAY_OR_PART ,? at|@? CLOCK", _at),
+        ("DAY_OR_PART ,? at ANY_CLOCK _END", _at),
+        ("DAY_OR_PART ,? around ANY_DIAL _END", lambda day, time: _at(day, clock.rough(time))),
+    ],
+    "HOURS": [
+        ("ANY_CLOCKS ,? on? DAY_OR_PART", lambda ends, day: clock.between(ends[0], ends[1], day)),
+        ("DAY_OR_PART ,? ANY_CLOCKS _END", lambda day, ends: clock.between(ends[0], ends[1], day)),
+        ("DAY_OR_PART before|until|till CLOCK", lambda day, time: clock.up_to(time, day)),
+        ("DAY_OR_PART after|since CLOCK", lambda day, time: clock.onward(time, day)),
+        ("_ONCE CLOCKS _END", lambda ends: clock.between(*ends)),
+    ],
+    "BARE_CLOCK": [
+        ("_ONCE SURE_CLOCK _END", clock.at),
+        ("_ONCE _AFTER_AT CLOCK _END", clock.at),
+        ("_ONCE around CLOCK _END", lambda time: clock.at(clock.rough(time))),
+    ],
+}
+
+RULES: Definitions = {**_DATES, **_HOURS}

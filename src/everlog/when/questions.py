@@ -1,0 +1,125 @@
+"""Takes the time out of a question, or reads a text that is nothing but a time."""
+
+import re
+from datetime import UTC, date, datetime
+from typing import NamedTuple
+
+from everlog.errors import BadInput
+from everlog.when.phrases import Phrase, find, without_code
+from everlog.when.times.core import Basis, Context, NoSuchTime, Span, When, deferred, resolve
+from everlog.when.tokens import fold
+from everlog.when.values import History, Reading, Window
+
+# A long prompt is mostly pasted material, whose dates are not the question's; that is at an end.
+_EDGE = 1000
+_PREPOSITIONS = frozenset(
+    {"on", "in", "at", "during", "from", "over", "for", "of", "within", "throughout", "around"}
+)
+_PARTICLES = (
+    *("あたりに", "あたりの", "ごろに", "ごろの", "頃に", "頃の", "の間に", "の中で", "中に"),
+    *("には", "では", "での", "に", "の", "は", "で"),
+)
+# These begin like a particle and are none.
+_NOT_PARTICLES = ("につい", "に関", "です", "でした", "でき", "はじ", "はな")
+
+
+class _Candidate(NamedTuple):
+    phrase: Phrase
+    span: Span | None
+    window: Window | None
+    notes: list[str]
+
+
+def read(question: str, now: datetime, history: History | None = None) -> Reading:
+    """Splits a question into its time and the rest. `now` is aware, in the user's zone.
+
+    Any string is a valid question.
+    """
+    candidates = [_resolve(phrase, now, history) for phrase in _phrases(question)]
+    if not candidates:
+        return Reading(question, None, None, (), ())
+    # In "what did she plan for next week, on 3 May", it is the date that places the conversation.
+    phrase, span, window, notes = max(
+        candidates, key=lambda each: each.span.basis if each.span else Basis.RELATIVE
+    )
+    typed = question[phrase.start : phrase.end]
+    if len(candidates) > 1:
+        notes.append(f'The question names several times; "{typed}" was used.')
+    sessions = span.sessions if span else ()
+    return Reading(_without(question, phrase), typed, window, sessions, tuple(notes))
+
+
+def period(text: str, now: datetime, history: History | None = None) -> Window:
+    """The window of a text that is wholly a time, as given to a flag; else `BadInput`.
+
+    A flag means what it says, so an instant ("3pm", "two hours ago") has equal start and end.
+    """
+    folded = fold(text).strip()
+    when = _iso(folded) or _whole(folded)
+    if when is None:
+        raise BadInput(f'{text[:80]!r} is not a time; try "2025-03-14" or "last Tuesday 3pm".')
+    try:
+        return resolve(when, Context(now, history, []), exact=True)[1]
+    except NoSuchTime as reason:
+        raise BadInput(f"Cannot use {text!r}. {reason}") from None
+
+
+def _phrases(question: str) -> list[Phrase]:
+    text, size = without_code(fold(question)), len(question)
+    stretches = [(0, size)] if size <= 2 * _EDGE else [(0, _EDGE), (size - _EDGE, size)]
+    return [phrase for stretch in stretches for phrase in find(text, "QUESTION", *stretch)]
+
+
+def _resolve(phrase: Phrase, now: datetime, history: History | None) -> _Candidate:
+    context = Context(now, history, [])
+    try:
+        return _Candidate(phrase, *resolve(phrase.when, context), context.notes)
+    except NoSuchTime as reason:
+        return _Candidate(phrase, None, None, [str(reason)])
+
+
+def _without(question: str, phrase: Phrase) -> str:
+    head, tail = question[: phrase.start].rstrip(), question[phrase.end :]
+    words = head[-16:].split()
+    if words and words[-1].lower() in _PREPOSITIONS:
+        head = head[: -len(words[-1])].rstrip()
+    if tail.startswith(("'s", "’s")):
+        tail = tail[2:]
+    elif not tail.startswith(_NOT_PARTICLES):
+        tail = tail.removeprefix(next(filter(tail.startswith, _PARTICLES), ""))
+    tail = tail.lstrip()
+    if not head or head.endswith((",", "、")):
+        tail = re.sub(r"\A[,、:]\s*", "", tail)
+    # The space stays between Japanese words too, or a search would take them for one.
+    gap = " " if head and tail and tail[0] not in ",.?!;:)、。？！" else ""
+    return head + gap + tail
+
+
+def _whole(text: str) -> When | None:
+    if len(text) > _EDGE:
+        return None
+    phrase = next(find(text, "FLAG", 0, len(text)), None)
+    return phrase.when if phrase and (phrase.start, phrase.end) == (0, len(text)) else None
+
+
+def _iso(text: str) -> When | None:
+    try:
+        return _day(date.fromisoformat(text))
+    except ValueError:
+        pass
+    try:
+        # Python takes any character between date and time, which would make 2025-03-14-15 one.
+        return _instant(datetime.fromisoformat(text)) if re.search(r"\d[Tt ]\d", text) else None
+    except ValueError:
+        return None
+
+
+@deferred
+def _day(context: Context, day: date) -> Span:
+    return context.days(day)
+
+
+@deferred
+def _instant(context: Context, moment: datetime) -> Span:
+    moment = moment.replace(tzinfo=moment.tzinfo or context.now.tzinfo).astimezone(UTC)
+    return Span(moment, moment)

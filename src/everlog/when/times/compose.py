@@ -1,0 +1,128 @@
+"""Times made of other times."""
+
+from datetime import UTC, datetime, timedelta
+
+from everlog.when.times.core import (
+    DAY,
+    TICK,
+    Basis,
+    Context,
+    Lean,
+    NoSuchTime,
+    Span,
+    When,
+    cover,
+    deferred,
+)
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+Share = tuple[float, float]
+EARLY, MIDDLE, LATE = (0, 1 / 3), (1 / 3, 2 / 3), (2 / 3, 1)
+FIRST_HALF, SECOND_HALF = (0, 1 / 2), (1 / 2, 1)
+
+
+@deferred
+def within(context: Context, inner: When, outer: When) -> Span:
+    """A recurring time inside a period: Tuesday of last week, May 2023."""
+    bounds = outer(context)
+    span = inner(context.looking(Lean.PAST, bounds.end - TICK))
+    if span.start < bounds.start:
+        raise NoSuchTime("That period has no such day.")
+    return span._replace(basis=max(span.basis, bounds.basis))
+
+
+@deferred
+def counted(context: Context, offset: int, when: When) -> Span:
+    """This (0), last (-1) or next (1) occurrence. The one under way is neither last nor next."""
+    now = context.instant
+    if offset == 0:
+        return when(context.looking(context.lean, now))
+    if offset > 0:
+        span = when(context.looking(Lean.FUTURE, now))
+        return when(context.looking(Lean.FUTURE, span.end)) if span.start <= now else span
+    span = when(context.looking(Lean.PAST, now))
+    steps = -offset if span.end > now else -offset - 1
+    if steps > 520:
+        raise NoSuchTime("That is too far back to count; give a date.")
+    for _ in range(steps):
+        span = when(context.looking(Lean.PAST, span.start - TICK))
+    return span._replace(basis=Basis.RELATIVE)
+
+
+@deferred
+def share(context: Context, part: Share, when: When) -> Span:
+    """Early May, late last night; rounded outward to whole days, or hours within a day."""
+    span = when(context)
+    start, end = (span.start + (span.end - span.start) * edge for edge in part)
+    if span.end - span.start > 2 * DAY:
+        # A margin, or a clock change inside the period would add a day.
+        margin = timedelta(hours=2)
+        first, last = context.day_of(start + margin), context.day_of(end - margin)
+        return span._replace(start=context.at(first), end=context.at(last, 24))
+    hour = timedelta(hours=1)
+    start, end = max(span.start, start - 2 * hour), min(span.end, end + hour)
+    return span._replace(start=start, end=end)
+
+
+@deferred
+def so_far(context: Context, when: When) -> Span:
+    """Earlier today."""
+    span = when(context)
+    return span._replace(end=context.instant) if span.start < context.instant < span.end else span
+
+
+@deferred
+def between(context: Context, first: When, last: When) -> Span:
+    """Both ends included. An end that recurs takes its year or week from the other."""
+    start = first(context)
+    end = last(context.looking(Lean.FUTURE, start.start))
+    if end.end <= start.start:
+        start = first(context.looking(Lean.PAST, end.end - TICK))
+    return cover(start, end)
+
+
+@deferred
+def both(context: Context, first: When, second: When) -> Span:
+    """Monday or Tuesday: one window has to hold the two, so it is the shortest that does."""
+    return min(
+        between(first, second)(context),
+        between(second, first)(context),
+        key=lambda span: span.end - span.start,
+    )
+
+
+@deferred
+def since(context: Context, when: When) -> Span:
+    span = when(context)
+    return _to_tonight(context, span.start, span.basis)
+
+
+@deferred
+def after(context: Context, when: When) -> Span:
+    span = when(context)
+    return _to_tonight(context, span.end, span.basis)
+
+
+@deferred
+def before(context: Context, when: When) -> Span:
+    span = when(context)
+    return _from_epoch(span.start, span.basis)
+
+
+@deferred
+def until(context: Context, when: When) -> Span:
+    span = when(context)
+    return _from_epoch(span.end, span.basis)
+
+
+def _to_tonight(context: Context, start: datetime, basis: Basis) -> Span:
+    end = context.at(context.today, 24)
+    if start >= end:
+        raise NoSuchTime("That time has not come yet.")
+    return Span(start, end, basis)
+
+
+def _from_epoch(end: datetime, basis: Basis) -> Span:
+    if end <= EPOCH:
+        raise NoSuchTime("Nothing is recorded before 1970.")
+    return Span(EPOCH, end, basis)

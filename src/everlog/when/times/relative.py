@@ -1,0 +1,126 @@
+"""Times counted from now, or from another time: "last week", "two hours ago"."""
+
+from datetime import UTC, date, datetime, timedelta
+from typing import Literal, NamedTuple
+
+from everlog.when.times.core import DAY, Context, Span, When, cover, deferred, first_of
+
+Unit = Literal["second", "minute", "hour", "day", "week", "fortnight", "month", "quarter", "year"]
+
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
+_DAYS = {"day": 1, "week": 7, "fortnight": 14}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
+class Amount(NamedTuple):
+    """So many units. A vague amount, "a few days", has room between its least and its most."""
+
+    least: float
+    most: float
+    unit: Unit
+
+
+Duration = tuple[Amount, ...]
+"""Largest unit first, as in "a month and three days"."""
+
+
+def exactly(count: float, unit: Unit) -> Duration:
+    return (Amount(count, count, unit),)
+
+
+def roughly(counts: tuple[float, float], unit: Unit) -> Duration:
+    return (Amount(*counts, unit),)
+
+
+@deferred
+def calendar_unit(context: Context, offset: int, unit: Unit) -> Span:
+    """This, last or next day, week, month, quarter or year."""
+    if unit in _DAYS:
+        return _unit_of(context, context.today + offset * _DAYS[unit] * DAY, unit)
+    month = first_of(context.today.year, context.today.month + offset * _MONTHS[unit])
+    return _unit_of(context, month, unit)
+
+
+def day(offset: int) -> When:
+    return calendar_unit(offset, "day")
+
+
+@deferred
+def enclosing(context: Context, unit: Unit, when: When) -> Span:
+    """The week of 3 May."""
+    span = when(context)
+    return _unit_of(context, context.day_of(span.start), unit)._replace(basis=span.basis)
+
+
+@deferred
+def away(context: Context, duration: Duration, sign: int) -> Span:
+    """So long ago, or from now; as precise as the smallest unit named."""
+    unit = duration[-1].unit
+    near, far = _reach(context, context.now, duration, sign)
+    if unit in _SECONDS:
+        slack = min(max(abs(near - context.instant) / 2, timedelta(minutes=2)), timedelta(hours=1))
+        return Span(min(near, far), max(near, far), slack=slack)
+    days = context.day_of(near), context.day_of(far)
+    if unit in ("week", "fortnight") or duration[-1].least % 1:
+        # Centred, because the calendar week would end on the very day when asked on a Sunday.
+        return cover(*(context.days(each - 3 * DAY, 7) for each in days))
+    return cover(*(_unit_of(context, each, unit) for each in days))
+
+
+def ago(duration: Duration) -> When:
+    return away(duration, -1)
+
+
+@deferred
+def shifted(context: Context, duration: Duration, sign: int, origin: When) -> Span:
+    """Two days before Christmas; a year ago today."""
+    span = origin(context)
+    starts = _reach(context, span.start, duration, sign)
+    ends = _reach(context, span.end, duration, sign)
+    start = min(starts)
+    # 30 and 31 March are both a month after the end of February.
+    end = max(ends) if max(ends) > start or span.start == span.end else start + DAY
+    return span._replace(start=start, end=end)
+
+
+@deferred
+def rolling(context: Context, duration: Duration) -> Span:
+    """The last three days: from the start of the day three days ago to the end of today."""
+    _, start = _reach(context, context.now, duration, -1)
+    if duration[-1].unit in _SECONDS:
+        return Span(start, context.instant + timedelta(seconds=1))
+    return Span(context.at(context.day_of(start)), context.at(context.today, 24))
+
+
+def _unit_of(context: Context, day: date, unit: Unit) -> Span:
+    if unit == "day":
+        return context.days(day)
+    if unit in _DAYS:
+        return context.days(day - day.weekday() * DAY, _DAYS[unit])
+    months = _MONTHS[unit]
+    return context.months(day.year, day.month - (day.month - 1) % months, months)
+
+
+def _reach(
+    context: Context, origin: datetime, duration: Duration, sign: int
+) -> tuple[datetime, datetime]:
+    """Where the least and the most of a duration lead."""
+    near = far = origin
+    for least, most, unit in duration:
+        near = _move(context, near, sign * least, unit)
+        far = _move(context, far, sign * most, unit)
+    return near, far
+
+
+def _move(context: Context, moment: datetime, count: float, unit: Unit) -> datetime:
+    # Hours are elapsed time, while days keep the wall clock: they differ when clocks change.
+    if unit in _SECONDS:
+        return moment.astimezone(UTC) + timedelta(seconds=count * _SECONDS[unit])
+    wall = moment.astimezone(context.now.tzinfo)
+    if unit in _DAYS:
+        return (wall + count * _DAYS[unit] * DAY).astimezone(UTC)
+    months = count * _MONTHS[unit]
+    month = first_of(wall.year, wall.month + int(months))
+    last = first_of(month.year, month.month + 1) - DAY
+    wall = wall.replace(month.year, month.month, min(wall.day, last.day))
+    return (wall + round((months - int(months)) * 30) * DAY).astimezone(UTC)
