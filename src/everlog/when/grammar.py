@@ -15,7 +15,8 @@ Regular expressions for the same phrases would take longer to compile than a hoo
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 from everlog.when.tokens import Token, split
 
@@ -26,122 +27,145 @@ Matches = dict[int, Any]
 """Values by the position where their match ends. Of equally long ones, the first rule's is kept."""
 
 _NUMERAL = "NUMERAL"
-_Words = dict[str, list[tuple[list[str], Any]]]
-"""By first token: all the tokens of a spelling, and its value."""
 
 
-class _Symbol(NamedTuple):
-    name: str
-    optional: bool
-    valued: bool
+class Text:
+    """A row of tokens, and what has been matched in it so far."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+        self.words = [token.text for token in tokens]
+        # What each token can open, and nothing for the position after the last.
+        self.keys: list[tuple[str, ...]] = [
+            (token.text,) if token.number is None else (token.text, _NUMERAL) for token in tokens
+        ]
+        self.keys.append(())
+        self.known: dict[tuple[Symbol, int], Matches] = {}
 
 
-class _Production(NamedTuple):
-    symbols: list[_Symbol]
-    build: Callable[..., Any]
+class Symbol:
+    """A compiled definition."""
+
+    openers: set[str] | None = None
+    """The tokens that a match can begin with; None if it consumes none."""
+
+    def opens(self, text: Text, position: int) -> bool:
+        return self.openers is None or not self.openers.isdisjoint(text.keys[position])
+
+    def match(self, text: Text, position: int) -> Matches:
+        """For a position that it `opens`."""
+        raise NotImplementedError
 
 
-class Grammar:
-    """Compiles each definition when it is first needed."""
+class Grammar(dict[str, Symbol]):
+    """Symbols by name, each compiled when it is first needed."""
 
     def __init__(self, definitions: Definitions) -> None:
-        self.checks = {name: body for name, body in definitions.items() if callable(body)}
-        self.words: dict[str, _Words] = {}
+        super().__init__({_NUMERAL: _Numeral()})
         self._definitions = definitions
-        self._openers: dict[str, set[str]] = {_NUMERAL: {_NUMERAL}}
-        self._rules: dict[str, list[tuple[set[str], _Production]]] = {}
-        self._choices: dict[tuple[str, str, bool], list[_Production]] = {}
 
-    def openers(self, name: str) -> set[str]:
-        """The tokens that a match can begin with."""
-        if name not in self._openers:
-            # A name without a definition is a pattern's literal words.
-            body = self._definitions.get(name, {name: True})
-            if isinstance(body, dict):
-                self.words[name] = _index(body)
-                self._openers[name] = set(self.words[name])
-            elif isinstance(body, list):
-                rules = [(self._first(each), each) for each in map(_compile, body)]
-                self._rules[name] = rules
-                self._openers[name] = set().union(*(first for first, _ in rules))
-        return self._openers[name]
+    def __missing__(self, name: str) -> Symbol:
+        body = self._definitions[name] if _is_name(name) else {name: True}
+        if isinstance(body, dict):
+            self[name] = _Words(body)
+        elif isinstance(body, list):
+            self[name] = _Rules(self, body)
+        else:
+            self[name] = _Check(body)
+        return self[name]
 
-    def choices(self, name: str, token: Token) -> list[_Production]:
-        """The rules that can begin with this token."""
-        numeral = token.number is not None
-        # Unknown words share one key, which keeps the cache small.
-        key = name, token.text if token.text in self._openers[name] else "", numeral
-        if key not in self._choices:
-            self._choices[key] = [
-                production
-                for first, production in self._rules[name]
-                if token.text in first or (numeral and _NUMERAL in first)
-            ]
-        return self._choices[key]
 
-    def _first(self, production: _Production) -> set[str]:
-        leading = []
-        for name, optional, _ in production.symbols:
-            if name not in self.checks:
-                leading.append(self.openers(name))
+class _Numeral(Symbol):
+    def __init__(self) -> None:
+        self.openers = {_NUMERAL}
+
+    def match(self, text: Text, position: int) -> Matches:
+        return {position + 1: text.tokens[position]}
+
+
+class _Check(Symbol):
+    def __init__(self, passes: Check) -> None:
+        self._passes = passes
+
+    def match(self, text: Text, position: int) -> Matches:
+        return {position: True} if self._passes(text.tokens, position) else {}
+
+
+class _Words(Symbol):
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self._by_opener: dict[str, list[tuple[list[str], Any]]] = {}
+        for spellings, value in table.items():
+            for spelling in map(split, spellings.split("|")):
+                self._by_opener.setdefault(spelling[0], []).append((spelling, value))
+        self.openers = set(self._by_opener)
+
+    def match(self, text: Text, position: int) -> Matches:
+        matches = {}
+        for spelling, value in self._by_opener[text.words[position]]:
+            end = position + len(spelling)
+            if text.words[position:end] == spelling:
+                matches[end] = value
+        return matches
+
+
+class _Production:
+    def __init__(self, grammar: Grammar, rule: Rule) -> None:
+        pattern, self._build = (rule, _pass_on) if isinstance(rule, str) else rule
+        self._grammar = grammar
+        self._steps = list(map(_step, pattern.split()))
+        self.openers: set[str] = set()
+        for name, optional, _ in self._steps:
+            if openers := grammar[name].openers:
+                self.openers = self.openers | openers if self.openers else openers
                 if not optional:
                     break
-        return leading[0] if len(leading) == 1 else set().union(*leading)
 
-
-class Parser:
-    """Matches one grammar against one row of tokens, remembering what it has tried."""
-
-    def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
-        self._grammar = grammar
-        self._tokens = tokens
-        self._texts = [token.text for token in tokens]
-        self._known: dict[tuple[str, int], Matches] = {}
-
-    def match(self, name: str, position: int) -> Matches:
-        grammar = self._grammar
-        if check := grammar.checks.get(name):
-            return {position: True} if check(self._tokens, position) else {}
-        if position == len(self._tokens):
-            return {}
-        token, openers = self._tokens[position], grammar.openers(name)
-        if token.text not in openers and (token.number is None or _NUMERAL not in openers):
-            return {}
-        if name == _NUMERAL:
-            return {position + 1: token}
-        if words := grammar.words.get(name):
-            return {
-                position + len(spelling): value
-                for spelling, value in words[token.text]
-                if self._texts[position : position + len(spelling)] == spelling
-            }
-        if (name, position) not in self._known:
-            matches: Matches = {}
-            for production in grammar.choices(name, token):
-                self._apply(production, position, matches)
-            self._known[name, position] = matches
-        return self._known[name, position]
-
-    def _apply(self, production: _Production, position: int, matches: Matches) -> None:
+    def apply(self, text: Text, position: int, matches: Matches) -> None:
         paths: list[tuple[int, tuple[Any, ...]]] = [(position, ())]
-        for name, optional, valued in production.symbols:
+        for name, optional, valued in self._steps:
+            symbol = self._grammar[name]
             longer = []
             for reached, values in paths:
-                for end, value in self.match(name, reached).items():
-                    longer.append((end, (*values, value) if valued else values))
+                if symbol.opens(text, reached):
+                    for end, value in symbol.match(text, reached).items():
+                        longer.append((end, (*values, value) if valued else values))
                 if optional:
                     longer.append((reached, (*values, None) if valued else values))
             if not longer:
                 return
             paths = longer
         for end, values in paths:
-            if end not in matches and (value := production.build(*values)) is not None:
+            if end not in matches and (value := self._build(*values)) is not None:
                 matches[end] = value
+
+
+class _Rules(Symbol):
+    openers: set[str]
+
+    def __init__(self, grammar: Grammar, rules: Sequence[Rule]) -> None:
+        self._productions = [_Production(grammar, rule) for rule in rules]
+        self._by_key: dict[tuple[str, ...], list[_Production]] = {}
+        self.openers = set().union(*(production.openers for production in self._productions))
+
+    def match(self, text: Text, position: int) -> Matches:
+        matches = text.known.get((self, position))
+        if matches is None:
+            matches = text.known[self, position] = {}
+            for production in self._opened_by(text.keys[position]):
+                production.apply(text, position, matches)
+        return matches
+
+    def _opened_by(self, key: tuple[str, ...]) -> list[_Production]:
+        if key[0] not in self.openers:
+            key = key[1:]  # All numbers share one entry, which keeps the table small.
+        if key not in self._by_key:
+            self._by_key[key] = [p for p in self._productions if not p.openers.isdisjoint(key)]
+        return self._by_key[key]
 
 
 def after(words: str) -> Check:
     """Passes where one of these tokens comes just before."""
-    allowed = frozenset(words.split())
+    allowed = frozenset(words.split("|"))
     return lambda tokens, position: position > 0 and tokens[position - 1].text in allowed
 
 
@@ -151,12 +175,12 @@ def not_after(words: str) -> Check:
 
 
 def not_before(words: str) -> Check:
-    """Passes unless one of these words, of one or more tokens, comes next."""
-    banned = [split(word) for word in words.split()]
+    """Passes unless one of these spellings, of one or more tokens, comes next."""
+    banned = [split(spelling) for spelling in words.split("|")]
 
     def check(tokens: Sequence[Token], position: int) -> bool:
-        texts = [token.text for token in tokens[position : position + 8]]
-        return not any(texts[: len(word)] == word for word in banned)
+        ahead = [token.text for token in tokens[position : position + 8]]
+        return not any(ahead[: len(spelling)] == spelling for spelling in banned)
 
     return check
 
@@ -165,18 +189,11 @@ def _pass_on(value: Any = True) -> Any:
     return value
 
 
-def _compile(rule: Rule) -> _Production:
-    pattern, build = (rule, _pass_on) if isinstance(rule, str) else rule
-    symbols = [
-        _Symbol(word.removesuffix("?"), word.endswith("?"), "A" <= word[0] <= "Z")
-        for word in pattern.split()
-    ]
-    return _Production(symbols, build)
+def _is_name(word: str) -> bool:
+    return "A" <= word[0] <= "Z" or word[0] == "_"
 
 
-def _index(table: Mapping[str, Any]) -> _Words:
-    words: _Words = {}
-    for spellings, value in table.items():
-        for spelling in map(split, spellings.split("|")):
-            words.setdefault(spelling[0], []).append((spelling, value))
-    return words
+@cache
+def _step(word: str) -> tuple[str, bool, bool]:
+    """A symbol's name, whether it is optional, and whether it gives a value."""
+    return word.removesuffix("?"), word.endswith("?"), "A" <= word[0] <= "Z"

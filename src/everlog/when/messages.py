@@ -10,24 +10,29 @@ from everlog.when.times.core import Context, Lean, NoSuchTime, resolve
 from everlog.when.tokens import fold, has_japanese
 from everlog.when.values import Mention
 
-# Parsing costs a hundred times more than searching, so only the text around a cue is parsed.
-# Each pattern begins with a literal, which `re` finds far faster than a choice of words.
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# Parsing costs far more than searching, so only the text around a cue is parsed. The pattern opens
+# with one literal and each branch with another, which `re` rules out without trying them.
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _NAMED = (
-    rf"(?:week|month|year|quarter|night|morning|afternoon|evening|spring|summer|autumn|fall|winter"
-    rf"|mon|tue|wed|thu|fri|sat|sun|{_MONTH})"
+    "(?:week|month|year|quarter|night|morning|afternoon|evening|spring|summer|autumn|fall|winter"
+    f"|mon|tue|wed|thu|fri|sat|sun|{_MONTH})"
 )
+_NEXT_DAY = r"\.? \d"
 _CUES = (
-    rf" (?:ago\b|(?:last|this|next|past|coming) {_NAMED}|to(?:day|night|morrow)|yesterday"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:days?|weeks?|months?|years?) (?:back|from)\b"
-    r"|january|february|march\b|april|june\b|july|august|september|october|november|december"
-    rf"|(?:{_MONTH}|sept)\.? \d|(?:in|of) may\b|\d\d?(?:st|nd|rd|th)? (?:{_MONTH})"
-    r"|christmas|thanksgiving|easter\b|halloween|in (?:19|20)\d\d\b|on \d\d?/\d"
-    r"|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}[-/.]\d\d?[-/.]\d)"
+    rf" (?:a(?:go\b|pril|ugust|(?:pr|ug){_NEXT_DAY})|c(?:hristmas|oming {_NAMED})"
+    rf"|dec(?:ember|{_NEXT_DAY})|easter\b|f(?:riday|eb(?:ruary|{_NEXT_DAY})|rom now)|halloween"
+    rf"|in (?:may\b|19\d\d\b|20\d\d\b)|j(?:anuary|une\b|uly|(?:an|un|ul){_NEXT_DAY})"
+    rf"|last {_NAMED}|m(?:onday|arch\b|a[ry]{_NEXT_DAY})|n(?:ext {_NAMED}|ov(?:ember|{_NEXT_DAY}))"
+    rf"|o(?:ct(?:ober|{_NEXT_DAY})|f may\b|n \d\d?/\d)|past {_NAMED}"
+    rf"|s(?:aturday|unday|ep(?:tember|t?{_NEXT_DAY}))"
+    rf"|t(?:o(?:day|night|morrow)|h(?:is {_NAMED}|ursday|anksgiving)|uesday)"
+    r"|we(?:dnesday|ekend)|yesterday"
+    rf"|[0-9](?:\d?(?:st|nd|rd|th)? {_MONTH}|\d?[-/.]\d\d?[-/.]\d{{4}}|\d{{3}}[-/.]\d\d?[-/.]\d))"
 )
 _JAPANESE_CUES = (
-    r"[昨今明本][日夜晩朝年]|[先今来々昨][週月年]|去年|明後日|曜|[日週間月年半][前後]|おとと|きのう|ゆうべ"
-    r"|あさって|[\d一二三四五六七八九十][月年]|\d[-/]\d\d?[-/]\d"
+    r"[昨今明本去先来々][日夜晩朝週月年]|曜|[日週間月年半][前後]"
+    r"|おとと|きのう|ゆうべ|あした|あさって"
+    r"|[\d一二三四五六七八九十][月年]|\d[-/]\d\d?[-/]\d"
 )
 # Punctuation that may stand before a word becomes a space, so that every cue begins with one.
 _SPACED = bytes.maketrans(b"\n\t([\"'*?" + bytes(range(65, 91)), b" " * 8 + bytes(range(97, 123)))
@@ -41,14 +46,19 @@ _PAST = (
 _REACH, _JAPANESE_REACH = 36, 14
 # More than this is a log or a table, whose dates say nothing about the message.
 _MOST_CUES = 40
+_Stretch = tuple[int, int, int]
+"""Offsets: where to start reading, the last at which a phrase may begin, and where to stop."""
 
 
 def mentions(text: str, said: datetime) -> list[Mention]:
     """The dates in a message, relative to when it was said. Doubtful ones are left out."""
+    cues = sorted(_cues(text))[:_MOST_CUES]
+    if not cues:
+        return []
     folded = without_code(fold(text))
     found: dict[Mention, None] = {}
-    for start, end in _stretches(folded):
-        for phrase in find(folded, "MENTION", start, end):
+    for start, last, end in _merged(cues):
+        for phrase in find(folded, "MENTION", max(start, 0), end, last):
             context = Context(said, None, [], _tense(folded, phrase))
             try:
                 _, window = resolve(phrase.when, context)
@@ -58,29 +68,31 @@ def mentions(text: str, said: datetime) -> list[Mention]:
     return list(found)
 
 
-def _stretches(text: str) -> Iterator[tuple[int, int]]:
-    """The surroundings of the cues, merged where they overlap."""
-    # One byte a character, so offsets hold, and shifted by the space that opens the first word.
+def _cues(text: str) -> list[_Stretch]:
+    # One byte a character, so that offsets hold; the added space stands for the cue's own.
     plain = b" " + text.encode("ascii", "replace").translate(_SPACED)
-    cues = [(cue.start() - _REACH, cue.end() + _REACH) for cue in _cues().finditer(plain)]
+    cues = [_around(cue, _REACH) for cue in _english_cues().finditer(plain)]
     if has_japanese(text):
-        cues += [
-            (cue.start() - _JAPANESE_REACH, cue.end() + _JAPANESE_REACH)
-            for cue in re.finditer(_JAPANESE_CUES, text)
-        ]
-    if not cues:
-        return
-    (start, end), *others = sorted(cues)[:_MOST_CUES]
-    for low, high in others:
-        if low > end:
-            yield max(start, 0), end
-            start = low
-        end = max(end, high)
-    yield max(start, 0), end
+        cues += [_around(cue, _JAPANESE_REACH) for cue in re.finditer(_JAPANESE_CUES, text)]
+    return cues
+
+
+def _around(cue: re.Match[str] | re.Match[bytes], reach: int) -> _Stretch:
+    return cue.start() - reach, cue.end(), cue.end() + reach
+
+
+def _merged(stretches: list[_Stretch]) -> Iterator[_Stretch]:
+    start, last, end = stretches[0]
+    for next_start, next_last, next_end in stretches:
+        if next_start > end:
+            yield start, last, end
+            start = next_start
+        last, end = max(last, next_last), max(end, next_end)
+    yield start, last, end
 
 
 @cache
-def _cues() -> re.Pattern[bytes]:
+def _english_cues() -> re.Pattern[bytes]:
     return re.compile(_CUES.encode())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from everlog.when.grammar import Grammar, Parser
+from everlog.when.grammar import Grammar, Text
 from everlog.when.times.core import When
 from everlog.when.tokens import Token, has_japanese, is_japanese, tokenize
 
@@ -44,19 +44,25 @@ def without_code(text: str) -> str:
     return re.sub(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`", lambda code: "_" * len(code[0]), text)
 
 
-def find(folded: str, goal: str, start: int, end: int) -> Iterator[Phrase]:
-    """The phrases of a stretch of text that match `goal`: leftmost first, each the longest."""
+def find(folded: str, goal: str, start: int, end: int, last: int | None = None) -> Iterator[Phrase]:
+    """The phrases that match `goal` in a stretch of text: leftmost first, each the longest.
+
+    With `last`, none begins after that offset.
+    """
     tokens = tokenize(folded, start, end)
+    text = Text(tokens)
     grammars = [japanese(), english()] if has_japanese(folded[start:end]) else [english()]
-    parsers = [(grammar.openers(goal), Parser(grammar, tokens)) for grammar in grammars]
+    goals = [grammar[goal] for grammar in grammars]
     resume = 0
     for position, token in enumerate(tokens):
+        if last is not None and token.start > last:
+            return
         if position < resume:
             continue
         matches: dict[int, When] = {}
-        for openers, parser in parsers:
-            if (token.text in openers or token.number is not None) and _opens(folded, token):
-                matches = parser.match(goal, position) | matches
+        for symbol in goals:
+            if symbol.opens(text, position) and _opens(folded, token):
+                matches = symbol.match(text, position) | matches
         for stop in sorted(matches, reverse=True):
             if _closes(folded, tokens[stop - 1]):
                 yield Phrase(token.start, tokens[stop - 1].end, matches[stop])
@@ -65,7 +71,7 @@ def find(folded: str, goal: str, start: int, end: int) -> Iterator[Phrase]:
 
 
 def _opens(text: str, token: Token) -> bool:
-    near, far = text[token.start - 1 : token.start], text[max(token.start - 2, 0) : token.start][:1]
+    far, near = tuple(text[max(token.start - 2, 0) : token.start].rjust(2))
     if is_japanese(token.text[0]):
         return near not in ("_", "/", "\\")
     if near == "-" and not far.isalnum() and not is_japanese(far):
@@ -75,12 +81,13 @@ def _opens(text: str, token: Token) -> bool:
 
 
 def _closes(text: str, token: Token) -> bool:
-    near, far = text[token.end : token.end + 1], text[token.end + 1 : token.end + 2]
+    near, far = tuple(text[token.end : token.end + 2].ljust(2))
     if is_japanese(token.text[-1]):
         return near not in ("_", "/", "\\") and not (near == "." and _in_name(far))
     if near == "(" and is_japanese(far):
         return True  # Japanese puts no space before a bracket.
-    return not (_in_name(near) or near in _BINDS_BACKWARD or _joined(near, far))
+    separator = near == "," and far.isdigit() and token.number is not None
+    return not (_in_name(near) or near in _BINDS_BACKWARD or separator or _joined(near, far))
 
 
 def _joined(near: str, far: str) -> bool:

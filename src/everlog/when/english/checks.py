@@ -20,7 +20,7 @@ _HABITS = frozenset({"every", "each", "daily", "nightly", "weekly", "cron", "sch
 _LABEL_WORDS = """
     version versions v ver release build tag python node ruby java ubuntu macos ios port ports
     issue pr ticket bug line lines row column page step item test tests case error code status id
-    ratio score scored scale rfc cve chapter section part
+    $ € £ ratio score scored scale rfc cve chapter section part
 """
 _LABELS = frozenset(_LABEL_WORDS.split())
 _TIME_WORDS = frozenset({"ago", "back", "am", "pm", "st", "nd", "rd", "th"})
@@ -44,6 +44,11 @@ def _at_an_end(tokens: Sequence[Token], position: int) -> bool:
     return name or token.text in _ENDS_A_PHRASE
 
 
+def _outside_a_title(tokens: Sequence[Token], position: int) -> bool:
+    """No capitalised word follows, as one does in "Halloween Horror Nights"."""
+    return _at_a_stop(tokens, position) or tokens[position].text in _ENDS_A_PHRASE
+
+
 def _unlabelled(tokens: Sequence[Token], position: int) -> bool:
     if not 0 < position < len(tokens) or tokens[position].number is None:
         return True
@@ -56,30 +61,43 @@ def _surely_a_month(tokens: Sequence[Token], position: int) -> bool:
     return position < len(tokens) and tokens[position].typed not in _ALSO_VERBS
 
 
+def _without_topic(tokens: Sequence[Token], position: int) -> bool:
+    """Our last chat about caching need not be our last chat."""
+    noun, *rest = (token.text for token in tokens[position - 1 : position + 2])
+    qualified = len(rest) == 2 and rest[0] in ("about", "regarding", "where", "on", "with")
+    return not (qualified and rest[1].isalnum() and noun not in ("session", "ago", "back", "time"))
+
+
 def _happened_once(tokens: Sequence[Token], position: int) -> bool:
     """A job that runs every night at 3am names no particular night."""
     return not any(token.text in _HABITS for token in tokens[max(position - 6, 0) : position + 6])
 
 
 RULES: Definitions = {
+    "_NO_TITLE": _outside_a_title,
     "_STOP": _at_a_stop,
     "_END": _at_an_end,
     "_NO_VERB": _surely_a_month,
     "_ONCE": _happened_once,
-    "_AFTER_ON": after("on since until till before after"),
-    "_AFTER_IN": after("in during since until till before after from of throughout around"),
-    "_AFTER_AT": after("at since until till before after from"),
-    "_AFTER_ANY": after("on in during since until till before after from of for dated"),
+    "_AFTER_ON": after("on|since|until|till|before|after"),
+    "_AFTER_IN": after("in|during|since|until|till|before|after|from|of|throughout|around"),
+    "_AFTER_AT": after("at|since|until|till|before|after|from"),
+    "_AFTER_ANY": after("on|in|during|since|until|till|before|after|from|of|for|dated"),
     "_NO_LABEL": _unlabelled,
-    "_NO_HABIT": not_after("every each per"),
-    "_NO_ARTICLE": not_after("the a an this that its their my his her"),
+    "_NO_HABIT": not_after("every|each|per"),
+    "_NO_ARTICLE": not_after("the|a|an|this|that|its|their|my|his|her"),
     "_NO_OBJECT": not_after(
-        "restore resume reopen close kill end expire delete remove save load store get return "
-        "returns fetch keep cache clear invalidate attach a an each every user its their"
+        "restore|resume|reopen|close|kill|end|expire|delete|remove|save|load|store|get|return|"
+        "returns|fetch|keep|cache|clear|invalidate|attach|a|an|each|every|user|its|their|"
+        "the|our|my|most"
     ),
+    "_NO_PREDICATE": not_before("is|was|has|had|can|could|should|will|would|does|in the|of the"),
+    "_NO_TOPIC": _without_topic,
+    "_NO_NAME": not_after("a|black|good|cyber|easter|maundy|palm|ash|super"),
+    "_NO_CODE": not_before("'s date"),
     "_NO_OF": not_before("of"),
-    "_NO_SUBJECT": not_before("i we it"),
+    "_NO_SUBJECT": not_before("i|we|it"),
     "_NO_UNIT": not_before(
-        "ms seconds minutes hours days weeks months years times bytes kb mb gb percent am pm"
+        "ms|seconds|minutes|hours|days|weeks|months|years|times|bytes|kb|mb|gb|percent|am|pm"
     ),
 }

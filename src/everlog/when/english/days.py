@@ -37,6 +37,10 @@ def _at(day: When, time: Clock) -> When:
     return clock.at(time, day)
 
 
+def _as_date_prints(month: int, day: int, time: Clock, year: int) -> When:
+    return clock.at(time, full_date(year, month, day))
+
+
 _DATES: Definitions = {
     "SURE_MONTH": ["_NO_VERB MONTH"],
     "MONTH_DAY": [
@@ -62,6 +66,8 @@ _DATES: Definitions = {
         ("DIGIT_DAY -|/|.? MONTH -|/|.? TWO_DIGITS _STOP", lambda d, m, y: full_date(y, m, d)),
         ("MONTH -|/ DIGIT_DAY -|/ TWO_DIGITS", lambda m, d, y: full_date(y, m, d)),
         ("MONTH -|/ YEAR -|/ DIGIT_DAY", lambda m, y, d: full_date(y, m, d)),
+        ("MONTH ORDINAL_DAY ,? TWO_DIGITS _END", lambda m, d, y: full_date(y, m, d)),
+        ("YEAR -|/ DIGIT_DAY -|/ MONTH", lambda y, d, m: full_date(y, m, d)),
         "DIGIT_DATE",
         "SHORT_DIGIT_DATE _END",
         "_AFTER_ON SHORT_DIGIT_DATE",
@@ -79,11 +85,12 @@ _DATES: Definitions = {
         ("COUNT week|weeks ago", lambda count: relative.calendar_unit(-int(count), "week")),
     ],
     "NEAR_MONTH": [("the? WHICH month", lambda which: relative.calendar_unit(which, "month"))],
+    "_ANY_WHICH": ["WHICH"],
     "PLAIN_DAY": [
-        ("NEAR_DAY", relative.day),
+        ("NEAR_DAY _NO_CODE", relative.day),
         "DATE",
-        ("WEEKDAY ,|-? DATE", dates.date_with_weekday),
-        ("WEEKDAY ,? DIGIT_PAIR _END", dates.date_with_weekday),
+        ("_ANY_WHICH? WEEKDAY ,|-? DATE", dates.date_with_weekday),
+        ("_ANY_WHICH? WEEKDAY ,? DIGIT_PAIR _END", dates.date_with_weekday),
         ("DATE ,? FULL_WEEKDAY", lambda day, number: dates.date_with_weekday(number, day)),
         ("DATE ( WEEKDAY )", lambda day, number: dates.date_with_weekday(number, day)),
         ("WEEKDAY ,? the? DAY_NUMBER _END", lambda name, day: dates.day_of_month(day, name)),
@@ -93,12 +100,13 @@ _DATES: Definitions = {
         ("NEAR_MONTH ,? on? the? ORDINAL_DAY _END", lambda month, n: dates.nth_day(n, month)),
         ("WEEKDAY ,|of|in|from? SOME_WEEK", lambda name, week: within(dates.weekday(name), week)),
         ("SOME_WEEK ,|on|'s? SURE_WEEKDAY", lambda week, name: within(dates.weekday(name), week)),
-        ("WHICH SURE_WEEKDAY", lambda which, name: counted(which, dates.weekday(name))),
+        ("WHICH SURE_WEEKDAY", dates.counted_weekday),
         ("the? WEEKDAY before last", lambda name: counted(-2, dates.weekday(name))),
         ("NUMBER WEEKDAYS ago|back", lambda n, name: counted(-n, dates.weekday(name))),
-        ("_ONCE FULL_WEEKDAY", dates.bare_weekday),
+        ("_NO_NAME FULL_WEEKDAY", dates.bare_weekday),
         ("_AFTER_ON SHORT_WEEKDAY _END", dates.bare_weekday),
-        "HOLIDAY _END",
+        "HOLIDAY _NO_TITLE",
+        "_AFTER_ON HOLIDAY _END",
         ("HOLIDAY OF_YEAR", within),
         ("SOME_YEAR 's? HOLIDAY", lambda year, day: within(day, year)),
         ("WHICH HOLIDAY", counted),
@@ -116,6 +124,7 @@ _DATES: Definitions = {
         ),
         ("the? previous|prior day _NO_OF", lambda: relative.day(-1)),
         ("the day before _STOP", lambda: relative.day(-1)),
+        ("_NO_ARTICLE last day _STOP", lambda: relative.day(-1)),
     ],
     # "The second" and "the third" are mostly things.
     "LATER_DAY": [("DAY_NUMBER", lambda day: day if day > 3 else None)],
@@ -185,8 +194,10 @@ _HOURS: Definitions = {
         "CLOCKS",
         ("from|between ANY_CLOCK to|and|until|till|- ANY_CLOCK", lambda *ends: ends),
     ],
+    "_ANY_WEEKDAY": ["WEEKDAY"],
     "MOMENT": [
         "TIMESTAMP",
+        ("_ANY_WEEKDAY? MONTH DIGIT_DAY CLOCK YEAR", _as_date_prints),
         ("CLOCK ,? on? DAY_OR_PART", clock.at),
         ("_AFTER_AT ANY_CLOCK on? DAY_OR_PART", clock.at),
         ("around ANY_DIAL on? DAY_OR_PART", lambda time, day: clock.at(clock.rough(time), day)),

@@ -68,7 +68,7 @@ _PERIODS: Definitions = {
         "AGO",
         "about|around|roughly|almost|nearly|exactly AGO",
         ("SHARE PERIOD", compose.share),
-        "_AFTER_IN ANY_MONTH _END",
+        "_AFTER_IN _ONCE ANY_MONTH _END",
         ("_AFTER_IN LIKELY_YEAR _END", dates.year),
         "_AFTER_IN the ANY_SEASON _END",
         "_AFTER_IN QUARTER _NO_OF _END",
@@ -95,7 +95,16 @@ _SESSIONS: Definitions = {
         ("this _SESSION _STOP", sessions.ongoing),
         ("_NO_ARTICLE last time _NO_SUBJECT _END", lambda: sessions.back(1)),
         ("the? last time we talked|spoke|chatted", lambda: sessions.back(1)),
+        ("when? we last talked|spoke|chatted", lambda: sessions.back(1)),
         ("the time before last", lambda: sessions.back(2)),
+    ],
+    "SOME_SESSION": [
+        "SESSION",
+        ("the _SESSION DIRECTION SESSION", sessions.neighbour),
+        (
+            "not SESSION ,? but the one DIRECTION that|it?",
+            lambda it, step: sessions.neighbour(step, it),
+        ),
     ],
     "_THIS": {"this|the current|our current": True},
     "SESSIONS": [
@@ -129,8 +138,9 @@ _RANGES: Definitions = {
         "POINT",
         "DOUBTFUL_DAY",
         "BARE_CLOCK",
-        "_NO_OBJECT SESSION",
-        ("ONLY_MONTH", dates.months),
+        "_AFTER_IN SOME_SESSION _NO_TOPIC",
+        "_NO_OBJECT SOME_SESSION _NO_TOPIC _NO_PREDICATE",
+        ("_ONCE ONLY_MONTH", dates.months),
     ],
     # Two of these together are a time, though either alone might not be.
     "EDGE": [

@@ -96,6 +96,7 @@ RULES: Definitions = {
         "minute|minutes|min|mins": "minute",
         "hour|hours|hr|hrs|h": "hour",
         "day|days|d": "day",
+        "business day|business days|working day|working days|workday|workdays": "workday",
         "week|weeks|wk|wks|w": "week",
         "fortnight|fortnights": "fortnight",
         "month|months|mo|mos": "month",
@@ -126,5 +127,5 @@ RULES: Definitions = {
     "_TO": {"to|through|thru|until|till|up to|-|~": True},
     "_SESSION": {"session|conversation|chat|discussion|convo|talk|chat session": True},
     "_SESSIONS": {"sessions|conversations|chats|discussions|convos|talks|chat sessions": True},
-    "_LATEST": {"last|previous|prior|latest|most recent|past": True},
+    "_LATEST": {"last|previous|prior|latest|most recent": True},
 }

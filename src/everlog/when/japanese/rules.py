@@ -27,6 +27,11 @@ def _days_away(duration: Duration, sign: int) -> When | None:
     return relative.away(duration, sign) if duration[-1].unit == "day" else None
 
 
+def _unlike_an_amount(number: int) -> When | None:
+    """Amounts of days are small or round; any other number is a date wherever it stands."""
+    return dates.day_of_month(number) if number > 10 and number % 10 and number % 7 else None
+
+
 _AMOUNTS: Definitions = {
     "AMOUNT": [
         ("INTEGER UNIT", exactly),
@@ -91,6 +96,7 @@ _PERIODS: Definitions = {
         ("YEAR_NUMBER _END", lambda year: dates.year(year) if year in LIKELY_YEARS else None),
         ("YEAR_NUMBER 度", lambda year: dates.year(year, first_month=4)),
         ("YEAR の? YEAR_PART _END", _holding),
+        ("NEAR_YEAR 度", lambda n: counted(n, dates.months(4, 12))),
         ("WHICH YEAR_PART _END", counted),
         ("第 INTEGER 四半期", dates.quarter),
         ("昨 SEASON", lambda month: counted(-1, dates.season(month))),
@@ -99,7 +105,7 @@ _PERIODS: Definitions = {
         ("WHOLE_PERIOD の? SHARE", lambda period, share: compose.share(share, period)),
         ("PLAIN_DAY の週", lambda day: relative.enclosing("week", day)),
         ("過去|ここ|この|直近|最近 の? DURATION", relative.rolling),
-        ("今から? DURATION DIRECTION", relative.away),
+        ("_FROM_NOW 今から? DURATION DIRECTION", relative.away),
     ],
 }
 
@@ -111,7 +117,11 @@ _DAYS: Definitions = {
     "DATE": [
         ("ANY_YEAR の|、? YEARLY_DAY", _holding),
         ("YEAR の? SLASHED_PAIR", _holding),
-        ("MONTH_NUMBER の? DAY_NUMBER", dates.month_day),
+        ("MONTH_NUMBER の|/|-|.|、? DAY_NUMBER", dates.month_day),
+        (
+            "MONTH_NUMBER INTEGER _PARTICLE",
+            lambda month, day: dates.month_day(month, day) if 1 <= day <= 31 else None,
+        ),
         ("FIXED_MONTH の? DAY_NUMBER", lambda month, day: dates.nth_day(day, month)),
         "HOLIDAY _END",
         "DIGIT_DATE",
@@ -136,12 +146,13 @@ _DAYS: Definitions = {
         ("MONTH の? NTH WEEKDAY", lambda month, nth, name: dates.nth_weekday(nth, name, month)),
         ("WHOLE_PERIOD の? 末日|最終日|最後の日", lambda period: dates.nth_day(-1, period)),
         ("WHOLE_PERIOD の? 初日|最初の日", lambda period: dates.nth_day(1, period)),
-        ("WHICH WEEKDAY", lambda which, name: counted(which, dates.weekday(name))),
+        ("WHICH WEEKDAY", dates.counted_weekday),
         ("WEEKDAY", dates.bare_weekday),
     ],
     # Too often something else in a message, where a miss costs less than in a question.
     "DOUBTFUL_DAY": [
         ("_START DAY_NUMBER _PARTICLE", dates.day_of_month),
+        ("_START DAY_NUMBER _NO_AMOUNT", _unlike_an_amount),
         "SLASHED_PAIR _BEFORE_NI",
         ("NTH WEEKDAY", lambda nth, name: dates.nth_weekday(nth, name, calendar_unit(0, "month"))),
         ("_START 前日|前の日 _END", lambda: relative.day(-1)),
@@ -158,7 +169,7 @@ _DAYS: Definitions = {
         ("NEAR_YEAR の今日", lambda n: shifted(exactly(n, "year"), 1, relative.day(0))),
         ("NEAR_MONTH の今日", lambda n: shifted(exactly(n, "month"), 1, relative.day(0))),
         ("NEAR_WEEK の今日", lambda n: shifted(exactly(n, "week"), 1, relative.day(0))),
-        ("DURATION DIRECTION", _days_away),
+        ("_FROM_NOW DURATION DIRECTION", _days_away),
     ],
 }
 
@@ -246,8 +257,8 @@ _GOALS: Definitions = {
         ("ANY_POINT まで", compose.until),
         ("さっき|先ほど|先程", lambda: relative.rolling(exactly(3, "hour"))),
     ],
-    "QUESTION": ["_NO_HABIT TIME"],
-    "MENTION": ["_NO_HABIT POINT"],
+    "QUESTION": ["_NO_HABIT TIME _NO_RATIO"],
+    "MENTION": ["_NO_HABIT POINT _NO_RATIO"],
     "FLAG": ["TIME", "EDGE", ("CLOCK", clock.at)],
 }
 

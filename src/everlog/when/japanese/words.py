@@ -53,11 +53,18 @@ def _at_an_end(tokens: Sequence[Token], position: int) -> bool:
     if position == len(tokens):
         return True
     text = tokens[position].text
-    return not text.isalnum() or "ぁ" <= text <= "ゖ"
+    return not text.isalnum() or "ぁ" <= text <= "ゖ" or text in ("中", "頃")
 
 
 def _at_a_start(tokens: Sequence[Token], position: int) -> bool:
     return position == 0 or _at_an_end(tokens, position - 1)
+
+
+def _from_now(tokens: Sequence[Token], position: int) -> bool:
+    """リリースの3日前 and 出勤1時間前 count from something else."""
+    before = "".join(token.text for token in tokens[max(position - 2, 0) : position])
+    owned = before.endswith("の") and before not in ("あの", "例の")
+    return _at_a_start(tokens, position) and not owned
 
 
 def _before_a_particle(tokens: Sequence[Token], position: int) -> bool:
@@ -79,14 +86,16 @@ def _before_ni(tokens: Sequence[Token], position: int) -> bool:
 RULES: Definitions = {
     "_END": _at_an_end,
     "_START": _at_a_start,
+    "_FROM_NOW": _from_now,
     "_PARTICLE": _before_a_particle,
     "_BEFORE_NI": _before_ni,
-    "_NO_HABIT": not_after("毎 週 第"),
-    "_NO_NAME": not_before("子 香"),
-    "_NO_AMOUNT": not_before("間 分 目 おき ごと"),
+    "_NO_HABIT": not_after("毎|週|第"),
+    "_NO_NAME": not_before("子|香|ち|まく"),
+    "_NO_RATIO": not_before("比"),
+    "_NO_AMOUNT": not_before("間|分|目|おき|ごと|以上|以内|以下|かか|経"),
     "_NO_ARTIFACT": not_before(
-        "値 比 のコミット のビルド の実行 のリリース のデプロイ "
-        "のバージョン の値 のログイン のセッション"
+        "値|比|のコミット|のビルド|の実行|のリリース|のデプロイ|"
+        "のバージョン|の値|のログイン|のセッション"
     ),
     "HOLIDAY": _HOLIDAYS,
     "DAY_NAME": {name: number for number, name in enumerate("月火水木金土日")},
@@ -104,12 +113,12 @@ RULES: Definitions = {
     "NEAR_YEAR": {
         "一昨年|おととし": -2,
         "去年|昨年|前年": -1,
-        "今年|本年|ことし": 0,
+        "今年|本年": 0,
         "来年": 1,
         "再来年": 2,
     },
     "WHICH": {
-        "この前の|このまえの|この間の|こないだの|前の|先の|前回の|去る": -1,
+        "この前の|このまえの|この間の|こないだの|前の|先の|前回の|去る|過去の": -1,
         "この": 0,
         "次の|今度の": 1,
     },
@@ -120,6 +129,7 @@ RULES: Definitions = {
         "分|分間": "minute",
         "時間": "hour",
         "日|日間": "day",
+        "営業日": "workday",
         "週|週間": "week",
         "か月|ヶ月|ヵ月|カ月|ケ月|箇月|か月間|ヶ月間|ヵ月間|カ月間": "month",
         "年|年間": "year",

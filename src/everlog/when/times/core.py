@@ -52,6 +52,8 @@ class Context(NamedTuple):
     lean: Lean = Lean.PAST
     anchor: datetime | None = None
     """Where the search for a recurring time begins, if not at `now`."""
+    weekday: int | None = None
+    """Named beside a date, which may settle the order of its digits."""
 
     @property
     def instant(self) -> datetime:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from everlog.when.times.compose import counted
 from everlog.when.times.core import (
     DAY,
     TICK,
@@ -54,6 +55,14 @@ def bare_weekday(context: Context, number: int) -> Span:
 
 
 @deferred
+def counted_weekday(context: Context, offset: int, number: int) -> Span:
+    """This, last or next Tuesday."""
+    if offset == -1 and number < context.today.weekday():
+        context.note(f"Last {WEEKDAYS[number]} was read as the one in this week.")
+    return counted(offset, weekday(number))(context)
+
+
+@deferred
 def day_of_month(context: Context, number: int, on_weekday: int | None = None) -> Span:
     """The 21st; Thursday the 21st."""
     anchor = context.anchor_day
@@ -100,6 +109,9 @@ def ambiguous_date(context: Context, typed: str, readings: Sequence[YearMonthDay
         for year, month, number in readings
         if year is None or day_in(_four_digits(context, year), month, number)
     ] or [full_date(*readings[0])(context)]
+    spans = [
+        each for each in spans if context.day_of(each.start).weekday() == context.weekday
+    ] or spans
     span = spans[0]
     if context.lean is Lean.PAST:
         span = next((each for each in spans if each.start <= context.instant), span)
@@ -111,7 +123,7 @@ def ambiguous_date(context: Context, typed: str, readings: Sequence[YearMonthDay
 
 @deferred
 def date_with_weekday(context: Context, number: int, when: When) -> Span:
-    span = when(context)
+    span = when(context._replace(weekday=number))
     day = context.day_of(span.start)
     if day.weekday() != number:
         context.note(f"{day} is a {WEEKDAYS[day.weekday()]}; the date was used, not the weekday.")

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 from everlog.when.times.core import DAY, Context, Span, When, cover, deferred, first_of
 
-Unit = Literal["second", "minute", "hour", "day", "week", "fortnight", "month", "quarter", "year"]
+Unit = Literal[
+    "second", "minute", "hour", "day", "workday", "week", "fortnight", "month", "quarter", "year"
+]
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 _DAYS = {"day": 1, "week": 7, "fortnight": 14}
@@ -93,7 +95,7 @@ def rolling(context: Context, duration: Duration) -> Span:
 
 
 def _unit_of(context: Context, day: date, unit: Unit) -> Span:
-    if unit == "day":
+    if unit in ("day", "workday"):
         return context.days(day)
     if unit in _DAYS:
         return context.days(day - day.weekday() * DAY, _DAYS[unit])
@@ -117,6 +119,8 @@ def _move(context: Context, moment: datetime, count: float, unit: Unit) -> datet
     if unit in _SECONDS:
         return moment.astimezone(UTC) + timedelta(seconds=count * _SECONDS[unit])
     wall = moment.astimezone(context.now.tzinfo)
+    if unit == "workday":
+        return (wall + _past_weekends(wall.weekday(), int(count)) * DAY).astimezone(UTC)
     if unit in _DAYS:
         return (wall + count * _DAYS[unit] * DAY).astimezone(UTC)
     months = count * _MONTHS[unit]
@@ -124,3 +128,11 @@ def _move(context: Context, moment: datetime, count: float, unit: Unit) -> datet
     last = first_of(month.year, month.month + 1) - DAY
     wall = wall.replace(month.year, month.month, min(wall.day, last.day))
     return (wall + round((months - int(months)) * 30) * DAY).astimezone(UTC)
+
+
+def _past_weekends(weekday: int, workdays: int) -> int:
+    """So many working days from a weekday, in calendar days. Holidays are not known."""
+    # Seen from a weekend, Friday is one back and Monday one ahead.
+    place = min(weekday, 5 if workdays < 0 else 4)
+    weeks, target = divmod(place + workdays, 5)
+    return 7 * weeks + target - weekday

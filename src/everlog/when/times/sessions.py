@@ -55,6 +55,15 @@ def during(context: Context, nth: int, period: When) -> Span:
 
 
 @deferred
+def neighbour(context: Context, step: int, session: When) -> Span:
+    """The session before or after another."""
+    named = session(context).sessions
+    keys = [each.id for each in _history(context).sessions()]
+    number = keys.index(named[0 if step < 0 else -1]) + 1
+    return numbered(number + step)(context)
+
+
+@deferred
 def before_compaction(context: Context) -> Span:
     span, moment = _compacted(context)
     return span._replace(end=max(span.start, moment))
@@ -90,7 +99,7 @@ def _slice(
     context: Context, sessions: Sequence[SessionSpan], first: int, last: int, name: str
 ) -> Sequence[SessionSpan]:
     first, last = sorted((first, last))
-    chosen = sessions[max(first - 1, 0) : last]
+    chosen = sessions[max(first - 1, 0) : max(last, 0)]
     total = f"The history has {_count(len(sessions), name)}"
     if not chosen:
         raise NoSuchTime(f"{total}.")
