@@ -39,7 +39,12 @@ class Past:
 
 PHRASES = {
     "a": ["in our first chat", "in session 1", "in the 1st conversation", "最初の会話で"],
-    "b": ["three conversations ago", "in our first chat yesterday", "2回目の会話で"],
+    "b": [
+        "three conversations ago",
+        "in our first chat yesterday",
+        "2回目の会話で",
+        "昨日の最初の会話で",
+    ],
     "c": [
         *("in the session before last", "in the second to last chat", "2 sessions back"),
         *("in the chat before our last chat", "in the last session yesterday", "前々回"),
@@ -108,6 +113,10 @@ def test_the_current_sessions_compaction_beats_a_later_one_elsewhere():
 )
 def test_a_unit_that_does_not_exist_has_a_reason_and_no_window(question, history, note):
     assert read(question, NOW, history) == ("", question, None, (), (note,))
+
+
+def test_a_topic_after_a_numbered_session_does_not_unseat_it():
+    assert read("what did we say in session 2 about retries", NOW, Past()).sessions == ("b",)
 
 
 def test_history_is_not_consulted_for_other_phrases():

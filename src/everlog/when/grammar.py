@@ -15,7 +15,7 @@ Regular expressions for the same phrases would take longer to compile than a hoo
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from everlog.when.tokens import Token, split
@@ -40,6 +40,7 @@ class Text:
             (token.text,) if token.number is None else (token.text, _NUMERAL) for token in tokens
         ]
         self.keys.append(())
+        self.present = {key for keys in self.keys for key in keys}
         self.known: dict[tuple[Symbol, int], Matches] = {}
 
 
@@ -120,7 +121,15 @@ class _Production:
                 if not optional:
                     break
 
+    @cached_property
+    def _needs(self) -> list[set[str]]:
+        required = (self._grammar[name] for name, optional, _ in self._steps if not optional)
+        return sorted((symbol.openers for symbol in required if symbol.openers), key=len)
+
     def apply(self, text: Text, position: int, matches: Matches) -> None:
+        # Most rules need a word that is nowhere in the text, which is quicker to see than to try.
+        if any(map(text.present.isdisjoint, self._needs)):
+            return
         paths: list[tuple[int, tuple[Any, ...]]] = [(position, ())]
         for name, optional, valued in self._steps:
             symbol = self._grammar[name]

@@ -4,30 +4,33 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from everlog.when.phrases import Phrase, find, without_code
 from everlog.when.times.core import Context, Lean, NoSuchTime, resolve
 from everlog.when.tokens import fold, has_japanese
 from everlog.when.values import Mention
 
-# Parsing costs far more than searching, so only the text around a cue is parsed. The pattern opens
-# with one literal and each branch with another, which `re` rules out without trying them.
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+# Parsing costs far more than searching, so only the text around a cue is parsed.
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = f"(?:{'|'.join(_MONTHS)})"
 _NAMED = (
     "(?:week|month|year|quarter|night|morning|afternoon|evening|spring|summer|autumn|fall|winter"
     f"|mon|tue|wed|thu|fri|sat|sun|{_MONTH})"
 )
-_NEXT_DAY = r"\.? \d"
-_CUES = (
-    rf" (?:a(?:go\b|pril|ugust|(?:pr|ug){_NEXT_DAY})|c(?:hristmas|oming {_NAMED})"
-    rf"|dec(?:ember|{_NEXT_DAY})|easter\b|f(?:riday|eb(?:ruary|{_NEXT_DAY})|rom now)|halloween"
-    rf"|in (?:may\b|19\d\d\b|20\d\d\b)|j(?:anuary|une\b|uly|(?:an|un|ul){_NEXT_DAY})"
-    rf"|last {_NAMED}|m(?:onday|arch\b|a[ry]{_NEXT_DAY})|n(?:ext {_NAMED}|ov(?:ember|{_NEXT_DAY}))"
-    rf"|o(?:ct(?:ober|{_NEXT_DAY})|f may\b|n \d\d?/\d)|past {_NAMED}"
-    rf"|s(?:aturday|unday|ep(?:tember|t?{_NEXT_DAY}))"
-    rf"|t(?:o(?:day|night|morrow)|h(?:is {_NAMED}|ursday|anksgiving)|uesday)"
-    r"|we(?:dnesday|ekend)|yesterday"
-    rf"|[0-9](?:\d?(?:st|nd|rd|th)? {_MONTH}|\d?[-/.]\d\d?[-/.]\d{{4}}|\d{{3}}[-/.]\d\d?[-/.]\d))"
+# Each begins at the start of a word, with a plain letter.
+_WORD_CUES = (
+    *("yesterday", "today", "tonight", "tomorrow", r"ago\b", "from now", "weekend"),
+    *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
+    *("january", "february", r"march\b", "april", r"in may\b", r"of may\b", r"june\b", "july"),
+    *("august", "september", "october", "november", "december"),
+    *("christmas", "thanksgiving", r"easter\b", "halloween", r"in (?:19|20)\d\d\b", r"on \d\d?/\d"),
+    *(rf"{month}\.? \d" for month in (*_MONTHS, "sept")),
+    *(f"{which} {_NAMED}" for which in ("last", "this", "next", "past", "coming")),
+)
+_DIGIT_CUE = (
+    rf"[0-9](?:\d?(?:st|nd|rd|th)? {_MONTH}|\d?[-/.]\d\d?[-/.]\d{{4}}|\d{{3}}[-/.]\d\d?[-/.]\d)"
 )
 _JAPANESE_CUES = (
     r"[昨今明本去先来々][日夜晩朝週月年]|曜|[日週間月年半][前後]"
@@ -93,7 +96,12 @@ def _merged(stretches: list[_Stretch]) -> Iterator[_Stretch]:
 
 @cache
 def _english_cues() -> re.Pattern[bytes]:
-    return re.compile(_CUES.encode())
+    # `re` skips quickly to a literal space and tries branches in turn: grouped, they are few.
+    branches = [
+        f"{initial}(?:{'|'.join(cue[1:] for cue in cues)})"
+        for initial, cues in groupby(sorted(_WORD_CUES), itemgetter(0))
+    ]
+    return re.compile(f" (?:{'|'.join(branches)}|{_DIGIT_CUE})".encode())
 
 
 def _tense(text: str, phrase: Phrase) -> Lean:

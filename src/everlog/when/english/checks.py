@@ -23,6 +23,7 @@ _LABEL_WORDS = """
     $ € £ ratio score scored scale rfc cve chapter section part
 """
 _LABELS = frozenset(_LABEL_WORDS.split())
+_CHATS = frozenset({"conversation", "chat", "discussion", "convo", "talk"})
 _TIME_WORDS = frozenset({"ago", "back", "am", "pm", "st", "nd", "rd", "th"})
 
 
@@ -65,7 +66,7 @@ def _without_topic(tokens: Sequence[Token], position: int) -> bool:
     """Our last chat about caching need not be our last chat."""
     noun, *rest = (token.text for token in tokens[position - 1 : position + 2])
     qualified = len(rest) == 2 and rest[0] in ("about", "regarding", "where", "on", "with")
-    return not (qualified and rest[1].isalnum() and noun not in ("session", "ago", "back", "time"))
+    return not (qualified and rest[1].isalnum() and noun in _CHATS)
 
 
 def _happened_once(tokens: Sequence[Token], position: int) -> bool:
@@ -81,15 +82,18 @@ RULES: Definitions = {
     "_ONCE": _happened_once,
     "_AFTER_ON": after("on|since|until|till|before|after"),
     "_AFTER_IN": after("in|during|since|until|till|before|after|from|of|throughout|around"),
+    "_AFTER_OVER": after("over|on|at|during|since|from"),
+    "_AFTER_THE": after("the"),
     "_AFTER_AT": after("at|since|until|till|before|after|from"),
     "_AFTER_ANY": after("on|in|during|since|until|till|before|after|from|of|for|dated"),
     "_NO_LABEL": _unlabelled,
     "_NO_HABIT": not_after("every|each|per"),
     "_NO_ARTICLE": not_after("the|a|an|this|that|its|their|my|his|her"),
+    # A session that a program handles. The articles keep a refused phrase from restarting inside.
     "_NO_OBJECT": not_after(
         "restore|resume|reopen|close|kill|end|expire|delete|remove|save|load|store|get|return|"
-        "returns|fetch|keep|cache|clear|invalidate|attach|a|an|each|every|user|its|their|"
-        "the|our|my|most"
+        "returns|restores|loads|keeps|fetch|keep|cache|clear|invalidate|attach|"
+        "a|an|each|every|user|its|their|the|our|my|most"
     ),
     "_NO_PREDICATE": not_before("is|was|has|had|can|could|should|will|would|does|in the|of the"),
     "_NO_TOPIC": _without_topic,

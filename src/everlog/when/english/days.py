@@ -37,6 +37,10 @@ def _at(day: When, time: Clock) -> When:
     return clock.at(time, day)
 
 
+def _in_this_month(nth: int, weekday: int) -> When:
+    return dates.nth_weekday(nth, weekday, relative.calendar_unit(0, "month"))
+
+
 def _as_date_prints(month: int, day: int, time: Clock, year: int) -> When:
     return clock.at(time, full_date(year, month, day))
 
@@ -95,6 +99,7 @@ _DATES: Definitions = {
         ("DATE ( WEEKDAY )", lambda day, number: dates.date_with_weekday(number, day)),
         ("WEEKDAY ,? the? DAY_NUMBER _END", lambda name, day: dates.day_of_month(day, name)),
         ("the? NTH WEEKDAY of|in SOME_MONTH", dates.nth_weekday),
+        ("_ONCE the NTH WEEKDAY of the month", _in_this_month),
         ("the? NTH day of|in PERIOD", dates.nth_day),
         ("the? DAY_NUMBER of? NEAR_MONTH", lambda n, month: within(dates.day_of_month(n), month)),
         ("NEAR_MONTH ,? on? the? ORDINAL_DAY _END", lambda month, n: dates.nth_day(n, month)),
@@ -114,14 +119,13 @@ _DATES: Definitions = {
     # Too often something else in a message, where a miss costs less than in a question.
     "DOUBTFUL_DAY": [
         "PLAIN_PAIR _STOP",
+        "the PLAIN_PAIR _NO_OF",
+        ("NUMBER days earlier _STOP", lambda count: relative.day(-count)),
         ("_AFTER_ON NUMERAL - NUMERAL _STOP", lambda a, b: digits.pair(a, "-", b)),
         ("_AFTER_ON the? DIGIT_ORDINAL _NO_OF _END", _day_of_month),
         ("_AFTER_ANY the LATER_DAY _STOP", dates.day_of_month),
         ("the LATER_ORDINAL_DAY _STOP", dates.day_of_month),
-        (
-            "the? ORDINAL FULL_WEEKDAY _NO_OF",
-            lambda nth, name: dates.nth_weekday(nth, name, relative.calendar_unit(0, "month")),
-        ),
+        ("the? ORDINAL FULL_WEEKDAY _NO_OF", _in_this_month),
         ("the? previous|prior day _NO_OF", lambda: relative.day(-1)),
         ("the day before _STOP", lambda: relative.day(-1)),
         ("_NO_ARTICLE last day _STOP", lambda: relative.day(-1)),
@@ -129,10 +133,13 @@ _DATES: Definitions = {
     # "The second" and "the third" are mostly things.
     "LATER_DAY": [("DAY_NUMBER", lambda day: day if day > 3 else None)],
     "LATER_ORDINAL_DAY": [("ORDINAL_DAY", lambda day: day if day > 10 else None)],
+    "RECURRING_DAY": [("FULL_WEEKDAY", dates.weekday), ("weekend", dates.weekend)],
+    "BEFORE_OR_AFTER": {"before": -1, "after|following": 1},
     "_SAME_DAY": {"today|this day|this time|the same day": True},
     "DAY": [
         "PLAIN_DAY",
         ("DURATION DIRECTION PLAIN_DAY", shifted),
+        ("the RECURRING_DAY BEFORE_OR_AFTER PLAIN_DAY", compose.adjacent),
         ("the day DIRECTION PLAIN_DAY", lambda sign, day: shifted(exactly(1, "day"), sign, day)),
         ("DURATION ago NEAR_DAY", lambda span, day: shifted(span, -1, relative.day(day))),
         (

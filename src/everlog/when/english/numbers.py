@@ -5,7 +5,7 @@ from operator import add
 
 from everlog.when.digits import LIKELY_YEARS, only
 from everlog.when.grammar import Definitions
-from everlog.when.times.relative import Duration, exactly, roughly
+from everlog.when.times.relative import exactly, roughly, together
 
 _ONES = "one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -19,10 +19,6 @@ _day_of_month = partial(only, range(1, 32))
 
 def _counting(words: str, first: int, step: int = 1) -> dict[str, int]:
     return {word: first + n * step for n, word in enumerate(words.split())}
-
-
-def _joined(*parts: Duration | None) -> Duration:
-    return tuple(amount for part in parts if part for amount in part)
 
 
 RULES: Definitions = {
@@ -67,5 +63,5 @@ RULES: Definitions = {
         ("NUMBER or|to|- NUMBER UNIT", lambda a, b, unit: roughly((min(a, b), max(a, b)), unit)),
     ],
     "FURTHER_AMOUNT": [",? and? AMOUNT"],
-    "DURATION": [("AMOUNT FURTHER_AMOUNT? FURTHER_AMOUNT?", _joined)],
+    "DURATION": [("AMOUNT FURTHER_AMOUNT? FURTHER_AMOUNT?", together)],
 }

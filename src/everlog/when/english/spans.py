@@ -73,7 +73,7 @@ _PERIODS: Definitions = {
         "_AFTER_IN the ANY_SEASON _END",
         "_AFTER_IN QUARTER _NO_OF _END",
         "_AFTER_ANY DIGIT_MONTH _END",
-        "over|on|at|during the WEEKEND",
+        "_AFTER_OVER the WEEKEND",
     ],
 }
 
@@ -82,7 +82,8 @@ _SESSIONS: Definitions = {
     "SESSION": [
         ("_OUR NTH _SESSION _END", _nth_session),
         ("_AFTER_IN NTH _SESSION _END", _nth_session),
-        ("_OUR? _LATEST _SESSION _END", lambda: sessions.back(1)),
+        ("_OUR _LATEST _SESSION _END", lambda: sessions.back(1)),
+        ("last|previous _SESSION _END", lambda: sessions.back(1)),
         ("_OUR earliest|oldest _SESSION _END", lambda: sessions.numbered(1)),
         ("_OUR? _SESSION before the? last one? _END", lambda: sessions.back(2)),
         ("_OUR _SESSION before this one? _END", lambda: sessions.back(1)),
@@ -106,7 +107,7 @@ _SESSIONS: Definitions = {
             lambda it, step: sessions.neighbour(step, it),
         ),
     ],
-    "_THIS": {"this|the current|our current": True},
+    "_THIS": {"this|our current": True},
     "SESSIONS": [
         ("_OUR? NTH _SESSION of|on|in|from? POINT", sessions.during),
         ("_OUR? _LATEST NUMBER _SESSIONS _END", lambda count: sessions.back(1, count)),
@@ -141,6 +142,7 @@ _RANGES: Definitions = {
         "_AFTER_IN SOME_SESSION _NO_TOPIC",
         "_NO_OBJECT SOME_SESSION _NO_TOPIC _NO_PREDICATE",
         ("_ONCE ONLY_MONTH", dates.months),
+        ("_AFTER_THE SURE_MONTH", dates.months),
     ],
     # Two of these together are a time, though either alone might not be.
     "EDGE": [

@@ -8,15 +8,11 @@ from everlog.when.grammar import Definitions
 from everlog.when.times import clock, compose, dates, relative, sessions
 from everlog.when.times.compose import between, counted, within
 from everlog.when.times.core import When
-from everlog.when.times.relative import Duration, calendar_unit, exactly, roughly, shifted
+from everlog.when.times.relative import Duration, calendar_unit, exactly, roughly, shifted, together
 
 
 def _holding(outer: When, inner: When) -> When:
     return within(inner, outer)
-
-
-def _joined(*parts: Duration | None) -> Duration:
-    return tuple(amount for part in parts if part for amount in part)
 
 
 def _dated(day: When, weekday: int | None) -> When:
@@ -45,7 +41,7 @@ _AMOUNTS: Definitions = {
         ("INTEGER 、|,|~ INTEGER UNIT", lambda a, b, unit: roughly((min(a, b), max(a, b)), unit)),
     ],
     "FURTHER_AMOUNT": ["と? AMOUNT"],
-    "DURATION": [("約? AMOUNT FURTHER_AMOUNT? FURTHER_AMOUNT? _ABOUT?", _joined)],
+    "DURATION": [("約? AMOUNT FURTHER_AMOUNT? FURTHER_AMOUNT? _ABOUT?", together)],
 }
 
 _PERIODS: Definitions = {
@@ -117,6 +113,7 @@ _DAYS: Definitions = {
     "DATE": [
         ("ANY_YEAR の|、? YEARLY_DAY", _holding),
         ("YEAR の? SLASHED_PAIR", _holding),
+        ("YEARLY_DAY 、|,? YEAR_NUMBER", lambda day, year: within(day, dates.year(year))),
         ("MONTH_NUMBER の|/|-|.|、? DAY_NUMBER", dates.month_day),
         (
             "MONTH_NUMBER INTEGER _PARTICLE",
@@ -154,6 +151,7 @@ _DAYS: Definitions = {
         ("_START DAY_NUMBER _PARTICLE", dates.day_of_month),
         ("_START DAY_NUMBER _NO_AMOUNT", _unlike_an_amount),
         "SLASHED_PAIR _BEFORE_NI",
+        ("NUMERAL - NUMERAL _BEFORE_NI", lambda month, day: digits.pair(month, "-", day)),
         ("NTH WEEKDAY", lambda nth, name: dates.nth_weekday(nth, name, calendar_unit(0, "month"))),
         ("_START 前日|前の日 _END", lambda: relative.day(-1)),
     ],

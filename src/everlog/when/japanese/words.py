@@ -47,6 +47,17 @@ _HOLIDAYS = {
     "大晦日|大みそか|おおみそか": month_day(12, 31),
 }
 
+_HAPPENINGS = (
+    *"話言聞直決作書行起会何来帰",
+    "修正",
+    "相談",
+    "議論",
+    "あっ",
+    "やっ",
+    "戻っ",
+    "戻り",
+)
+
 
 def _at_an_end(tokens: Sequence[Token], position: int) -> bool:
     """No kanji or katakana follows to make a compound, as in 一時ファイル."""
@@ -78,9 +89,9 @@ def _before_a_particle(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _before_ni(tokens: Sequence[Token], position: int) -> bool:
-    """3/4に話した is a date, but 1/2にする, 1/3になる and 1/4に減らす are fractions."""
-    texts = "".join(token.text for token in tokens[position : position + 2])
-    return texts.startswith("に") and texts[1:] not in tuple("すしな減縮下落抑設")
+    """3/4に話した is a date, but 1/2にする and 2-3に増やす are amounts: only the verb tells."""
+    ahead = "".join(token.text for token in tokens[position : position + 4])
+    return ahead.startswith("に") and ahead[1:].startswith(_HAPPENINGS)
 
 
 RULES: Definitions = {

@@ -50,6 +50,14 @@ def counted(context: Context, offset: int, when: When) -> Span:
 
 
 @deferred
+def adjacent(context: Context, when: When, sign: int, origin: When) -> Span:
+    """The Friday before Christmas."""
+    span = origin(context)
+    anchor = span.end if sign > 0 else span.start - TICK
+    return when(context.looking(Lean(sign), anchor))._replace(basis=span.basis)
+
+
+@deferred
 def share(context: Context, part: Share, when: When) -> Span:
     """Early May, late last night; rounded outward to whole days, or hours within a day."""
     span = when(context)

@@ -34,6 +34,10 @@ def roughly(counts: tuple[float, float], unit: Unit) -> Duration:
     return (Amount(*counts, unit),)
 
 
+def together(*parts: Duration | None) -> Duration:
+    return tuple(amount for part in parts if part for amount in part)
+
+
 @deferred
 def calendar_unit(context: Context, offset: int, unit: Unit) -> Span:
     """This, last or next day, week, month, quarter or year."""
