@@ -23,3 +23,21 @@ class ModelUnavailable(Error):
     """A model that cannot be fetched, converted or loaded. Words still work."""
 
     exit_code = 4
+
+
+class StorageFailed(Error):
+    """The home could not be read or written: a full disk, missing permissions, a broken index."""
+
+    exit_code = 10
+
+
+class ArchiveDamaged(Error):
+    """Stored bytes that do not match their checksum, or are missing."""
+
+    exit_code = 11
+
+
+class ArchiveTooNew(Error):
+    """An archive written in a later format. It is left untouched."""
+
+    exit_code = 12

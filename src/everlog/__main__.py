@@ -1,0 +1,3 @@
+from everlog.cli import main
+
+main()

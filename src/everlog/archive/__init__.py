@@ -1,0 +1,65 @@
+"""The archive: originals and the daily log. docs/storage.md describes format 1."""
+
+import json
+import os
+import re
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+
+from everlog.archive import disk
+from everlog.archive.log import Log
+from everlog.errors import ArchiveDamaged, ArchiveTooNew
+
+FORMAT = 1
+# Conflict copies and temporary files of folder-sync tools do not match.
+_STREAM = re.compile(r"[0-9a-f]{16}-\d+")
+
+
+class Archive:
+    """Every machine's folder to read from, and this machine's to append to."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.root = home / "archive"
+        self.log = Log(self.root)
+        self._check_format()
+
+    @cached_property
+    def machine(self) -> str:
+        """The name of this machine's folder. Ask only while holding the write lock."""
+        path = self.home / "machine"
+        if not path.exists():
+            disk.replace(path, f"{os.urandom(6).hex()}\n".encode())
+        name = path.read_text("utf-8", "replace").strip()
+        if not re.fullmatch(r"[\w-]+", name):
+            raise ArchiveDamaged(f"{path} does not name a machine; delete it to get a new name.")
+        return name
+
+    def lock(self, *, wait: bool = True) -> AbstractContextManager[bool]:
+        """The write lock: one holder at a time, across processes."""
+        return disk.lock(self.home / "lock", wait=wait)
+
+    def streams(self, machine: str = "*") -> list[Path]:
+        """The originals of one machine, or of all."""
+        found = self.root.glob(f"{machine}/originals/*/*.zst")
+        return sorted(path for path in found if _STREAM.fullmatch(path.stem))
+
+    def _check_format(self) -> None:
+        path = self.root / "format.json"
+        if not path.exists():
+            disk.make_folder(self.home)
+            if not any(self.home.iterdir()):
+                self.home.chmod(0o700)
+            disk.replace(path, json.dumps({"format": FORMAT}).encode() + b"\n")
+        try:
+            found = int(json.loads(path.read_bytes())["format"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise ArchiveDamaged(
+                f"{path} does not name a format, so nothing was changed; restore it from a backup."
+            ) from error
+        if found > FORMAT:
+            raise ArchiveTooNew(
+                f"{self.root} uses format {found} and this version reads up to {FORMAT}, "
+                "so nothing was changed; upgrade Everlog."
+            )

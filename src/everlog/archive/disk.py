@@ -1,0 +1,70 @@
+"""Every durable write goes through here. Each function returns once its change is on disk."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def owner_only(path: str, flags: int) -> int:
+    """An `opener` for files that nobody else may read."""
+    return os.open(path, flags, 0o600)
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+        _sync_folder(path.parent)
+
+
+def append(path: Path, chunks: Iterable[bytes]) -> None:
+    new = not path.exists()
+    if new:
+        make_folder(path.parent)
+    with open(path, "ab", opener=owner_only) as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+    if new:
+        _sync_folder(path.parent)
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Readers see the old content or the new, never a part."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    append(draft, [data])
+    draft.replace(path)
+    _sync_folder(path.parent)
+
+
+def truncate(path: Path, size: int) -> None:
+    with path.open("r+b") as file:
+        file.truncate(size)
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def lock(path: Path, *, wait: bool = True) -> Iterator[bool]:
+    """Hold an OS lock, which ends with its process. Yields False if it is taken and not awaited."""
+    import filelock  # slow to import, and most readers never lock
+
+    held = filelock.FileLock(path, mode=0o600)
+    try:
+        held.acquire(blocking=wait, poll_interval=0.002)
+    except filelock.Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        held.release()
+
+
+def _sync_folder(path: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a folder, and journals its entries itself.
+        handle = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,87 @@
+"""The daily log: plain JSONL, one checksummed record a line, append-only."""
+
+import os
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from everlog.archive import disk
+from everlog.records import Record
+
+_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.jsonl")
+_SEAL = b',"crc32":"%08x"}\n'
+_SEAL_SIZE = len(_SEAL % 0)
+# JSON allows these bare, but many tools end a line at them.
+_LINE_BREAKS = {mark: b"\\u%04x" % ord(mark) for mark in "\x85\u2028\u2029"}
+_decoder = msgspec.json.Decoder(Record)
+
+
+class Line(NamedTuple):
+    start: int
+    length: int
+    record: Record | None  # None where the line is damaged
+
+
+def encode(record: Record) -> bytes:
+    body = msgspec.json.encode(record)[:-1]
+    for mark, escaped in _LINE_BREAKS.items():
+        if mark in record.text:
+            body = body.replace(mark.encode(), escaped)
+    return body + _SEAL % zlib.crc32(body)
+
+
+def decode(line: bytes) -> Record | None:
+    if line[-_SEAL_SIZE:] != _SEAL % zlib.crc32(line[:-_SEAL_SIZE]):
+        return None
+    return _decoder.decode(line)
+
+
+class Log:
+    """A day file is named by its path below the archive: `<machine>/log/<day>.jsonl`."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def sizes(self) -> dict[str, int]:
+        """Every machine's day files and their sizes, oldest day first."""
+        found = []
+        for folder in self._root.glob("*/log/"):
+            with os.scandir(folder) as entries:
+                found += [
+                    (entry.name, folder.parent.name, entry.stat().st_size)
+                    for entry in entries
+                    if _DAY_FILE.fullmatch(entry.name)
+                ]
+        return {f"{machine}/log/{day}": size for day, machine, size in sorted(found)}
+
+    def append(self, machine: str, records: Iterable[Record]) -> list[str]:
+        """Write each record to the file of its UTC day, and name those files."""
+        days = defaultdict(list)
+        for record in records:
+            days[f"{machine}/log/{record.ts.date()}.jsonl"].append(record)
+        for name, batch in days.items():
+            disk.append(self._root / name, map(encode, batch))
+        return sorted(days)
+
+    def lines(self, name: str, start: int = 0) -> Iterator[Line]:
+        """Whole lines only: the rest of the last one may still be on its way."""
+        with (self._root / name).open("rb") as file:
+            file.seek(start)
+            for line in file:
+                if line.endswith(b"\n"):
+                    yield Line(start, len(line), decode(line))
+                    start += len(line)
+
+    def read(self, name: str, start: int, length: int) -> Record | None:
+        with open(f"{self._root}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (hot path)
+            file.seek(start)
+            return decode(file.read(length))
+
+    def drop_torn_line(self, name: str, start: int) -> None:
+        """Cut what a crash left of an append. Its records come again from the originals."""
+        disk.truncate(self._root / name, start)

@@ -1,0 +1,114 @@
+"""Commands that find and browse."""
+
+from typing import Any
+
+import click
+
+from everlog.cli import options, render
+from everlog.cli.options import open_memory
+
+# Any string is a valid query, `--force` too.
+_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_full = click.option("--full", is_flag=True, help="Print whole records, not excerpts.")
+
+
+def _joined(ctx: click.Context, _: click.Parameter, parts: tuple[str, ...]) -> str:
+    """Quotes are optional around plain words, but a mistyped option is not taken for one."""
+    if len(parts) > 1 and (option := next((p for p in parts if p.startswith("--")), None)):
+        raise click.NoSuchOption(option, ctx=ctx)
+    return " ".join(parts)
+
+
+@click.command(context_settings=_ANY_TEXT)
+@click.argument("question", nargs=-1, required=True, callback=_joined)
+@click.option("--now", metavar="TIME", help="Ask as if it were this time.")
+@options.filters
+@options.paged(10)
+@click.option(
+    "--mode", type=click.Choice(["words", "hybrid", "deep"]), default="hybrid", show_default=True
+)
+@click.option("--order", type=click.Choice(["time", "rank"]), default="time", show_default=True)
+@click.option(
+    "--also", multiple=True, metavar="TEXT", help="Another phrasing, or a guessed answer."
+)
+@click.option("--explain", is_flag=True, help="Show what each score is made of.")
+@_full
+@options.as_json
+def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
+    """Find the lines that answer a question, by time, words and meaning.
+
+    \b
+      everlog recall "that webhook fix from last Tuesday night"
+      everlog recall "what did we do yesterday"
+    """
+    memory = open_memory()
+    answer = memory.recall(question, cwd=".", **choices)
+    render.emit(answer if as_json else render.answer(answer, memory.zone, full))
+
+
+@click.command(context_settings=_ANY_TEXT)
+@click.argument("text", nargs=-1, required=True, callback=_joined)
+@click.option("--regex", is_flag=True, help="TEXT is a Python regular expression. Scans the log.")
+@options.filters
+@options.paged(10)
+@_full
+@options.as_json
+def search(text: str, as_json: bool, full: bool, **choices: Any) -> None:
+    """Find the records that hold a word, path, error or phrase."""
+    memory = open_memory()
+    answer = memory.search(text, **choices)
+    render.emit(answer if as_json else render.answer(answer, memory.zone, full))
+
+
+@click.command()
+@click.argument("id")
+@click.option(
+    "--context",
+    "-C",
+    type=click.IntRange(min=0),
+    default=2,
+    metavar="N",
+    help="Records on each side. [default: 2]",
+)
+@options.as_json
+def show(id: str, context: int, as_json: bool) -> None:
+    """Print a whole record with its surroundings."""
+    memory = open_memory()
+    found = memory.show(id, context=context)
+    render.emit(found if as_json else render.context(found, memory.zone))
+
+
+@click.command()
+@options.filters
+@options.paged(20)
+@options.as_json
+def sessions(as_json: bool, **choices: Any) -> None:
+    """List sessions, the most recently active first."""
+    memory = open_memory()
+    found = memory.sessions(**choices)
+    render.emit(found if as_json else render.sessions(found, memory.zone))
+
+
+@click.command()
+@options.filters
+@options.paged(50)
+@click.option("--everything", is_flag=True, help="Thinking, tools and notices too.")
+@_full
+@options.as_json
+def timeline(as_json: bool, full: bool, **choices: Any) -> None:
+    """Read a session or a period in order."""
+    memory = open_memory()
+    answer = memory.timeline(**choices)
+    render.emit(answer if as_json else render.answer(answer, memory.zone, full))
+
+
+@click.command()
+@options.as_json
+def stats(as_json: bool) -> None:
+    """Say what the memory holds."""
+    memory = open_memory()
+    found = memory.stats()
+    render.emit(found if as_json else render.stats(found, memory.zone))
+
+
+COMMANDS = [recall, search, show, sessions, timeline, stats]

@@ -1,0 +1,112 @@
+"""Commands that store, rebuild and give back."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from everlog.archive import disk
+from everlog.cli import options, render
+from everlog.cli.options import open_memory
+from everlog.errors import ArchiveDamaged, BadInput, Error
+
+if TYPE_CHECKING:
+    from everlog.ingest.report import Report
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.as_json
+def ingest(paths: tuple[str, ...], as_json: bool) -> None:
+    """Store the conversations in files, folders or zips."""
+    report = _run("Ingesting", as_json, open_memory().ingest, paths)
+    if not report.files and not report.unchanged:
+        raise BadInput("No conversation was found there.")
+
+
+@click.command()
+@options.as_json
+def sync(as_json: bool) -> None:
+    """Store what is new in the clients' own folders."""
+    _run("Syncing", as_json, open_memory().sync)
+
+
+@click.command()
+@options.as_json
+def reparse(as_json: bool) -> None:
+    """Recreate records from the originals, after an upgrade."""
+    _run("Reparsing", as_json, open_memory().reparse)
+
+
+def _run(label: str, as_json: bool, job: Callable[..., "Report"], *arguments: Any) -> "Report":
+    with render.progress(label) as progress:
+        report = job(*arguments, progress=progress)
+    render.emit(report if as_json else render.report(report))
+    if failed := sum(skip.failed for skip in report.skipped):
+        raise Error(f"{render.count(failed, 'file')} could not be read; the rest is stored.")
+    return report
+
+
+@click.command()
+@click.option("--model", metavar="NAME", help="default, multilingual, a hub name or a folder.")
+@click.option("--reranker", is_flag=True, help="Also fetch the model for `recall --mode deep`.")
+@click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Stop after so many turns.")
+@options.as_json
+def embed(as_json: bool, **choices: Any) -> None:
+    """Add recall by meaning. Fetches the model on first use."""
+    with render.progress("Embedding", first="Getting the model ready") as progress:
+        done = open_memory().embed(progress=progress, **choices)
+    line = (
+        f"Embedded {render.count(done.embedded, 'turn')} with {done.model}; {done.waiting:,} to go."
+    )
+    render.emit(done if as_json else render.summary(line, done.notices))
+
+
+@click.command()
+@click.option(
+    "--to", required=True, metavar="DIR", help="Each file goes to its own path below DIR."
+)
+@options.as_json
+def restore(to: str, as_json: bool) -> None:
+    """Give back every ingested file, byte for byte."""
+    done = open_memory().restore(to)
+    line = f"Restored {render.count(len(done.files), 'file')} below {to}."
+    render.emit(done if as_json else render.summary(line, done.problems))
+    if done.problems:
+        raise ArchiveDamaged(f"{render.count(len(done.problems), 'file')} could not be restored.")
+
+
+@click.command()
+@click.option(
+    "--format",
+    type=click.Choice(["markdown", "jsonl"]),
+    help="[default: markdown, or jsonl for a .jsonl file]",
+)
+@click.option("--out", "-o", type=Path, metavar="FILE", help="Write here, not to standard output.")
+@options.filters
+def export(format: str | None, out: Path | None, **filters: Any) -> None:
+    """Write a session or a period as Markdown or JSONL."""
+    format = format or ("jsonl" if out and out.suffix == ".jsonl" else "markdown")
+    pieces = open_memory().export(format, **filters)
+    if out:
+        with open(out, "w", encoding="utf-8", newline="", opener=disk.owner_only) as file:
+            file.writelines(pieces)
+    else:
+        sys.stdout.writelines(map(render.harmless, pieces) if sys.stdout.isatty() else pieces)
+
+
+@click.command()
+@options.as_json
+def rebuild(as_json: bool) -> None:
+    """Recreate the index from the log."""
+    with render.progress("Rebuilding") as progress:
+        stats = open_memory().rebuild(progress=progress)
+    line = (
+        f"Indexed {render.count(stats.records, 'record')}; `everlog embed` recreates the vectors."
+    )
+    render.emit(stats if as_json else render.summary(line, stats.notices))
+
+
+COMMANDS = [ingest, sync, embed, restore, export, rebuild, reparse]

@@ -1,0 +1,42 @@
+"""Write records out as Markdown or JSONL."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import tzinfo
+
+from everlog.archive import log
+from everlog.records import Record
+
+
+def jsonl(records: Iterable[Record], zone: tzinfo) -> Iterator[str]:
+    """The log's own lines, which `ingest` takes back under the same ids."""
+    return (log.encode(record).decode() for record in records)
+
+
+def markdown(records: Iterable[Record], zone: tzinfo) -> Iterator[str]:
+    session: object = object()
+    for record in records:
+        if record.session != session:
+            session = record.session
+            yield f"# Session {_plain(record.session or '(none)')}\n\n"
+        said = record.ts.astimezone(zone).strftime("%Y-%m-%d %H:%M:%S %Z")
+        parts = [said + " (inferred)" * record.ts_inferred, record.actor]
+        parts += [record.kind or record.type] * (record.type != "text")
+        parts += [f"subagent {record.agent}"] * bool(record.agent)
+        yield f"### {_plain(' · '.join([*parts, record.id]))}\n\n{_fenced(record.text)}\n\n"
+
+
+def _fenced(text: str) -> str:
+    """Stored text stays text: no tag, image or heading in it can act on the page."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*<>\[\]#&]", r"\\\g<0>", " ".join(text.split()))
+
+
+FORMATS: dict[str, Callable[[Iterable[Record], tzinfo], Iterator[str]]] = {
+    "markdown": markdown,
+    "jsonl": jsonl,
+}

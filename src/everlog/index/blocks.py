@@ -1,0 +1,50 @@
+"""Vectors at rest: int8 rows in large blobs, each row with the number of the turn that owns it."""
+
+import os
+from array import array
+
+from everlog.index import Index
+
+ROWS = 1024  # a block is closed once it has this many
+
+
+def model(index: Index) -> tuple[str, str] | None:
+    """The name and fingerprint of the embedder that made the stored vectors."""
+    row: tuple[str, str] | None = index.value("SELECT name, fingerprint FROM embedder")
+    return row
+
+
+def waiting(index: Index) -> int:
+    return int(index.value("SELECT count(*) FROM turns WHERE block IS NULL"))
+
+
+def start_over(index: Index, name: str, fingerprint: str) -> None:
+    """Drop all vectors: those of two models cannot be compared."""
+    with index.db:
+        index.db.execute("DELETE FROM blocks; DELETE FROM embedder; UPDATE turns SET block = NULL")
+        index.db.execute("INSERT INTO embedder VALUES (?, ?)", (name, fingerprint))
+
+
+def append(index: Index, owners: list[int], vectors: bytes) -> int:
+    """Add rows to the last block, or to a new one, and name that block."""
+    last = index.value("SELECT n, owners, vectors FROM blocks ORDER BY n DESC LIMIT 1")
+    if not last or len(array("i", last[1])) >= ROWS:
+        last = (None, b"", b"")
+    _write(index, last[0], array("i", last[1]) + array("i", owners), last[2] + vectors)
+    return index.db.last_insert_rowid()
+
+
+def remove(index: Index, block: int | None, owner: int) -> None:
+    row = index.value("SELECT owners, vectors FROM blocks WHERE n = ?", block)
+    if row and owner in (owners := array("i", row[0])):
+        width = len(row[1]) // len(owners)
+        first, count = owners.index(owner), owners.count(owner)
+        del owners[first : first + count]
+        _write(index, block, owners, row[1][: first * width] + row[1][(first + count) * width :])
+
+
+def _write(index: Index, block: int | None, owners: "array[int]", vectors: bytes) -> None:
+    # A random stamp tells readers that their copy is old, even across a rebuild.
+    stamp = int.from_bytes(os.urandom(7))
+    row = (block, stamp, owners.tobytes(), vectors)
+    index.db.execute("REPLACE INTO blocks VALUES (?, ?, ?, ?)", row)

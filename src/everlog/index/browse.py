@@ -1,0 +1,139 @@
+"""Sessions, surroundings and totals."""
+
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from everlog.errors import BadInput, NotFound
+from everlog.index import Index, blocks, projects
+from everlog.index.schema import Tier
+from everlog.index.scope import Scope
+from everlog.records import Record, from_micros
+
+_PARTS = {"originals": "archive/*/originals/*/*", "log": "archive/*/log/*", "index": "index/*.db*"}
+
+
+class Session(msgspec.Struct):
+    id: str | None
+    client: str
+    project: str | None
+    start: datetime
+    end: datetime
+    records: int
+    turns: int
+    opening: str | None  # the first prompt, whole
+
+
+class Context(msgspec.Struct):
+    record: Record
+    before: list[Record]
+    after: list[Record]
+
+
+class Stats(msgspec.Struct, kw_only=True):
+    home: str
+    records: int
+    sessions: int
+    first: datetime | None
+    last: datetime | None
+    types: dict[str, int]
+    clients: dict[str, int]
+    projects: dict[str, int]  # by root folder
+    turns: int
+    embedded: int  # turns
+    embedder: str | None
+    unparsed: int  # lines
+    bytes: dict[str, int]
+    notices: list[str]
+
+
+def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
+    """Those with a record in the scope, the most recently active first."""
+    rows = index.db.execute(
+        f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE})
+        FROM records r WHERE {scope.sql} GROUP BY session ORDER BY last DESC LIMIT ? OFFSET ?""",
+        (*scope.values, limit, offset),
+    ).fetchall()
+    known = projects.by_place(index)
+    return [_session(index, known, *row) for row in rows]
+
+
+def _session(
+    index: Index, known: dict[int, projects.Project], n: int, start: int, end: int, *counts: int
+) -> Session:
+    places = index.db.execute(
+        "SELECT n, client FROM places WHERE session = ? ORDER BY n", (n,)
+    ).fetchall()
+    first = "SELECT n FROM turns WHERE session = ? AND role = 'user' ORDER BY position LIMIT 1"
+    return Session(
+        id=index.value("SELECT name FROM sessions WHERE n = ?", n) or None,
+        client=places[0][1],
+        project=next((known[place].name for place, _ in places if place in known), None),
+        start=from_micros(start),
+        end=from_micros(end),
+        records=counts[0],
+        turns=counts[1],
+        opening=next((record.text for _, record in index.records(index.column(first, n))), None),
+    )
+
+
+def context(index: Index, id: str, around: int) -> Context:
+    """A record, by its id or the start of it, between its session's neighbouring records."""
+    query = "SELECT n, session, ts FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
+    found = index.db.execute(query, (id.strip().lower(),)).fetchall()
+    if not found:
+        raise NotFound(f"No record has the id {id!r}.")
+    if len(found) > 1:
+        raise BadInput(f"Several ids start with {id!r}; give more of it.")
+    n, session, ts = found[0]
+    record = index.record(n, strict=True)
+    assert record
+
+    def side(sign: str, order: str) -> list[Record]:
+        scope = Scope().among("session", [session]).where(f"(ts, n) {sign} (?, ?)", ts, n)
+        near = scope.select(index, tail=f"ORDER BY ts {order}, n {order} LIMIT {around:d}")
+        return [other for _, other in index.records(near)]
+
+    return Context(record, side("<", "DESC")[::-1], side(">", "ASC"))
+
+
+def stats(index: Index, home: Path, unparsed: int) -> Stats:
+    known = projects.by_place(index)
+    roots = {project.key: project.root for project in known.values()}
+    types, clients, by_root = Counter[str](), Counter[str](), Counter[str]()
+    for type, place, client, count in index.db.execute(
+        """SELECT type, place, client, count(*) FROM records JOIN places ON places.n = place
+        GROUP BY type, place"""
+    ):
+        types[type] += count
+        clients[client] += count
+        if place in known:
+            by_root[roots[known[place].key]] += count
+    first, last = index.value("SELECT min(ts), max(ts) FROM records")
+    turns = index.value("SELECT count(*) FROM turns")
+    model = blocks.model(index)
+    return Stats(
+        records=types.total(),
+        sessions=index.value("SELECT count(DISTINCT session) FROM records"),
+        first=None if first is None else from_micros(first),
+        last=None if last is None else from_micros(last),
+        types=dict(types.most_common()),
+        clients=dict(clients.most_common()),
+        projects=dict(by_root.most_common()),
+        turns=turns,
+        embedded=turns - blocks.waiting(index),
+        embedder=model[0] if model else None,
+        notices=index.take_notices(),
+        home=str(home),
+        unparsed=unparsed,
+        bytes={name: sum(map(_size, home.glob(files))) for name, files in _PARTS.items()},
+    )
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:  # another process has just closed its journal
+        return 0

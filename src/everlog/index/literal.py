@@ -1,0 +1,92 @@
+"""Find the records that hold a string. The index narrows the field; the text itself decides."""
+
+import re
+from collections.abc import Iterator
+
+from everlog.index import Index, words
+from everlog.index.scope import Scope
+from everlog.records import Record
+
+Found = Iterator[tuple[int, Record]]
+
+# A fragment that is part of more words than this narrows nothing down.
+_MOST_WORDS = 300
+_LONGEST_PHRASE = 30
+_GLUED = re.compile(r"(?<=\w)\w", re.ASCII)
+
+
+def holding(index: Index, text: str, scope: Scope) -> Found:
+    """Records that hold `text`, case aside: first as whole words, then inside longer ones.
+
+    Each group comes newest first.
+    """
+    needle = text.casefold()
+    seen = set()
+    for n, record in whole_words(index, text, scope):
+        seen.add(n)
+        yield n, record
+    candidates = _matching(index, _open_ended(index, text), scope)
+    for n, record in index.records(n for n in candidates if n not in seen):
+        if needle in record.text.casefold():
+            yield n, record
+
+
+def whole_words(index: Index, text: str, scope: Scope) -> Found:
+    """Records that hold `text` with no letter, digit or underscore glued to either end."""
+    needle, parts = text.casefold(), words.split(text)
+    if parts:
+        query = words.phrase(parts[:_LONGEST_PHRASE])
+        for n, record in index.records(_matching(index, query, scope)):
+            if _stands_alone(needle, record.text.casefold()):
+                yield n, record
+
+
+def _stands_alone(needle: str, text: str) -> bool:
+    at = text.find(needle)
+    while at >= 0:
+        end = at + len(needle)
+        if not (_GLUED.match(text, at) or _GLUED.match(text, end)):
+            return True
+        at = text.find(needle, at + 1)
+    return False
+
+
+def scanning(index: Index, pattern: re.Pattern[str], scope: Scope) -> Found:
+    for n, record in index.records(_matching(index, None, scope)):
+        if pattern.search(record.text):
+            yield n, record
+
+
+def _open_ended(index: Index, text: str) -> str | None:
+    """A query that allows the first and last word of `text` to be parts of longer ones."""
+    folded = words.fold(text).decode()
+    parts = folded.split()
+    ends = []
+    if len(parts) == 1 and folded == parts[0]:
+        ends.append(f"*{parts.pop()}*")
+    if parts and not folded.endswith(" "):
+        ends.append(f"{parts.pop()}*")
+    if parts and not folded.startswith(" "):
+        ends.append(f"*{parts.pop(0)}")
+
+    clauses = [words.phrase(parts[:_LONGEST_PHRASE])] if parts else []
+    for pattern in ends:
+        if len(pattern) > 1000:  # SQLite limits a pattern's length
+            pattern = f"*{pattern.strip('*')[:1000]}*"
+        options = index.column(
+            "SELECT word FROM vocabulary WHERE word GLOB ? LIMIT ?", pattern, _MOST_WORDS + 1
+        )
+        if len(options) <= _MOST_WORDS:
+            choice = " OR ".join(words.phrase([word]) for word in options or [pattern.strip("*")])
+            clauses.append(f"({choice})")
+    return " AND ".join(clauses) or None
+
+
+def _matching(index: Index, query: str | None, scope: Scope) -> Iterator[int]:
+    """With no query, every record."""
+    if query:
+        scope = scope.where(
+            "r.n IN (SELECT rowid FROM talk(?) UNION SELECT rowid FROM work(?))", query, query
+        )
+    sql = f"SELECT n FROM records r WHERE {scope.sql} ORDER BY ts DESC, n DESC"
+    return (n for (n,) in index.db.execute(sql, scope.values))

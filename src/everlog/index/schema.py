@@ -1,0 +1,112 @@
+"""The index's tables. It holds no message text: a row points at its line in the log."""
+
+from enum import IntEnum
+from pathlib import Path
+
+import apsw
+
+from everlog.archive import disk
+from everlog.records import Record
+
+# An index of another version is rebuilt, never migrated.
+VERSION = 1
+
+
+class Tier(IntEnum):
+    DIALOGUE = 0  # what the user and the assistant said to each other
+    PROSE = 1  # thinking, subagents' replies and summaries
+    TOOL = 2  # calls, results and the client's notices
+    ECHO = 3  # Everlog's own output, come back in a transcript: found by search, never ranked
+
+
+def tier(record: Record) -> Tier:
+    if record.echo or record.kind == "injected":
+        return Tier.ECHO
+    if record.type == "text" and record.role in ("user", "assistant") and not record.agent:
+        return Tier.DIALOGUE
+    if record.type in ("text", "thinking") or record.kind in ("summary", "title"):
+        return Tier.PROSE
+    return Tier.TOOL
+
+
+_WORDS = "fts5(text, content='', contentless_delete=1, tokenize='porter ascii')"
+TABLES = f"""
+-- How far each day file has been read.
+CREATE TABLE logs(n INTEGER PRIMARY KEY, name TEXT UNIQUE, size INT, lines INT);
+
+-- The winning revision of each record. `n` follows the log, which settles equal times.
+CREATE TABLE records(
+    n INTEGER PRIMARY KEY, id TEXT UNIQUE, revision INT, digest INT,
+    log INT, start INT, length INT,
+    ts INT, session INT, place INT, actor TEXT, type TEXT, tier INT);
+CREATE INDEX records_by_time ON records(ts);
+CREATE INDEX records_by_session ON records(session, ts);
+CREATE TABLE withdrawn(id TEXT PRIMARY KEY, revision INT, digest INT) WITHOUT ROWID;
+
+-- Records without a session share the name ''.
+CREATE TABLE sessions(n INTEGER PRIMARY KEY, name TEXT UNIQUE);
+CREATE TABLE places(
+    n INTEGER PRIMARY KEY, session INT, client TEXT, cwd TEXT, repo TEXT, remote TEXT,
+    UNIQUE(session, client, cwd, repo, remote));
+CREATE TABLE compactions(n INTEGER PRIMARY KEY);
+
+-- Dialogue in order. `block` holds a turn's vectors; it is NULL until the turn is embedded.
+CREATE TABLE turns(
+    n INTEGER PRIMARY KEY, session INT, position INT, ts INT, actor TEXT, role TEXT,
+    words INT, asks INT, dated INT, block INT, stems TEXT);
+CREATE INDEX turns_by_position ON turns(session, position);
+CREATE INDEX turns_by_time ON turns(session, ts);
+CREATE INDEX turns_to_embed ON turns(ts) WHERE block IS NULL;
+-- The dates that a turn refers to: "yesterday", said on 8 May, is 7 May.
+CREATE TABLE mentions(n INT, start INT, end INT, PRIMARY KEY(n, start, end)) WITHOUT ROWID;
+CREATE INDEX mentions_by_time ON mentions(start);
+CREATE TABLE speakers(actor TEXT PRIMARY KEY, turns INT, words INT) WITHOUT ROWID;
+
+-- Dialogue has a table of its own, so that tool output does not drown its word counts.
+CREATE VIRTUAL TABLE talk USING {_WORDS};
+CREATE VIRTUAL TABLE work USING {_WORDS};
+-- Every word, unstemmed: literal search looks here for the words that hold a fragment.
+CREATE TABLE vocabulary(word TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE blocks(n INTEGER PRIMARY KEY, stamp INT, owners BLOB, vectors BLOB);
+CREATE TABLE embedder(name TEXT, fingerprint TEXT);
+"""
+
+
+def connect(path: Path, tables: str, version: int) -> apsw.Connection:
+    """Open a disposable database. One that is new, corrupt or of another version starts empty."""
+    disk.make_folder(path.parent)
+    path.touch(0o600)
+    try:
+        return _prepared(path, tables, version)
+    except (apsw.CorruptError, apsw.NotADBError):
+        discard(path)
+        path.touch(0o600)
+        return _prepared(path, tables, version)
+
+
+def discard(path: Path) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+
+def _prepared(path: Path, tables: str, version: int) -> apsw.Connection:
+    db = apsw.Connection(str(path))
+    db.set_busy_timeout(60_000)
+    # Losing the last commits to a power cut is fine: both databases catch up from the archive.
+    db.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000").fetchall()
+    if db.pragma("user_version") != version:
+        empty = apsw.Connection("")
+        empty.execute(f"{tables}; PRAGMA user_version = {version}")
+        with disk.lock(path.with_suffix(".setup")):
+            if db.pragma("user_version") != version:
+                db.pragma("journal_mode", "wal")
+                copy(empty, db)
+    db.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+    return db
+
+
+def copy(source: apsw.Connection, target: apsw.Connection) -> None:
+    """Replace all of `target` in one transaction, which its readers see whole or not at all."""
+    with target.backup("main", source, "main") as backup:
+        backup.step()

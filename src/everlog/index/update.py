@@ -1,0 +1,247 @@
+"""Bring the index up to the log. Callers hold the write lock."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from everlog import when
+from everlog.archive.log import Line
+from everlog.errors import ArchiveDamaged
+from everlog.index import Index, blocks, damage_notice, schema, words
+from everlog.index.schema import Tier
+from everlog.records import Record, digest, micros
+
+Progress = Callable[[int, int], None]  # done, total
+
+_COMMIT_BYTES = 16 << 20
+
+
+class Stored(NamedTuple):
+    revision: int
+    digest: int
+    n: int | None  # None for a withdrawn record
+
+
+class Lag(NamedTuple):
+    grown: dict[str, int]  # unread bytes, by day file
+    shrunk: bool  # the log no longer holds all that was read from it
+
+
+def stored(index: Index, id: str) -> Stored | None:
+    row = index.value(
+        """SELECT revision, digest, n FROM records WHERE id = ?1
+        UNION ALL SELECT revision, digest, NULL FROM withdrawn WHERE id = ?1""",
+        id,
+    )
+    return Stored(*row) if row else None
+
+
+def lag(index: Index) -> Lag:
+    read = dict(index.db.execute("SELECT name, size FROM logs").fetchall())
+    sizes = index.log.sizes()
+    grown = {name: size - read.get(name, 0) for name, size in sizes.items()}
+    shrunk = any(sizes.get(name, 0) < size for name, size in read.items())
+    return Lag({name: count for name, count in grown.items() if count > 0}, shrunk)
+
+
+def read_size(index: Index, name: str) -> int:
+    return int(index.value("SELECT size FROM logs WHERE name = ?", name) or 0)
+
+
+def catch_up(
+    index: Index, names: Iterable[str], on_read: Callable[[int], None] | None = None
+) -> None:
+    """Index what is new in these day files, committing as it goes."""
+    waiting = list(names)[::-1]
+    while waiting:
+        with index.db:
+            batch = _Batch(index)
+            while waiting and batch.size < _COMMIT_BYTES:
+                if batch.read(waiting[-1]):
+                    waiting.pop()
+            batch.finish()
+        if on_read:
+            on_read(batch.size)
+
+
+def rebuild(index: Index, progress: Progress | None = None, *, may_shrink: bool = False) -> None:
+    """Build a new index beside the old one, compare them, then swap. Resumes if interrupted."""
+    path = index.path.with_name("next.db")
+    fresh = Index(path, index.log, index.zone)
+    if lag(fresh).shrunk:
+        fresh.close()
+        schema.discard(path)
+        fresh = Index(path, index.log, index.zone)
+    try:
+        grown = lag(fresh).grown
+        catch_up(fresh, grown, counter(progress, sum(grown.values())))
+        lost = 0 if may_shrink else _missing(index, fresh)
+        if not lost:
+            schema.copy(fresh.db, index.db)
+        for notice in fresh.take_notices():
+            index.notice(notice)
+    finally:
+        fresh.close()
+    schema.discard(path)
+    if lost:
+        raise ArchiveDamaged(
+            f"The log lacks {lost:,} of the indexed records, so the old index was kept; "
+            "`everlog reparse` recreates them from the originals."
+        )
+
+
+def mirrors_log(index: Index) -> bool:
+    """Whether every line that was indexed is still there and whole. Reads all of the log."""
+    sizes = index.log.sizes()
+    return (
+        all(
+            name in sizes and all(line.record for line in islice(index.log.lines(name), lines))
+            for name, lines in index.db.execute("SELECT name, lines FROM logs").fetchall()
+        )
+        and not lag(index).shrunk
+    )
+
+
+def counter(progress: Progress | None, total: int) -> Callable[[int], None]:
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if progress:
+            progress(min(done, total), total)
+
+    return advance
+
+
+def _missing(old: Index, new: Index) -> int:
+    return sum(stored(new, id) is None for (id,) in old.db.execute("SELECT id FROM records"))
+
+
+class _Batch:
+    """One transaction's worth of log lines."""
+
+    def __init__(self, index: Index) -> None:
+        self.index, self.db = index, index.db
+        self.size = 0
+        self._vocabulary: set[bytes] = set()
+        self._places: dict[tuple[str | None, ...], tuple[int, int]] = {}
+        self._changed: dict[int, int] = {}  # the earliest changed turn's time, by session
+
+    def read(self, name: str) -> bool:
+        """Index lines of one file until the batch is full. True if the file is finished."""
+        self.db.execute("INSERT OR IGNORE INTO logs(name, size, lines) VALUES (?, 0, 0)", (name,))
+        log, size, lines = self.index.value("SELECT n, size, lines FROM logs WHERE name = ?", name)
+        for line in self.index.log.lines(name, size):
+            if line.record:
+                self._take(line.record, log, line)
+            else:
+                self.index.notice(damage_notice(name))
+            size, lines = size + line.length, lines + 1
+            self.size += line.length
+            if self.size >= _COMMIT_BYTES:
+                break
+        self.db.execute("UPDATE logs SET size = ?, lines = ? WHERE n = ?", (size, lines, log))
+        return self.size < _COMMIT_BYTES
+
+    def finish(self) -> None:
+        self.db.executemany(
+            "INSERT OR IGNORE INTO vocabulary VALUES (?)",
+            ((word.decode(),) for word in sorted(self._vocabulary)),
+        )
+        self.db.executemany(
+            """UPDATE turns SET position = placed.position FROM (
+                SELECT n, row_number() OVER (ORDER BY ts, n) + coalesce((
+                    SELECT position FROM turns WHERE session = ?1 AND ts < ?2
+                    ORDER BY ts DESC, n DESC LIMIT 1), 0) AS position
+                FROM turns WHERE session = ?1 AND ts >= ?2) AS placed
+            WHERE turns.n = placed.n AND turns.position IS NOT placed.position""",
+            self._changed.items(),
+        )
+
+    def _take(self, record: Record, log: int, line: Line) -> None:
+        hashed = digest(record)
+        old = stored(self.index, record.id)
+        if old:
+            if not self._wins(record, hashed, old):
+                return
+            self._remove(record.id, old.n)
+        if record.withdrawn:
+            row = (record.id, record.revision, hashed)
+            self.db.execute("INSERT INTO withdrawn VALUES (?, ?, ?)", row)
+            return
+
+        session, place = self._place(record)
+        ts, tier = micros(record.ts), schema.tier(record)
+        self.db.execute(
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (old and old.n, record.id, record.revision, hashed, log, line.start, line.length,
+             ts, session, place, record.actor.casefold(), record.type, tier),
+        )  # fmt: skip
+        n = self.db.last_insert_rowid()
+        folded = words.fold(record.text)
+        self._vocabulary.update(folded.split())
+        table = "talk" if tier == Tier.DIALOGUE else "work"
+        self.db.execute(f"INSERT INTO {table}(rowid, text) VALUES (?, ?)", (n, folded))
+        if tier == Tier.DIALOGUE:
+            self._add_turn(n, record, session, folded.decode().split())
+        elif record.kind == "compaction" and not record.agent:
+            self.db.execute("INSERT INTO compactions VALUES (?)", (n,))
+
+    def _add_turn(self, n: int, record: Record, session: int, said: list[str]) -> None:
+        ts, actor = micros(record.ts), record.actor.casefold()
+        asks = any(mark in record.text[-200:] for mark in "?？")
+        dates = when.mentions(record.text, record.ts.astimezone(self.index.zone))
+        self.db.execute(
+            "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, ?)",
+            (n, session, ts, actor, record.role, len(said), asks, bool(dates), words.stems(said)),
+        )
+        for date in dates:
+            row = (n, *map(micros, date.window))
+            self.db.execute("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", row)
+        self._count_turn(session, ts, actor, 1, len(said))
+
+    def _count_turn(self, session: int, ts: int, actor: str, turns: int, length: int) -> None:
+        self._changed[session] = min(ts, self._changed.get(session, ts))
+        self.db.execute(
+            """INSERT INTO speakers VALUES (?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET turns = turns + ?2, words = words + ?3""",
+            (actor, turns, length),
+        )
+
+    def _wins(self, record: Record, hashed: int, old: Stored) -> bool:
+        if (record.revision, hashed) != old[:2] or old.n is None:
+            return (record.revision, hashed) > old[:2]
+        # Equal copies from two machines. Any rule will do, if every machine has the same one.
+        other = self.index.record(old.n)
+        return other is None or (record.source or "") > (other.source or "")
+
+    def _remove(self, id: str, n: int | None) -> None:
+        self.db.execute("DELETE FROM withdrawn WHERE id = ?", (id,))
+        if n is None:
+            return
+        turn = self.index.value("SELECT session, ts, actor, words, block FROM turns WHERE n = ?", n)
+        if turn:
+            session, ts, actor, length, block = turn
+            self._count_turn(session, ts, actor, -1, -length)
+            blocks.remove(self.index, block, n)
+        self.db.execute(f"DELETE FROM {'talk' if turn else 'work'} WHERE rowid = ?", (n,))
+        for table in ("records", "turns", "mentions", "compactions"):
+            self.db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
+
+    def _place(self, record: Record) -> tuple[int, int]:
+        key = (record.session, record.client, record.cwd, record.repo, record.remote)
+        if key not in self._places:
+            name, *where = (part or "" for part in key)
+            session = self.index.value(
+                "INSERT INTO sessions(name) VALUES (?) ON CONFLICT DO UPDATE SET n = n RETURNING n",
+                name,
+            )
+            place = self.index.value(
+                """INSERT INTO places VALUES (NULL, ?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET n = n RETURNING n""",
+                session,
+                *where,
+            )
+            self._places[key] = (session, place)
+        return self._places[key]

@@ -1,0 +1,82 @@
+"""How text becomes words. Stored text and questions go through the same steps.
+
+Folding works character by character, so if one text holds another, its folded form holds the
+other's too. Literal search depends on that.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import apsw
+
+# Scripts that do not set words apart, or glue particles on. Each character is indexed as a word.
+UNSPACED = (
+    "\u0e00-\u0eff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but
+    by can could d did didn do does doesn doing don done for from had has have having he her here
+    hers him his how i if in into is isn it its just ll m me more most my of on once or our ours
+    re s she should so some such t than that the their theirs them then there these they this
+    those to too us ve very was wasn we were what when where which while who whom whose why will
+    with would you your yours""".split()
+)
+
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SEPARATE = bytes(
+    ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)
+) + bytes(range(128, 256))
+
+
+def fold(text: str) -> bytes:
+    """UTF-8 in lower case, without accents, and with a space for all that is not in a word."""
+    if not text.isascii():
+        text = _NON_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
+    return text.encode().translate(_SEPARATE)
+
+
+def split(text: str) -> list[str]:
+    return fold(text).decode().split()
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and re.match(f"[{UNSPACED}]", word) is not None
+
+
+@lru_cache(maxsize=65536)
+def _fold_character(character: str) -> str:
+    folded = []
+    for part in character.casefold():
+        if unicodedata.category(part)[0] not in "LNM":
+            folded.append(" ")
+        elif is_unspaced(part):
+            folded.append(f" {unicodedata.normalize('NFKC', part)} ")
+        else:
+            bare = re.sub("[\u0300-\u036f\ufe00-\ufe0f]", "", unicodedata.normalize("NFKD", part))
+            folded.append(bare.casefold())
+    return "".join(folded)
+
+
+@lru_cache(maxsize=1)
+def _porter() -> apsw.FTS5Tokenizer:
+    return apsw.Connection("").fts5_tokenizer("porter", ["ascii"])
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """The form under which the full-text tables hold a folded word."""
+    options = {"include_offsets": False, "include_colocated": False}
+    stems = _porter()(word.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, **options)
+    return str(stems[0]) if stems else word
+
+
+def stems(words: list[str]) -> str:
+    """The stems that matter, each with a space on both sides, for counting with `str.count`."""
+    return f" {'  '.join(stem(word) for word in words if word not in STOP_WORDS)} "
+
+
+def phrase(words: list[str]) -> str:
+    """An FTS5 phrase. Folded words hold no quote, so any text is safe here."""
+    return f'"{" ".join(words)}"'

@@ -1,0 +1,150 @@
+"""What has been captured and parsed so far. A cache: the originals can tell all of it again."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from everlog.archive import Archive, disk, originals
+from everlog.archive.originals import Origin
+from everlog.errors import ArchiveDamaged
+from everlog.index import schema
+
+_VERSION = 1
+_TABLES = """
+CREATE TABLE streams(
+    n INTEGER PRIMARY KEY, file TEXT UNIQUE,
+    size INT,     -- of the stream's whole pieces
+    closed INT,   -- damaged, so never appended to
+    stamp TEXT,   -- of the source, when it was last captured
+    cursor BLOB,  -- where parsing resumes
+    series TEXT, generation INT, captured REAL, sidecar TEXT, pending INT);
+CREATE INDEX streams_by_series ON streams(series, generation);
+CREATE INDEX streams_by_sidecar ON streams(sidecar) WHERE sidecar IS NOT NULL;
+CREATE INDEX streams_pending ON streams(captured) WHERE pending;
+CREATE TABLE wants(sidecar TEXT, stream INT, PRIMARY KEY(sidecar, stream)) WITHOUT ROWID;
+CREATE TABLE occurrences(stream INT, key TEXT, line INT, PRIMARY KEY(stream, key, line)) WITHOUT ROWID;
+CREATE TABLE problems(stream INT, line INT, reason TEXT, PRIMARY KEY(stream, line)) WITHOUT ROWID
+"""
+
+
+class Stream(NamedTuple):
+    n: int
+    path: Path
+    size: int
+    closed: bool
+    stamp: str | None
+    cursor: bytes | None
+    generation: int
+
+
+class Ledger:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self.db = schema.connect(archive.home / "index" / "ledger.db", _TABLES, _VERSION)
+
+    def latest(self, source: str) -> Stream | None:
+        series = originals.series(self._archive.machine, source)
+        return self._first("series = ? ORDER BY generation DESC", series)
+
+    def next_pending(self) -> Stream | None:
+        """In order of capture, so that a reparse meets a session before its fork again."""
+        return self._first("pending ORDER BY captured")
+
+    def sidecar(self, key: str, asker: int) -> Stream | None:
+        self.db.execute("INSERT OR IGNORE INTO wants VALUES (?, ?)", (key, asker))
+        return self._first("sidecar = ? ORDER BY captured DESC", key)
+
+    def occurrence(self, stream: int, key: str, line: int) -> int:
+        self.db.execute("INSERT OR IGNORE INTO occurrences VALUES (?, ?, ?)", (stream, key, line))
+        query = "SELECT count(*) FROM occurrences WHERE stream = ? AND key = ? AND line < ?"
+        return int(self.db.execute(query, (stream, key, line)).get)
+
+    def opened(self, path: Path, origin: Origin) -> int:
+        """Enter a new stream, and give its number."""
+        series = path.stem.rpartition("-")[0]
+        row = (self._name(path), series, origin.generation, origin.captured, origin.sidecar)
+        self.db.execute(
+            "INSERT INTO streams VALUES (NULL, ?, 0, 0, NULL, NULL, ?, ?, ?, ?, 0)", row
+        )
+        return self.db.last_insert_rowid()
+
+    def grew(self, stream: int, size: int) -> None:
+        query = "UPDATE streams SET size = ?, pending = sidecar IS NULL WHERE n = ?"
+        self.db.execute(query, (size, stream))
+        self.rewind(
+            f"n IN (SELECT stream FROM wants JOIN streams USING (sidecar) WHERE n = {stream})"
+        )
+
+    def stamp(self, stream: int, stamp: str) -> None:
+        self.db.execute("UPDATE streams SET stamp = ? WHERE n = ?", (stamp, stream))
+
+    def parsed(self, stream: int, cursor: bytes | None, *, pending: bool) -> None:
+        query = "UPDATE streams SET cursor = ?, pending = ? WHERE n = ?"
+        self.db.execute(query, (cursor, pending, stream))
+
+    def rewind(self, condition: str = "1") -> None:
+        """Have streams parsed again from their start."""
+        self.db.execute(
+            f"UPDATE streams SET cursor = NULL, pending = sidecar IS NULL WHERE {condition}"
+        )
+
+    def set_problems(self, stream: int, from_line: int, problems: dict[int, str]) -> None:
+        self.db.execute("DELETE FROM problems WHERE stream = ? AND line >= ?", (stream, from_line))
+        self.db.executemany(f"INSERT INTO problems VALUES ({stream}, ?, ?)", problems.items())
+
+    def problem_count(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM problems").get)
+
+    def pending_size(self) -> int:
+        return int(self.db.execute("SELECT total(size) FROM streams WHERE pending").get)
+
+    def close_stream(self, stream: int) -> None:
+        self.db.execute("UPDATE streams SET closed = 1, stamp = NULL WHERE n = ?", (stream,))
+
+    def reconcile(self, paths: Iterable[Path]) -> list[str]:
+        """Agree with the originals again, after a crash or a lost ledger. Names any damage."""
+        damage = []
+        with self.db:
+            sizes = dict(self.db.execute("SELECT file, size FROM streams").fetchall())
+            for name in sizes:
+                if not (self._archive.root / name).exists():
+                    self._drop(name)
+            for path in paths:
+                if sizes.get(self._name(path)) != path.stat().st_size:
+                    try:
+                        self._scan(path)
+                    except ArchiveDamaged as error:
+                        damage.append(str(error))
+        return damage
+
+    def _scan(self, path: Path) -> None:
+        self._drop(self._name(path))
+        stream, end = None, 0
+        try:
+            for piece in originals.pieces(path):
+                if piece.note.origin:
+                    stream = self.opened(path, piece.note.origin)
+                end = piece.end
+        except ArchiveDamaged:
+            if stream:
+                self.grew(stream, path.stat().st_size)
+                self.close_stream(stream)
+            raise
+        if stream:
+            self.grew(stream, end)
+        # An unfinished piece was never acknowledged. Another machine's may still be arriving.
+        if end < path.stat().st_size and path.parts[-4] == self._archive.machine:
+            disk.truncate(path, end)
+
+    def _drop(self, name: str) -> None:
+        stream = self.db.execute("DELETE FROM streams WHERE file = ? RETURNING n", (name,)).get
+        for table in ("wants", "occurrences", "problems") if stream else ():
+            self.db.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
+
+    def _first(self, clause: str, *values: str) -> Stream | None:
+        columns = "n, file, size, closed, stamp, cursor, generation"
+        row = self.db.execute(f"SELECT {columns} FROM streams WHERE {clause} LIMIT 1", values).get
+        return Stream(row[0], self._archive.root / row[1], *row[2:]) if row else None
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._archive.root).as_posix()

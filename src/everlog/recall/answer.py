@@ -1,0 +1,36 @@
+"""What `recall`, `search` and `timeline` return."""
+
+from typing import Any
+
+import msgspec
+
+from everlog.records import Record
+from everlog.when import Window
+
+
+class Reference(msgspec.Struct):
+    """A date inside a message, resolved against the time when it was said."""
+
+    phrase: str
+    window: Window
+
+
+class Hit(Record, kw_only=True):
+    score: float
+    excerpt: str  # the part of `text` that matters, with "…" where it was cut
+    outside: bool  # found by widening: not from the window that was asked for
+    earlier: bool = False  # the question asks what holds now, and a later hit speaks of it too
+    refers: list[Reference] = []
+    why: dict[str, float] | None = None  # each feature's part of the score, when asked for
+
+    @classmethod
+    def of(cls, record: Record, excerpt: str, score: float = 0.0, **more: Any) -> "Hit":
+        fields = msgspec.structs.asdict(record) | {"outside": False} | more
+        return cls(**fields, score=score, excerpt=excerpt)
+
+
+class Answer(msgspec.Struct):
+    hits: list[Hit] = []
+    window: Window | None = None  # the one asked for, even after widening
+    notices: list[str] = []
+    next_offset: int | None = None  # where the next page starts, if there is one

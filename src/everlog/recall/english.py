@@ -1,0 +1,58 @@
+"""What ranking knows of the language: irregular forms, and the ways to frame a question."""
+
+import re
+
+ASKS_WHEN = re.compile(
+    r"(?i)^\W*when\b|\bwhen (?:did|was|were|is|will)\b|\bhow long\b|\b(?:what|which) (?:day|date|month|year|time)\b|\bhow many (?:days|weeks|months|years)\b|いつ"
+)
+ASKS_ASSISTANT = re.compile(
+    r"(?i)\b(?:did|had|have) you\b|\byour (?:answer|advice|suggestion|recommendation|reply|idea|plan)"
+    r"|\byou(?:'ve| had| have)? (?:\w+ed|said|told|gave|wrote|made|found|came|thought|put)\b"
+    r"|\bthe assistant\b|あなたが"
+)
+ASKS_CURRENT = re.compile(
+    r"(?i)\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b|今は|現在|いまは|最新"
+)
+
+# Words that frame a question and say nothing of its subject.
+_ASKING = frozenset(
+    """ask asked chat chats chatted chatting conversation conversations discuss discussed discussing
+    discussion discussions mention mentioned please recall remember remind said say talk talked
+    talking tell told""".split()
+)
+# With only these beside a time, a question asks for that time's conversation. Otherwise they count.
+_TALK = _ASKING | frozenset(
+    """anything around cover covered describe detail details during everything get give go going
+    happen happened happening kind kinds let lines list messages recap session sessions show sort
+    sorts speak speaking spoke stuff subject subjects summarise summarize summary thing things topic
+    topics type types up went work worked working""".split()
+)
+
+# The stemmer joins regular forms only.
+_IRREGULAR = """
+    begin began begun, bite bitten, blow blew blown, break broke broken, bring brought, build built,
+    buy bought, catch caught, child children, choose chose chosen, come came, deal dealt, dig dug,
+    draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
+    feel felt, fight fought, find found, fly flew flown, foot feet, forget forgot forgotten,
+    freeze froze frozen, get got gotten, give gave given, go goes went gone, grow grew grown,
+    hang hung, hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led,
+    learn learnt, leave left, lend lent, lose lost, make made, man men, mean meant, meet met,
+    mouse mice, pay paid, rebuild rebuilt, rewrite rewrote rewritten, ride rode ridden, run ran,
+    see saw seen, sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep slept,
+    speak spoke spoken, spend spent, stand stood, steal stole stolen, stick stuck, swim swam swum,
+    take took taken, teach taught, think thought, throw threw thrown, tooth teeth,
+    understand understood, wake woke woken, wear wore worn, woman women, write wrote written
+"""
+_FORMS = {form: group.split() for group in _IRREGULAR.split(",") for form in group.split()}
+
+
+def forms(word: str) -> list[str]:
+    return _FORMS.get(word) or [word]
+
+
+def is_asking(word: str) -> bool:
+    return word in _ASKING
+
+
+def is_talk(word: str) -> bool:
+    return word in _TALK

@@ -1,0 +1,48 @@
+"""The part of a long record to show. Always a verbatim slice, with "…" where it was cut."""
+
+import re
+from collections.abc import Mapping
+from itertools import islice
+
+_LENGTH = 400
+_LEAD = 80
+_MOST_MATCHES = 200
+
+
+def around(text: str, start: int = 0, end: int = 0) -> str:
+    """A slice that holds `text[start:end]`."""
+    if len(text) <= _LENGTH:
+        return text
+    first = max(0, min(start - _LEAD, len(text) - _LENGTH))
+    # Prefer to begin at the start of a line, or else of a word.
+    for mark in "\n ":
+        if first and (found := text.find(mark, first, start)) >= 0:
+            first = found + 1
+            break
+    last = max(first + _LENGTH, min(end, first + 4 * _LENGTH))
+    if last < len(text):
+        last = max(text.rfind(" ", max(end, last - 30), last), 0) or last
+    return "…" * (first > 0) + text[first:last] + "…" * (last < len(text))
+
+
+def holding(text: str, needle: str) -> str:
+    found = re.search(re.escape(needle), text, re.IGNORECASE)
+    return around(text, *found.span()) if found else around(text)
+
+
+def densest(text: str, weights: Mapping[str, float], length: int = _LENGTH - _LEAD) -> int | None:
+    """Where the stretch starts that holds the greatest weight of distinct words, if any does."""
+    lowered = text.lower()
+    matches = sorted(
+        (match.start(), word)
+        for word in weights
+        for match in islice(re.finditer(re.escape(word), lowered), _MOST_MATCHES)
+    )
+    best, best_start, end = 0.0, None, 0
+    for first, (start, _) in enumerate(matches):
+        while end < len(matches) and matches[end][0] < start + length:
+            end += 1
+        weight = sum(weights[word] for word in sorted({word for _, word in matches[first:end]}))
+        if weight > best:
+            best, best_start = weight, start
+    return best_start

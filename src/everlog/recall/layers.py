@@ -1,0 +1,80 @@
+"""The models behind `hybrid` and `deep`. Each loads on first use; one that fails drops out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from everlog import models
+from everlog.errors import ModelUnavailable
+from everlog.index import Index, blocks, words
+
+if TYPE_CHECKING:
+    from everlog.index.vectors import Closeness, Vectors
+    from everlog.models.embedder import Embedder
+    from everlog.models.reranker import Reranker
+
+_LANGUAGE_SAMPLE = 200
+# Few other languages use these, and English can hardly go ten words without one.
+_ENGLISH = frozenset("and are can for have it that the this to we what with you".split())
+
+
+class Layers:
+    def __init__(self, index: Index, cache: Path) -> None:
+        self._index, self._cache = index, cache
+        self._embedder: Embedder | None = None
+        self._reranker: Reranker | None = None
+        self._vectors: Vectors | None = None
+
+    def embedder(self, name: str, *, fetch: bool = False) -> "Embedder":
+        from everlog.models.embedder import Embedder
+
+        if fetch or self._embedder is None or self._embedder.name != models.resolve(name):
+            self._embedder = Embedder.load(name, self._cache, fetch=fetch)
+        return self._embedder
+
+    def reranker(self, *, fetch: bool = False) -> "Reranker":
+        from everlog.models.reranker import Reranker
+
+        if fetch or self._reranker is None:
+            self._reranker = Reranker.load(models.DEFAULT_RERANKER, self._cache, fetch=fetch)
+        return self._reranker
+
+    def closeness(self, text: str) -> "Closeness | None":
+        index = self._index
+        model = blocks.model(index)
+        if model is None or not index.value("SELECT 1 FROM blocks WHERE length(owners) LIMIT 1"):
+            if blocks.waiting(index):
+                index.notice("Answered from words only; `everlog embed` adds recall by meaning.")
+            return None
+        try:
+            embedder = self.embedder(model[0])
+            if embedder.fingerprint != model[1]:
+                self._embedder = None
+                raise ModelUnavailable("The model has changed; run `everlog embed`.")
+            query = embedder.query(text)
+        except ModelUnavailable as error:
+            index.notice(f"Answered from words only. {error}")
+            return None
+        if waiting := blocks.waiting(index):
+            index.notice(f"{waiting:,} turns are not embedded yet, and were matched by words only.")
+
+        from everlog.index.vectors import Vectors
+
+        self._vectors = self._vectors or Vectors(index)
+        return self._vectors.compare(query)
+
+    def rerank(self, question: str, texts: list[str]) -> list[float] | None:
+        try:
+            return list(map(float, self.reranker().scores(question, texts)))
+        except ModelUnavailable:
+            self._index.notice(
+                "Answered without the reranker, which `everlog embed --reranker` fetches."
+            )
+            return None
+
+
+def mostly_not_english(index: Index) -> bool:
+    """Judged on a sample of turns spread over the whole history."""
+    step = index.value("SELECT count(*) FROM turns") // _LANGUAGE_SAMPLE + 1
+    sample = index.column("SELECT n FROM turns WHERE words >= 8")[::step]
+    said = [words.split(record.text[:400]) for _, record in index.records(sample)]
+    return sum(_ENGLISH.isdisjoint(turn) for turn in said) > len(said) / 2

@@ -1,0 +1,129 @@
+"""What a question asks for, once its time phrase is out."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from everlog.index import Index, words
+from everlog.recall import english
+
+_MOST_TERMS = 32
+_HIRAGANA = re.compile("[\u3040-\u309f]")
+# Japanese for asking about a conversation as such: "what did we talk about".
+_JAPANESE_TALK = re.compile(
+    "会話|内容|話題|作業|議論|相談|出来事|全部|一覧|表示|私達|自分|何|私|僕|話(?![\u4e00-\u9fff])"
+    "|(?<![\u4e00-\u9fff])(?:[教見言聞覚喋]|思い出)(?=[\u3040-\u309f])"
+)
+_JAPANESE_GRAMMAR = re.compile(
+    "について|ください|でしょう|ました|でした|ですか|ますか|ている|ていた|てたっけ|だっけ|っけ|どんな|なに|なん"
+    "|こと|とき|たち|して|した|やって|やった|あった|です|ます|から|まで|[はがをにのでともかてたえせっ]"
+)
+_CODE = re.compile(
+    r"`([^`\n]+)`|((?<![\w./:-])(?=[\w./:-]{0,200}?(?:\w[_./:]+\w|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}))[\w./:-]+)",
+    re.ASCII,
+)
+_ERROR = re.compile(
+    r"(?i)error|exception|panic|fatal|failed|traceback|denied|undefined|cannot|not found|\w: \S"
+)
+
+
+class Term(NamedTuple):
+    word: str  # as it stands in text, for excerpts
+    query: str  # for FTS5
+    needles: tuple[str, ...]  # to count in a turn's stems
+    turns: int  # how many turns hold it
+    weight: float  # its inverse document frequency
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    terms: list[Term]
+    speakers: frozenset[str]  # those that it names
+    identifiers: list[str]  # parts that look like code
+    technical: bool  # as a whole it looks like an identifier or an error
+    only_time: bool  # it asks what was said, and names no subject
+    asks_when: bool
+    asks_assistant: bool
+    asks_current: bool
+    mean_length: float  # of a turn, in words
+
+
+def looks_technical(text: str) -> bool:
+    return bool(_CODE.fullmatch(text.strip()) or _ERROR.search(text))
+
+
+def understand(index: Index, text: str, whole: str) -> Question:
+    """`text` is `whole` without its time phrase."""
+    speakers = index.db.execute("SELECT actor, turns, words FROM speakers WHERE turns").fetchall()
+    turns = sum(row[1] for row in speakers)
+    said = words.split(text)
+    names = {
+        actor: words.split(actor) for actor, _, _ in speakers if actor not in ("user", "assistant")
+    }
+    named = {actor for actor, parts in names.items() if parts and _names(said, parts)}
+    # A speaker's name is in what the others say to them, so it is no search word.
+    name_words = {word for actor in named for word in names[actor] if not words.is_unspaced(word)}
+
+    units = [unit for unit in dict.fromkeys(_units(text)) if unit[0] not in name_words]
+    subject = [unit for unit in units if not english.is_talk(unit[0])]
+    # Words such as "work" and "say" mean little, but may be all that there is to go by.
+    kept = [unit for unit in units if not english.is_asking(unit[0])] or units
+    terms = [_term(index, unit, turns) for unit in kept[: 8 * _MOST_TERMS]]
+    rarest = set(sorted(terms, key=lambda term: term.turns)[:_MOST_TERMS])
+    return Question(
+        text=text,
+        terms=list({term.needles: term for term in terms if term in rarest}.values()),
+        speakers=frozenset(named),
+        identifiers=[(code[1] or code[2]).strip(".:") for code in _CODE.finditer(text)][:8],
+        technical=looks_technical(text),
+        only_time=not subject,
+        asks_when=bool(english.ASKS_WHEN.search(whole)),
+        asks_assistant=bool(english.ASKS_ASSISTANT.search(whole)),
+        asks_current=bool(english.ASKS_CURRENT.search(whole)),
+        mean_length=max(sum(row[2] for row in speakers) / max(turns, 1), 1),
+    )
+
+
+def _names(said: list[str], name: list[str]) -> bool:
+    if words.is_unspaced(name[0]):
+        return " ".join(name) in " ".join(said)
+    return name[0] in said and name[0] not in words.STOP_WORDS
+
+
+def _units(text: str) -> list[tuple[str, ...]]:
+    """Words, and for scripts without spaces, pairs of characters."""
+    units: list[tuple[str, ...]] = []
+    for stretch in re.split(r"[\s、。？！「」]+", _JAPANESE_TALK.sub(" ", text)):
+        for script, group in groupby(words.split(stretch), key=_script):
+            run = list(group)
+            if script == "spaced":
+                units += [(word,) for word in run if word not in words.STOP_WORDS]
+            elif script != "hiragana":
+                units += pairwise(run) if len(run) > 1 else [tuple(run)]
+            elif len(_JAPANESE_GRAMMAR.sub("", "".join(run))) > 1:
+                # Hiragana is mostly grammar, but some nouns are written in it.
+                pairs = pairwise(run)
+                units += [pair for pair in pairs if _JAPANESE_GRAMMAR.sub("", "".join(pair))]
+    return units
+
+
+def _script(word: str) -> str:
+    if not words.is_unspaced(word):
+        return "spaced"
+    if _HIRAGANA.match(word):
+        return "hiragana"
+    return "katakana" if "\u30a0" <= word <= "\u30ff" else "other"
+
+
+def _term(index: Index, unit: tuple[str, ...], turns: int) -> Term:
+    forms = [list(unit)] if len(unit) > 1 else [[form] for form in english.forms(unit[0])]
+    by_needle = {words.stems(form): words.phrase(form) for form in forms}
+    query = f"({' OR '.join(by_needle.values())})"
+    count = index.value("SELECT count(*) FROM talk(?)", query)
+    weight = math.log(1 + (turns - count + 0.5) / (count + 0.5))
+    word, stem = "".join(unit), words.stem(unit[0])
+    shown = word[: max(len(stem) - 1, 4)] if len(unit) == 1 and stem != word else word
+    return Term(shown, query, tuple(by_needle), count, weight)

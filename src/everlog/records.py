@@ -1,0 +1,105 @@
+"""The record: one block of a conversation, as the log stores it."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from enum import IntEnum
+
+import msgspec
+
+TYPES = ("text", "thinking", "action", "result", "meta")
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """The seven fields, then those that only some records need.
+
+    The order and names here are the log's format: see docs/storage.md. Fields may be added.
+    """
+
+    ts: datetime
+    actor: str
+    role: str
+    type: str
+    text: str
+    model: str | None
+    session: str | None
+
+    id: str
+    client: str
+    cwd: str | None = None
+    repo: str | None = None
+    remote: str | None = None
+    branch: str | None = None
+    agent: str | None = None
+    kind: str | None = None
+    tool: str | None = None
+    call: str | None = None
+    args: dict[str, tuple[int, int]] | None = None
+    path: str | None = None
+    lines: tuple[int, int, int] | None = None
+    error: bool = False
+    echo: bool = False
+    ts_inferred: bool = False
+    withdrawn: bool = False
+    revision: int = 0
+    source: str | None = None
+
+
+class Standing(IntEnum):
+    """How well a source knows a record. A better standing always wins."""
+
+    UNDATED = 0
+    COPY = 1
+    FIRST_HAND = 2
+    WITHDRAWN = 9
+
+
+_VERSIONS = 1000
+_SIZES = 10**9
+
+
+def revision(standing: Standing, size: int = 0, version: int = 0) -> int:
+    """Order a record's states by standing, then by size in the source, then by parser version.
+
+    Nothing here depends on the order of arrival, so every machine picks the same winner.
+    """
+    return (standing * _SIZES + min(size, _SIZES - 1)) * _VERSIONS + version
+
+
+def demoted(number: int, standing: Standing) -> int:
+    """The same revision with another standing."""
+    return revision(standing) + number % (_SIZES * _VERSIONS)
+
+
+def same_source(one: int, other: int) -> bool:
+    """Whether two revisions differ in the parser's version at most."""
+    return one // _VERSIONS == other // _VERSIONS
+
+
+def digest(record: Record) -> int:
+    """A hash of what a record says, which breaks ties between equal revisions.
+
+    It leaves out where the record was found: copies in a fork or on another machine are equal.
+    """
+    content = msgspec.structs.replace(
+        record, session=None, repo=None, remote=None, revision=0, source=None
+    )
+    return int.from_bytes(hashlib.sha256(msgspec.json.encode(content)).digest()[:7])
+
+
+def make_id(*parts: object) -> str:
+    """An 80-bit id from the parts that name a block."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:20]
+
+
+def micros(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(microseconds=1)
+
+
+def from_micros(count: int) -> datetime:
+    return EPOCH + timedelta(microseconds=count)
+
+
+def encodable(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which UTF-8, SQLite and models all reject."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,66 @@
+"""Where Claude Code keeps transcripts and their sidecars."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePath, PureWindowsPath
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SIDECAR = re.compile(
+    r"""(?:^|/)(
+        [^/]+/tool-results/.+
+      | file-history/[^/]+/[^/]+@v\d+
+      | [^/]+/subagents/.*\.(?:meta\.json|record)
+    )$""",
+    re.VERBOSE,
+)
+_SAVED_OUTPUT = re.compile(r"([^/\\\n]+)[/\\]tool-results[/\\]([^/\\\s]+)")
+_CWD = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
+
+
+def transcripts() -> list[Path]:
+    root = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    return sorted(root.glob("projects/*/*.jsonl"))
+
+
+def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
+    """Found by layout alone: a path inside a transcript is never followed."""
+    session = transcript.with_suffix("")
+    backups = transcript.parent.parent.parent / "file-history" / transcript.stem
+    for folder in (session / "tool-results", session / "subagents", backups):
+        for parent, _, names in os.walk(folder):
+            for path in (Path(parent, name) for name in sorted(names)):
+                key = _key(path)
+                if (key or path.suffix == ".jsonl") and not path.is_symlink():
+                    yield path, key
+
+
+def session_of(path: str) -> str | None:
+    found = UUID.search(PureWindowsPath(path).name)  # which reads both kinds of separator
+    return found[0] if found else None
+
+
+def sidecar_key(path: PurePath) -> str | None:
+    """Without its transcript at hand, a sidecar shows by the session id in its path."""
+    key = _key(path)
+    return key if key and UUID.search(key) else None
+
+
+def _key(path: PurePath) -> str | None:
+    found = _SIDECAR.search(path.as_posix())
+    return found[1] if found else None
+
+
+def output_key(notice: str) -> str | None:
+    """The sidecar that a `<persisted-output>` notice points to."""
+    found = _SAVED_OUTPUT.search(notice, 0, 1000)
+    return f"{found[1]}/tool-results/{found[2]}" if found else None
+
+
+def backup_key(session: str, name: str) -> str:
+    return f"file-history/{session}/{name}"
+
+
+def folders(data: bytes) -> list[str]:
+    return [json.loads(text.decode("utf-8", "replace")) for text in set(_CWD.findall(data))]

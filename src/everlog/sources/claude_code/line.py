@@ -1,0 +1,89 @@
+"""One transcript line with its context, and what one line tells the next."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from everlog.records import Record, Standing, make_id, revision
+from everlog.sources.claude_code.files import UUID, session_of
+from everlog.sources.contract import UNDATED, Json, Source
+from everlog.sources.fields import moment, string
+
+CLIENT = "claude-code"
+
+
+class Call(msgspec.Struct, array_like=True):
+    """A tool call that waits for its result."""
+
+    tool: str
+    path: str | None = None
+    echo: bool = False
+
+
+class Queued(msgspec.Struct, array_like=True):
+    """A message typed mid-turn that has not come back as a line of its own."""
+
+    id: str
+    ts: datetime
+    text: str
+    taken: bool = False
+
+
+class State(msgspec.Struct):
+    session: str | None = None
+    cwd: str | None = None
+    opened: datetime | None = None  # when the file was started, if its first dated line says
+    dated: bool = False
+    calls: dict[str, Call] = {}
+    queue: list[Queued] = []
+    backups: dict[str, str] = {}  # the latest backup of each tracked file
+
+
+class Line:
+    def __init__(self, entry: Json, state: State, source: Source, nested: bool = False) -> None:
+        self.entry, self.state, self.source = entry, state, source
+        state.session = string(entry.get("sessionId")) or state.session
+        state.cwd = string(entry.get("cwd")) or state.cwd
+        # A file's first lines may name no session; the client names the file after it.
+        self.session = state.session or session_of(source.path)
+        self.ts = moment(entry.get("timestamp"), source.zone) or UNDATED
+        if self.ts is not UNDATED and not state.dated:
+            state.dated = True
+            state.opened = self.ts if entry.get("type") == "queue-operation" else None
+
+        # A fork copies its parent's lines. Where that shows, the parent's own line outranks it.
+        copied = nested or (state.opened is not None and self.ts < state.opened)
+        match entry.get("forkedFrom"):
+            case {"sessionId": str(parent)}:
+                self.session, copied = parent, True
+        self.standing = Standing.COPY if copied else Standing.FIRST_HAND
+        self.agent = None
+        if entry.get("isSidechain"):
+            self.agent = string(entry.get("agentId")) or "sidechain"
+
+    def id(self, *block: object) -> str:
+        """A real uuid names a line in every fork. Anything less needs its session and time."""
+        uuid = self.entry.get("uuid")
+        if isinstance(uuid, str) and UUID.fullmatch(uuid):
+            return make_id(CLIENT, uuid, *block)
+        if uuid:
+            return make_id(CLIENT, self.state.session, uuid, *block)
+        key = make_id(CLIENT, self.state.session, self.ts, self.entry.get("message"), *block)
+        return make_id(key, self.source.occurrence(key))
+
+    def record(self, id: str, role: str, type: str, text: str, **more: Any) -> Record:
+        fields = {
+            "ts": self.ts,
+            "actor": role,
+            "model": None,
+            "session": self.session,
+            "cwd": self.state.cwd,
+            "branch": string(self.entry.get("gitBranch")),
+            "agent": self.agent,
+            "revision": revision(self.standing, len(text)),
+        }
+        return Record(id=id, role=role, type=type, text=text, client=CLIENT, **fields | more)
+
+    def meta(self, id: str, kind: str, text: str, **more: Any) -> Record:
+        return self.record(id, "system", "meta", text, kind=kind, **more)

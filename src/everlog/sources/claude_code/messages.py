@@ -1,0 +1,143 @@
+"""The blocks of a `user` or `assistant` message."""
+
+import re
+from typing import Any
+
+from everlog.records import Record, Standing, revision
+from everlog.sources.claude_code import files, prompts
+from everlog.sources.claude_code.line import Call, Line
+from everlog.sources.contract import Json, Parsed, Problem
+from everlog.sources.fields import spell_out, string
+
+# Binary or sealed content, which stays in the originals.
+_OPAQUE = ("image", "document", "redacted_thinking", "fallback")
+_RUNS_EVERLOG = re.compile(
+    r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export)\b"
+)
+_OPEN_CALLS = 200
+
+
+def message(line: Line) -> Parsed:
+    match line.entry.get("message"):
+        case {"content": str() | list() as content}:
+            yield from blocks(line, content)
+        case _:
+            yield Problem("a message without content")
+
+
+def blocks(line: Line, content: str | list[Any], machine: str | None = None) -> Parsed:
+    for number, block in enumerate([content] if isinstance(content, str) else content):
+        match block:
+            case str(text) | {"type": "text", "text": str(text)}:
+                if not text.strip():
+                    continue
+                if line.entry.get("type") == "assistant":
+                    yield _reply(line, number, "text", text)
+                else:
+                    yield from _prompt(line, number, text, machine)
+            case {"type": "thinking", "thinking": str(text)}:
+                if text.strip():
+                    yield _reply(line, number, "thinking", text)
+            case {"type": "tool_use" | "server_tool_use" | "mcp_tool_use"}:
+                yield action(line, number, block)
+            case {"type": str(kind)} if kind.endswith("tool_result"):
+                yield result(line, number, block)
+            case {"type": kind} if kind in _OPAQUE:
+                pass
+            case _:
+                yield Problem("an unknown kind of content block")
+
+
+def _prompt(line: Line, number: int, text: str, machine: str | None) -> Parsed:
+    if not line.agent:
+        yield from prompts.delivered(line, text, mid_turn=line.entry.get("type") == "attachment")
+    # A prompt never changes, so other words under the same uuid are another prompt.
+    yield prompts.said(line, line.id(number, text), text, machine)
+
+
+def _reply(line: Line, number: int, type: str, text: str) -> Record:
+    # A reply may grow, but one that starts otherwise is another reply.
+    id = line.id(number, text.split(maxsplit=1)[0])
+    if line.entry.get("isApiErrorMessage") or _model(line) == "<synthetic>":
+        return line.meta(id, "notice", text)
+    return line.record(id, "assistant", type, text, model=_model(line))
+
+
+def action(line: Line, number: int, block: Json) -> Record:
+    tool, call_id = string(block.get("name")) or "tool", string(block.get("id"))
+    text, args = spell_out(block.get("input"), title=tool)
+    values = {name: text[start:end] for name, (start, end) in args.items()}
+    call = Call(
+        tool,
+        path=values.get("file_path") or values.get("notebook_path"),
+        echo=tool.startswith("mcp__everlog__")
+        or bool(_RUNS_EVERLOG.search(values.get("command", ""))),
+    )
+    if call_id:
+        calls = line.state.calls
+        calls[call_id] = call
+        if len(calls) > _OPEN_CALLS:
+            del calls[next(iter(calls))]
+    fields = {"tool": tool, "call": call_id, "args": args, "path": call.path, "echo": call.echo}
+    return line.record(
+        line.id(number, call_id), "assistant", "action", text, model=_model(line), **fields
+    )
+
+
+def result(line: Line, number: int, block: Json) -> Record:
+    call_id = string(block.get("tool_use_id"))
+    known = line.state.calls.pop(call_id or "", None)
+    call = known or Call(string(block.get("name")) or "tool")
+    details = line.entry.get("toolUseResult")
+    text = _output(block.get("content", block.get("output")))
+    if text.startswith("<persisted-output>"):
+        text = _whole_output(line, text, details)
+    lines = None
+    match details:
+        case {"file": {"startLine": int(first), "numLines": int(count), "totalLines": int(total)}}:
+            lines = (first, count, total)
+    return line.record(
+        line.id(number, call_id),
+        "tool",
+        "result",
+        text,
+        actor=call.tool,
+        tool=call.tool,
+        call=call_id,
+        path=call.path,
+        lines=lines,
+        error=bool(block.get("is_error")),
+        echo=call.echo,
+        # A file that has lost its head knows less than one that also holds the call.
+        revision=revision(line.standing if known else Standing.COPY, len(text)),
+    )
+
+
+def _output(content: Any) -> str:
+    match content:
+        case str(text) | {"type": "text", "text": str(text)}:
+            return text
+        case list(parts):
+            return "\n".join(map(_output, parts))
+        case {"type": kind} if kind in _OPAQUE:
+            return f"[{kind}]"
+    return spell_out(content)[0]
+
+
+def _whole_output(line: Line, preview: str, details: Any) -> str:
+    """Only the sidecar is complete. Failing that, the line's own copy beats the preview."""
+    key = files.output_key(preview)
+    if key and (whole := line.source.sidecar(key)):
+        return whole
+    match details:
+        case {"stdout": str(stdout)} if len(stdout) > len(preview):
+            notice = preview.partition("\n\nPreview")[0]
+            return f"{notice}\n\n{stdout}"
+    return preview
+
+
+def _model(line: Line) -> str | None:
+    match line.entry.get("message"):
+        case {"model": str(model)}:
+            return model
+    return None

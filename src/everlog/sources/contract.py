@@ -1,0 +1,61 @@
+"""What an adapter is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path, PurePath
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from everlog.records import Record
+
+Json = dict[str, Any]
+State = TypeVar("State")
+
+# The `ts` of a record whose line names no time. The core infers one and marks it so.
+UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+class Problem(NamedTuple):
+    """A line that was not understood, or not whole. The reason never quotes the conversation."""
+
+    reason: str
+
+
+Parsed = Iterator[Record | Problem]
+
+
+class Source(Protocol):
+    """The facts that capture noted beside the bytes. A parser may ask for nothing else."""
+
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def zone(self) -> tzinfo: ...
+
+    def sidecar(self, key: str) -> str | None:
+        """An archived sidecar's text. If it arrives or changes later, the source is read again."""
+
+    def occurrence(self, key: str) -> int:
+        """How many earlier lines of this source asked with the same key."""
+
+
+@dataclass(frozen=True)
+class Adapter(Generic[State]):
+    client: str
+    # Raise this whenever `parse` gives other records for the same bytes.
+    version: int
+    recognises: Callable[[Json], bool]
+    # A msgspec struct for what one line tells the next. The core saves it between reads.
+    state: type[State]
+    # Pure. An entry that yields nothing is known bookkeeping.
+    parse: Callable[[Json, State, Source], Parsed]
+    # Where the client keeps its transcripts on this machine.
+    transcripts: Callable[[], Iterable[Path]] = tuple
+    # The files that belong to a transcript. A sidecar comes with the key by which `parse` asks
+    # for it, a subagent's transcript with None.
+    companions: Callable[[Path], Iterable[tuple[Path, str | None]]] = lambda _: ()
+    # The key of a sidecar that was found without its transcript.
+    sidecar_key: Callable[[PurePath], str | None] = lambda _: None
+    # The working directories that these bytes name, so that capture can note their repositories.
+    folders: Callable[[bytes], Iterable[str]] = lambda _: ()

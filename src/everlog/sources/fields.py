@@ -1,0 +1,58 @@
+"""Turn the values that clients write into a record's fields."""
+
+import re
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+
+# Outside these years a stamp is a placeholder or a mistake, and zone arithmetic can overflow.
+_YEARS = range(1970, 3000)
+_YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+_EPOCH_TIME = re.compile(r"\d{9,19}(\.\d+)?")
+
+
+def moment(value: object, zone: tzinfo) -> datetime | None:
+    """A time in UTC from ISO 8601 or an epoch count. One without a zone is in `zone`."""
+    text = str(value).strip()
+    try:
+        if _EPOCH_TIME.fullmatch(text):
+            seconds = float(text)
+            while seconds > 1e11:  # milli-, micro- or nanoseconds
+                seconds /= 1000
+            found = datetime.fromtimestamp(seconds, UTC)
+        else:
+            found = datetime.fromisoformat(_YEAR_FIRST.sub(_padded, text.upper()))
+        found = found.replace(tzinfo=found.tzinfo or zone).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    return found if found.year in _YEARS else None
+
+
+def _padded(date: re.Match[str]) -> str:
+    return f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}"
+
+
+def string(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def spell_out(value: Any, title: str = "") -> tuple[str, dict[str, tuple[int, int]]]:
+    """Nested JSON as `name: value` lines, and the span of each value in them.
+
+    Strings stand unescaped, so search finds them as typed and replay cuts them out exactly.
+    """
+    parts = [title] if title else []
+    size = len(title)
+    spans = {}
+    waiting = [("", value)]
+    while waiting:
+        name, item = waiting.pop()
+        if isinstance(item, dict | list):
+            children = item.items() if isinstance(item, dict) else enumerate(item)
+            waiting += [(f"{name}.{k}" if name else str(k), v) for k, v in children][::-1]
+        elif item is not None:
+            text = str(item).lower() if isinstance(item, bool) else str(item)
+            label = ("\n" if parts else "") + (f"{name}: " if name else "")
+            parts += [label, text]
+            size += len(label) + len(text)
+            spans[name] = (size - len(text), size)
+    return "".join(parts), spans
