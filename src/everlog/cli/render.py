@@ -168,7 +168,8 @@ def _heading(record: Record, zone: tzinfo) -> str:
     labels += ["failed" if record.error else None, "in a subagent" if record.agent else None]
     who = click.style(_one_line(" ".join(filter(None, labels))), bold=True)
     folder = re.split(r"[/\\]", record.repo or record.cwd or "")[-1]
-    return f"{click.style(said, fg='cyan')}  {who}  {_dim(_one_line(f'{record.id[:_SHORT_ID]}  {folder}'))}"
+    where = _dim(_one_line(f"{record.id[:_SHORT_ID]}  {folder}"))
+    return f"{click.style(said, fg='cyan')}  {who}  {where}"
 
 
 def _marks(hit: Hit) -> str:
@@ -185,7 +186,7 @@ def _window(window: Window) -> str:
     start, end = window
     if start == EPOCH:
         return f"before {_moment(end)}"
-    if start.time() == end.time() == datetime.min.time() and start != end:  # noqa: DTZ901
+    if start.time() == end.time() == datetime.min.time() and start != end:
         last = end - timedelta(days=1)
         return f"{start:%a %Y-%m-%d}" + f" through {last:%a %Y-%m-%d}" * (last != start)
     return f"{_moment(start)} to {f'{end:%H:%M}' if end.date() == start.date() else _moment(end)}"

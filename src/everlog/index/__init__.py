@@ -26,6 +26,9 @@ class Index:
         schema.discard(self.path)
         self.db = schema.connect(self.path, schema.TABLES, schema.VERSION)
 
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        return self.db.execute(sql, values).fetchall()
+
     def column(self, sql: str, *values: Any) -> list[Any]:
         return [row[0] for row in self.db.execute(sql, values)]
 

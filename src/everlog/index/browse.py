@@ -51,11 +51,13 @@ class Stats(msgspec.Struct, kw_only=True):
 
 def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
     """Those with a record in the scope, the most recently active first."""
-    rows = index.db.execute(
+    rows = index.rows(
         f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE})
         FROM records r WHERE {scope.sql} GROUP BY session ORDER BY last DESC LIMIT ? OFFSET ?""",
-        (*scope.values, limit, offset),
-    ).fetchall()
+        *scope.values,
+        limit,
+        offset,
+    )
     known = projects.by_place(index)
     return [_session(index, known, *row) for row in rows]
 
@@ -63,9 +65,7 @@ def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Sessio
 def _session(
     index: Index, known: dict[int, projects.Project], n: int, start: int, end: int, *counts: int
 ) -> Session:
-    places = index.db.execute(
-        "SELECT n, client FROM places WHERE session = ? ORDER BY n", (n,)
-    ).fetchall()
+    places = index.rows("SELECT n, client FROM places WHERE session = ? ORDER BY n", n)
     first = "SELECT n FROM turns WHERE session = ? AND role = 'user' ORDER BY position LIMIT 1"
     return Session(
         id=index.value("SELECT name FROM sessions WHERE n = ?", n) or None,
@@ -82,7 +82,7 @@ def _session(
 def context(index: Index, id: str, around: int) -> Context:
     """A record, by its id or the start of it, between its session's neighbouring records."""
     query = "SELECT n, session, ts FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
-    found = index.db.execute(query, (id.strip().lower(),)).fetchall()
+    found = index.rows(query, id.strip().lower())
     if not found:
         raise NotFound(f"No record has the id {id!r}.")
     if len(found) > 1:

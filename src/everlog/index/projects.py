@@ -23,7 +23,7 @@ class Project(NamedTuple):
 def by_place(index: Index) -> dict[int, Project]:
     """Places with no working directory are global, and are left out."""
     query = "SELECT n, session, cwd, repo, remote FROM places WHERE cwd != ''"
-    places = index.db.execute(query).fetchall()
+    places = index.rows(query)
     known = {
         _folder(cwd): Project(remote or _folder(repo), _folder(repo))
         for _, _, cwd, repo, remote in places
@@ -64,7 +64,7 @@ def places(index: Index, wanted: str) -> list[int]:
 
 def containing(index: Index, projects: dict[int, Project], folders: set[str]) -> set[str]:
     """The keys of the innermost projects that hold one of these folders."""
-    cwds = dict(index.db.execute("SELECT n, cwd FROM places").fetchall())
+    cwds = dict(index.rows("SELECT n, cwd FROM places"))
     depths = [
         (len(top), project.key)
         for n, project in projects.items()

@@ -47,7 +47,8 @@ class Scope:
         longest = 7 * max(end - start, _DAY)
         return self.where(
             """r.ts >= ? AND r.ts < ? OR r.n IN (
-                SELECT n FROM mentions WHERE start BETWEEN ? AND ? AND end > ? AND end - start <= ?)""",
+                SELECT n FROM mentions
+                WHERE start BETWEEN ? AND ? AND end > ? AND end - start <= ?)""",
             *(start, end, start - longest, end - 1, start, longest),
         )
 

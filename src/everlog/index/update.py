@@ -37,7 +37,7 @@ def stored(index: Index, id: str) -> Stored | None:
 
 
 def lag(index: Index) -> Lag:
-    read = dict(index.db.execute("SELECT name, size FROM logs").fetchall())
+    read = dict(index.rows("SELECT name, size FROM logs"))
     sizes = index.log.sizes()
     grown = {name: size - read.get(name, 0) for name, size in sizes.items()}
     shrunk = any(sizes.get(name, 0) < size for name, size in read.items())
@@ -96,7 +96,7 @@ def mirrors_log(index: Index) -> bool:
     return (
         all(
             name in sizes and all(line.record for line in islice(index.log.lines(name), lines))
-            for name, lines in index.db.execute("SELECT name, lines FROM logs").fetchall()
+            for name, lines in index.rows("SELECT name, lines FROM logs")
         )
         and not lag(index).shrunk
     )

@@ -19,7 +19,7 @@ _SAMPLE = 4096
 def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     """Each row fills the int8 range. Its scale is lost, which a cosine does not need."""
     peak = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
-    return np.rint(vectors * (127 / peak)).astype(np.int8)
+    return np.asarray(np.rint(vectors * (127 / peak)), np.int8)
 
 
 def embed(
@@ -36,16 +36,16 @@ def embed(
     total = min(blocks.waiting(index), limit if limit is not None else 2**63)
     done = 0
     while done < total:
-        batch = index.db.execute(
+        batch = index.rows(
             """SELECT n, digest FROM turns JOIN records USING (n)
             WHERE block IS NULL ORDER BY turns.ts DESC LIMIT ?""",
-            (min(_TURNS_AT_ONCE, total - done),),
-        ).fetchall()
+            min(_TURNS_AT_ONCE, total - done),
+        )
         if not batch:
             break
         texts = {n: record.text for n, record in index.records(n for n, _ in batch)}
         parts = [(n, text[a:b]) for n, text in texts.items() for a, b in passages(text)]
-        rows = quantise(embedder.passages([text for _, text in parts])) if parts else []
+        rows = quantise(embedder.passages([text for _, text in parts]))
         with lock(), index.db:
             if blocks.model(index) != (embedder.name, embedder.fingerprint):
                 break  # another process has changed the model
@@ -85,9 +85,7 @@ class Vectors:
         return Closeness(self, distances[0])
 
     def _refresh(self) -> None:
-        stamps = self._index.db.execute(
-            "SELECT stamp, n FROM blocks WHERE length(owners)"
-        ).fetchall()
+        stamps = self._index.rows("SELECT stamp, n FROM blocks WHERE length(owners)")
         if {stamp for stamp, _ in stamps} != self._blocks.keys():
             self._blocks = {stamp: self._blocks.get(stamp) or self._read(n) for stamp, n in stamps}
             self._join()

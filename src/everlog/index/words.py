@@ -69,7 +69,7 @@ def stem(word: str) -> str:
     """The form under which the full-text tables hold a folded word."""
     options = {"include_offsets": False, "include_colocated": False}
     stems = _porter()(word.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, **options)
-    return str(stems[0]) if stems else word
+    return str(next(iter(stems), word))
 
 
 def stems(words: list[str]) -> str:

@@ -28,7 +28,7 @@ _READ_ERRORS = (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib
 
 
 class _Unreadable(Exception):
-    """Tells a source that cannot be read, which costs one file, from a home that cannot be written."""
+    """A source that cannot be read costs one file, unlike a home that cannot be written."""
 
 
 class Capture:

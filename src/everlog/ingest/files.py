@@ -104,8 +104,8 @@ def _plain(
     if not stat.S_ISREG(facts.st_mode):
         return Skipped(str(path), "not a regular file")
     stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
-    opener = partial(path.open, "rb")
-    return SourceFile(str(path), facts.st_size, facts.st_mtime, opener, stamp, adapter, sidecar)
+    size, modified = facts.st_size, facts.st_mtime
+    return SourceFile(str(path), size, modified, lambda: path.open("rb"), stamp, adapter, sidecar)
 
 
 def _members(path: Path, zips: ExitStack) -> Listing:

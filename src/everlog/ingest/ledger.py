@@ -22,7 +22,8 @@ CREATE INDEX streams_by_series ON streams(series, generation);
 CREATE INDEX streams_by_sidecar ON streams(sidecar) WHERE sidecar IS NOT NULL;
 CREATE INDEX streams_pending ON streams(captured) WHERE pending;
 CREATE TABLE wants(sidecar TEXT, stream INT, PRIMARY KEY(sidecar, stream)) WITHOUT ROWID;
-CREATE TABLE occurrences(stream INT, key TEXT, line INT, PRIMARY KEY(stream, key, line)) WITHOUT ROWID;
+CREATE TABLE occurrences(
+    stream INT, key TEXT, line INT, PRIMARY KEY(stream, key, line)) WITHOUT ROWID;
 CREATE TABLE problems(stream INT, line INT, reason TEXT, PRIMARY KEY(stream, line)) WITHOUT ROWID
 """
 
@@ -105,7 +106,7 @@ class Ledger:
         """Agree with the originals again, after a crash or a lost ledger. Names any damage."""
         damage = []
         with self.db:
-            sizes = dict(self.db.execute("SELECT file, size FROM streams").fetchall())
+            sizes: dict[str, int] = dict(self.db.execute("SELECT file, size FROM streams"))
             for name in sizes:
                 if not (self._archive.root / name).exists():
                     self._drop(name)

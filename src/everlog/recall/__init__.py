@@ -1,8 +1,8 @@
-"""Recall: take the time out of the question, rank inside it, and widen only if it holds too little."""
+"""Take the time out of the question, rank inside it, and widen only if it holds too little."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from everlog import when
@@ -14,7 +14,7 @@ from everlog.recall.answer import Answer, Hit, Reference
 from everlog.recall.filters import Narrowed
 from everlog.recall.layers import Layers
 from everlog.recall.ranking import Ranked, Ranker
-from everlog.records import EPOCH, Record, micros
+from everlog.records import Record
 from everlog.when import Reading, Window
 
 MODES = ("words", "hybrid", "deep")
@@ -59,7 +59,7 @@ class Recall:
         elif (
             asked.only_time
             and not request.also
-            and (window or not request.question.strip() and self._hard)
+            and (window or (not request.question.strip() and self._hard))
         ):
             answer = self._period(asked)
         else:

@@ -25,7 +25,7 @@ class Hit(Record, kw_only=True):
 
     @classmethod
     def of(cls, record: Record, excerpt: str, score: float = 0.0, **more: Any) -> "Hit":
-        fields = msgspec.structs.asdict(record) | {"outside": False} | more
+        fields: dict[str, Any] = msgspec.structs.asdict(record) | {"outside": False} | more
         return cls(**fields, score=score, excerpt=excerpt)
 
 

@@ -93,7 +93,8 @@ def gather(
 
 
 def _rarest(terms: list[Term], counts: list[int]) -> str:
-    chosen, postings = [], 0
+    chosen: list[str] = []
+    postings = 0
     for count, term in sorted(zip(counts, terms, strict=True)):
         postings += count
         if count and (postings <= _POSTINGS or not chosen):
@@ -105,8 +106,8 @@ def _best(index: Index, table: str, query: str, scope: Scope, count: int) -> dic
     if not query:
         return {}
     join = f"CROSS JOIN records r ON r.n = f.rowid WHERE {scope.sql}" if scope else ""
-    sql = f"SELECT f.rowid, -bm25({table}) AS score FROM {table}(?) f {join} ORDER BY score DESC LIMIT ?"
-    return dict(index.db.execute(sql, (query, *scope.values, count)).fetchall())
+    sql = f"SELECT f.rowid, -bm25({table}) FROM {table}(?) f {join} ORDER BY 2 DESC LIMIT ?"
+    return dict(index.rows(sql, query, *scope.values, count))
 
 
 def _holding(index: Index, text: str, scope: Scope, count: int) -> set[int]:
@@ -117,7 +118,7 @@ def _holding(index: Index, text: str, scope: Scope, count: int) -> set[int]:
 
 
 def _with_neighbours(index: Index, seeds: list[int], scope: Scope) -> list[Turn]:
-    positions = defaultdict(set)
+    positions: dict[int, set[int]] = defaultdict(set)
     for session, position in index.db.execute(
         f"SELECT session, position FROM turns WHERE n IN {numbers(seeds)}"
     ):

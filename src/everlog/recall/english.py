@@ -3,15 +3,17 @@
 import re
 
 ASKS_WHEN = re.compile(
-    r"(?i)^\W*when\b|\bwhen (?:did|was|were|is|will)\b|\bhow long\b|\b(?:what|which) (?:day|date|month|year|time)\b|\bhow many (?:days|weeks|months|years)\b|いつ"
+    r"(?i)^\W*when\b|\bwhen (?:did|was|were|is|will)\b|\bhow long\b|いつ"
+    r"|\b(?:what|which) (?:day|date|month|year|time)\b|\bhow many (?:days|weeks|months|years)\b"
 )
 ASKS_ASSISTANT = re.compile(
-    r"(?i)\b(?:did|had|have) you\b|\byour (?:answer|advice|suggestion|recommendation|reply|idea|plan)"
+    r"(?i)\b(?:did|had|have) you\b|\bthe assistant\b|あなたが"
+    r"|\byour (?:answer|advice|suggestion|recommendation|reply|idea|plan)"
     r"|\byou(?:'ve| had| have)? (?:\w+ed|said|told|gave|wrote|made|found|came|thought|put)\b"
-    r"|\bthe assistant\b|あなたが"
 )
 ASKS_CURRENT = re.compile(
-    r"(?i)\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b|今は|現在|いまは|最新"
+    r"(?i)\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b"
+    r"|今は|現在|いまは|最新"
 )
 
 # Words that frame a question and say nothing of its subject.
@@ -32,16 +34,17 @@ _TALK = _ASKING | frozenset(
 _IRREGULAR = """
     begin began begun, bite bitten, blow blew blown, break broke broken, bring brought, build built,
     buy bought, catch caught, child children, choose chose chosen, come came, deal dealt, dig dug,
-    draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
-    feel felt, fight fought, find found, fly flew flown, foot feet, forget forgot forgotten,
-    freeze froze frozen, get got gotten, give gave given, go goes went gone, grow grew grown,
-    hang hung, hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led,
-    learn learnt, leave left, lend lent, lose lost, make made, man men, mean meant, meet met,
-    mouse mice, pay paid, rebuild rebuilt, rewrite rewrote rewritten, ride rode ridden, run ran,
-    see saw seen, sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep slept,
-    speak spoke spoken, spend spent, stand stood, steal stole stolen, stick stuck, swim swam swum,
-    take took taken, teach taught, think thought, throw threw thrown, tooth teeth,
-    understand understood, wake woke woken, wear wore worn, woman women, write wrote written
+    draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen,
+    feed fed, feel felt, fight fought, find found, fly flew flown, foot feet,
+    forget forgot forgotten, freeze froze frozen, get got gotten, give gave given,
+    go goes went gone, grow grew grown, hang hung, hear heard, hide hid hidden, hold held,
+    keep kept, know knew known, lead led, learn learnt, leave left, lend lent, lose lost, make made,
+    man men, mean meant, meet met, mouse mice, pay paid, rebuild rebuilt, rewrite rewrote rewritten,
+    ride rode ridden, run ran, see saw seen, sell sold, send sent, shoot shot, show shown,
+    sing sang sung, sit sat, sleep slept, speak spoke spoken, spend spent, stand stood,
+    steal stole stolen, stick stuck, swim swam swum, take took taken, teach taught, think thought,
+    throw threw thrown, tooth teeth, understand understood, wake woke woken, wear wore worn,
+    woman women, write wrote written
 """
 _FORMS = {form: group.split() for group in _IRREGULAR.split(",") for form in group.split()}
 

@@ -2,12 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from everlog.index.schema import Tier
-from everlog.recall.candidates import Candidates, Turn
+from everlog.recall.candidates import Candidates
 from everlog.recall.question import Question
 
 Features = dict[str, float]

@@ -36,11 +36,11 @@ class History:
     @cached_property
     def _sessions(self) -> list[SessionSpan]:
         edge = f"SELECT ts FROM records r WHERE session = s.n AND {self._scope.sql} ORDER BY ts"
-        rows = self._index.db.execute(
+        rows = self._index.rows(
             f"""SELECT n, name, ({edge} LIMIT 1), ({edge} DESC LIMIT 1) FROM sessions s
             WHERE EXISTS (SELECT 1 FROM turns WHERE session = s.n)""",
-            self._scope.values * 2,
-        ).fetchall()
+            *self._scope.values * 2,
+        )
         rows = [row for row in rows if row[2] is not None]
         spans = []
         for n, name, start, end in rows:

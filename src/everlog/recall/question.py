@@ -57,7 +57,7 @@ def looks_technical(text: str) -> bool:
 
 def understand(index: Index, text: str, whole: str) -> Question:
     """`text` is `whole` without its time phrase."""
-    speakers = index.db.execute("SELECT actor, turns, words FROM speakers WHERE turns").fetchall()
+    speakers = index.rows("SELECT actor, turns, words FROM speakers WHERE turns")
     turns = sum(row[1] for row in speakers)
     said = words.split(text)
     names = {

@@ -85,7 +85,8 @@ def _progress(line: Line) -> Parsed:
             outer = {"isSidechain": True, "agentId": data.get("agentId")}
             outer["gitBranch"] = line.entry.get("gitBranch")
             # The subagent's prose is never the latest message, and stands only in this list.
-            for entry in [*filter(_is_prose, earlier if isinstance(earlier, list) else []), latest]:
+            prose: list[Json] = [entry for entry in earlier or () if _is_prose(entry)]
+            for entry in [*prose, latest]:
                 if entry.get("type") in ("user", "assistant"):
                     inner = Line(entry | outer, line.state, line.source, nested=True)
                     yield from messages.message(inner)

@@ -73,7 +73,7 @@ class Line:
         return make_id(key, self.source.occurrence(key))
 
     def record(self, id: str, role: str, type: str, text: str, **more: Any) -> Record:
-        fields = {
+        fields: dict[str, Any] = {
             "ts": self.ts,
             "actor": role,
             "model": None,

@@ -1,0 +1,108 @@
+"""What every part of `Memory` stands on: the open home, and the boundary for its errors."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import apsw
+
+from everlog import config
+from everlog.archive import Archive
+from everlog.errors import StorageFailed
+from everlog.index import Index, update
+from everlog.recall.answer import Answer
+from everlog.recall.filters import Filters, Narrowed, Time, narrow, period
+from everlog.recall.layers import Layers
+from everlog.records import Record
+
+if TYPE_CHECKING:
+    from everlog.ingest import Writer
+
+StrPath = str | os.PathLike[str]
+
+
+class Base:
+    def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
+        self.home = config.find_home(home)
+        self._mutex = threading.RLock()
+        with self._guarded():
+            self._archive = Archive(self.home)
+            self._config = config.load(self.home)
+            self.zone = config.find_zone(timezone or self._config.timezone)
+            self._index = Index(self.home / "index" / "index.db", self._archive.log, self.zone)
+        self._layers = Layers(self._index, config.model_cache())
+        self._caught_up = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._mutex:
+            if "_writer" in self.__dict__:
+                self._writer.close()
+            self._index.close()
+
+    @cached_property
+    def _writer(self) -> "Writer":
+        from everlog.ingest import Writer
+
+        return Writer(self._archive, self._index, self.zone.key)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """The boundary at which the system's errors become Everlog's."""
+        with self._mutex:
+            try:
+                yield
+            except apsw.CorruptError as error:
+                raise StorageFailed(
+                    "The index is damaged; `everlog rebuild` recreates it."
+                ) from error
+            except (OSError, apsw.Error) as error:
+                raise StorageFailed(
+                    f"{self.home} could not be used ({error}); what it holds is safe."
+                ) from error
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """One consistent view of the index. A reader never waits for a writer."""
+        with self._guarded():
+            if not self._caught_up:
+                self._catch_up()
+            with self._index.db:
+                yield
+
+    def _catch_up(self) -> None:
+        lag = update.lag(self._index)
+        if lag.grown or lag.shrunk:
+            with self._archive.lock(wait=False) as held:
+                if not held:
+                    self._index.notice("Another process is writing, so this may be stale.")
+                    return
+                self._writer.follow_log()
+        self._caught_up = True
+
+    def _stream(self, numbers: list[int]) -> Iterator[Record]:
+        for n in numbers:
+            with self._guarded():
+                record = self._index.record(n, strict=True)
+            if record:
+                yield record
+
+    def _now(self, given: Time | None) -> datetime:
+        clock = datetime.now(self.zone)
+        return clock if given is None else period(given, clock).start.astimezone(self.zone)
+
+    def _narrow(self, filters: Filters) -> Narrowed:
+        return narrow(self._index, filters, self._now(None))
+
+    def _told(self, answer: Answer) -> Answer:
+        answer.notices += self._index.take_notices()
+        return answer

@@ -1,0 +1,140 @@
+"""Store, rebuild and give back."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+import apsw
+import msgspec
+
+from everlog import export, models
+from everlog.errors import BadInput
+from everlog.index import blocks, update
+from everlog.index.browse import Stats
+from everlog.index.update import Progress
+from everlog.memory import check
+from everlog.memory.base import StrPath
+from everlog.memory.find import Finding
+from everlog.recall.filters import Filters
+from everlog.recall.layers import mostly_not_english
+from everlog.records import TYPES, Record
+
+if TYPE_CHECKING:
+    from everlog.archive.restore import Restored
+    from everlog.ingest.report import Report
+
+
+class Embedded(msgspec.Struct):
+    embedded: int  # turns, in this run
+    waiting: int
+    model: str
+    notices: list[str]
+
+
+class Keeping(Finding):
+    def ingest(
+        self, path: StrPath | Iterable[StrPath], *, progress: Progress | None = None
+    ) -> "Report":
+        """Store files, folders or zips. Their conversations are searchable on return."""
+        from everlog.ingest import files
+
+        paths = [path] if isinstance(path, str | os.PathLike) else path
+        with self._guarded(), ExitStack() as zips:
+            found = files.named(paths, self.home, zips)
+            return self._writer.take(found, progress, trust_stamps=False)
+
+    def sync(self, *, progress: Progress | None = None) -> "Report":
+        """Store what is new in the clients' own folders."""
+        from everlog.ingest import files
+
+        with self._guarded():
+            return self._writer.take(files.of_clients(), progress, trust_stamps=True)
+
+    def add(
+        self,
+        text: str,
+        role: str = "user",
+        session: str | None = None,
+        *,
+        ts: datetime | str | float | None = None,
+        actor: str | None = None,
+        model: str | None = None,
+        type: str | None = None,
+    ) -> Record:
+        """Store one message. It is on disk, and searchable, on return."""
+        from everlog.sources import fields, generic
+
+        said = fields.moment(datetime.now(UTC) if ts is None else ts, self.zone)
+        if said is None:
+            raise BadInput(f"{ts!r} is not an ISO 8601 or epoch time from 1970 on.")
+        if not isinstance(text, str):
+            raise BadInput("The text must be a string.")
+        check.choose("role", role, generic.ROLES)
+        check.choose("type", type or "text", TYPES)
+        entry = {"ts": said.isoformat(), "actor": actor, "role": role, "type": type, "text": text}
+        entry |= {"model": model, "session": session}
+        # A lone surrogate is written as its JSON escape, so the originals lose nothing.
+        line = json.dumps(entry, ensure_ascii=False, default=str).encode(
+            "utf-8", "backslashreplace"
+        )
+        with self._guarded():
+            return self._writer.add(line + b"\n")
+
+    def embed(
+        self,
+        model: str | None = None,
+        *,
+        limit: int | None = None,
+        reranker: bool = False,
+        progress: Progress | None = None,
+    ) -> Embedded:
+        """Catch the vectors up, newest turn first. The only call that may download anything."""
+        from everlog.index import vectors
+
+        with self._reading():
+            stored = blocks.model(self._index)
+            name = model or self._config.model.embedder or (stored[0] if stored else "default")
+            embedder = self._layers.embedder(name, fetch=True)
+            if reranker:
+                self._layers.reranker(fetch=True)
+            notices = []
+            if embedder.name == models.DEFAULT_EMBEDDER and mostly_not_english(self._index):
+                notices.append(
+                    "This history is largely not in English: "
+                    "`everlog embed --model multilingual` will suit it better."
+                )
+        with self._guarded():
+            done = vectors.embed(self._index, embedder, self._archive.lock, progress, limit)
+            return Embedded(done, blocks.waiting(self._index), embedder.name, notices)
+
+    def restore(self, to: StrPath) -> "Restored":
+        """Write every ingested file below `to`, byte for byte. Overwrites nothing."""
+        from everlog.archive.restore import restore
+
+        with self._guarded():
+            return restore(self._archive, Path(to).expanduser())
+
+    def rebuild(self, *, progress: Progress | None = None) -> Stats:
+        """Recreate the index from the log alone. Vectors need `embed` afterwards."""
+        with self._guarded():
+            with self._archive.lock():
+                try:
+                    update.rebuild(self._index, progress)
+                except apsw.CorruptError:
+                    self._index.reset()
+                    update.rebuild(self._index, progress)
+            return self.stats()
+
+    def reparse(self, *, progress: Progress | None = None) -> "Report":
+        """Recreate records from the originals, and store those that are new or better."""
+        with self._guarded():
+            return self._writer.reparse(progress)
+
+    def export(self, format: str = "markdown", **filters: Unpack[Filters]) -> Iterator[str]:
+        """The chosen records in time order, as pieces of text to write one after another."""
+        check.choose("format", format, export.FORMATS)
+        return export.FORMATS[format](self.records(**filters), self.zone)
