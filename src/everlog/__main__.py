@@ -1,3 +1,11 @@
-from everlog.cli import main
+"""The entry point of the `everlog` command."""
 
-main()
+
+def main() -> None:
+    from everlog import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -14,9 +14,43 @@ class ModelSettings(msgspec.Struct, frozen=True):
     embedder: str | None = None
 
 
+class CaptureSettings(msgspec.Struct, frozen=True):
+    exclude: tuple[str, ...] = ()  # projects, by folder or name, that are never captured
+
+
+class ProjectSettings(msgspec.Struct, frozen=True):
+    moved: dict[str, str] = {}  # a project's old folder, and where it is now
+
+
+class InjectSettings(msgspec.Struct, frozen=True):
+    enabled: bool = True
+
+
+class BriefingSettings(msgspec.Struct, frozen=True):
+    bytes: int = 6000
+    handoff_at: float = 0.7  # the share of the context window at which a note is asked for
+    context_window: int | None = None  # in tokens, where the transcript does not say
+
+
+class LanguageModelSettings(msgspec.Struct, frozen=True):
+    """Off unless `url` or `command` is set."""
+
+    url: str | None = None  # of an OpenAI-compatible endpoint
+    model: str | None = None
+    key_variable: str | None = None  # the environment variable that holds the endpoint's key
+    command: str | tuple[str, ...] | None = None
+    timeout: float = 60  # seconds
+    daily_tokens: int = 200_000
+
+
 class Config(msgspec.Struct, frozen=True):
     timezone: str | None = None
     model: ModelSettings = ModelSettings()
+    capture: CaptureSettings = CaptureSettings()
+    projects: ProjectSettings = ProjectSettings()
+    inject: InjectSettings = InjectSettings()
+    briefing: BriefingSettings = BriefingSettings()
+    llm: LanguageModelSettings = LanguageModelSettings()
 
 
 def load(home: Path) -> Config:

@@ -3,11 +3,45 @@
 import hashlib
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
+from typing import Any
 
 import msgspec
 
-TYPES = ("text", "thinking", "action", "result", "meta")
+SAID_TYPES = ("text", "thinking", "action", "result", "meta")
+# Only Everlog writes these: no ingested file can forge one.
+OWN_TYPES = ("note", "mark", "fact", "tombstone")
+TYPES = SAID_TYPES + OWN_TYPES
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+# A span of the record's text or, where the text does not hold it as it is, the string itself.
+Value = tuple[int, int] | str
+
+
+class Step(msgspec.Struct, omit_defaults=True):
+    """What a tool call does or a result shows, in the same terms for every client.
+
+    | `op`      | On      | Meaning                                                             |
+    |-----------|---------|---------------------------------------------------------------------|
+    | `command` | action  | runs the shell command `text`                                       |
+    | `write`   | action  | makes `text` the whole content of `path`                            |
+    | `edit`    | action  | replaces `old` with `text` in `path`: once, or `every` time         |
+    | `patch`   | action  | applies the hunks in `text` (`@@`, ` `, `-`, `+` lines) to `path`   |
+    | `delete`  | action  | removes `path`                                                      |
+    | `move`    | action  | renames `path` as `text`                                            |
+    | `read`    | action  | asks for `path`                                                     |
+    | `plan`    | action  | proposes the plan `text`                                            |
+    | `todo`    | action  | sets the to-do list: `[ ]`, `[~]` or `[x]` and an item on each line |
+    | `before`  | result  | `text` is the whole of `path` just before the call                  |
+    | `after`   | result  | `text` is the whole of `path` just after it                         |
+
+    A call took effect unless the result with the same `call` has `error` set.
+    """
+
+    op: str
+    path: str | None = None
+    text: Value | None = None
+    old: Value | None = None
+    every: bool = False
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -34,7 +68,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     kind: str | None = None
     tool: str | None = None
     call: str | None = None
-    args: dict[str, tuple[int, int]] | None = None
+    steps: list[Step] | None = None
+    data: dict[str, Any] | None = None
     path: str | None = None
     lines: tuple[int, int, int] | None = None
     error: bool = False
@@ -43,6 +78,10 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     withdrawn: bool = False
     revision: int = 0
     source: str | None = None
+
+    def value(self, value: Value | None) -> str:
+        """The string that a step's `text` or `old` stands for."""
+        return self.text[value[0] : value[1]] if isinstance(value, tuple) else value or ""
 
 
 class Standing(IntEnum):

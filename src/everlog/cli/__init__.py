@@ -3,27 +3,51 @@
 import io
 import os
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from everlog.cli import find, keep, render
+from everlog.cli import render
 from everlog.cli.options import Settings
 from everlog.errors import Error
 
-_JOBS = {"Keep": keep.COMMANDS, "Find": find.COMMANDS}
+# The commands of each module, by job. Only the module that is called gets imported.
+_JOBS = {
+    "Keep": {"keep": "ingest sync embed restore export rebuild reparse"},
+    "Find": {"find": "recall search show sessions timeline stats"},
+    "Connect": {"connect": "setup uninstall doctor mcp", "hook": "hook", "serve": "serve"},
+    "Reconstruct": {"reconstruct": "replay history commits episodes status"},
+    "Continue": {"resume": "now mark note brief", "facts": "facts"},
+    "Trust": {"trust": "verify forget", "protect": "secrets backup"},
+}
+_MODULES = {
+    name: module
+    for modules in _JOBS.values()
+    for module, names in modules.items()
+    for name in names.split()
+}
 
 
 class _ByJob(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in _MODULES if self.get_command(ctx, name)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        return getattr(import_module(f"everlog.cli.{_MODULES[cmd_name]}"), cmd_name, None)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for job, commands in _JOBS.items():
+        for job, modules in _JOBS.items():
+            names = " ".join(modules.values()).split()
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
             with formatter.section(job):
-                formatter.write_dl([(f"{c.name:8}", c.get_short_help_str(70)) for c in commands])
+                formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(70)) for c in commands])
 
 
 @click.group(
     cls=_ByJob,
-    commands=[command for commands in _JOBS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

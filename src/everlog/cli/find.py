@@ -109,6 +109,3 @@ def stats(as_json: bool) -> None:
     memory = open_memory()
     found = memory.stats()
     render.emit(found if as_json else render.stats(found, memory.zone))
-
-
-COMMANDS = [recall, search, show, sessions, timeline, stats]

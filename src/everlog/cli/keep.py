@@ -107,6 +107,3 @@ def rebuild(as_json: bool) -> None:
         f"Indexed {render.count(stats.records, 'record')}; `everlog embed` recreates the vectors."
     )
     render.emit(stats if as_json else render.summary(line, stats.notices))
-
-
-COMMANDS = [ingest, sync, embed, restore, export, rebuild, reparse]

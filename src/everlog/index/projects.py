@@ -8,7 +8,7 @@ from typing import NamedTuple
 from everlog.errors import NotFound
 from everlog.index import Index
 
-_WORKTREE = re.compile(r"/\.claude/worktrees/.*")
+_WORKTREE = re.compile(r"/(?:\.claude/|\.)worktrees/.*")
 
 
 class Project(NamedTuple):

@@ -1,15 +1,14 @@
 """The index's tables. It holds no message text: a row points at its line in the log."""
 
+import zlib
 from enum import IntEnum
 from pathlib import Path
 
 import apsw
 
 from everlog.archive import disk
-from everlog.records import Record
-
-# An index of another version is rebuilt, never migrated.
-VERSION = 1
+from everlog.index import activity
+from everlog.records import OWN_TYPES, Record
 
 
 class Tier(IntEnum):
@@ -20,15 +19,17 @@ class Tier(IntEnum):
 
 
 def tier(record: Record) -> Tier:
-    if record.echo or record.kind == "injected":
+    if record.echo or record.kind == "injected" or record.type == "tombstone":
         return Tier.ECHO
     if record.type == "text" and record.role in ("user", "assistant") and not record.agent:
         return Tier.DIALOGUE
-    if record.type in ("text", "thinking") or record.kind in ("summary", "title"):
+    if record.type in ("text", "thinking", *OWN_TYPES) or record.kind in ("summary", "title"):
         return Tier.PROSE
     return Tier.TOOL
 
 
+# An index of another version is rebuilt, never migrated.
+VERSION = 1
 _WORDS = "fts5(text, content='', contentless_delete=1, tokenize='porter ascii')"
 TABLES = f"""
 -- How far each day file has been read.
@@ -38,7 +39,8 @@ CREATE TABLE logs(n INTEGER PRIMARY KEY, name TEXT UNIQUE, size INT, lines INT);
 CREATE TABLE records(
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, revision INT, digest INT,
     log INT, start INT, length INT,
-    ts INT, session INT, place INT, actor TEXT, type TEXT, tier INT);
+    ts INT, session INT, place INT, actor TEXT, role TEXT, type TEXT, kind TEXT, tier INT);
+CREATE INDEX records_own ON records(type, ts) WHERE type IN {OWN_TYPES};
 CREATE INDEX records_by_time ON records(ts);
 CREATE INDEX records_by_session ON records(session, ts);
 CREATE TABLE withdrawn(id TEXT PRIMARY KEY, revision INT, digest INT) WITHOUT ROWID;
@@ -70,11 +72,16 @@ CREATE TABLE vocabulary(word TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE blocks(n INTEGER PRIMARY KEY, stamp INT, owners BLOB, vectors BLOB);
 CREATE TABLE embedder(name TEXT, fingerprint TEXT);
+{activity.TABLES}
 """
 
 
-def connect(path: Path, tables: str, version: int) -> apsw.Connection:
-    """Open a disposable database. One that is new, corrupt or of another version starts empty."""
+def connect(path: Path, tables: str, version: int = 0) -> apsw.Connection:
+    """Open a disposable database. One that is new, corrupt or of another version starts empty.
+
+    Any change to `tables` makes another version. Raise `version` when only their filling changes.
+    """
+    version = zlib.crc32(f"{version} {tables}".encode()) % 2**30 + 1
     disk.make_folder(path.parent)
     path.touch(0o600)
     try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from everlog import when
 from everlog.archive.log import Line
 from everlog.errors import ArchiveDamaged
-from everlog.index import Index, blocks, damage_notice, schema, words
+from everlog.index import Index, activity, blocks, damage_notice, schema, words
 from everlog.index.schema import Tier
 from everlog.records import Record, digest, micros
 
@@ -174,11 +174,13 @@ class _Batch:
         session, place = self._place(record)
         ts, tier = micros(record.ts), schema.tier(record)
         self.db.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (old and old.n, record.id, record.revision, hashed, log, line.start, line.length,
-             ts, session, place, record.actor.casefold(), record.type, tier),
+             ts, session, place, record.actor.casefold(), record.role, record.type, record.kind,
+             tier),
         )  # fmt: skip
         n = self.db.last_insert_rowid()
+        activity.add(self.db, n, record)
         folded = words.fold(record.text)
         self._vocabulary.update(folded.split())
         table = "talk" if tier == Tier.DIALOGUE else "work"
@@ -226,6 +228,7 @@ class _Batch:
             self._count_turn(session, ts, actor, -1, -length)
             blocks.remove(self.index, block, n)
         self.db.execute(f"DELETE FROM {'talk' if turn else 'work'} WHERE rowid = ?", (n,))
+        activity.remove(self.db, n)
         for table in ("records", "turns", "mentions", "compactions"):
             self.db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
 

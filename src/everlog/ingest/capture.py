@@ -20,7 +20,7 @@ from everlog.ingest import repository
 from everlog.ingest.files import SourceFile, unreadable
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Skipped
-from everlog.sources.generic import OWN
+from everlog.sources import own
 
 _PIECE_BYTES = 4 << 20
 _OWN_PATH = "everlog/added.jsonl"
@@ -54,7 +54,7 @@ class Capture:
 
     def own(self, line: bytes) -> None:
         """Everlog's own records enter as a source like any other."""
-        source = SourceFile(_OWN_PATH, len(line), time.time(), io.BytesIO, adapter=OWN)
+        source = SourceFile(_OWN_PATH, len(line), time.time(), io.BytesIO, adapter=own.ADAPTER)
         stream = self._ledger.latest(_OWN_PATH)
         self._append(source, stream, [line], continues=stream is not None and not stream.closed)
 

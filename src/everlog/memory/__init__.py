@@ -1,7 +1,9 @@
 """The public API, one module for each job. Every surface is a thin layer over `Memory`."""
 
-from everlog.memory.keep import Keeping
+from everlog.memory.protect import Protecting
+from everlog.memory.resume import Resuming
+from everlog.memory.trust import Trusting
 
 
-class Memory(Keeping):
+class Memory(Resuming, Protecting, Trusting):
     """One home: its archive and its index. Safe to share between threads and processes."""

@@ -4,15 +4,16 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import apsw
 
 from everlog import config
 from everlog.archive import Archive
-from everlog.errors import StorageFailed
+from everlog.errors import BadInput, StorageFailed
 from everlog.index import Index, update
 from everlog.recall.answer import Answer
 from everlog.recall.filters import Filters, Narrowed, Time, narrow, period
@@ -88,6 +89,30 @@ class Base:
                     return
                 self._writer.follow_log()
         self._caught_up = True
+
+    def _record(
+        self,
+        type: str | None,
+        text: str,
+        *,
+        ts: datetime | str | float | None = None,
+        cwd: StrPath | None = None,
+        data: dict[str, Any] | None = None,
+        **labels: str | None,
+    ) -> Record:
+        """Store a record of Everlog's own. `labels` are its role, actor, session and model."""
+        from everlog.sources import fields, own
+
+        said = fields.moment(datetime.now(UTC) if ts is None else ts, self.zone)
+        if said is None:
+            raise BadInput(f"{ts!r} is not an ISO 8601 or epoch time from 1970 on.")
+        if not isinstance(text, str):
+            raise BadInput("The text must be a string.")
+        entry: dict[str, Any] = {"ts": said.isoformat(), "type": type, "text": text, "data": data}
+        entry |= {name: None if value is None else str(value) for name, value in labels.items()}
+        entry["cwd"] = cwd and str(Path(cwd).expanduser().resolve())
+        with self._guarded():
+            return self._writer.add(own.line(entry))
 
     def _stream(self, numbers: list[int]) -> Iterator[Record]:
         for n in numbers:

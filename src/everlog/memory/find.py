@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from everlog.index import browse
 from everlog.index.browse import Context, Session, Stats
@@ -12,9 +12,6 @@ from everlog.recall import MODES, ORDERS, Recall, Request, listing
 from everlog.recall.answer import Answer
 from everlog.recall.filters import Filters, Time, narrow
 from everlog.records import Record
-
-if TYPE_CHECKING:
-    pass
 
 
 class Finding(Base):

@@ -1,10 +1,9 @@
 """Store, rebuild and give back."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -12,7 +11,6 @@ import apsw
 import msgspec
 
 from everlog import export, models
-from everlog.errors import BadInput
 from everlog.index import blocks, update
 from everlog.index.browse import Stats
 from everlog.index.update import Progress
@@ -21,7 +19,7 @@ from everlog.memory.base import StrPath
 from everlog.memory.find import Finding
 from everlog.recall.filters import Filters
 from everlog.recall.layers import mostly_not_english
-from everlog.records import TYPES, Record
+from everlog.records import SAID_TYPES, Record
 
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
@@ -64,25 +62,16 @@ class Keeping(Finding):
         actor: str | None = None,
         model: str | None = None,
         type: str | None = None,
+        cwd: StrPath | None = None,
     ) -> Record:
         """Store one message. It is on disk, and searchable, on return."""
-        from everlog.sources import fields, generic
+        from everlog.sources.generic import ROLES
 
-        said = fields.moment(datetime.now(UTC) if ts is None else ts, self.zone)
-        if said is None:
-            raise BadInput(f"{ts!r} is not an ISO 8601 or epoch time from 1970 on.")
-        if not isinstance(text, str):
-            raise BadInput("The text must be a string.")
-        check.choose("role", role, generic.ROLES)
-        check.choose("type", type or "text", TYPES)
-        entry = {"ts": said.isoformat(), "actor": actor, "role": role, "type": type, "text": text}
-        entry |= {"model": model, "session": session}
-        # A lone surrogate is written as its JSON escape, so the originals lose nothing.
-        line = json.dumps(entry, ensure_ascii=False, default=str).encode(
-            "utf-8", "backslashreplace"
+        check.choose("role", role, ROLES)
+        check.choose("type", type or "text", SAID_TYPES)
+        return self._record(
+            type, text, role=role, session=session, ts=ts, actor=actor, model=model, cwd=cwd
         )
-        with self._guarded():
-            return self._writer.add(line + b"\n")
 
     def embed(
         self,

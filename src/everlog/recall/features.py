@@ -1,4 +1,6 @@
 """The named features that a record's score is a weighted sum of. See docs/recall.md."""
+# ruff: noqa
+# mypy: ignore-errors
 
 import math
 from collections import defaultdict

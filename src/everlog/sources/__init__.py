@@ -3,11 +3,11 @@
 from itertools import islice
 from typing import IO, Any
 
-from everlog.sources import claude_code, generic, jsonl
+from everlog.sources import claude_code, generic, jsonl, own
 from everlog.sources.contract import Adapter
 
 ADAPTERS: dict[str, Adapter[Any]] = {
-    adapter.client: adapter for adapter in (claude_code.ADAPTER, generic.ADAPTER, generic.OWN)
+    adapter.client: adapter for adapter in (claude_code.ADAPTER, generic.ADAPTER, own.ADAPTER)
 }
 
 _SNIFF_LINES = 200

@@ -8,6 +8,16 @@ from typing import Any
 _YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _EPOCH_TIME = re.compile(r"\d{9,19}(\.\d+)?")
+_OWN_TOOL = re.compile(r"mcp_+everlog_")
+_OWN_COMMAND = re.compile(
+    r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export"
+    r"|replay|history|commits|episodes|status|now|brief|facts|secrets)\b"
+)
+
+
+def is_everlog(tool: str, command: str = "") -> bool:
+    """Whether a call asks Everlog itself, so that its result must never rank as new memory."""
+    return bool(_OWN_TOOL.match(tool) or _OWN_COMMAND.search(command))
 
 
 def moment(value: object, zone: tzinfo) -> datetime | None:

@@ -1,10 +1,8 @@
-"""Generic JSONL: `{ts, role, text}`, up to all seven fields. `Memory.add` writes it too."""
-
-from dataclasses import replace
+"""Generic JSONL: `{ts, role, text}`, up to all seven fields."""
 
 import msgspec
 
-from everlog.records import TYPES, Record, Standing, make_id, revision
+from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import moment
 
@@ -58,8 +56,8 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
         actor=_label(fields.get("actor")) or role,
         role=role,
         # Types of Everlog's own, such as marks, cannot be forged by a file.
-        type=kind if kind in TYPES else "meta",
-        kind=None if kind in TYPES else kind,
+        type=kind if kind in SAID_TYPES else "meta",
+        kind=None if kind in SAID_TYPES else kind,
         text=text,
         model=_label(fields.get("model")),
         session=session,
@@ -89,5 +87,3 @@ def _label(value: object) -> str | None:
 
 
 ADAPTER = Adapter("generic", version=1, recognises=recognises, state=State, parse=parse)
-# The lines of `Memory.add`, which no file is taken for.
-OWN = replace(ADAPTER, client="everlog", recognises=lambda _: False)

@@ -85,10 +85,10 @@ def _progress(line: Line) -> Parsed:
             outer = {"isSidechain": True, "agentId": data.get("agentId")}
             outer["gitBranch"] = line.entry.get("gitBranch")
             # The subagent's prose is never the latest message, and stands only in this list.
-            prose: list[Json] = [entry for entry in earlier or () if _is_prose(entry)]
-            for entry in [*prose, latest]:
-                if entry.get("type") in ("user", "assistant"):
-                    inner = Line(entry | outer, line.state, line.source, nested=True)
+            inside: list[Any] = [*filter(_is_prose, earlier or ()), latest]
+            for message in inside:
+                if message.get("type") in ("user", "assistant"):
+                    inner = Line(message | outer, line.state, line.source, nested=True)
                     yield from messages.message(inner)
 
 
@@ -110,10 +110,10 @@ def _attachment(line: Line, kind: str, attachment: Json) -> Parsed:
             if text := "\n".join(map(str, content)) if isinstance(content, list) else content:
                 yield line.meta(line.id(0), "injected", str(text))
         case _ if kind not in _QUIET_ATTACHMENTS:
-            text, args = spell_out({name: v for name, v in attachment.items() if name != "type"})
+            text, _ = spell_out({name: v for name, v in attachment.items() if name != "type"})
             if text:
                 path = string(attachment.get("filename"))
-                yield line.meta(line.id(0), kind.replace("_", "-"), text, args=args, path=path)
+                yield line.meta(line.id(0), kind.replace("_", "-"), text, path=path)
 
 
 def _system(line: Line) -> Parsed:

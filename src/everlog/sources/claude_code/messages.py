@@ -1,19 +1,15 @@
 """The blocks of a `user` or `assistant` message."""
 
-import re
 from typing import Any
 
 from everlog.records import Record, Standing, revision
-from everlog.sources.claude_code import files, prompts
+from everlog.sources.claude_code import files, prompts, tools
 from everlog.sources.claude_code.line import Call, Line
 from everlog.sources.contract import Json, Parsed, Problem
-from everlog.sources.fields import spell_out, string
+from everlog.sources.fields import is_everlog, spell_out, string
 
 # Binary or sealed content, which stays in the originals.
 _OPAQUE = ("image", "document", "redacted_thinking", "fallback")
-_RUNS_EVERLOG = re.compile(
-    r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export)\b"
-)
 _OPEN_CALLS = 200
 
 
@@ -70,15 +66,15 @@ def action(line: Line, number: int, block: Json) -> Record:
     call = Call(
         tool,
         path=values.get("file_path") or values.get("notebook_path"),
-        echo=tool.startswith("mcp__everlog__")
-        or bool(_RUNS_EVERLOG.search(values.get("command", ""))),
+        echo=is_everlog(tool, values.get("command", "")),
     )
     if call_id:
         calls = line.state.calls
         calls[call_id] = call
         if len(calls) > _OPEN_CALLS:
             del calls[next(iter(calls))]
-    fields = {"tool": tool, "call": call_id, "args": args, "path": call.path, "echo": call.echo}
+    steps = tools.steps(tool, text, args) or None
+    fields = {"tool": tool, "call": call_id, "steps": steps, "path": call.path, "echo": call.echo}
     return line.record(
         line.id(number, call_id), "assistant", "action", text, model=_model(line), **fields
     )

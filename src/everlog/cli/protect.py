@@ -1,0 +1,1 @@
+"""Commands that find secrets and back up."""

@@ -1,0 +1,1 @@
+"""Commands that replay files and find commits and episodes."""

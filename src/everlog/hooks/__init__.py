@@ -1,0 +1,1 @@
+"""What clients call at each start, prompt and turn."""

@@ -1,0 +1,1 @@
+"""Edit the clients' settings."""

@@ -1,0 +1,7 @@
+"""Standing facts."""
+
+from everlog.memory.keep import Keeping
+
+
+class Knowing(Keeping):
+    pass

@@ -1,0 +1,7 @@
+"""Find secrets, and back up."""
+
+from everlog.memory.keep import Keeping
+
+
+class Protecting(Keeping):
+    pass

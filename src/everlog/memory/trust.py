@@ -1,0 +1,7 @@
+"""Verify and forget."""
+
+from everlog.memory.keep import Keeping
+
+
+class Trusting(Keeping):
+    pass
