@@ -42,8 +42,9 @@ class _ByJob(click.Group):
         for job, modules in _JOBS.items():
             names = " ".join(modules.values()).split()
             commands = filter(None, (self.get_command(ctx, name) for name in names))
-            with formatter.section(job):
-                formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(70)) for c in commands])
+            if rows := [(f"{c.name:9}", c.get_short_help_str(70)) for c in commands]:
+                with formatter.section(job):
+                    formatter.write_dl(rows)
 
 
 @click.group(

@@ -125,8 +125,8 @@ def _with_neighbours(index: Index, seeds: list[int], scope: Scope) -> list[Turn]
         positions[session].update(range(position - REACH, position + REACH + 1))
     wanted = [[session, p] for session in sorted(positions) for p in sorted(positions[session])]
     rows = index.db.execute(
-        f"""SELECT t.n, t.session, position, t.ts, t.actor, role, words, asks, dated, stems, place,
-            {scope.sql}
+        f"""SELECT t.n, t.session, position, t.ts, t.actor, t.role, words, asks, dated, stems,
+            place, {scope.sql}
         FROM json_each(?) w
         CROSS JOIN turns t ON t.session = w.value ->> 0 AND position = w.value ->> 1
         CROSS JOIN records r USING (n)""",
