@@ -79,8 +79,9 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
 
 def _progress(line: Line) -> Parsed:
     """Some versions keep a subagent's messages only here. Other progress repeats a result."""
-    match line.entry.get("data"):
-        case {"type": "agent_progress", "message": {"type": _} as latest} as data:
+    data: Any = line.entry.get("data")
+    match data:
+        case {"type": "agent_progress", "message": dict(latest)}:
             earlier = data.get("normalizedMessages")
             outer = {"isSidechain": True, "agentId": data.get("agentId")}
             outer["gitBranch"] = line.entry.get("gitBranch")
