@@ -1,0 +1,31 @@
+# Needs only Python 3.11+ and make: each target creates the environment that it uses.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: test lint demo e2e soak
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: .venv/.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: .venv-demo/.ready
+	@.venv-demo/bin/python examples/demo.py
+
+# The real clients, against a scripted model.
+e2e: .venv/.ready
+	$(BIN)/pytest e2e
+
+soak: .venv/.ready
+	SOAK_KILLS=1000 $(BIN)/pytest tests/trust/test_kills.py
+
+.venv/.ready: EXTRAS := [dev]
+.venv/.ready .venv-demo/.ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --editable '.$(EXTRAS)'
+	touch $@
