@@ -1,1 +1,5 @@
-"""Standing facts."""
+"""Standing facts: the user's own sentences that should be known in the next session unasked.
+
+`statements` finds the candidates in one message, and `gate` weighs each against those before it.
+`cache` keeps both results, and `standing` reads them as of a moment, under the user's `marks`.
+"""

@@ -1,7 +1,152 @@
-"""Standing facts."""
+"""Standing facts, and the optional language model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from everlog.errors import BadInput, NotFound
+from everlog.index import projects
+from everlog.memory import check
+from everlog.memory.base import StrPath
 from everlog.memory.keep import Keeping
+from everlog.recall.filters import Time
+from everlog.records import encodable, micros
+
+if TYPE_CHECKING:
+    from everlog.facts.fact import Fact, Facts
+    from everlog.facts.marks import Op
+    from everlog.facts.standing import Standing
+    from everlog.llm import LanguageModel
+
+_LONGEST_FACT = 1000
+_GUESS = (
+    "Someone is searching their past conversations with an AI assistant. Write one or two "
+    "sentences that could have been said there and would answer their question. Invent plausible "
+    "details, use the question's language, and write nothing else.\n\nQuestion: "
+)
 
 
 class Knowing(Keeping):
-    pass
+    def facts(
+        self,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        now: Time | None = None,
+        *,
+        limit: int | None = 50,
+        offset: int = 0,
+        dismissed: bool = False,
+        explain: bool = False,
+    ) -> "Facts":
+        """The facts that stand at `now`, best first: the global ones, and those of a project.
+
+        That is `project`, or else the one at `cwd`; with neither, all projects.
+        With `dismissed`, the facts that the user has dismissed are given instead.
+        """
+        from everlog.facts.fact import Facts
+
+        count, offset = check.page(1 if limit is None else limit, offset)
+        with self._standing(project, cwd, now) as standing:
+            rows = standing.ranked(dismissed=dismissed)
+            page = rows[offset : None if limit is None else offset + count]
+            found = [fact for row in page if (fact := standing.fact(row, explain=explain))]
+            return Facts(found, len(rows), self._index.take_notices())
+
+    def add_fact(
+        self,
+        text: str,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        *,
+        role: str = "user",
+        session: str | None = None,
+    ) -> "Fact":
+        """State a fact of `project`, or else of the one at `cwd`; with neither, a global one."""
+        check.choose("role", role, ("user", "assistant"))
+        if not isinstance(text, str) or not any(map(str.isalnum, text)):
+            raise BadInput("A fact needs some words.")
+        if len(text) > _LONGEST_FACT:
+            raise BadInput(f"A fact has at most {_LONGEST_FACT:,} characters; write a note.")
+        with self._reading():
+            known = projects.by_place(self._index)
+            keys = self._project_keys(known, project, cwd) or set()
+            if project and len(keys) > 1:
+                raise BadInput(f"Several projects are called {project!r}; give the folder.")
+            # A folder that is known to be the project's puts the fact there on every machine.
+            folders = [
+                folder
+                for place, folder in self._index.rows("SELECT n, cwd FROM places")
+                if place in known and known[place].key in keys
+            ]
+        folder = min(folders, key=len, default=cwd)
+        return self._fact(
+            self._record("fact", text.strip(), cwd=folder, role=role, session=session).id
+        )
+
+    def pin_fact(self, id: str) -> "Fact":
+        """Put a fact first, and keep it standing whatever is said later."""
+        return self._mark_fact("pin", id)
+
+    def dismiss_fact(self, id: str) -> "Fact":
+        """Stop showing a fact and its repeats. The words stay in the archive."""
+        return self._mark_fact("dismiss", id)
+
+    def reset_fact(self, id: str) -> "Fact":
+        """Undo a pin or a dismissal, which leaves the fact to the gate again."""
+        return self._mark_fact("reset", id)
+
+    @cached_property
+    def _language_model(self) -> "LanguageModel":
+        from everlog.llm import LanguageModel
+
+        return LanguageModel(self._config.llm, self.home, self._index.notice)
+
+    def _guess(self, question: str) -> str | None:
+        """A made-up answer to search with (HyDE). It is never shown."""
+        guess = self._language_model.ask(_GUESS + question, max_tokens=120)
+        return guess and guess[:600]
+
+    def _mark_fact(self, op: "Op", id: str) -> "Fact":
+        from everlog.facts.marks import Mark
+
+        fact = self._fact(id)
+        self._record("fact", "", role="user", data=Mark(op, fact.record, fact.span).data())
+        fact.pinned, fact.dismissed = op == "pin", op == "dismiss"
+        return fact
+
+    def _fact(self, id: str) -> "Fact":
+        record, _, start = check.query(id).strip().lower().partition(":")
+        with self._standing(None, None, None) as standing:
+            valid = record and (not start or (start.isdecimal() and len(start) < 12))
+            rows = standing.rows_of(record, int(start) if start else None) if valid else []
+            if len(rows) > 1:
+                raise BadInput(f"Several facts' ids start with {id!r}; give more of it.")
+            if fact := rows and standing.fact(rows[0]):
+                return fact
+        raise NotFound(f"No fact has the id {id!r}; `everlog facts` lists them.")
+
+    @contextmanager
+    def _standing(
+        self, project: str | None, cwd: StrPath | None, now: Time | None
+    ) -> Iterator["Standing"]:
+        from everlog.facts import cache
+        from everlog.facts.standing import Standing
+
+        with self._reading(), cache.opened(self._index) as db:
+            known = projects.by_place(self._index)
+            keys = self._project_keys(known, project, cwd)
+            cache.catch_up(db, self._index, known)
+            db.execute("BEGIN")  # one view, which closing ends
+            yield Standing(db, self._index, known, keys, micros(self._now(now)))
+
+    def _project_keys(
+        self, known: dict[int, projects.Project], project: str | None, cwd: StrPath | None
+    ) -> set[str] | None:
+        if project:
+            return {known[place].key for place in projects.places(self._index, encodable(project))}
+        if cwd:
+            folders = {Path(cwd).as_posix(), Path(cwd).expanduser().resolve().as_posix()}
+            return projects.containing(self._index, known, folders)
+        return None

@@ -1,0 +1,154 @@
+"""What the gate has worked out so far. Disposable, and a function of the records alone.
+
+A message's statements depend on that message only. A verdict depends on the statements before it
+in the same project, so a change in the past sends all that follows through the gate again.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import Any
+
+import apsw
+import msgspec
+
+from everlog.facts import gate, statements
+from everlog.facts.statements import Statement
+from everlog.index import Index, projects, schema
+from everlog.llm import is_workplace
+from everlog.records import OWN_TYPES, Record, micros
+
+GLOBAL = ""
+# Raise this with any change to what is picked or how it is judged.
+_VERSION = 1
+_TABLES = """
+-- The messages that were read, by their digest in the index. `asked`: a language model saw it.
+CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
+-- `score` is NULL until the gate has judged. `repeats` and `overridden_by` name other rows.
+CREATE TABLE statements(
+    n INTEGER PRIMARY KEY, digest INT, project TEXT, ts INT, record TEXT, start INT, end INT,
+    statement BLOB, score REAL, novelty REAL, surprise REAL, kept INT,
+    repeats INT, overridden_by INT);
+CREATE INDEX statements_in_order ON statements(project, ts, record, start);
+CREATE INDEX statements_by_message ON statements(digest);
+CREATE INDEX statements_to_judge ON statements(project) WHERE score IS NULL;
+"""
+_BATCH = 2000  # messages in one commit, so that an interrupted first run is not lost
+
+_encode = msgspec.msgpack.Encoder().encode
+decode = msgspec.msgpack.Decoder(Statement).decode
+
+
+@contextmanager
+def opened(index: Index) -> Iterator[apsw.Connection]:
+    """Opened for each call, since the file may be deleted at any time."""
+    with closing(schema.connect(index.path.with_name("facts.db"), _TABLES, _VERSION)) as db:
+        db.pragma("secure_delete", 1)
+        db.transaction_mode = "IMMEDIATE"
+        yield db
+
+
+def select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
+    return db.execute(sql, values).fetchall()
+
+
+def catch_up(db: apsw.Connection, index: Index, known: dict[int, projects.Project]) -> None:
+    keys = {place: project.key for place, project in known.items()}
+    rows = index.rows(
+        f"""SELECT digest, place, n FROM turns t JOIN records USING (n) WHERE t.role = 'user'
+        UNION ALL
+        SELECT digest, place, n FROM records WHERE type IN {OWN_TYPES} AND type = 'fact'"""
+    )
+    # What is left in `read` has been revised, withdrawn, or has turned out to be another project's.
+    read: dict[int, str] = dict(db.execute("SELECT digest, project FROM messages"))
+    new = []
+    for digest, place, n in rows:
+        project = keys.get(place, GLOBAL)
+        if read.get(digest) == project:
+            del read[digest]
+        else:
+            new.append((digest, project, n))
+    if read:
+        with db:
+            _remove(db, read)
+    waiting = iter(new)
+    while batch := list(islice(waiting, _BATCH)):
+        with db:
+            for digest, project, n in batch:
+                if record := index.record(n):
+                    _read(db, digest, project, record)
+    judge(db)
+
+
+def add(
+    db: apsw.Connection, digest: int, project: str, record: Record, found: Iterable[Statement]
+) -> None:
+    db.executemany(
+        """INSERT INTO statements(digest, project, ts, record, start, end, statement)
+        VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        (
+            (digest, GLOBAL if said.everywhere else project, micros(record.ts), record.id,
+             said.start, said.end, _encode(said))
+            for said in found
+        ),
+    )  # fmt: skip
+
+
+def judge(db: apsw.Connection) -> None:
+    query = "SELECT DISTINCT project FROM statements WHERE score IS NULL"
+    for (project,) in select(db, query):
+        with db:
+            _judge(db, project)
+
+
+def _read(db: apsw.Connection, digest: int, project: str, record: Record) -> None:
+    row = (digest, project, micros(record.ts))
+    db.execute("INSERT OR IGNORE INTO messages(digest, project, ts) VALUES (?, ?, ?)", row)
+    # Another process may have been quicker.
+    if db.changes() and not is_workplace(record.cwd):
+        add(db, digest, project, record, statements.of(record))
+
+
+def _remove(db: apsw.Connection, digests: Iterable[int]) -> None:
+    since: dict[str, int] = {}
+    for digest in digests:
+        db.execute("DELETE FROM messages WHERE digest = ?", (digest,))
+        query = "DELETE FROM statements WHERE digest = ? RETURNING project, ts"
+        for project, ts in select(db, query, digest):
+            since[project] = min(ts, since.get(project, ts))
+    db.executemany(
+        "UPDATE statements SET score = NULL WHERE project = ? AND ts >= ?", since.items()
+    )
+    # Now, before a new row can take the number of one that is gone.
+    db.execute(
+        """UPDATE statements SET overridden_by = NULL
+        WHERE overridden_by NOT IN (SELECT n FROM statements)"""
+    )
+
+
+def _judge(db: apsw.Connection, project: str) -> None:
+    rows = select(
+        db,
+        """SELECT n, ts, statement, score, kept, overridden_by FROM statements
+        WHERE project = ? ORDER BY ts, record, start""",
+        project,
+    )
+    first = next((i for i, row in enumerate(rows) if row[3] is None), len(rows))
+    again = {row[0] for row in rows[first:]}
+    known = gate.Known()
+    for n, ts, statement, _, kept, overridden_by in rows[:first]:
+        if overridden_by in again:
+            db.execute("UPDATE statements SET overridden_by = NULL WHERE n = ?", (n,))
+        if kept:
+            known.learn(
+                n, ts, decode(statement), stands=overridden_by in again or not overridden_by
+            )
+    for n, ts, statement, *_ in rows[first:]:
+        verdict = known.judge(n, ts, decode(statement))
+        db.execute(
+            """UPDATE statements SET score = ?, novelty = ?, surprise = ?, kept = ?, repeats = ?,
+            overridden_by = NULL WHERE n = ?""",
+            (verdict.score, verdict.novelty, verdict.surprise, verdict.kept, verdict.repeats, n),
+        )
+        for old in verdict.overrides:
+            db.execute("UPDATE statements SET overridden_by = ? WHERE n = ?", (n, old))

@@ -1,0 +1,76 @@
+"""One way to ask, whether `config.toml` names an endpoint or a command."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from everlog import secrets
+from everlog.config import LanguageModelSettings
+from everlog.llm import transport
+from everlog.llm.allowance import Allowance, estimate
+from everlog.records import encodable
+
+# A client that serves as the model writes a transcript like any other. Its folder gives it away.
+_WORKPLACE = "views/everlog-llm"
+_IN_WORKPLACE = re.compile(r"[/\\]views[/\\]everlog-llm(?:[/\\]|$)")
+_REST = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
+
+
+def is_workplace(cwd: str | None) -> bool:
+    """Whether a model's command runs in this folder, in any home and on any machine."""
+    return bool(cwd and _IN_WORKPLACE.search(cwd))
+
+
+class LanguageModel:
+    def __init__(
+        self, settings: LanguageModelSettings, home: Path, notice: Callable[[str], None]
+    ) -> None:
+        self._settings, self._home, self._notice = settings, home, notice
+        self._allowance = Allowance(home / "index" / "llm-tokens.json", settings.daily_tokens)
+        self._failure, self._resting_until = "", 0.0
+
+    @property
+    def enabled(self) -> bool:
+        """The model's own command may start Everlog, as an MCP server say, and must not loop."""
+        return (
+            bool(self._settings.url or self._settings.command)
+            and os.environ.get("EVERLOG_LLM") != "off"
+            # Codex hands its MCP servers the folder but not the environment.
+            and not is_workplace(os.path.realpath("."))
+        )
+
+    def ask(self, prompt: str, *, max_tokens: int = 400) -> str | None:
+        """The reply. None if there is no model or, with a notice, if it cannot answer."""
+        if not self.enabled:
+            return None
+        if time.monotonic() >= self._resting_until:
+            try:
+                return self._exchange(secrets.mask(encodable(prompt)), max_tokens)
+            except (transport.Failed, OSError) as error:
+                self._failure, self._resting_until = str(error), time.monotonic() + _REST
+        self._notice(f"The language model was not used: {secrets.mask(self._failure)}.")
+        return None
+
+    def _exchange(self, prompt: str, max_tokens: int) -> str:
+        settings = self._settings
+        if settings.url and settings.command:
+            raise transport.Failed("config.toml sets both `url` and `command`; keep one")
+        # Booked beforehand: a request that times out may be billed all the same.
+        booked = estimate(prompt) + max_tokens
+        if not self._allowance.book(booked):
+            raise transport.Failed(f"the daily cap of {settings.daily_tokens:,} tokens is reached")
+        try:
+            if settings.command:
+                reply = transport.run(settings, prompt, self._home / _WORKPLACE)
+            else:
+                reply = transport.post(settings, prompt, max_tokens)
+        except transport.Unreached:
+            self._allowance.correct(-booked)
+            raise
+        self._allowance.correct((reply.tokens or estimate(prompt + reply.text)) - booked)
+        # Reasoning models served locally put their thinking in front of the answer.
+        if text := re.sub(r"(?s)\A\s*<think>.*?(?:</think>|\Z)", "", reply.text).strip():
+            return encodable(text)
+        raise transport.Failed("its reply was empty")
