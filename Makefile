@@ -15,7 +15,8 @@ lint: .venv/.ready
 	$(BIN)/lint-imports
 
 demo: .venv-demo/.ready
-	@.venv-demo/bin/python examples/demo.py
+	@rm -rf .demo
+	@.venv-demo/bin/python examples/demo.py .demo
 
 # The real clients, against a scripted model.
 e2e: .venv/.ready
