@@ -1,0 +1,90 @@
+"""The inner layers of a backup: a tar of the archive and the settings, in one zstd frame."""
+
+import os
+import tarfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import zstandard
+
+from everlog.archive import disk
+from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
+from everlog.index.update import Progress, counter
+
+CONFIG = "config.toml"
+# Written last, so that a backup which was cut short between two files shows it.
+_LAST = "archive/format.json"
+_CHUNK = 1 << 20
+
+
+def pack(home: Path, progress: Progress | None) -> Iterator[bytes]:
+    packer = zstandard.ZstdCompressor(level=6, write_checksum=True).compressobj()
+    sizes = {path: path.stat().st_size for path in _files(home)}
+    advance = counter(progress, sum(sizes.values()))
+    for path, size in sizes.items():
+        yield from map(packer.compress, _member(path, path.relative_to(home).as_posix()))
+        advance(size)
+    yield packer.compress(bytes(2 * tarfile.BLOCKSIZE))
+    yield packer.flush()
+
+
+def unpack(packed: IO[bytes], folder: Path, source: Path) -> None:
+    if packed.read(4) != zstandard.FRAME_HEADER:
+        raise _foreign(source)
+    packed.seek(0)
+    try:
+        stream = zstandard.ZstdDecompressor().stream_reader(packed, closefd=False)
+        with tarfile.open(fileobj=stream, mode="r|") as members:
+            for member in members:
+                if member.isdir():
+                    continue
+                path = (folder / member.name).resolve()
+                wanted = path == folder / CONFIG or folder / "archive" in path.parents
+                if not (wanted and member.isfile() and (file := members.extractfile(member))):
+                    raise _foreign(source)
+                disk.append(path, iter(partial(file.read, _CHUNK), b""))
+        while stream.read(_CHUNK):  # zstd checks its checksum at the very end
+            pass
+    except (tarfile.TarError, zstandard.ZstdError) as error:
+        raise _damaged(source) from error
+    if not (folder / _LAST).exists():
+        raise _damaged(source)
+
+
+def _files(home: Path) -> list[Path]:
+    """Hidden names are left out: they are drafts, or belong to a folder-sync tool."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found = [home / CONFIG] if (home / CONFIG).exists() else []
+    for parent, folders, names in os.walk(home / "archive", onerror=fail, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(found, key=lambda path: (path == home / _LAST, path))
+
+
+def _member(path: Path, name: str) -> Iterator[bytes]:
+    """`tarfile` can only push its bytes, and the age library wants to pull them."""
+    with path.open("rb") as file:
+        facts = os.fstat(file.fileno())
+        member = tarfile.TarInfo(name)
+        member.size, member.mtime, member.mode = facts.st_size, int(facts.st_mtime), 0o600
+        yield member.tobuf()
+        left = member.size  # another machine's file may be growing
+        while left:
+            if not (chunk := file.read(min(left, _CHUNK))):
+                raise StorageFailed(f"{path} shrank while it was copied; back up again.")
+            left -= len(chunk)
+            yield chunk
+        yield bytes(-member.size % tarfile.BLOCKSIZE)
+
+
+def _foreign(source: Path) -> BadInput:
+    return BadInput(f"{source} is not an Everlog backup, so nothing was restored.")
+
+
+def _damaged(source: Path) -> ArchiveDamaged:
+    return ArchiveDamaged(f"{source} is damaged or incomplete, so nothing was restored.")

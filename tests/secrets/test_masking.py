@@ -1,0 +1,141 @@
+"""Keys are assembled here, so that no scanner takes this file for a leak."""
+
+import json
+import random
+import string
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from everlog import secrets
+from everlog.secrets import rules
+
+ALNUM = string.ascii_letters + string.digits
+
+
+def noise(length, alphabet=ALNUM, seed=0):
+    return "".join(random.Random(f"{seed} {length}").choices(alphabet, k=length))
+
+
+HEX = noise(32, "0123456789abcdef")
+TOKENS = {
+    "sk-ant-api03-" + noise(93, ALNUM + "_-"): "Anthropic key",
+    "sk-proj-" + noise(120, ALNUM + "_-"): "API key",
+    "sk-or-v1-" + HEX * 2: "API key",
+    "AKIA" + noise(16, string.ascii_uppercase + "234567"): "AWS key id",
+    "AKIA" + noise(16, string.ascii_uppercase): "AWS key id",
+    "ghp_" + noise(36): "GitHub token",
+    f"github_pat_{noise(22)}_{noise(59)}": "GitHub token",
+    "glpat-" + noise(20): "GitLab token",
+    "AIza" + noise(35): "Google credential",
+    "hf_" + noise(34, string.ascii_letters): "Hugging Face token",
+    f"xoxb-{noise(12, string.digits)}-{noise(24)}": "Slack token",
+    "sk_live_" + noise(24): "Stripe key",
+    "npm_" + noise(36): "package registry token",
+    f"SG.{noise(22)}.{noise(43)}": "SendGrid key",
+    f"eyJ{noise(33)}.eyJ{noise(80)}.{noise(43)}": "JSON web token",
+}
+KEY_LINES = [noise(64, ALNUM + "+/", seed) for seed in range(4)] + [noise(22) + "=="]
+PEM = ["-----BEGIN RSA PRIVATE" + " KEY-----", *KEY_LINES, "-----END RSA PRIVATE" + " KEY-----"]
+
+
+@pytest.mark.parametrize(("token", "kind"), TOKENS.items(), ids=TOKENS.values())
+def test_a_vendors_token_is_masked_wherever_it_stands(token, kind):
+    assert secrets.find(token) == [(0, len(token), kind)]
+    for place in ("Use {}.", '"a\\n{}"', "キーは{}です", "-{}\n", "\x1b[32m{}\x1b[0m", "İ?k%3D{}&"):
+        assert secrets.mask(place.format(token)) == place.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [
+        ("postgres://app:{}@db.internal/shop", "t1ger-lily"),
+        ("redis://:{}@cache:6379", noise(20)),
+        ("curl -H 'Authorization: Bearer {}' localhost", noise(40)),
+        ('{{"Authorization": "Basic {}"}}', noise(30) + "=="),
+        ("curl -s -u admin:{} localhost", "hunter22"),
+        ("aws_secret_access_key = {}", noise(40, ALNUM + "+/")),
+        ("export DD_API_KEY={}\nexport A=b", HEX),
+        ('{{\\"apiKey\\": \\"{}\\"}}', HEX),
+        ("İİ client_secret: {}", "3f2b8c1e-9a4d-4e7f-b6c5-0d1e2f3a4b5c"),
+        ("https://api.test/v1?access_token={}&page=2", noise(32)),
+        ("**API key:** `{}`", noise(32)),
+        ("DB_PASSWORD={}", "Summer2024!"),
+        ("password = '{}'", "a;b(c)&9zq"),
+        ("Server=db;Pwd={};", "P@ssword"),
+        ("my password is {} by the way", "hunter22"),
+        ("https://hooks.slack.com/services/{}", f"T0AB12CD3/B0EF45GH6/{noise(24)}"),
+    ],
+)
+def test_a_credential_is_known_by_what_stands_before_it(place, value):
+    assert secrets.mask(place.format(value)) == place.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(PEM),
+        "\r\n".join(PEM),
+        json.dumps({"private_key": "\n".join(PEM)}),
+        "\n".join(f"{number:6}→{line}" for number, line in enumerate(PEM)),
+        "\n".join(PEM[:3]),
+    ],
+    ids=["plain", "crlf", "json", "numbered", "cut short"],
+)
+def test_no_line_of_a_private_key_survives(text):
+    masked = secrets.mask(f"before {text}\nand the talk goes on")
+    assert not any(line in masked for line in KEY_LINES)
+    assert masked.count("[masked]") == 1
+    assert masked.startswith("before ")
+    assert masked.endswith("and the talk goes on")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the task-runner-configuration-v2-final is in disk-usage-2024-report-final",
+        "sk-learn-compatible-estimator-classes",
+        f"commit {HEX}12345678, id 3f2b8c1e-9a4d-4e7f-b6c5-0d1e2f3a4b5c",
+        "api_key = os.environ['OPENAI_API_KEY']; token = get_oauth2_access_token()",
+        "token: OAuth2AuthenticationToken, secret_key: settings.S3_SECRET_KEY",
+        "password = request.form2.password\npassword: string;\npassword=hash2(raw)",
+        "DB_PASSWORD=${DB_PASSWORD_2} postgres://user:password@localhost:5432/db",
+        "ANTHROPIC_API_KEY=sk-ant-api03-" + "x" * 40,
+        "Authorization: Bearer YOUR_ACCESS_TOKEN_1234",
+        "https://example.com:8080/a@b http://localhost:3000/@scope/package",
+        "cache_key: 2024-01-15-release-notes; max_token: 1000000000000000000",
+        "the password is required, and hf_hub_download fetches npm_config_registry",
+        f"if line == '{PEM[0]}': read_until('{PEM[-1]}')",
+    ],
+)
+def test_code_names_and_placeholders_stay(text):
+    assert secrets.mask(text) == text
+
+
+def test_random_keys_are_seldom_taken_for_names():
+    for alphabet in (ALNUM, ALNUM + "+/", ALNUM + "_-", "0123456789abcdef"):
+        keys = [noise(32, alphabet, seed) for seed in range(500)]
+        assert sum(key in secrets.mask(f"API_KEY={key}") for key in keys) <= 5
+
+
+CUES = [cue for rule in (*rules.BY_PREFIX, *rules.BY_CONTEXT) for cue in rule.cues]
+PARTS = st.sampled_from([*CUES, *TOKENS, *PEM, HEX, *" \n=:@'\"İ\ud800"]) | st.text(max_size=4)
+
+
+@given(st.lists(PARTS).map("".join))
+def test_spans_are_ordered_and_masking_changes_nothing_else(text):
+    edges = [0, *(edge for span in secrets.spans(text) for edge in span), len(text)]
+    assert edges == sorted(edges)
+    kept = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    assert secrets.mask(text) == "[masked]".join(kept)
+
+
+def test_text_without_a_cue_compiles_no_rule():
+    code = (
+        "from everlog import secrets; secrets.mask('What did we decide on Tuesday?');"
+        "print(secrets._compiled.cache_info().currsize)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0\n"
