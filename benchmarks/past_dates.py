@@ -12,6 +12,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import measure
+
 from everlog.when import Reading, read
 
 DAY = timedelta(days=1)
@@ -43,9 +45,13 @@ def summary(name: str, outcomes: list[Outcome]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("path", type=Path, metavar="PATH")
+    parser.add_argument(
+        "path", type=Path, nargs="?", default=measure.SHARED / "past-dates.jsonl", metavar="PATH"
+    )
     parser.add_argument("--misses", action="store_true", help="list the sentences that failed")
     arguments = parser.parse_args()
+    if not arguments.path.is_file():
+        parser.error(f"{arguments.path} is not a file")
 
     languages = defaultdict(list)
     with arguments.path.open(encoding="utf-8") as lines:

@@ -13,7 +13,7 @@ import history
 COMMANDS = [
     ["recall", "that webhook fix from last Tuesday night", "--limit", "4"],
     ["recall", "why did we pick SQLite over Postgres", "--limit", "2"],
-    ["recall", "which day do we deploy", "--limit", "2"],
+    ["recall", "when do we deploy", "--limit", "2"],
     ["recall", "what did we talk about yesterday morning"],
     ["search", "database is locked"],
 ]
@@ -37,7 +37,7 @@ def main() -> None:
         show(home, arguments)
 
     everlog = shlex.join([str(Path(sys.executable).with_name("everlog")), "--home", str(home)])
-    click.echo(f"\nAsk your own:\n  {everlog} recall 'what went wrong on the balcony'")
+    click.echo(f"\nAsk your own:\n  {everlog} recall 'how much is shipping'")
     click.echo(f"Add recall by meaning, which downloads a small model:\n  {everlog} embed")
 
 
