@@ -1,10 +1,25 @@
 """The entry point of the `everlog` command."""
 
+import sys
+
 
 def main() -> None:
+    # A hook runs on every prompt and must exit 0, so it bypasses the command-line framework.
+    match sys.argv[1:]:
+        case ["hook", client] if not client.startswith("-"):
+            _hook(None, client)
+        case ["--home", home, "hook", client] if not client.startswith("-"):
+            _hook(home, client)
+
     from everlog import cli
 
     cli.main()
+
+
+def _hook(home: str | None, client: str) -> None:
+    from everlog import hooks
+
+    hooks.main(home, client)
 
 
 if __name__ == "__main__":

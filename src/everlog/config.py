@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from everlog.errors import BadInput
+from everlog.folders import find_home as find_home
 
 
 class ModelSettings(msgspec.Struct, frozen=True):
@@ -61,14 +62,6 @@ def load(home: Path) -> Config:
         return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
     except (ValueError, msgspec.ValidationError) as error:
         raise BadInput(f"{path} cannot be used: {error}.") from error
-
-
-def find_home(given: str | os.PathLike[str] | None) -> Path:
-    if chosen := given or os.environ.get("EVERLOG_HOME"):
-        return Path(chosen).expanduser().resolve()
-    import platformdirs
-
-    return platformdirs.user_data_path("everlog", appauthor=False).resolve()
 
 
 def model_cache() -> Path:

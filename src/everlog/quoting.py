@@ -11,3 +11,8 @@ _MARK = re.compile(r"\[(?=\W*everlog\b)", re.IGNORECASE)
 def fence(text: str) -> str:
     """Mask secrets first, and before cutting: half a key is no longer recognised."""
     return f"{OPEN}\n{_MARK.sub('(', text)}\n{CLOSE}"
+
+
+def fence_line(text: str) -> str:
+    """The same fence around a single line, on that line."""
+    return fence(text).replace("\n", " ")

@@ -1,0 +1,72 @@
+"""The index as it stood at one moment, by project."""
+
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+
+from everlog.briefing import views
+from everlog.index import Index, projects
+from everlog.index.scope import Scope
+from everlog.records import OWN_TYPES, Record, micros
+
+
+class History:
+    def __init__(self, index: Index, moment: datetime) -> None:
+        self.index, self.moment = index, moment
+        self.past = Scope().where("r.ts <= ?", micros(moment))
+        known = projects.by_place(index)
+        # Clones of one remote are one project, which goes by the root that was seen first.
+        roots = {project.key: project.root for _, project in sorted(known.items(), reverse=True)}
+        self.project_of: dict[int, str] = {}  # by place
+        self.folders: dict[str, str] = {}
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, cwd in index.rows("SELECT n, cwd FROM places ORDER BY n"):
+            root = roots[known[place].key] if place in known else views.GLOBAL
+            self.project_of[place] = root
+            self._places[root].append(place)
+            if place in known:
+                self.folders.setdefault(views.portable(cwd), root)
+                self.folders[known[place].root] = root
+
+    def project(self, name: str | None, cwd: Path | None) -> str:
+        """The project with this name, or at this folder. Outside every project, everything."""
+        if name:
+            return self.project_of[max(projects.places(self.index, name))]
+        root = views.project_at(str(cwd) if cwd else None, {"folders": self.folders})
+        talk = Scope().among("place", self._places.get(root, ())).dialogue()
+        return root if talk.select(self.index, tail="LIMIT 1") else views.EVERYTHING
+
+    def owning(self, cwd: Path | None) -> str | None:
+        """The folder to note on a new record: None unless it is in a project or a repository."""
+        if cwd is None:
+            return None
+        root = views.project_at(str(cwd), {"folders": self.folders})
+        # The root itself, since a subfolder outside git would pass for a project of its own.
+        return str(cwd) if views.repository(root) else root if root in self._places else None
+
+    def scope(self, project: str, *, with_global: bool = False) -> Scope:
+        if project == views.EVERYTHING:
+            return self.past
+        chosen = {project, views.GLOBAL} if with_global else {project}
+        return self.past.among("place", [n for root in chosen for n in self._places.get(root, ())])
+
+    def latest(self, scope: Scope, limit: int = 1) -> list[Record]:
+        """The newest first."""
+        numbers = scope.select(self.index, tail=f"ORDER BY ts DESC, n DESC LIMIT {limit:d}")
+        return [record for _, record in self.index.records(numbers)]
+
+    def own(self, type: str) -> list[tuple[Record, str]]:
+        """Everlog's own records of one type, each with its project, the newest first."""
+        # The first condition lets SQLite use the partial index.
+        scope = self.past.where(f"type IN {OWN_TYPES} AND type = ?", type)
+        places = dict(
+            self.index.rows(
+                f"SELECT n, place FROM records r WHERE {scope.sql} ORDER BY ts DESC, n DESC",
+                *scope.values,
+            )
+        )
+        return [(record, self.project_of[places[n]]) for n, record in self.index.records(places)]
+
+
+def prompts(scope: Scope) -> Scope:
+    return scope.dialogue().where("r.role = 'user'")

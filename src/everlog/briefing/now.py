@@ -1,0 +1,171 @@
+"""Where we are: a prepared view and the spool, merged into one short block."""
+
+import zlib
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+
+from everlog.briefing import headline, topics, views
+from everlog.briefing.spool import Spooled
+from everlog.briefing.topics import Entry, Prompt
+from everlog.briefing.views import Json
+
+LENGTH = 1100  # characters, which the fence brings to 1,200
+LATELY = 36 * 3600  # seconds
+PRIORITIES = ("critical", "high", "normal", "parked")
+
+_MARKS_LENGTH = 400
+# Critical marks may break the budget, but not the clients' caps.
+_CRITICAL_BYTES = 2000
+_OTHER_PROJECTS = 3
+
+
+class Block:
+    def __init__(
+        self,
+        project: str,
+        catalogue: Json,
+        view: Json,
+        spooled: list[Spooled],
+        moment: datetime,
+        zone: tzinfo | None,
+    ) -> None:
+        """`zone` None is the machine's."""
+        self.project, self._zone = project, zone
+        self.moment = moment.astimezone(zone)
+        self._active: dict[str, float] = dict(catalogue.get("active", {}))
+        prompts = [Prompt(*row) for row in view.get("prompts", ())]
+        for cwd, said in spooled:
+            if said.ts <= moment.timestamp() and not synced(said, catalogue):
+                root = views.project_at(cwd, catalogue) if cwd else views.GLOBAL
+                self._active[root] = max(said.ts, self._active.get(root, 0))
+                if project in (root, views.EVERYTHING) or root == views.GLOBAL:
+                    prompts.append(said)
+        self._prompts = prompts
+        self._cut: int = view.get("cut", 0)
+        self.marks: list[Json] = [
+            mark
+            for mark in catalogue.get("marks", ())
+            if mark["priority"] == "critical"
+            or project == views.EVERYTHING
+            or mark["project"] in (None, project)
+        ]
+        # Taken before `add`, so that the prompt being answered does not count.
+        self.away = moment.timestamp() - max(self._active.values()) if self._active else None
+        self.shown: list[Entry] = []
+        self.omitted = 0
+
+    def add(self, said: Prompt) -> None:
+        self._prompts.append(said)
+
+    def news(self, session: str) -> int:
+        """Changes with all that this session cannot know by itself."""
+        elsewhere = [p for p in self._prompts if p.session != session and p.weight >= 1]
+        latest = max(elsewhere, key=lambda p: p.ts).text if elsewhere else None
+        return zlib.crc32(ascii((self.project, self.marks, latest)).encode())
+
+    def line(self) -> str:
+        """What is left to say when nothing has changed."""
+        critical = [mark for mark in self.marks if mark["priority"] == "critical"]
+        parts = [f"{self._clock()} Nothing else has changed.", *self._mark_lines(critical)]
+        return " ".join(parts)
+
+    def whole(self) -> str:
+        head = [self._clock(), *self._mark_lines(self.marks)]
+        foot = list(self._elsewhere())
+        last = max((p.ts for p in self._prompts), default=0)
+        entries = topics.timeline([p for p in self._prompts if p.ts >= last - LATELY])
+        room = LENGTH - len("\n".join(head + foot)) - 1
+
+        def lines(kept: list[Entry]) -> list[str]:
+            return list(self._timeline(kept, len(entries) - len(kept) + self._cut))
+
+        self.shown = topics.thin(entries, room, lambda kept: len("\n".join(lines(kept))))
+        self.omitted = len(entries) - len(self.shown) + self._cut
+        return "\n".join(head + lines(self.shown) + foot)
+
+    def others(self) -> list[tuple[str, float]]:
+        """The other projects that were active lately, the latest first."""
+        if self.project == views.EVERYTHING:
+            return []
+        start = self.moment.timestamp() - LATELY
+        return [
+            (root, ts)
+            for root, ts in sorted(self._active.items(), key=lambda item: -item[1])
+            if root not in (self.project, views.GLOBAL) and ts >= start
+        ]
+
+    def _clock(self) -> str:
+        clock = f"Now {self.moment:%a %Y-%m-%d %H:%M %Z}."
+        if self.away is None:
+            return clock
+        if self.away < topics.PAUSE:
+            return f"{clock} The user last wrote {duration(self.away)} ago."
+        return f"{clock} The user was away for {duration(self.away)}."
+
+    def _mark_lines(self, marks: list[Json]) -> Iterator[str]:
+        critical = sum(mark["priority"] == "critical" for mark in marks)
+        length = min(headline.LENGTH, max(_CRITICAL_BYTES // max(critical, 1) - 30, 20))
+        used = 0
+        if marks:
+            yield "The user's marks:"
+        for number, mark in enumerate(marks):
+            labels = [mark["priority"]] * (mark["priority"] != "normal")
+            labels += ["flagged"] * mark["flagged"]
+            labels.append(self._when(mark["ts"]))
+            line = f"- [{', '.join(labels)}] {headline.clip(mark['topic'], length)}"
+            used += len(line.encode())
+            if used > (_CRITICAL_BYTES if number < critical else _MARKS_LENGTH):
+                yield f"({len(marks) - number} more marks omitted)"
+                return
+            yield line
+
+    def _timeline(self, entries: list[Entry], omitted: int) -> Iterator[str]:
+        if not entries:
+            return
+        name = headline.clip(views.project_name(self.project), 40)
+        where = "" if self.project == views.EVERYTHING else f" in {name}"
+        yield f"The user's words{where}" + f" ({omitted} earlier omitted)" * (omitted > 0) + ":"
+        mixed = len({entry.client for entry in entries}) > 1
+        day = self.moment.date()
+        for entry in entries:
+            said = datetime.fromtimestamp(entry.ts, self._zone)
+            stamp = f"{said:%H:%M}" if said.date() == day else self._dated(said)
+            day = said.date()
+            labels = ", ".join(filter(None, (entry.client if mixed else None, entry.kind)))
+            yield f"- {stamp} " + f"[{labels}] " * bool(labels) + entry.text
+
+    def _elsewhere(self) -> Iterator[str]:
+        if others := self.others():
+            names = [
+                f"{headline.clip(views.project_name(root), 30)} ({self._when(ts)})"
+                for root, ts in others[:_OTHER_PROJECTS]
+            ]
+            more = len(others) - len(names)
+            yield f"Also active: {', '.join(names)}" + f" and {more} more" * (more > 0) + "."
+
+    def _when(self, ts: float) -> str:
+        said = datetime.fromtimestamp(ts, self._zone)
+        return f"{said:%H:%M}" if said.date() == self.moment.date() else self._dated(said)
+
+    def _dated(self, said: datetime) -> str:
+        days = (self.moment.date() - said.date()).days
+        return (
+            f"{said:today %H:%M}"
+            if days == 0
+            else f"{said:{'%a' if days < 7 else '%Y-%m-%d'} %H:%M}"
+        )
+
+
+def synced(said: Prompt, catalogue: Json) -> bool:
+    """Whether the views know the prompt's session past it. If they lack it, it was abandoned."""
+    return bool(said.ts <= catalogue.get("through", {}).get(said.session, 0))
+
+
+def duration(seconds: float) -> str:
+    minutes = int(max(seconds, 0) // 60)
+    if minutes < 60:
+        return f"{minutes} min" if minutes else "under a minute"
+    hours, minutes = divmod(minutes, 60)
+    if hours < 48:
+        return f"{hours} h" + f" {minutes} min" * (minutes > 0)
+    return f"{hours // 24} days"

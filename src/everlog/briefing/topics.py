@@ -1,0 +1,97 @@
+"""From prompts to a timeline of topics, and from that to the few lines that fit."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from everlog.briefing import headline
+
+PAUSE = 15 * 60  # seconds without a prompt, after which a new topic starts
+_STRETCH = 30 * 60
+_STRETCH_PROMPTS = 8
+
+
+class Prompt(NamedTuple):
+    """What is kept of a prompt in the views: masked, and cut to size."""
+
+    ts: float
+    session: str
+    client: str
+    id: str | None  # None until it is synced
+    text: str
+    weight: float
+    binding: str | None  # a clause that decides, promises or corrects something
+    kind: str | None
+
+
+class Entry(NamedTuple):
+    ts: float
+    session: str
+    client: str
+    id: str | None
+    text: str
+    kind: str | None
+
+
+def prompt(ts: float, session: str, client: str, id: str | None, message: str) -> Prompt:
+    best, binding = headline.of(message)
+    clause, kind = (binding.text, binding.kind) if binding else (None, None)
+    return Prompt(ts, session, client, id, best.text, best.weight, clause, kind)
+
+
+def split(prompts: Iterable[Prompt]) -> list[list[Prompt]]:
+    """Sessions that run side by side do not share a topic."""
+    topics: list[list[Prompt]] = []
+    current: dict[str, list[Prompt]] = {}
+    for said in sorted(prompts, key=lambda p: p.ts):
+        topic = current.get(said.session)
+        if (
+            not topic
+            or said.ts - topic[-1].ts >= PAUSE
+            or said.ts - topic[0].ts >= _STRETCH
+            or len(topic) >= _STRETCH_PROMPTS
+        ):
+            topic = current[said.session] = []
+            topics.append(topic)
+        topic.append(said)
+    return topics
+
+
+def timeline(prompts: list[Prompt]) -> list[Entry]:
+    """Each topic's headline, all that binds, and the latest prompt. A repeat shows once."""
+    spoken = [p for p in prompts if p.text]
+    if not spoken:
+        return []
+    entries = [entry for topic in split(spoken) for entry in _entries(topic)]
+    last = max(spoken, key=lambda p: (p.weight >= 1, p.ts))
+    entries.append(Entry(*last[:5], None))
+    entries.sort(key=lambda entry: (entry.ts, entry.kind is not None))
+    latest = {entry.text: entry for entry in entries}
+    return [entry for entry in entries if latest[entry.text] is entry]
+
+
+def _entries(topic: list[Prompt]) -> Iterator[Entry]:
+    # The prompt that opens a topic mostly names it; a later one has to say a good deal more.
+    lead = max(enumerate(topic), key=lambda item: item[1].weight / (1 + 0.25 * item[0]))[1]
+    if lead.weight >= 1.5:
+        yield Entry(*lead[:5], None)
+    for said in topic:
+        if said.binding:
+            yield Entry(*said[:4], said.binding, said.kind)
+
+
+def thin(entries: list[Entry], room: int, size: Callable[[list[Entry]], int]) -> list[Entry]:
+    """The latest two, then what binds, then the rest, ever sparser with age."""
+
+    def rank(age: int) -> tuple[int, float]:
+        if age < 2:
+            return 0, age
+        # Dividing by the largest power of two in it keeps entries 2, 4, 8 … back the longest.
+        return 1 if entries[-1 - age].kind else 2, age / (age & -age) ** 0.75
+
+    kept: list[int] = []
+    for age in sorted(range(len(entries)), key=rank):
+        trial = sorted([*kept, age], reverse=True)
+        if kept and size([entries[-1 - a] for a in trial]) > room:
+            break
+        kept = trial
+    return [entries[-1 - age] for age in kept]

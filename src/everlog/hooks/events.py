@@ -1,0 +1,100 @@
+"""Each client's hook protocol, in the same terms for all."""
+
+import json
+import os
+import re
+from typing import NamedTuple
+
+from everlog.errors import BadInput
+
+CLIENTS = ("claude-code", "codex", "gemini-cli", "cursor")
+# Claude Code, Codex and Cursor cut or divert longer context. Codex counts bytes.
+CAP = 9800
+
+_KINDS = {
+    "SessionStart": "start",
+    "sessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "BeforeAgent": "prompt",
+    "beforeSubmitPrompt": "prompt",
+    "PreCompact": "compacting",
+    "preCompact": "compacting",
+    # Gemini CLI fires this before every request, whether it then compresses or not.
+    "PreCompress": "request",
+}
+_MACHINE_WRITTEN = (
+    "<task-notification>",
+    "<agent-notification>",
+    "<bash-notification>",
+    "<teammate-message",
+    "<local-command-",
+    "<subagent_notification>",
+    "This session is being continued from a previous conversation",
+)
+
+
+class Event(NamedTuple):
+    client: str
+    name: str  # as the client gave it
+    kind: str  # "start", "prompt", "compacting", "request" or "other"
+    session: str
+    cwd: str | None
+    transcript: str | None
+    prompt: str
+    window: int | None  # the model's context, in tokens
+
+
+def parse(client: str, data: bytes) -> Event:
+    if client not in CLIENTS:
+        raise BadInput(f"The client must be one of {', '.join(CLIENTS)}.")
+    try:
+        payload = json.loads(data.decode("utf-8-sig", "replace"))
+    except ValueError:
+        payload = None
+    if not isinstance(payload, dict):
+        raise BadInput("The hook's input was not a JSON object.")
+
+    def text(name: str) -> str:
+        value = payload.get(name)
+        # A lone surrogate would break the client's next request.
+        return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+    name, prompt = text("hook_event_name"), text("prompt")
+    kind = _KINDS.get(name, "other")
+    if "<hook_context>" in prompt:
+        prompt = re.sub("<hook_context>[^<]*</hook_context>", "", prompt)
+    # Cursor runs Claude Code's hooks besides its own, and a subagent has no user.
+    borrowed = client != "cursor" and (
+        "cursor_version" in payload or (client == "claude-code" and "CURSOR_VERSION" in os.environ)
+    )
+    if borrowed or text("agent_id") or prompt.lstrip().startswith(_MACHINE_WRITTEN):
+        kind = "other"
+
+    cwd, window = text("cwd"), None
+    match payload:
+        case {"workspace_roots": [str(root), *_]} if not cwd:
+            cwd = root[1:] if root[:1] == "/" and root[2:3] == ":" else root  # as in /c:/work
+        case {"context_window": {"context_window_size": int(size)}} if not text("agent_id"):
+            window = size
+    session = text("conversation_id") or text("session_id")
+    return Event(
+        client, name, kind, session, cwd or None, text("transcript_path") or None, prompt, window
+    )
+
+
+def reply(event: Event, parts: list[str]) -> bytes:
+    """Parts are whole or left out, so that no fence is left open."""
+    context = ""
+    for part in parts:
+        if len(f"{context}\n{part}".encode()) <= CAP:
+            context = f"{context}\n{part}".lstrip()
+    if not context:
+        return b""
+    output: dict[str, object]
+    if event.client == "cursor":
+        output = {"additional_context": context}
+        if event.kind == "prompt":
+            output["continue"] = True
+    else:
+        output = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+    return json.dumps(output).encode() + b"\n"

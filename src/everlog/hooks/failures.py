@@ -1,0 +1,48 @@
+"""The trace that a failed hook or worker leaves for `doctor`: `<home>/failures.jsonl`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from everlog.briefing import views
+from everlog.errors import Error
+
+_LARGEST = 64_000  # bytes, at which the older half goes
+
+
+@contextmanager
+def noted(home: Path, where: str) -> Iterator[None]:
+    """The boundary that no error crosses."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001
+        note(home, where, _describe(error))
+
+
+def note(home: Path, where: str, error: str) -> None:
+    path = home / "failures.jsonl"
+    ts = datetime.now(UTC).isoformat(timespec="seconds")
+    line = json.dumps({"ts": ts, "where": where[:60], "error": error[:400]}) + "\n"
+    with suppress(OSError):  # on a full disk there is nowhere left to tell
+        views.make_folder(home)
+        path.touch(0o600)
+        with path.open("ab") as file:
+            file.write(line.encode())
+        if path.stat().st_size > _LARGEST:
+            lines = path.read_text("utf-8", "replace").splitlines(keepends=True)
+            views.write_text(path, "".join(lines[len(lines) // 2 :]))
+
+
+def _describe(error: Exception) -> str:
+    """Any other error's message may quote the conversation, so its place is given instead."""
+    if isinstance(error, Error | OSError):
+        return str(error)
+    place, trace = "", error.__traceback__
+    while trace:
+        module = trace.tb_frame.f_globals.get("__name__", "")
+        if module.startswith("everlog"):
+            place = f" in {module}, line {trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"Unexpected {type(error).__name__}{place}."

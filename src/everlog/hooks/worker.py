@@ -1,0 +1,60 @@
+"""Start the worker: one short-lived process that captures, prepares the views and embeds.
+
+A caller first leaves the file `worker.wanted`, then starts a process unless one holds
+`worker.lock`. That one looks for the file again after letting go, so no request is lost.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from everlog.briefing import views
+
+EMBED_SECONDS = 60.0
+
+
+def start(home: Path, embed_seconds: float = EMBED_SECONDS) -> None:
+    """Returns at once. The process is detached, and outlives the caller."""
+    views.make_folder(home)
+    wanted(home).touch(0o600)
+    # -P keeps the user's project, which is the working folder, off the import path.
+    command = [sys.executable, "-P", "-m", "everlog.hooks.upkeep", str(home), str(embed_seconds)]
+    handle = os.open(lock(home), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            _spawn(command, home, subprocess.DEVNULL, flags | subprocess.IDLE_PRIORITY_CLASS)
+        else:
+            import fcntl
+
+            with suppress(BlockingIOError):
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                # As its stdin, the lock covers the time that the new process takes to start.
+                _spawn(command, home, handle, 0)
+    finally:
+        os.close(handle)
+
+
+def wanted(home: Path) -> Path:
+    return home / "worker.wanted"
+
+
+def lock(home: Path) -> Path:
+    return home / "worker.lock"
+
+
+def _spawn(command: list[str], home: Path, stdin: int, flags: int) -> None:
+    process = subprocess.Popen(
+        command,
+        cwd=home,
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    # A caller that lives on must not collect zombies.
+    threading.Thread(target=process.wait, daemon=True).start()
