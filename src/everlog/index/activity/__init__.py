@@ -1,0 +1,120 @@
+"""What tools did: the rows from which files, commits and episodes are reconstructed.
+
+A row depends on its own record alone, so records may arrive in any order. Calls meet their results
+only when they are read, in the view `activity`.
+"""
+
+import hashlib
+import posixpath
+import re
+
+import apsw
+
+from everlog.index.activity import commands, signs
+from everlog.index.activity.commands import Does
+from everlog.index.activity.signs import Shows
+from everlog.records import Record, micros
+
+__all__ = ["TABLES", "Does", "Shows", "add", "command_of", "full_path", "remove"]
+
+CHANGES = ("write", "edit", "patch", "delete", "move")
+TROUBLE = (Shows.ERROR | Shows.FAILURE).value
+TABLES = f"""
+-- `key` names a call within its session. `does` and `shows` are flags.
+CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, does INT, checks TEXT);
+CREATE INDEX calls_by_key ON calls(key);
+CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.OPENS_PULL:d};
+CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT);
+CREATE INDEX results_by_key ON results(key, ts);
+CREATE INDEX results_in_trouble ON results(n) WHERE shows & {TROUBLE};
+CREATE INDEX results_with_commits ON results(key) WHERE shows & {Shows.COMMIT:d};
+CREATE VIEW activity AS
+    SELECT r.*, c.does, c.checks, o.n AS result, coalesce(o.ts, r.ts) AS done,
+        coalesce(o.shows, 0) AS shows, o.errors
+    FROM records r JOIN calls c ON c.n = r.n LEFT JOIN results o ON o.n = coalesce(
+        (SELECT n FROM results WHERE key = c.key AND ts >= r.ts ORDER BY ts, n LIMIT 1),
+        (SELECT max(n) FROM results WHERE key = c.key));
+
+-- Complaints and confirmations, plans, to-do lists and pull requests.
+CREATE TABLE signs(n INTEGER PRIMARY KEY, shows INT);
+
+-- The calls and the client's notices that change or show a file.
+CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE);
+CREATE TABLE touches(n INT, file INT, changes INT, PRIMARY KEY(n, file)) WITHOUT ROWID;
+CREATE INDEX touches_by_file ON touches(file);
+"""
+_SIGNS = {"plan": Shows.PLAN, "todo": Shows.TODO}
+_ROOTED = re.compile(r"/|[A-Za-z]:/")
+
+
+def add(db: apsw.Connection, n: int, record: Record) -> None:
+    if record.type == "action" and record.steps:
+        _add_call(db, n, record)
+    elif record.type == "result" and record.call:
+        _add_result(db, n, record)
+    elif record.type == "meta" and record.path and record.kind in ("file-backup", "file"):
+        _touch(db, n, full_path(record.path, record.cwd), changes=False)
+    if shows := _signs(record):
+        db.execute("INSERT INTO signs VALUES (?, ?)", (n, shows))
+
+
+def remove(db: apsw.Connection, n: int) -> None:
+    for table in ("calls", "results", "signs", "touches"):
+        db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
+
+
+def full_path(path: str, cwd: str | None) -> str:
+    """One spelling for a path of any system: from the root, with forward slashes."""
+    path = path.replace("\\", "/")
+    if cwd and not _ROOTED.match(path):
+        path = posixpath.join(cwd.replace("\\", "/"), path)
+    path = posixpath.normpath(path)
+    return path[0].upper() + path[1:] if path[1:2] == ":" else path
+
+
+def command_of(record: Record) -> str:
+    return "\n".join(record.value(s.text) for s in record.steps or () if s.op == "command")
+
+
+def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
+    command = command_of(record)
+    does, checks = commands.purpose(command) if command else (Does(0), "")
+    for step in record.steps or ():
+        if step.path:
+            changes = step.op in CHANGES
+            does |= Does.EDITS if changes else 0
+            _touch(db, n, full_path(step.path, record.cwd), changes)
+        if step.op == "move":
+            _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
+    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?)", (n, _key(record), does, checks))
+
+
+def _add_result(db: apsw.Connection, n: int, record: Record) -> None:
+    key = _key(record)
+    shows, errors = signs.of_result(record)
+    row = (n, key, micros(record.ts), shows, errors)
+    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _touch(db: apsw.Connection, n: int, path: str, changes: bool) -> None:
+    db.execute(
+        """INSERT OR IGNORE INTO files(path) VALUES (?);
+        INSERT INTO touches SELECT ?, n, ? FROM files WHERE path = ?
+        ON CONFLICT DO UPDATE SET changes = changes OR excluded.changes""",
+        (path, n, changes, path),
+    )
+
+
+def _signs(record: Record) -> int:
+    if record.agent or record.echo:
+        return 0
+    if record.kind == "pull-request":
+        return Shows.PULL_REQUEST
+    if record.type == "text" and record.role == "user" and record.cwd:
+        return signs.of_prompt(record.text)
+    return sum({_SIGNS.get(step.op, 0) for step in record.steps or ()})
+
+
+def _key(record: Record) -> int | None:
+    name = f"{record.session} {record.call}".encode()
+    return int.from_bytes(hashlib.sha256(name).digest()[:6], signed=True) if record.call else None

@@ -1,0 +1,108 @@
+"""What a shell command is for: looking, checking, changing files, or working with git."""
+
+import re
+from enum import IntFlag
+
+from everlog.index.activity.shell import Program, programs
+
+
+class Does(IntFlag):
+    """What a tool call does."""
+
+    EDITS = 1  # changes files through a tool, so the record says how
+    RUNS = 2  # is a shell command
+    WRITES = 4  # … that may change the files which it names
+    SWEEPS = 8  # … that may change any file of the project: a formatter, a checkout
+    GIT = 16  # … that moves a branch or the working tree
+    WORKS = 32  # … that does more than look
+    OPENS_PULL = 64
+
+
+GIT_COMMITS = frozenset("commit cherry-pick revert merge rebase am pull".split())
+GIT_OPERATIONS = GIT_COMMITS | {"push", "checkout", "switch", "reset", "restore", "stash", "tag"}
+_GIT_SWEEPS = GIT_OPERATIONS - {"commit", "push", "tag"} | {"apply", "clean"}
+
+# When one of these fails, it has answered a question: there is no such file, line or process.
+_LOOKS = frozenset(
+    """[ [[ ag awk base64 basename bat cat cd cmp column cut date df diff dig dirname done du echo
+    esac exit export false fd fi file find for get-childitem get-content gh grep head hexdump
+    jq kill less ls lsof md5 nl od open pgrep pkill popd printenv printf ps pushd pwd read readlink
+    realpath rg sed select-string set sleep sort source stat strings tail tee test tr tree true
+    type uniq unset wait wc which whoami xargs xxd yq""".split()
+)
+_WRITERS = frozenset(
+    "chmod cp install ln mkdir mv patch perl rm rsync tee touch truncate unlink".split()
+)
+_SCRIPTS = re.compile(r"python[\d.]*|node|ruby")
+_FORMATS = re.compile(
+    r"\b(?:\w*fmt|format|prettier|black|isort|goimports|tidy|generate)\b|--(?:fix|write)\b"
+)
+_INSTALLS = frozenset("install add get sync tidy update upgrade download".split())
+_FAMILIES = {
+    "test": re.compile(r"(?:py|vi|unit|c|next)?tests?|jest|mocha|rspec|phpunit|tox|nox|e2e"),
+    "lint": re.compile(r"\w*lint|ruff|flake8|clippy|vet|shellcheck|rubocop|check"),
+    "build": re.compile(r"\w*build|compile|tsc|mypy|pyright|typecheck|gcc|g\+\+|javac|rustc"),
+}
+_FILLER = frozenset("run go npm npx pnpm yarn bun uv cargo mise make python python3 all ci".split())
+_OPTION = re.compile(r"^--?[\w-]+=?")
+_NAME = re.compile(r"[a-z][a-z_\d+]*")
+
+
+def purpose(command: str) -> tuple[Does, str]:
+    """What a command does, and the checks that it runs.
+
+    Each check is a line: `test`, `lint`, `build` or another program's name, then the words that
+    say what it covers.
+    """
+    does, checks = Does.RUNS, []
+    for program in programs(command):
+        effect = _effect(program)
+        does |= effect
+        if check := _check(program, effect):
+            checks.append(check)
+    return does, "\n".join(dict.fromkeys(checks))[:400]
+
+
+def only_looks(program: Program) -> bool:
+    if git := program.git:
+        return git[0] not in GIT_OPERATIONS
+    return program.words[0].lower() in _LOOKS
+
+
+def _effect(program: Program) -> Does:
+    name, *args = program.words
+    does = Does(0) if only_looks(program) else Does.WORKS
+    in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", arg) for arg in args)
+    inline = _SCRIPTS.fullmatch(name) and re.search(r"write|open\(", program.stdin or str(args))
+    if program.outputs or name in _WRITERS or in_place or inline:
+        does |= Does.WRITES
+    if git := program.git:
+        harmless = {"-b", "-c", "list", "show", "--soft"}.intersection(git[1:2]) and len(git) < 4
+        does |= Does.GIT if git[0] in GIT_OPERATIONS else 0
+        does |= Does.SWEEPS if git[0] in _GIT_SWEEPS and not harmless else 0
+        does |= Does.WRITES if git[0] in ("mv", "rm") else 0
+    elif program.words[:3] == ["gh", "pr", "create"]:
+        does |= Does.OPENS_PULL
+    elif does & Does.WORKS and name not in _WRITERS:
+        if _FORMATS.search(" ".join(w for w in program.words if w != "--format" and " " not in w)):
+            does |= Does.SWEEPS
+        elif _INSTALLS.intersection(args[:3]):
+            does |= Does.WRITES
+    return does
+
+
+def _check(program: Program, effect: Does) -> str | None:
+    name = program.words[0]
+    if git := program.git:
+        verb = "merge" if git[0] in GIT_COMMITS - {"commit"} else git[0]
+        return f"git-{verb}" if git[0] in GIT_COMMITS or verb == "push" else None
+    if not effect & Does.WORKS or name in _WRITERS:
+        return None
+    plain = [word for word in program.words if len(word) < 200 and "\n" not in word]
+    # A folder says less than a file, and `./...` says nothing.
+    named = [_OPTION.sub("", word).rstrip("./").rpartition("/")[2] for word in plain]
+    names = [word for word in _NAME.findall(" ".join(named).lower()) if word not in _FILLER]
+    for family, pattern in _FAMILIES.items():
+        if any(pattern.fullmatch(word) for word in names[:3]):
+            return " ".join([family, *(word for word in names if not pattern.fullmatch(word))])
+    return None if effect & Does.SWEEPS else " ".join(["-".join(names[:1]) or name, *names[1:8]])

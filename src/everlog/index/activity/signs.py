@@ -1,0 +1,141 @@
+"""What output and prompts show: a failure, a commit, a complaint."""
+
+import re
+import zlib
+from enum import IntFlag
+
+from everlog.records import Record
+
+
+class Shows(IntFlag):
+    """What a result or a prompt shows."""
+
+    ERROR = 1  # the client says that the call failed
+    REFUSED = 2  # … because it never ran to its end
+    FAILURE = 4  # the output reports a failure, whatever the exit code: a pipe hides that
+    FAILED_TEST = 8
+    COMMIT = 16
+    PENDING = 32  # the command went on in the background
+    COMPLAINT = 64
+    AGAIN = 128  # the complaint is that the last attempt did not help
+    CONFIRMS = 256
+    PLAN = 512
+    TODO = 1024
+    PULL_REQUEST = 2048
+
+
+COMMIT_LINE = re.compile(
+    r"(?:^|(?<=\r)|(?<=<bash-stdout>)|(?<=^Output: ))"
+    r"\[(?P<branch>detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,64})\]"
+    r" (?P<subject>[^\r\n]*)",
+    re.MULTILINE,
+)
+_HASH_END = re.compile(r"[0-9a-f]\] ")
+_REFUSED = re.compile(
+    r"The user doesn't want|<tool_use_error>|\[Request interrupted|Permission (?:to|for) "
+    r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
+    r"|\w+ hook error|Exit code (?:130|137|143)\b"
+)
+_PENDING = re.compile(r"running in (?:the )?background|Process running with session|Script running")
+_FAILED_TEST = re.compile(
+    r"""\s*(?:---\ FAIL:\ |FAILED\ \S|FAIL:?\s+\S+(?!.*build\ failed)(?:\s|$)|not\ ok\ \d|[●✗✖×]\ \S
+      | (?:=+\ |Tests?:?\s+)?[1-9]\d*\ (?:failed|failing)\b|test\ .*\ FAILED$)""",
+    re.VERBOSE,
+)
+# Lines that say what is wrong.
+_DIAGNOSIS = re.compile(
+    r"""\s*(?:E\ {2,}\S
+      | (?:Uncaught\ )?[\w.]*(?:Error|Exception)(?:\ \[\w+\])?:\s+\S
+      | (?:error(?:\[\w+\]|\ TS\d+)?|fatal|panic|ERROR|FATAL):\ \S
+      | \S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+:(?=\ error))\ \S
+      | CONFLICT\ \(|!\ \[rejected\]|npm\ (?:ERR!|error)\ |.{0,80}command\ not\ found)""",
+    re.VERBOSE,
+)
+# Lines that only say that something is.
+_VERDICT = re.compile(
+    r"\s*(?:FAIL\b|Traceback \(most|\[[\w:-]+\] ERROR |make(?:\[\d+\])?: \*\*\*"
+    r"|(?:\*\* )?BUILD FAIL)"
+)
+_HINT = re.compile(
+    r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✖×!]"
+)
+_PASSED = re.compile(r"^(?:ok\s|PASS$|OK$|0 issues)|\b\d+ pass(?:ed|ing)\b", re.MULTILINE)
+_NOISE = re.compile(r"Exit [Cc]ode:? \d+|Wall time|Output:|Chunk ID|Process exited|Original token")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ENDS = 6000  # of a long output, only so many characters at each end are read
+
+_COMPLAINT = re.compile(
+    r"""\b(?:(?:does|do|did|is|are|wo)(?:n['’]?t|\ not)\ (?:seem\ to\ )?
+            (?:work|compil|build|start|load|pass|render)\w*
+      | not\ working|no\ longer\ works|stopped\ working
+      | (?:is|are|'s|now|keeps?)\ (?:broken|failing|crashing|hanging)
+      | (?<!if\ )(?:tests?|build|ci|lint\w*|it)\ (?:fails|failed|failing|crashes|crashed|hangs)
+      | (?:fails|crashes)\ (?:with|on|when)|you\ broke
+      | (?:get|getting|got|seeing)\ (?:an?|this|these|the\ same)\ (?:\w+\ )?(?:error|exception)s?
+      | (?<!if\ )(?:there(?:'s|\ is)|found|have)\ a\ bug|fix\ (?:the|this|a)\ (?:\w+\ )?(?:bug|crash|failing)
+    )\b|動かない|動きません|エラーが出|エラーにな|失敗する|失敗します|バグがあ""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_AGAIN = re.compile(
+    r"""\bstill\ (?:fail|broken|crash|hang|happen|get|see|the\ same|not|no\b|does\ ?n|is\ ?n|wrong)
+      | \bsame\ (?:error|problem|issue)|\bdid(?:n['’]?t|\ not)\ (?:help|fix|work)
+      | 直ってない|直っていません""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CONFIRMS = re.compile(
+    r"\b(?:works|working|fixed|passes) now\b|\b(?:that|it|this) (?:works|worked|fixed it|did it)\b"
+    r"|直った|直りました|動きました",
+    re.IGNORECASE,
+)
+_OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
+
+
+def of_result(record: Record) -> tuple[Shows, str]:
+    """What a command's output shows, and short hashes of its errors, to tell if they recur."""
+    text, shows = record.text, Shows(0)
+    if record.error:
+        shows |= Shows.ERROR | (Shows.REFUSED if _REFUSED.search(text, 0, 200) else 0)
+    if record.path or shows & Shows.REFUSED:
+        return shows, ""
+    if _PENDING.search(text, 0, 200):
+        shows |= Shows.PENDING
+    if _HASH_END.search(text) and COMMIT_LINE.search(text):
+        shows |= Shows.COMMIT
+    tests, diagnoses, verdicts = _failures(text)
+    # Passing tests may well log errors.
+    if tests or verdicts or (diagnoses and not _PASSED.search(text[-_ENDS:])):
+        shows |= Shows.FAILURE | (Shows.FAILED_TEST if tests else 0)
+    if not shows & (Shows.FAILURE | Shows.ERROR):
+        return shows, ""
+    lines = [*tests[:5], *diagnoses[:5]] or error_lines(text)
+    return shows, " ".join(f"{zlib.crc32(re.sub(r'[0-9.]', '', s).encode()):x}" for s in lines)
+
+
+def of_prompt(text: str) -> Shows:
+    if _AGAIN.search(text, 0, _OPENING):
+        return Shows.COMPLAINT | Shows.AGAIN
+    if _COMPLAINT.search(text, 0, _OPENING) or any(_failures(text[: 5 * _OPENING])):
+        return Shows.COMPLAINT
+    return Shows.CONFIRMS if _CONFIRMS.search(text, 0, _OPENING) else Shows(0)
+
+
+def error_lines(text: str, most: int = 3, *, guess: bool = True) -> list[str]:
+    """The lines of a failure that say most. If none stands out, the `guess` is the first ones."""
+    tests, diagnoses, _ = _failures(text)
+    lines = [*tests[: max(1, most - len(diagnoses))], *diagnoses]
+    if guess and not lines:
+        plain = (line.strip() for line in _COLOUR.sub("", text[:_ENDS]).splitlines())
+        lines = [line for line in plain if line and not _NOISE.match(line)]
+    return [line[:300] for line in dict.fromkeys(lines)][:most]
+
+
+def _failures(text: str) -> tuple[list[str], list[str], list[str]]:
+    if len(text) > 2 * _ENDS:
+        text = f"{text[:_ENDS]}\n{text[-_ENDS:]}"
+    found: tuple[list[str], list[str], list[str]] = ([], [], [])
+    for line in filter(_HINT.search, _COLOUR.sub("", text).splitlines()):
+        for lines, pattern in zip(found, (_FAILED_TEST, _DIAGNOSIS, _VERDICT), strict=True):
+            if pattern.match(line):
+                lines.append(line.strip())
+                break
+    return found
