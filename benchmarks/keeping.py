@@ -26,7 +26,10 @@ DRAWN = 100  # of each kind
 # Strings are drawn from the source files by these patterns, not by Everlog's idea of a word.
 KINDS = {
     "identifiers": re.compile(r"\b(?=\w{8,60}\b)[A-Za-z]\w*(?:[a-z][A-Z]|_[A-Za-z])\w*", re.ASCII),
-    "error strings": re.compile(r"(?i)\b(?:\w*error|fatal|panic|failed to):? [^\n]{15,100}\b"),
+    # No `%`, which leaves out the format strings of source code that was merely read.
+    "error strings": re.compile(
+        r"(?im)\b(?:(?:\w*error|fatal|panic|fail|undefined):|failed to|cannot) [^\n%\\]{15,100}$"
+    ),
 }
 
 
