@@ -54,8 +54,8 @@ CREATE TABLE compactions(n INTEGER PRIMARY KEY);
 
 -- Dialogue in order. `block` holds a turn's vectors; it is NULL until the turn is embedded.
 CREATE TABLE turns(
-    n INTEGER PRIMARY KEY, session INT, position INT, ts INT, actor TEXT, role TEXT,
-    words INT, asks INT, dated INT, block INT, stems TEXT);
+    n INTEGER PRIMARY KEY, session INT, position INT, ts INT, place INT, actor TEXT, role TEXT,
+    words INT, traits INT, novelty REAL, block INT, stems TEXT);
 CREATE INDEX turns_by_position ON turns(session, position);
 CREATE INDEX turns_by_time ON turns(session, ts);
 CREATE INDEX turns_to_embed ON turns(ts) WHERE block IS NULL;
@@ -63,6 +63,8 @@ CREATE INDEX turns_to_embed ON turns(ts) WHERE block IS NULL;
 CREATE TABLE mentions(n INT, start INT, end INT, PRIMARY KEY(n, start, end)) WITHOUT ROWID;
 CREATE INDEX mentions_by_time ON mentions(start);
 CREATE TABLE speakers(actor TEXT PRIMARY KEY, turns INT, words INT) WITHOUT ROWID;
+-- How many turns hold each stem. FTS5 would have to count them for every question.
+CREATE TABLE stems(stem TEXT PRIMARY KEY, turns INT) WITHOUT ROWID;
 
 -- Dialogue has a table of its own, so that tool output does not drown its word counts.
 CREATE VIRTUAL TABLE talk USING {_WORDS};

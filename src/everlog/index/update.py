@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from everlog import when
 from everlog.archive.log import Line
 from everlog.errors import ArchiveDamaged
-from everlog.index import Index, activity, blocks, damage_notice, schema, words
+from everlog.index import Index, activity, damage_notice, schema, words
 from everlog.index.schema import Tier
+from everlog.index.turns import Turns
 from everlog.records import Record, digest, micros
 
 Progress = Callable[[int, int], None]  # done, total
@@ -126,7 +126,7 @@ class _Batch:
         self.size = 0
         self._vocabulary: set[bytes] = set()
         self._places: dict[tuple[str | None, ...], tuple[int, int]] = {}
-        self._changed: dict[int, int] = {}  # the earliest changed turn's time, by session
+        self._turns = Turns(index)
 
     def read(self, name: str) -> bool:
         """Index lines of one file until the batch is full. True if the file is finished."""
@@ -149,15 +149,7 @@ class _Batch:
             "INSERT OR IGNORE INTO vocabulary VALUES (?)",
             ((word.decode(),) for word in sorted(self._vocabulary)),
         )
-        self.db.executemany(
-            """UPDATE turns SET position = placed.position FROM (
-                SELECT n, row_number() OVER (ORDER BY ts, n) + coalesce((
-                    SELECT position FROM turns WHERE session = ?1 AND ts < ?2
-                    ORDER BY ts DESC, n DESC LIMIT 1), 0) AS position
-                FROM turns WHERE session = ?1 AND ts >= ?2) AS placed
-            WHERE turns.n = placed.n AND turns.position IS NOT placed.position""",
-            self._changed.items(),
-        )
+        self._turns.finish()
 
     def _take(self, record: Record, log: int, line: Line) -> None:
         hashed = digest(record)
@@ -186,30 +178,9 @@ class _Batch:
         table = "talk" if tier == Tier.DIALOGUE else "work"
         self.db.execute(f"INSERT INTO {table}(rowid, text) VALUES (?, ?)", (n, folded))
         if tier == Tier.DIALOGUE:
-            self._add_turn(n, record, session, folded.decode().split())
+            self._turns.add(n, record, session, place, folded.decode().split())
         elif record.kind == "compaction" and not record.agent:
             self.db.execute("INSERT INTO compactions VALUES (?)", (n,))
-
-    def _add_turn(self, n: int, record: Record, session: int, said: list[str]) -> None:
-        ts, actor = micros(record.ts), record.actor.casefold()
-        asks = any(mark in record.text[-200:] for mark in "?？")
-        dates = when.mentions(record.text, record.ts.astimezone(self.index.zone))
-        self.db.execute(
-            "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, ?)",
-            (n, session, ts, actor, record.role, len(said), asks, bool(dates), words.stems(said)),
-        )
-        for date in dates:
-            row = (n, *map(micros, date.window))
-            self.db.execute("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", row)
-        self._count_turn(session, ts, actor, 1, len(said))
-
-    def _count_turn(self, session: int, ts: int, actor: str, turns: int, length: int) -> None:
-        self._changed[session] = min(ts, self._changed.get(session, ts))
-        self.db.execute(
-            """INSERT INTO speakers VALUES (?1, ?2, ?3)
-            ON CONFLICT DO UPDATE SET turns = turns + ?2, words = words + ?3""",
-            (actor, turns, length),
-        )
 
     def _wins(self, record: Record, hashed: int, old: Stored) -> bool:
         if (record.revision, hashed) != old[:2] or old.n is None:
@@ -222,14 +193,10 @@ class _Batch:
         self.db.execute("DELETE FROM withdrawn WHERE id = ?", (id,))
         if n is None:
             return
-        turn = self.index.value("SELECT session, ts, actor, words, block FROM turns WHERE n = ?", n)
-        if turn:
-            session, ts, actor, length, block = turn
-            self._count_turn(session, ts, actor, -1, -length)
-            blocks.remove(self.index, block, n)
+        turn = self._turns.remove(n)
         self.db.execute(f"DELETE FROM {'talk' if turn else 'work'} WHERE rowid = ?", (n,))
         activity.remove(self.db, n)
-        for table in ("records", "turns", "mentions", "compactions"):
+        for table in ("records", "compactions"):
             self.db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
 
     def _place(self, record: Record) -> tuple[int, int]:

@@ -1,21 +1,23 @@
 """Take the time out of the question, rank inside it, and widen only if it holds too little."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from everlog import when
 from everlog.index import Index, literal, projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
-from everlog.recall import excerpt, listing, question, ranking
-from everlog.recall.answer import Answer, Hit, Reference
+from everlog.recall import doubt, hits, listing, question, ranking, reorder
+from everlog.recall.answer import Answer
 from everlog.recall.filters import Narrowed
 from everlog.recall.layers import Layers
 from everlog.recall.ranking import Ranked, Ranker
-from everlog.records import Record
 from everlog.when import Reading, Window
+
+if TYPE_CHECKING:
+    from everlog.index.vectors import Closeness
 
 MODES = ("words", "hybrid", "deep")
 ORDERS = ("time", "rank")
@@ -23,11 +25,9 @@ ORDERS = ("time", "rank")
 _STEPS = (("a day", timedelta(1)), ("a week", timedelta(7)), ("a month", timedelta(31)))
 # A window holds enough if something in it has this share of the question's word weight.
 _ENOUGH = 0.5
-_CLOSE = 1.5  # hits within this much of the best score speak of the same thing
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     question: str
     now: datetime  # in the user's zone
     narrowed: Narrowed
@@ -95,92 +95,73 @@ class Recall:
 
     def _ranked(self, asked: question.Question) -> Answer:
         request = self._request
-        others = [question.understand(self._index, text, text) for text in request.also]
-        rankers = [self._ranker(phrasing) for phrasing in (asked, *others)]
+        ranked, widened = self._rank(asked)
+        weak = bool(ranked) and doubt.is_weak(asked, ranked)
+        if request.mode == "deep":
+            ranked = reorder.deepen(self._index, self._layers, asked, ranked)
+        ranked = reorder.thin_repeats(self._index, ranked)
+        earlier = reorder.newest_first(ranked) if asked.asks_current else set()
+
         end = request.offset + request.limit
-
-        def rank(scope: Scope) -> list[Ranked]:
-            lists = [ranker.rank(scope, end) for ranker in rankers]
-            if request.mode == "deep":
-                lists[0] = rankers[0].deepen(lists[0], self._layers)
-            return ranking.fuse(lists)
-
-        inside = self._inside(referring=True)
-        ranked = rank(inside)
-        widened = False
-        if self._reading.window and (cover := _coverage(ranked)) < _ENOUGH:
-            for extent, scope in self._wider(self._reading.window):
-                # Words decide this, since every record is somewhat near in meaning.
-                wider = rank(scope)
-                if _coverage(wider) > 1.5 * cover or (wider and not ranked):
-                    self._notices.append(
-                        f"Too little matched in that time, so it was widened {extent}."
-                    )
-                    ranked, widened = wider, True
-                    break
-        ranked = ranking.thin_repeats(self._index, ranked)
-        earlier = _newest_first(ranked) if asked.asks_current else set()
-
         page = ranked[request.offset : end]
-        numbers = [item.row.n for item in page]
-        within = set(inside.among("n", numbers).select(self._index) if widened else numbers)
         if request.order == "time":
-            page.sort(key=lambda item: (item.row.ts, item.row.n))
+            page.sort(key=lambda item: (item.found.ts, item.found.n))
         answer = Answer(next_offset=end if ranked[end:] else None)
         for item in page:
-            if record := self._index.record(item.row.n):
-                hit = self._hit(rankers[0], item, record)
-                hit.outside, hit.earlier = item.row.n not in within, item.row.n in earlier
+            if record := self._index.record(item.found.n):
+                hit = hits.hit(asked, item, record, request.now.tzinfo)
+                hit.outside = widened and not item.features["in window"]
+                hit.earlier = item.found.n in earlier
+                hit.why = hits.why(item) if request.explain else None
                 answer.hits.append(hit)
         if not ranked:
             answer.notices.append("Nothing found.")
-        elif _coverage(ranked[:10]) < _ENOUGH:
+        elif weak:
             answer.notices.append("Weak match: this may never have come up.")
         return answer
 
-    def _ranker(self, asked: question.Question) -> Ranker:
-        by_meaning = self._request.mode != "words" and asked.text.strip()
-        closeness = self._layers.closeness(asked.text) if by_meaning else None
-        nearby: frozenset[int] = frozenset()
-        if self._request.cwd:
-            known = projects.by_place(self._index)
-            keys = projects.containing(self._index, known, {self._request.cwd.as_posix()})
-            nearby = frozenset(place for place, project in known.items() if project.key in keys)
-        return Ranker(self._index, asked, closeness, self._reading.window, nearby)
+    def _rank(self, asked: question.Question) -> tuple[list[Ranked], bool]:
+        """The candidates, best first, and whether they had to come from outside the window."""
+        request, window = self._request, self._reading.window
+        inside = self._inside(referring=True)
+        time = ranking.Asked(window, inside) if window else None
+        phrasings = [asked, *(question.understand(self._index, t, t) for t in request.also)]
+        nearby = self._nearby()
+        rankers = [Ranker(self._index, p, self._closeness(p), time, nearby) for p in phrasings]
 
-    def _wider(self, window: Window) -> Iterator[tuple[str, Scope]]:
+        def rank(scope: Scope, earlier: Sequence[Ranked] = ()) -> list[Ranked]:
+            wanted = request.offset + request.limit
+            return ranking.fuse([ranker.rank(scope, wanted, earlier) for ranker in rankers])
+
+        ranked = rank(inside)
+        cover = _coverage(ranked)
+        if not window or cover >= _ENOUGH:
+            return ranked, False
+        # Words decide this, since every record is somewhat near in meaning.
+        widest, extent = rank(self._hard, ranked), "to all time"
+        if _coverage(widest) <= 1.5 * cover and (ranked or not widest):
+            return ranked, False
         for name, step in _STEPS:
             if step >= (window.end - window.start) / 2:
-                wider = Window(window.start - step, window.end + step)
-                yield f"by {name} each way", self._hard.about(wider)
-        yield "to all time", self._hard
+                scope = self._hard.about(Window(window.start - step, window.end + step))
+                wider = rank(scope, ranked)
+                if wider and _coverage(wider) >= min(_ENOUGH, _coverage(widest)):
+                    widest, extent = wider, f"by {name} each way"
+                    break
+        self._notices.append(f"Too little matched in that time, so it was widened {extent}.")
+        return widest, True
 
-    def _hit(self, ranker: Ranker, item: Ranked, record: Record) -> Hit:
-        text, asked = record.text, ranker.question
-        if "verbatim" in item.row.features:
-            shown = excerpt.holding(text, asked.text.strip())
-        elif code := next((code for code in asked.identifiers if code in text), None):
-            shown = excerpt.holding(text, code)
-        else:
-            shown = excerpt.around(text, ranker.start(item, record))
-        hit = Hit.of(record, shown, round(item.score, 3))
-        if item.row.dialogue:
-            said = record.ts.astimezone(self._request.now.tzinfo)
-            hit.refers = [Reference(*mention) for mention in when.mentions(text, said)]
-        if self._request.explain:
-            parts = {name: item.why.get(name, 0) * v for name, v in item.row.features.items()}
-            by_size = sorted(parts.items(), key=lambda part: -abs(part[1]))
-            hit.why = {name: round(part, 3) for name, part in by_size if part}
-        return hit
+    def _closeness(self, asked: question.Question) -> "Closeness | None":
+        by_meaning = self._request.mode != "words" and asked.gist.strip()
+        return self._layers.closeness(asked.gist) if by_meaning else None
+
+    def _nearby(self) -> frozenset[int]:
+        if not self._request.cwd:
+            return frozenset()
+        known = projects.by_place(self._index)
+        keys = projects.containing(self._index, known, {self._request.cwd.as_posix()})
+        return frozenset(place for place, project in known.items() if project.key in keys)
 
 
 def _coverage(ranked: list[Ranked]) -> float:
-    return max((max(i.row.coverage, i.row.features.get("verbatim", 0)) for i in ranked), default=0)
-
-
-def _newest_first(ranked: list[Ranked]) -> set[int]:
-    """Reorder the statements that compete for the top, and name all but the latest."""
-    count = sum(item.row.dialogue and item.score > ranked[0].score - _CLOSE for item in ranked[:5])
-    rivals = sorted(ranked[:count], key=lambda item: -item.row.ts)
-    ranked[:count] = rivals
-    return {item.row.n for item in rivals if item.row.ts < rivals[0].row.ts}
+    return max((item.coverage for item in ranked), default=0)

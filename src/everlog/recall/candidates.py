@@ -1,7 +1,5 @@
 """Gather the records worth scoring. The scope is part of every query."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,11 +12,12 @@ if TYPE_CHECKING:
     from everlog.index.vectors import Closeness
 
 REACH = 2  # turns on each side that count as a turn's surroundings
-_BY_WORDS = 80
+_BY_WORDS = 70
 _BY_MEANING = 40
 _OTHERS = 30
+_FEW_TURNS = 200  # a scope with no more than this is scored whole
 # Scoring a posting is what a query costs, and common words add little but postings.
-_POSTINGS = 8000
+_POSTINGS = 4000
 
 
 class Turn(NamedTuple):
@@ -26,13 +25,13 @@ class Turn(NamedTuple):
     session: int
     position: int
     ts: int
+    place: int
     actor: str
     role: str
     words: int
-    asks: bool
-    dated: bool
+    traits: int
+    novelty: float
     stems: str
-    place: int
     allowed: bool  # if not, it only serves as its neighbours' surroundings
 
 
@@ -44,70 +43,93 @@ class Other(NamedTuple):
     ts: int
     place: int
     tier: int
-    score: float  # BM25, as a share of the best
 
 
-@dataclass
-class Candidates:
-    turns: list[Turn] = field(default_factory=list)  # in order within each session
-    others: list[Other] = field(default_factory=list)
-    holds: list[set[int]] = field(default_factory=list)  # for each term, the others that hold it
-    identifiers: list[set[int]] = field(default_factory=list)  # for each, the records that hold it
-    verbatim: set[int] = field(default_factory=set)  # records that hold the whole question
-    meaning: dict[int, tuple[float, int]] = field(default_factory=dict)  # score, best passage
+class Candidates(NamedTuple):
+    turns: list[Turn]  # in order within each session
+    others: list[Other]
+    scores: dict[int, float]  # the others' BM25
+    holds: list[set[int]]  # for each term, the others that hold it
+    identifiers: list[set[int]]  # for each, the records that hold it
+    verbatim: set[int]  # records that hold the whole question
+    meaning: dict[int, tuple[float, int]]  # score, and the number of the best passage
 
 
 def gather(
-    index: Index, question: Question, scope: Scope, closeness: "Closeness | None", wanted: int
+    index: Index,
+    question: Question,
+    scope: Scope,
+    closeness: "Closeness | None",
+    wanted: int,
+    earlier: list[int],
 ) -> Candidates:
-    found = Candidates()
-    terms = question.terms
-    seeds = list(
-        _best(index, "talk", _rarest(terms, [t.turns for t in terms]), scope, _BY_WORDS + wanted)
+    """`earlier` are the best of a narrower scope, which a wider one must not crowd out."""
+    terms, ranked = question.terms, scope.where(f"r.tier < {Tier.ECHO}")
+    counted = f"SELECT count(*) FROM (SELECT 1 FROM work(?) LIMIT {10 * _POSTINGS})"
+    counts = {term: index.value(counted, term.query) for term in terms}
+    scores = _best(index, "work", counts, ranked, max(_OTHERS, wanted))
+    verbatim = _holding(index, question.text.strip(), ranked, max(_OTHERS, wanted))
+    identifiers = [_holding(index, code, ranked, _OTHERS) for code in question.identifiers]
+    given = verbatim.union(earlier, *identifiers)
+
+    seeds = _seeds(index, question, scope, closeness, wanted)
+    turns = _with_neighbours(index, given.union(seeds), scope)
+    rows = index.rows(
+        f"""SELECT n, session, ts, place, tier FROM records
+        WHERE n IN {numbers(given.union(scores))} AND tier != {Tier.DIALOGUE}"""
     )
+    others = list(map(Other._make, rows))
+    holds = [_among(index, term, counts[term], others) for term in terms]
+    meaning = closeness.of([turn.n for turn in turns]) if closeness else {}
+    return Candidates(turns, others, scores, holds, identifiers, verbatim, meaning)
+
+
+def _seeds(
+    index: Index, question: Question, scope: Scope, closeness: "Closeness | None", wanted: int
+) -> list[int]:
+    if scope:
+        few = scope.dialogue().select(index, tail=f"LIMIT {_FEW_TURNS + 1}")
+        if len(few) <= _FEW_TURNS:
+            return few
+    counts = {term: term.turns for term in question.terms}
+    seeds = list(_best(index, "talk", counts, scope, max(_BY_WORDS, wanted + 1)))
     if closeness:
         allowed = scope.dialogue().select(index) if scope else None
-        seeds += closeness.nearest(_BY_MEANING + wanted, allowed)
+        seeds += closeness.nearest(max(_BY_MEANING, wanted + 1), allowed)
+    return seeds
 
-    ranked = scope.where(f"r.tier < {Tier.ECHO}")
-    counts = [index.value("SELECT count(*) FROM work(?)", term.query) for term in terms]
-    others = _best(index, "work", _rarest(terms, counts), ranked, _OTHERS + wanted)
-    found.verbatim = _holding(index, question.text.strip(), ranked, _OTHERS + wanted)
-    found.identifiers = [_holding(index, code, ranked, _OTHERS) for code in question.identifiers]
-    exact = found.verbatim.union(*found.identifiers)
 
-    found.turns = _with_neighbours(index, [*seeds, *exact], scope)
-    best = max(others.values(), default=1)
-    found.others = [
-        Other(n, session, ts, place, tier, others.get(n, 0) / best)
-        for n, session, ts, place, tier in index.db.execute(
-            f"""SELECT n, session, ts, place, tier FROM records
-            WHERE n IN {numbers({*others, *exact})} AND tier != {Tier.DIALOGUE}"""
-        )
-    ]
-    among = f"SELECT rowid FROM work(?) WHERE rowid IN {numbers(other.n for other in found.others)}"
-    found.holds = [set(index.column(among, term.query)) for term in terms]
-    if closeness:
-        found.meaning = closeness.of([turn.n for turn in found.turns])
+def _best(
+    index: Index, table: str, counts: dict[Term, int], scope: Scope, wanted: int
+) -> dict[int, float]:
+    """BM25 over the rarest terms, and over more of them only while that finds too little."""
+    terms = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
+    queries = [term.query for term in terms]
+    rare, postings = 0, 0
+    for term in terms:
+        postings += counts[term]
+        rare += postings <= _POSTINGS
+    join = f"CROSS JOIN records r ON r.n = f.rowid WHERE {scope.sql}" if scope else ""
+    sql = f"SELECT f.rowid, -bm25({table}) FROM {table}(?) f {join} ORDER BY 2 DESC LIMIT ?"
+    attempts = (
+        " OR ".join(queries[:rare]),
+        " AND ".join(queries[rare : rare + 2]),
+        " OR ".join(queries[rare:]),
+    )
+    found: dict[int, float] = {}
+    for query in filter(None, attempts):
+        for n, score in index.rows(sql, query, *scope.values, wanted):
+            found.setdefault(n, score)
+        if len(found) >= wanted:
+            break
     return found
 
 
-def _rarest(terms: list[Term], counts: list[int]) -> str:
-    chosen: list[str] = []
-    postings = 0
-    for count, term in sorted(zip(counts, terms, strict=True)):
-        postings += count
-        if count and (postings <= _POSTINGS or not chosen):
-            chosen.append(term.query)
-    return " OR ".join(chosen)
-
-
-def _best(index: Index, table: str, query: str, scope: Scope, count: int) -> dict[int, float]:
-    if not query:
-        return {}
-    join = f"CROSS JOIN records r ON r.n = f.rowid WHERE {scope.sql}" if scope else ""
-    sql = f"SELECT f.rowid, -bm25({table}) FROM {table}(?) f {join} ORDER BY 2 DESC LIMIT ?"
-    return dict(index.rows(sql, query, *scope.values, count))
+def _among(index: Index, term: Term, count: int, others: list[Other]) -> set[int]:
+    # Reading a short list of postings whole is quicker than seeking each record in it.
+    scan = "+" * (count <= _POSTINGS)
+    sql = f"SELECT rowid FROM work(?) WHERE {scan}rowid IN {numbers(other.n for other in others)}"
+    return set(index.column(sql, term.query)) if count else set()
 
 
 def _holding(index: Index, text: str, scope: Scope, count: int) -> set[int]:
@@ -117,19 +139,15 @@ def _holding(index: Index, text: str, scope: Scope, count: int) -> set[int]:
     return found
 
 
-def _with_neighbours(index: Index, seeds: list[int], scope: Scope) -> list[Turn]:
-    positions: dict[int, set[int]] = defaultdict(set)
-    for session, position in index.db.execute(
-        f"SELECT session, position FROM turns WHERE n IN {numbers(seeds)}"
-    ):
-        positions[session].update(range(position - REACH, position + REACH + 1))
-    wanted = [[session, p] for session in sorted(positions) for p in sorted(positions[session])]
-    rows = index.db.execute(
-        f"""SELECT t.n, t.session, position, t.ts, t.actor, t.role, words, asks, dated, stems,
-            place, {scope.sql}
-        FROM json_each(?) w
-        CROSS JOIN turns t ON t.session = w.value ->> 0 AND position = w.value ->> 1
-        CROSS JOIN records r USING (n)""",
-        (*scope.values, str(wanted)),
+def _with_neighbours(index: Index, seeds: set[int], scope: Scope) -> list[Turn]:
+    allowed = f"(SELECT {scope.sql} FROM records r WHERE r.n = turns.n)" if scope else "1"
+    rows = index.rows(
+        f"""SELECT n, session, position, ts, place, actor, role, words, traits, novelty, stems,
+            {allowed}
+        FROM turns WHERE n IN (
+            SELECT near.n FROM turns seed CROSS JOIN turns near ON near.session = seed.session
+                AND near.position BETWEEN seed.position - {REACH} AND seed.position + {REACH}
+            WHERE seed.n IN {numbers(seeds)})""",
+        *scope.values,
     )
-    return list(map(Turn._make, rows))
+    return list(map(Turn._make, sorted(rows, key=lambda row: row[1:3])))

@@ -1,18 +1,25 @@
-"""What ranking knows of the language: irregular forms, and the ways to frame a question."""
+"""What ranking knows of the language: irregular forms, and the ways to frame a question.
 
-import re
+The patterns are for text in lower case.
+"""
 
-ASKS_WHEN = re.compile(
-    r"(?i)^\W*when\b|\bwhen (?:did|was|were|is|will)\b|\bhow long\b|いつ"
-    r"|\b(?:what|which) (?:day|date|month|year|time)\b|\bhow many (?:days|weeks|months|years)\b"
-)
-ASKS_ASSISTANT = re.compile(
-    r"(?i)\b(?:did|had|have) you\b|\bthe assistant\b|あなたが"
+from everlog.index.turns import DATE, NAME, NUMBER
+
+# What a turn must hold to answer such a question.
+WANTS = {
+    DATE: r"^\W*when\b|\bwhen (?:did|was|were|is|will)\b|\bhow long\b|いつ"
+    r"|\b(?:what|which) (?:day|date|month|year|time)\b|\bhow many (?:days|weeks|months|years)\b",
+    NAME: r"\b(?:which|where|who|names?|called)\b",
+    NUMBER: r"\bhow (?:many|much|long|old|far)\b|いくつ|いくら",
+}
+ASKS_ASSISTANT = (
+    r"\b(?:did|had|have) you\b|\bthe assistant\b|あなたが"
     r"|\byour (?:answer|advice|suggestion|recommendation|reply|idea|plan)"
     r"|\byou(?:'ve| had| have)? (?:\w+ed|said|told|gave|wrote|made|found|came|thought|put)\b"
 )
-ASKS_CURRENT = re.compile(
-    r"(?i)\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b"
+ASKS_USER = r"\b(?:i|me|my|the user)\b|私|僕|自分"
+ASKS_CURRENT = (
+    r"\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b"
     r"|今は|現在|いまは|最新"
 )
 

@@ -1,157 +1,125 @@
-"""The named features that a record's score is a weighted sum of. See docs/recall.md."""
-# ruff: noqa
-# mypy: ignore-errors
+"""The named features that a record's score is a weighted sum of. See docs/recall.md.
+
+They are computed a column at a time in plain Python, because `words` must not load numpy.
+"""
 
 import math
-from collections import defaultdict
-from itertools import pairwise
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from everlog.index.schema import Tier
-from everlog.recall.candidates import Candidates
+from everlog.index.turns import ASKS
+from everlog.recall.candidates import Candidates, Turn
 from everlog.recall.question import Question
 
-Features = dict[str, float]
+Column = list[float]
 
 _DAY = 86_400_000_000
+# How much a word counts for the turns around it, by distance. It says most about the reply.
+_SPREAD = {-2: 0.15, -1: 0.25, 0: 1.0, 1: 0.5, 2: 0.3}
+# BM25's constants. Turns are short and seldom repeat a word, so both are lower than usual.
+_K, _B = 0.6, 0.3
 
 
-class Row(NamedTuple):
-    n: int
-    ts: int
-    place: int
-    dialogue: bool
-    coverage: float  # the share of the question's word weight in and around the record
-    features: Features
+class Table(NamedTuple):
+    """One value in each column for each candidate."""
+
+    columns: dict[str, Column]
+    coverage: Column  # the share of the question's word weight in the record or next to it
 
 
-def describe(question: Question, found: Candidates, window) -> list[Row]:
-    rows = _turns(question, found, window) + _others(question, found)
-    return rows
+def of_turns(question: Question, found: Candidates) -> Table:
+    turns, terms = found.turns, question.terms
+    at = {(turn.session, turn.position): i for i, turn in enumerate(turns)}
+    # The row at each distance from a turn. The one past the last stands for none.
+    near = {d: [at.get((t.session, t.position + d), len(turns)) for t in turns] for d in _SPREAD}
+    counts = [_counts(term.needles, turns) for term in terms]
+    weights = [term.weight for term in terms]
+    total = sum(weights) or 1
 
+    norms = [_K * (1 - _B + _B * turn.words / question.mean_length) for turn in turns]
+    own, around, held, close = ([0.0] * (len(turns) + 1) for _ in range(4))
+    for weight, count in zip(weights, counts, strict=True):
+        spread = defaultdict[int, float](float)
+        for i, times in count.items():
+            own[i] += weight * times / (times + norms[i])
+            for distance, share in _SPREAD.items():
+                spread[near[distance][i]] += share * times
+        spread.pop(len(turns), None)
+        for i, amount in spread.items():
+            around[i] += weight * amount / (amount + norms[i])
+            held[i] += weight / total
+        for i in {near[distance][i] for i in count for distance in (-1, 0, 1)}:
+            close[i] += weight / total
 
-def _sat(tf, k):
-    return tf * (k + 1) / (tf + k) if tf else 0.0
-
-
-def _turns(question: Question, found: Candidates, window) -> list[Row]:
-    turns = found.turns
-    terms = question.terms
-    W = [t.weight for t in terms]
-    total = sum(W) or 1
-    counts = [[sum(map(turn.stems.count, term.needles)) for term in terms] for turn in turns]
-    at = {(t.session, t.position): i for i, t in enumerate(turns)}
-    ML = question.mean_length
-
-    def bm(tfs, rel, k=1.2, b=0.75):
-        norm = 1 - b + b * rel
-        return sum(w * _sat(tf / norm, k) for w, tf in zip(W, tfs) if tf)
-
-    def cov(tfs):
-        return sum(w for w, tf in zip(W, tfs) if tf) / total
-
-    def add(ix):
-        return [sum(c) for c in zip(*(counts[i] for i in ix))]
-
-    own = [bm(c, t.words / ML) for c, t in zip(counts, turns)]
-    own2 = [bm(c, t.words / ML, 0.6, 0.3) for c, t in zip(counts, turns)]
-    sit = defaultdict(list)
-    for i, t in enumerate(turns):
-        sit[t.session, t.ts // _DAY].append(i)
-    sess = {
-        k: bm([sum(map(bool, c)) for c in zip(*(counts[i] for i in ix))], 1)
-        for k, ix in sit.items()
+    asks = [turn.traits & ASKS for turn in turns] + [0]
+    asked = [i if asks[i] else len(turns) for i in near[-1]]
+    replies = [float(turn.role == "assistant") for turn in turns]
+    best = max(own) or 1
+    columns = {
+        "words": [score / math.sqrt(total) for score in own[:-1]],
+        "words around": _shares(around[:-1]),
+        "words covered": held[:-1],
+        "words asked": [own[i] / best for i in asked],
+        "words in session": _by_session(turns, weights, counts),
+        "novelty": [turn.novelty for turn in turns],
+        "answer kind": [float(bool(turn.traits & question.wants)) for turn in turns],
+        f"reply, asked of {question.about or 'anyone'}": replies,
     }
-    sessu = {
-        k: bm(
-            [sum(map(bool, c)) for c in zip(*(counts[i] for i in ix if turns[i].role == "user"))], 1
-        )
-        for k, ix in sit.items()
-    }
-    smax = {k: max(own[i] for i in ix) for k, ix in sit.items()}
-    z = [found.meaning.get(t.n, (0.0, 0))[0] for t in turns]
-    zs = {k: max(z[i] for i in ix) for k, ix in sit.items()}
-    zs3 = {k: sum(sorted((z[i] for i in ix), reverse=True)[:3]) / 3 for k, ix in sit.items()}
-    pairs = [(a.needles[0] + b.needles[0], min(a.weight, b.weight)) for a, b in pairwise(terms)]
-    best = max(own, default=0) or 1
-    best2 = max(own2, default=0) or 1
-    bs = max(sess.values(), default=0) or 1
-    bsu = max(sessu.values(), default=0) or 1
-    zb = max(z, default=0) or 1
-    rows = []
-    for i, t in enumerate(turns):
-        if not t.allowed:
-            continue
-        p, n, p2, n2 = (at.get((t.session, t.position + d)) for d in (-1, 1, -2, 2))
-        w5 = [j for j in (p2, p, i, n, n2) if j is not None]
-        w3 = [j for j in (p, i, n) if j is not None]
-        c5, c3 = add(w5), add(w3)
-        g = lambda v, j: v[j] if j is not None else 0.0
-        key = (t.session, t.ts // _DAY)
-        pa = p is not None and turns[p].asks
-        asst = t.role == "assistant"
-        f = {
-            "turn": own[i] / best,
-            "turn_abs": own[i] / total,
-            "turn2": own2[i] / best2,
-            "cov": cov(counts[i]),
-            "cov3": cov(c3),
-            "cov5": cov(c5),
-            "w5": bm(c5, sum(turns[j].words for j in w5) / ML / len(w5)),
-            "w3": bm(c3, sum(turns[j].words for j in w3) / ML / len(w3)),
-            "prev": g(own, p) / best,
-            "next": g(own, n) / best,
-            "prev2": g(own, p2) / best,
-            "next2": g(own, n2) / best,
-            "answers": g(own, p) / best * pa,
-            "after_q": float(pa),
-            "session": sess[key] / bs,
-            "session_abs": sess[key] / total,
-            "session_max": smax[key] / best,
-            "session_user": sessu[key] / bsu,
-            "pairs": sum(w for s, w in pairs if s in t.stems) / total,
-            "speaker": float(t.actor in question.speakers),
-            "assistant": float(asst and not question.asks_assistant),
-            "assistant_asked": float(asst and question.asks_assistant),
-            "length": math.log(1 + t.words / ML),
-            "loglen": math.log(1 + t.words),
-            "asks": float(t.asks),
-            "dated": float(t.dated),
-            "when": float(t.dated and question.asks_when),
-            "first": float(t.position == 1),
-            "logpos": math.log(t.position),
-            "said_inside": float(bool(window) and window[0] <= t.ts < window[1]),
-            "top_in_session": float(own[i] == smax[key] > 0),
-            "z": z[i],
-            "z_rel": z[i] / zb,
-            "z_prev": g(z, p),
-            "z_next": g(z, n),
-            "z_answers": g(z, p) * pa,
-            "z_prev2": g(z, p2),
-            "z_next2": g(z, n2),
-            "z_window": max(z[j] for j in w5),
-            "z_session": zs[key],
-            "z_session3": zs3[key],
-            "z_mean5": sum(z[j] for j in w5) / len(w5),
-        }
-        rows.append(Row(t.n, t.ts, t.place, True, f["cov3"], f))
-    for name in ("w5", "w3"):
-        top = max((r.features[name] for r in rows), default=0) or 1
-        for r in rows:
-            r.features[name] /= top
-    return rows
+    if len(question.speakers) == 1:
+        columns["speaker"] = [float(turn.actor in question.speakers) for turn in turns]
+    if found.meaning:
+        meaning = [found.meaning.get(turn.n, (0.0,))[0] for turn in turns] + [0.0]
+        columns["meaning"] = meaning[:-1]
+        sides = ([meaning[i] for i in rows] for rows in near.values())
+        columns["meaning around"] = list(map(max, *sides))
+        columns["meaning asked"] = [meaning[i] for i in asked]
+    return Table(columns, close[:-1])
 
 
-def _others(question: Question, found: Candidates) -> list[Row]:
+def of_others(question: Question, found: Candidates) -> Table:
     total = sum(term.weight for term in question.terms) or 1
-    rows = []
-    for other in found.others:
-        held = zip(question.terms, found.holds, strict=True)
-        coverage = sum(term.weight for term, holders in held if other.n in holders) / total
-        features = {
-            "other_words": other.score,
-            "other_cov": coverage,
-            "prose" if other.tier == Tier.PROSE else "tool": 1.0,
-        }
-        rows.append(Row(other.n, other.ts, other.place, False, coverage, features))
-    return rows
+    pairs = list(zip(question.terms, found.holds, strict=True))
+    coverage = [
+        sum(term.weight for term, holders in pairs if other.n in holders) / total
+        for other in found.others
+    ]
+    columns = {
+        "other words": _shares([found.scores.get(other.n, 0) for other in found.others]),
+        "other covered": coverage,
+        "prose": [float(other.tier == Tier.PROSE) for other in found.others],
+        "tool": [float(other.tier == Tier.TOOL) for other in found.others],
+    }
+    return Table(columns, coverage)
+
+
+def nearness(times: list[int], start: int, end: int) -> Column:
+    """1 inside a window, and a half at three of its lengths away."""
+    reach = 3 * max(end - start, _DAY)
+    return [reach / (reach + max(start - ts, ts - end, 0)) for ts in times]
+
+
+def _counts(needles: tuple[str, ...], turns: list[Turn]) -> dict[int, int]:
+    """How often each turn that holds a term holds it."""
+    counts = Counter[int]()
+    for needle in needles:
+        counts.update({i: n for i, turn in enumerate(turns) if (n := turn.stems.count(needle))})
+    return counts
+
+
+def _by_session(turns: list[Turn], weights: Column, counts: list[dict[int, int]]) -> Column:
+    """BM25 of each day of each session, as far as the candidates show it."""
+    days = [(turn.session, turn.ts // _DAY) for turn in turns]
+    scores = dict.fromkeys(days, 0.0)
+    for weight, count in zip(weights, counts, strict=True):
+        holders = Counter(days[i] for i in count)
+        # A word that fills one session is common among turns, and still tells sessions apart.
+        rarity = math.log(1 + len(scores) / (len(holders) + 0.5))
+        for day, times in holders.items():
+            scores[day] += math.sqrt(weight * rarity) * times / (times + 1.2)
+    return _shares([scores[day] for day in days])
+
+
+def _shares(scores: Column) -> Column:
+    best = max(scores, default=0) or 1
+    return [score / best for score in scores]

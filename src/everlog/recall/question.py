@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -10,22 +9,26 @@ from everlog.index import Index, words
 from everlog.recall import english
 
 _MOST_TERMS = 32
-_HIRAGANA = re.compile("[\u3040-\u309f]")
-# Japanese for asking about a conversation as such: "what did we talk about".
-_JAPANESE_TALK = re.compile(
+# Japanese for asking about a conversation as such: "what did we talk about". Patterns that few
+# questions need are left to compile on first use.
+_JAPANESE_TALK = (
     "会話|内容|話題|作業|議論|相談|出来事|全部|一覧|表示|私達|自分|何|私|僕|話(?![\u4e00-\u9fff])"
-    "|(?<![\u4e00-\u9fff])(?:[教見言聞覚喋]|思い出)(?=[\u3040-\u309f])"
+    "|(?<![\u4e00-\u9fff])(?:[教見言聞覚喋]|思い出)(?=[\u3040-\u309f])|[、。？！「」]"
 )
-_JAPANESE_GRAMMAR = re.compile(
-    "について|ください|でしょう|ました|でした|ですか|ますか|ている|ていた|てたっけ|だっけ|っけ|どんな|なに|なん"
-    "|こと|とき|たち|して|した|やって|やった|あった|です|ます|から|まで|[はがをにのでともかてたえせっ]"
+_JAPANESE_GRAMMAR = (
+    "について|ください|でしょう|ました|でした|ですか|ますか|ている|ていた|てたっけ|だっけ|っけ"
+    "|どんな|なに|なん|こと|とき|たち|して|した|やって|やった|あった|です|ます|から|まで"
+    "|[はがをにのでともかてたえせっ]"
 )
 _CODE = re.compile(
-    r"`([^`\n]+)`|((?<![\w./:-])(?=[\w./:-]{0,200}?(?:\w[_./:]+\w|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}))[\w./:-]+)",
-    re.ASCII,
+    r"""`([^`\n]+)`
+    | ( (?<![\w./:-])  # a whole word that holds a joint, a hump, or a letter beside a digit
+        (?= [\w./:-]{0,200}? (?: \w[_./:]+\w | [a-z][A-Z] | [A-Za-z]\d | \d[A-Za-z]{3} ) )
+        [\w./:-]+ )""",
+    re.ASCII | re.VERBOSE,
 )
 _ERROR = re.compile(
-    r"(?i)error|exception|panic|fatal|failed|traceback|denied|undefined|cannot|not found|\w: \S"
+    r"error|exception|panic|fatal|failed|traceback|denied|undefined|cannot|not found|\w: \S"
 )
 
 
@@ -37,22 +40,22 @@ class Term(NamedTuple):
     weight: float  # its inverse document frequency
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     text: str
+    gist: str  # without the speakers' names, which would draw what the others say to them
     terms: list[Term]
     speakers: frozenset[str]  # those that it names
     identifiers: list[str]  # parts that look like code
     technical: bool  # as a whole it looks like an identifier or an error
     only_time: bool  # it asks what was said, and names no subject
-    asks_when: bool
-    asks_assistant: bool
+    wants: int  # the traits of a turn that could answer it
+    about: str | None  # the role whose words it asks for, if it says
     asks_current: bool
     mean_length: float  # of a turn, in words
 
 
 def looks_technical(text: str) -> bool:
-    return bool(_CODE.fullmatch(text.strip()) or _ERROR.search(text))
+    return bool(_CODE.fullmatch(text.strip()) or _ERROR.search(text.lower()))
 
 
 def understand(index: Index, text: str, whole: str) -> Question:
@@ -73,18 +76,30 @@ def understand(index: Index, text: str, whole: str) -> Question:
     kept = [unit for unit in units if not english.is_asking(unit[0])] or units
     terms = [_term(index, unit, turns) for unit in kept[: 8 * _MOST_TERMS]]
     rarest = set(sorted(terms, key=lambda term: term.turns)[:_MOST_TERMS])
+    lowered = whole.lower()
     return Question(
         text=text,
+        gist=_without(text, name_words),
         terms=list({term.needles: term for term in terms if term in rarest}.values()),
         speakers=frozenset(named),
         identifiers=[(code[1] or code[2]).strip(".:") for code in _CODE.finditer(text)][:8],
         technical=looks_technical(text),
         only_time=not subject,
-        asks_when=bool(english.ASKS_WHEN.search(whole)),
-        asks_assistant=bool(english.ASKS_ASSISTANT.search(whole)),
-        asks_current=bool(english.ASKS_CURRENT.search(whole)),
+        wants=sum(trait for trait, sign in english.WANTS.items() if re.search(sign, lowered)),
+        about=_about(lowered),
+        asks_current=bool(re.search(english.ASKS_CURRENT, lowered)),
         mean_length=max(sum(row[2] for row in speakers) / max(turns, 1), 1),
     )
+
+
+def _about(question: str) -> str | None:
+    if re.search(english.ASKS_ASSISTANT, question):
+        return "assistant"
+    return "user" if re.search(english.ASKS_USER, question) else None
+
+
+def _without(text: str, names: set[str]) -> str:
+    return " ".join(part for part in text.split() if names.isdisjoint(words.split(part))) or text
 
 
 def _names(said: list[str], name: list[str]) -> bool:
@@ -96,24 +111,24 @@ def _names(said: list[str], name: list[str]) -> bool:
 def _units(text: str) -> list[tuple[str, ...]]:
     """Words, and for scripts without spaces, pairs of characters."""
     units: list[tuple[str, ...]] = []
-    for stretch in re.split(r"[\s、。？！「」]+", _JAPANESE_TALK.sub(" ", text)):
+    for stretch in (text if text.isascii() else re.sub(_JAPANESE_TALK, " ", text)).split():
         for script, group in groupby(words.split(stretch), key=_script):
             run = list(group)
             if script == "spaced":
                 units += [(word,) for word in run if word not in words.STOP_WORDS]
             elif script != "hiragana":
                 units += pairwise(run) if len(run) > 1 else [tuple(run)]
-            elif len(_JAPANESE_GRAMMAR.sub("", "".join(run))) > 1:
+            elif len(re.sub(_JAPANESE_GRAMMAR, "", "".join(run))) > 1:
                 # Hiragana is mostly grammar, but some nouns are written in it.
                 pairs = pairwise(run)
-                units += [pair for pair in pairs if _JAPANESE_GRAMMAR.sub("", "".join(pair))]
+                units += [pair for pair in pairs if re.sub(_JAPANESE_GRAMMAR, "", "".join(pair))]
     return units
 
 
 def _script(word: str) -> str:
     if not words.is_unspaced(word):
         return "spaced"
-    if _HIRAGANA.match(word):
+    if "\u3040" <= word < "\u30a0":
         return "hiragana"
     return "katakana" if "\u30a0" <= word <= "\u30ff" else "other"
 
@@ -122,7 +137,11 @@ def _term(index: Index, unit: tuple[str, ...], turns: int) -> Term:
     forms = [list(unit)] if len(unit) > 1 else [[form] for form in english.forms(unit[0])]
     by_needle = {words.stems(form): words.phrase(form) for form in forms}
     query = f"({' OR '.join(by_needle.values())})"
-    count = index.value("SELECT count(*) FROM talk(?)", query)
+    if len(unit) > 1:
+        count = index.value("SELECT count(*) FROM talk(?)", query)
+    else:
+        held = "SELECT turns FROM stems WHERE stem = ?"
+        count = min(sum(index.value(held, stem.strip()) or 0 for stem in by_needle), turns)
     weight = math.log(1 + (turns - count + 0.5) / (count + 0.5))
     word, stem = "".join(unit), words.stem(unit[0])
     shown = word[: max(len(stem) - 1, 4)] if len(unit) == 1 and stem != word else word

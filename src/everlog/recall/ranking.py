@@ -1,123 +1,144 @@
-"""Score candidates with the fitted weights, then apply the rules that are not fitted."""
+"""Score candidates: the fitted weights, then the rules that no data set labels."""
 
-import json
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cache
+from heapq import nlargest
+from operator import mul
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from everlog.index import Index, words
+import msgspec
+
+from everlog.index import Index
 from everlog.index.scope import Scope
-from everlog.models import passages
-from everlog.recall import candidates, excerpt, features
-from everlog.recall.candidates import Candidates
-from everlog.recall.features import Row
-from everlog.recall.layers import Layers
+from everlog.recall import candidates, features
+from everlog.recall.candidates import Candidates, Other, Turn
+from everlog.recall.features import Table
 from everlog.recall.question import Question
-from everlog.records import Record, micros
+from everlog.records import micros
 from everlog.when import Window
 
 if TYPE_CHECKING:
     from everlog.index.vectors import Closeness
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-RERANKED = 20
-# Scores are log odds. These are rules, which no data set labels.
-RULES = {"verbatim": 50.0, "identifier": 3.0, "project": 0.7, "repeat": -4.0}
-_COMPARED = 40  # hits that are checked for repeats
-_ALIKE = 0.85
+# Scores are log odds.
+RULES = {"verbatim": 50.0, "identifier": 2.0, "project": 0.7, "repeat": -4.0, "phrasings": 1.0}
+KEPT = 50  # candidates that later steps may still reorder
 
 
 @cache
 def weights() -> dict[str, dict[str, float]]:
-    found: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
-    return found
+    """A table for each mode, and for the doubt in each. `benchmarks/fit.py` writes them."""
+    return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, dict[str, float]])
 
 
-@dataclass
-class Ranked:
-    row: Row
+class Ranked(msgspec.Struct):
+    found: Turn | Other
+    score: float
+    features: dict[str, float]
+    weights: dict[str, float]
+    coverage: float
     passage: int | None  # the one nearest in meaning
-    score: float = 0.0
-    why: dict[str, float] = field(default_factory=dict)
 
-    def weigh(self, table: dict[str, float]) -> None:
-        self.score = sum([table.get(name, 0) * value for name, value in self.row.features.items()])
-        self.why = table
+    def add(self, name: str, value: float, weight: float) -> None:
+        self.features[name] = value
+        self.weights = self.weights | {name: weight}
+        self.score += weight * value
 
 
-@dataclass
-class Ranker:
+class Asked(NamedTuple):
+    """The time that a question names."""
+
+    window: Window
+    scope: Scope  # what was said in it, or refers to it
+
+
+class Ranker(NamedTuple):
     """Ranks one phrasing of a question, in any scope."""
 
-    index: Index
+    store: Index
     question: Question
     closeness: "Closeness | None"
-    window: Window | None
+    time: Asked | None
     nearby: frozenset[int]  # the places of the current project
 
-    def rank(self, scope: Scope, wanted: int) -> list[Ranked]:
-        found = candidates.gather(self.index, self.question, scope, self.closeness, wanted)
-        window = (micros(self.window.start), micros(self.window.end)) if self.window else None
-        rows = features.describe(self.question, found, window)
-        self._add_rules(rows, found)
-        table = weights()["hybrid" if self.closeness else "words"] | RULES
-        ranked = []
-        for row in rows:
-            meaning = found.meaning.get(row.n)
-            if (
-                meaning
-                or row.coverage
-                or "verbatim" in row.features
-                or "identifier" in row.features
-            ):
-                ranked.append(Ranked(row, meaning[1] if meaning else None))
-                ranked[-1].weigh(table)
-        return best_first(ranked)
-
-    def deepen(self, ranked: list[Ranked], layers: Layers) -> list[Ranked]:
-        """Add the cross-encoder's view of the best. The rest stay below them, in their order."""
-        top = [(item, r) for item in ranked[:RERANKED] if (r := self.index.record(item.row.n))]
-        texts = [self.passage(item, record) for item, record in top]
-        logits = layers.rerank(self.question.text, texts) if texts else None
-        if logits is None:
-            return ranked
-        lowest = min(logits)
-        for (item, _), logit in zip(top, logits, strict=True):
-            item.row.features["reranker"] = logit - lowest
-            item.weigh(item.why | weights()["deep"])
-        return best_first(ranked)
-
-    def start(self, item: Ranked, record: Record) -> int:
-        """Where the part of a record starts that made it a hit."""
-        start = excerpt.densest(record.text, {t.word: t.weight for t in self.question.terms})
-        if start is None and item.passage:
-            start = passages(record.text)[item.passage][0]
-        return start or 0
-
-    def passage(self, item: Ranked, record: Record) -> str:
-        if item.passage is not None:
-            start, end = passages(record.text)[item.passage]
-            return record.text[start:end]
-        start = max(self.start(item, record) - 200, 0)
-        return record.text[start : start + 800]
-
-    def _add_rules(self, rows: list[Row], found: Candidates) -> None:
+    def rank(self, scope: Scope, wanted: int, earlier: Sequence[Ranked] = ()) -> list[Ranked]:
+        kept = [item.found.n for item in earlier]
+        found = candidates.gather(self.store, self.question, scope, self.closeness, wanted, kept)
+        turns = features.of_turns(self.question, found)
+        others = features.of_others(self.question, found)
         # Plain words that the dialogue has too are no reason to put tool output first.
-        spoken = any(row.dialogue and row.features["cov"] > 0.999 for row in rows)
-        exact = found.verbatim if self.question.technical or not spoken else set()
-        for row in rows:
-            if row.n in exact:
-                row.features["verbatim"] = 1.0
-            if held := sum(row.n in holders for holders in found.identifiers):
-                row.features["identifier"] = held / len(found.identifiers)
-            if row.place in self.nearby:
-                row.features["project"] = 1.0
+        if not self.question.technical and _spoken(self.question, found):
+            found.verbatim.clear()
+
+        ranked = []
+        for rows, table in ((found.turns, turns), (found.others, others)):
+            self._add_rules(rows, table, found)
+            ranked += self._best(rows, table, found, max(wanted + 1, KEPT))
+        return best_first(ranked)
+
+    def _add_rules(self, rows: Sequence[Turn | Other], table: Table, found: Candidates) -> None:
+        columns = table.columns
+        if found.verbatim:
+            columns["verbatim"] = [float(row.n in found.verbatim) for row in rows]
+        if held := found.identifiers:
+            columns["identifier"] = [
+                sum(row.n in each for each in held) / len(held) for row in rows
+            ]
+        if self.nearby:
+            columns["project"] = [float(row.place in self.nearby) for row in rows]
+        if self.time:
+            inside = set(self.time.scope.among("n", [row.n for row in rows]).select(self.store))
+            columns["in window"] = [float(row.n in inside) for row in rows]
+            edges = map(micros, self.time.window)
+            columns["near window"] = features.nearness([row.ts for row in rows], *edges)
+
+    def _best(
+        self, rows: Sequence[Turn | Other], table: Table, found: Candidates, count: int
+    ) -> list[Ranked]:
+        chosen = weights()["hybrid" if self.closeness else "words"] | RULES
+        factors = [chosen.get(name, 0.0) for name in table.columns]
+        values = list(zip(*table.columns.values(), strict=True))
+        exact = found.verbatim.union(*found.identifiers)
+        matched = table.columns.get("words covered", table.coverage)
+        # Where a time and a speaker are named, that is a match in itself.
+        named = self.question.speakers if self.time else frozenset()
+        scored = [
+            (sum(map(mul, factors, values[i])), row.ts, -row.n, i)
+            for i, row in enumerate(rows)
+            if (isinstance(row, Other) or row.allowed)
+            and (
+                matched[i]
+                or row.n in found.meaning
+                or row.n in exact
+                or (isinstance(row, Turn) and row.actor in named)
+            )
+        ]
+        return [
+            Ranked(
+                rows[i],
+                score,
+                dict(zip(table.columns, values[i], strict=True)),
+                chosen,
+                1.0 if rows[i].n in found.verbatim else table.coverage[i],
+                found.meaning.get(rows[i].n, (0, None))[1],
+            )
+            for score, _, _, i in nlargest(count, scored)
+        ]
+
+
+def _spoken(question: Question, found: Candidates) -> bool:
+    return bool(question.terms) and any(
+        all(any(needle in turn.stems for needle in term.needles) for term in question.terms)
+        for turn in (found.turns if found.verbatim else ())
+        if turn.allowed
+    )
 
 
 def best_first(ranked: list[Ranked]) -> list[Ranked]:
-    return sorted(ranked, key=lambda item: (-item.score, -item.row.ts, item.row.n))
+    return sorted(ranked, key=lambda item: (-item.score, -item.found.ts, item.found.n))
 
 
 def fuse(lists: list[list[Ranked]]) -> list[Ranked]:
@@ -130,29 +151,9 @@ def fuse(lists: list[list[Ranked]]) -> list[Ranked]:
         odds = [math.exp(item.score - ranked[0].score) for item in ranked]
         total = sum(odds)
         for item, chance in zip(ranked, odds, strict=True):
-            fused.setdefault(item.row.n, item)
-            votes[item.row.n] = votes.get(item.row.n, 0) + chance / total
+            first = fused.setdefault(item.found.n, item)
+            first.coverage = max(first.coverage, item.coverage)
+            votes[item.found.n] = votes.get(item.found.n, 0) + chance / total
     for n, item in fused.items():
-        score = math.log(max(votes[n], 1e-300))
-        item.row.features["phrasings"] = score - item.score
-        item.weigh(item.why | {"phrasings": 1.0})
+        item.add("phrasings", math.log(max(votes[n], 1e-300)) - item.score, RULES["phrasings"])
     return best_first(list(fused.values()))
-
-
-def thin_repeats(index: Index, ranked: list[Ranked]) -> list[Ranked]:
-    """Move down each hit that says nearly what a better one says."""
-    kept: list[set[bytes]] = []
-    for item in ranked[:_COMPARED]:
-        record = index.record(item.row.n)
-        said = set(words.fold(record.text[:2000]).split()) if record else set()
-        if any(_alike(said, other) for other in kept):
-            item.row.features["repeat"] = 1.0
-            item.weigh(item.why)
-        else:
-            kept.append(said)
-    return best_first(ranked)
-
-
-def _alike(one: set[bytes], other: set[bytes]) -> bool:
-    larger = max(len(one), len(other))
-    return min(len(one), len(other)) >= _ALIKE * larger and len(one & other) >= _ALIKE * larger

@@ -1,0 +1,83 @@
+"""The dialogue's shape: each turn's place in its session, its traits, and counts of its words."""
+
+import re
+from collections import Counter, deque
+
+from everlog import when
+from everlog.index import Index, blocks, words
+from everlog.records import Record, micros
+
+# A turn's traits, as bits: it asks something, or it holds a date, a name or a number.
+ASKS, DATE, NAME, NUMBER = 1, 2, 4, 8
+_SIGNS = {NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]"), NUMBER: re.compile(r"\d")}
+_RECENT = 4  # a word is new unless one of so many turns before has it
+
+
+class Turns:
+    """Changes within one transaction. They are whole only after `finish`."""
+
+    def __init__(self, index: Index) -> None:
+        self._index, self._db = index, index.db
+        self._changed: dict[int, int] = {}  # the earliest changed turn's time, by session
+        self._stems = Counter[str]()
+
+    def add(self, n: int, record: Record, session: int, place: int, said: list[str]) -> None:
+        ts, actor, stems = micros(record.ts), record.actor.casefold(), words.stems(said)
+        dates = when.mentions(record.text, record.ts.astimezone(self._index.zone))
+        traits = ASKS * any(mark in record.text[-200:] for mark in "?？") + DATE * bool(dates)
+        traits += sum(trait for trait, sign in _SIGNS.items() if sign.search(record.text))
+        self._db.execute(
+            "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
+            (n, session, ts, place, actor, record.role, len(said), traits, stems),
+        )
+        for date in dates:
+            row = (n, *map(micros, date.window))
+            self._db.execute("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", row)
+        self._stems.update(set(stems.split()))
+        self._count(session, ts, actor, 1, len(said))
+
+    def remove(self, n: int) -> bool:
+        """False if the record is no turn."""
+        turn = self._index.value(
+            "DELETE FROM turns WHERE n = ? RETURNING session, ts, actor, words, block, stems", n
+        )
+        if turn:
+            session, ts, actor, length, block, stems = turn
+            self._stems.subtract(set(stems.split()))
+            self._count(session, ts, actor, -1, -length)
+            blocks.remove(self._index, block, n)
+            self._db.execute("DELETE FROM mentions WHERE n = ?", (n,))
+        return bool(turn)
+
+    def finish(self) -> None:
+        self._db.executemany(
+            "INSERT INTO stems VALUES (?1, ?2) ON CONFLICT DO UPDATE SET turns = turns + ?2",
+            sorted(self._stems.items()),
+        )
+        for session, since in self._changed.items():
+            self._place(session, since)
+
+    def _count(self, session: int, ts: int, actor: str, turns: int, length: int) -> None:
+        self._changed[session] = min(ts, self._changed.get(session, ts))
+        self._db.execute(
+            """INSERT INTO speakers VALUES (?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET turns = turns + ?2, words = words + ?3""",
+            (actor, turns, length),
+        )
+
+    def _place(self, session: int, since: int) -> None:
+        """Number the turns from `since` on, and note the share of each one's words that is new."""
+        before = self._index.rows(
+            f"""SELECT position, stems FROM turns WHERE session = ? AND ts < ?
+            ORDER BY ts DESC, n DESC LIMIT {_RECENT}""",
+            *(session, since),
+        )
+        recent = deque((set(stems.split()) for _, stems in reversed(before)), _RECENT)
+        later = "SELECT n, stems FROM turns WHERE session = ? AND ts >= ? ORDER BY ts, n"
+        placed = []
+        first = before[0][0] + 1 if before else 1
+        for position, (n, stems) in enumerate(self._db.execute(later, (session, since)), first):
+            said = set(stems.split())
+            placed.append((position, len(said.difference(*recent)) / (len(said) + 2), n))
+            recent.append(said)
+        self._db.executemany("UPDATE turns SET position = ?, novelty = ? WHERE n = ?", placed)
