@@ -29,7 +29,7 @@ _EMPTY = frozenset(
 _CUES = {
     "correction": (
         "no, |nope, |no wait|wait, |actually, |correction|i meant|i said|i told you|scratch that|"
-        "that's wrong|that is wrong|that's not |not what i|my mistake|i was wrong|instead of |"
+        "that's wrong|that is wrong|that's not |not what i|my mistake|i was wrong|"
         "違う|違います|ではなく|じゃなくて|訂正|やっぱり"
     ),
     "decision": (
@@ -40,10 +40,19 @@ _CUES = {
         "決めた|決めました|決定|にしよう|にしましょう|ことにし|でいこう|で行こう"
     ),
     "promise": (
-        "i'll |i will |i promise|remind me|don't forget|we'll do|deadline|"
+        "i'll |i will |i promise|remind me|don't forget|we'll do|deadline is|"
         "約束|までに|あとで|後で|やっておく"
     ),
 }
+# Courtesy that opens a sentence, and is the first thing to go when it is too long.
+_LEAD_IN = re.compile(
+    r"(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok|okay"
+    r"|yeah|yes|so|and|but|now)[,.]* "
+)
+# What Claude Code appends to an approved plan, in the user's name.
+_APPENDED = "If you need specific details from before exiting plan mode"
+_TERMINAL = tuple("⏺⎿❯•✓✗●$+@│├└")
+_TRACE = re.compile(r'\w:\d+:|^File "|^at \S+ \(|^Traceback|^\[?\d[\d/:-]{7}')
 _CODE = re.compile(r"```.*?(?:```|\Z)|<(system-reminder|command-message)>.*?</\1>", re.DOTALL)
 _TAG = re.compile(r"</?(?:command-\w+|user_query)>")
 _SENTENCES = re.compile(r"\n|(?<=[^\d.][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=。)|(?<=！)|(?<=？)")
@@ -58,14 +67,21 @@ class Headline(NamedTuple):
     kind: str | None = None  # "decision", "promise" or "correction"
 
 
-def of(message: str, length: int = LENGTH) -> tuple[Headline, Headline | None]:
+def of(message: str) -> tuple[Headline, Headline | None]:
     """The best clause, and the best of those that decide, promise or correct something."""
-    found = [
-        _headline(sentence, number, length) for number, sentence in enumerate(sentences(message))
-    ]
+    found = every(message)
     best = max(found, key=lambda h: h.weight, default=Headline("", 0))
     binding = [h for h in found if h.kind and h.weight >= 1]
     return best, max(binding, key=lambda h: h.weight, default=None)
+
+
+def every(message: str) -> list[Headline]:
+    """The best clause of each sentence. The earlier ones weigh more, and a title most."""
+    found = [_headline(sentence, number) for number, sentence in enumerate(sentences(message))]
+    for number, title in enumerate(found[:2]):
+        if f"\n# {title.text[:30]}" in f"\n{message[:300]}":
+            found[number] = title._replace(weight=title.weight * 2)
+    return found
 
 
 def sentences(message: str) -> list[str]:
@@ -73,7 +89,7 @@ def sentences(message: str) -> list[str]:
     text = secrets.mask(message[:_MASKED])
     if len(message) > _MASKED:
         text = text[:_HEAD]
-    text = _TAG.sub("\n", _CODE.sub("\n", text))
+    text = _TAG.sub("\n", _CODE.sub("\n", text.partition(_APPENDED)[0]))
     head, tail = text[:_HEAD], text[_HEAD:][-_TAIL:].partition("\n")[2]
     parts = _SENTENCES.split(f"{head}\n{tail}")
     found = [_BULLET.sub("", " ".join(part.split())) for part in parts if part.strip()]
@@ -83,14 +99,25 @@ def sentences(message: str) -> list[str]:
 def weigh(text: str) -> float:
     """Roughly how many things a clause names. Logs and code count for little."""
     weight = 0.0
-    for word in set(_WORD.findall(text.lower())):
+    for word in subjects(text):
         if not word.isascii() and max(word) >= "\u3040":
             # Unspaced script: kanji and katakana carry the subject, hiragana the grammar.
             weight += sum(0.5 if c >= "\u4e00" else 0.25 if c >= "\u30a0" else 0.05 for c in word)
-        elif len(word) > 2 and word not in _EMPTY:
+        else:
             weight += 1 if len(word) < 30 else 0.3
     marks = sum(map(text.count, '{}[]<>|=\\/"$│─⎿⏺')) + sum(map(str.isdigit, text)) / 2
     return min(weight, _SATURATION) * max(1 - 5 * marks / max(len(text), 40), 0.1)
+
+
+def subjects(text: str) -> set[str]:
+    return {w for w in _WORD.findall(text.lower()) if len(w) > 2 or not w.isascii()} - _EMPTY
+
+
+def shorten(text: str, length: int) -> str:
+    """Like `clip`, but an opening "can you" goes first."""
+    while len(text) > length and (lead := _LEAD_IN.match(text.lower(), text.startswith("…"))):
+        text = f"…{text[lead.end() :]}"
+    return clip(text, length)
 
 
 def clip(text: str, length: int) -> str:
@@ -101,18 +128,22 @@ def clip(text: str, length: int) -> str:
     return text[: end if end > 0 else length - 1].rstrip(" ,;:") + "…"
 
 
-def _headline(sentence: str, number: int, length: int) -> Headline:
+def _headline(sentence: str, number: int) -> Headline:
     kind, cue = _kind(sentence)
-    if len(sentence) > length:
+    if len(sentence) > LENGTH:
         starts = [0, *(found.end() for found in _CLAUSES.finditer(sentence, 0, 600))]
         if kind:
-            start = max(at for at in starts if at <= cue)
-            start = 0 if cue < length // 3 else start
+            start = 0 if cue < LENGTH // 3 else max(at for at in starts if at <= cue)
         else:
             # A later clause must be clearly better, since it comes without its lead-in.
-            start = max(starts, key=lambda at: weigh(sentence[at : at + length]) - 2 * (at > 0))
-        sentence = "…" * (start > 0) + clip(sentence[start:], length)
-    return Headline(sentence, round(weigh(sentence) / (1 + 0.15 * number), 2), kind)
+            start = max(starts, key=lambda at: weigh(sentence[at : at + LENGTH]) - 2 * (at > 0))
+        sentence = shorten("…" * (start > 0) + sentence[start:], LENGTH)
+    weight = weigh(sentence) / (1 + 0.15 * number)
+    if sentence.endswith(":"):  # it only announces what follows
+        weight *= 0.7
+    if sentence.startswith(_TERMINAL) or _TRACE.search(sentence):
+        weight *= 0.3
+    return Headline(sentence, round(weight, 2), kind)
 
 
 def _kind(sentence: str) -> tuple[str | None, int]:

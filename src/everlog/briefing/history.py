@@ -55,17 +55,23 @@ class History:
         numbers = scope.select(self.index, tail=f"ORDER BY ts DESC, n DESC LIMIT {limit:d}")
         return [record for _, record in self.index.records(numbers)]
 
-    def own(self, type: str) -> list[tuple[Record, str]]:
-        """Everlog's own records of one type, each with its project, the newest first."""
-        # The first condition lets SQLite use the partial index.
-        scope = self.past.where(f"type IN {OWN_TYPES} AND type = ?", type)
-        places = dict(
-            self.index.rows(
-                f"SELECT n, place FROM records r WHERE {scope.sql} ORDER BY ts DESC, n DESC",
-                *scope.values,
-            )
-        )
-        return [(record, self.project_of[places[n]]) for n, record in self.index.records(places)]
+    def stamps(self) -> dict[str, tuple[int, int]]:
+        """For each project, the time of its last record and a number that changes with any."""
+        stamps: dict[str, tuple[int, int]] = {views.GLOBAL: (0, 0)}
+        for place, ts, digest in self.index.rows(
+            f"""SELECT place, max(ts), sum(digest % 1000003) FROM records r NOT INDEXED
+            WHERE {self.past.sql} GROUP BY place""",
+            *self.past.values,
+        ):
+            for project in (self.project_of[place], views.EVERYTHING):
+                last, total = stamps.get(project, (0, 0))
+                stamps[project] = (max(last, ts), total + digest)
+        return stamps
+
+
+def own(type: str, scope: Scope) -> Scope:
+    # The first condition lets SQLite use the partial index.
+    return scope.where(f"r.type IN {OWN_TYPES} AND r.type = ?", type)
 
 
 def prompts(scope: Scope) -> Scope:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import msgspec
 
-from everlog.briefing.history import History
+from everlog.briefing.history import History, own
 from everlog.briefing.now import PRIORITIES as PRIORITIES
 from everlog.errors import BadInput
 
@@ -29,7 +29,10 @@ class Mark(msgspec.Struct):
 def read(history: History) -> list[Mark]:
     """The most pressing first, and the newest among equals."""
     marks: dict[str, Mark] = {}
-    for record, project in reversed(history.own("mark")):
+    scope = own("mark", history.past)
+    query = f"SELECT n, place FROM records r WHERE {scope.sql} ORDER BY ts, n"
+    places = dict(history.index.rows(query, *scope.values))
+    for n, record in history.index.records(places):
         data = record.data or {}
         id = data.get("mark") or record.id
         first = marks.get(id)
@@ -38,7 +41,7 @@ def read(history: History) -> list[Mark]:
             id,
             first.ts if first else record.ts,
             record.text,
-            first.project if first else project or None,
+            first.project if first else history.project_of[places[n]] or None,
             priority if priority in PRIORITIES else "normal",
             bool(data.get("flagged")),
             bool(data.get("done")),

@@ -59,7 +59,7 @@ class Block:
 
     def news(self, session: str) -> int:
         """Changes with all that this session cannot know by itself."""
-        elsewhere = [p for p in self._prompts if p.session != session and p.weight >= 1]
+        elsewhere = [p for p in self._prompts if p.session != session and p.weight > 0]
         latest = max(elsewhere, key=lambda p: p.ts).text if elsewhere else None
         return zlib.crc32(ascii((self.project, self.marks, latest)).encode())
 
@@ -136,10 +136,12 @@ class Block:
 
     def _elsewhere(self) -> Iterator[str]:
         if others := self.others():
-            names = [
-                f"{headline.clip(views.project_name(root), 30)} ({self._when(ts)})"
-                for root, ts in others[:_OTHER_PROJECTS]
-            ]
+            taken = [views.project_name(root) for root in (self.project, *dict(others))]
+            names = []
+            for root, ts in others[:_OTHER_PROJECTS]:
+                parts = 2 if taken.count(views.project_name(root)) > 1 else 1
+                name = headline.clip(" ".join("/".join(root.split("/")[-parts:]).split()), 40)
+                names.append(f"{name} ({self._when(ts)})")
             more = len(others) - len(names)
             yield f"Also active: {', '.join(names)}" + f" and {more} more" * (more > 0) + "."
 

@@ -62,7 +62,7 @@ def timeline(prompts: list[Prompt]) -> list[Entry]:
     if not spoken:
         return []
     entries = [entry for topic in split(spoken) for entry in _entries(topic)]
-    last = max(spoken, key=lambda p: (p.weight >= 1, p.ts))
+    last = max(spoken, key=lambda p: (p.weight > 0, p.ts))
     entries.append(Entry(*last[:5], None))
     entries.sort(key=lambda entry: (entry.ts, entry.kind is not None))
     latest = {entry.text: entry for entry in entries}

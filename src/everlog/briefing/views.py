@@ -3,7 +3,7 @@
 | Path                     | Holds                                                    |
 |--------------------------|----------------------------------------------------------|
 | `catalogue.json`         | each folder's project, the marks, the lately active      |
-| `projects/<name>/`       | `now.json`, `brief.md` and one Markdown file for a tier  |
+| `projects/<name>/`       | `now.json`, `brief.json`, and Markdown files for people  |
 | `spool/`                 | the headlines of prompts that may not be synced yet      |
 | `sessions/`              | what each live session has been told                     |
 """
@@ -42,6 +42,12 @@ def project_name(root: str) -> str:
 
 def catalogue_path(home: Path) -> Path:
     return home / "views" / "catalogue.json"
+
+
+def expire(home: Path) -> None:
+    """The log has changed without the worker: the next hook prepares what it shows."""
+    for path in (catalogue_path(home), *home.glob("views/projects/*/*.json")):
+        path.unlink(missing_ok=True)
 
 
 def read(path: Path) -> Json:

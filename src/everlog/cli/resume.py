@@ -88,6 +88,19 @@ def note(
     render.emit(record if as_json else render.summary(f"Noted as {record.id[:12]}."))
 
 
+@click.command()
+@_place_and_time
+@click.option("--bytes", type=int, metavar="N", help="At most so long. [default: 6000]")
+@options.as_json
+def brief(
+    project: str | None, everything: bool, now: str | None, bytes: int | None, as_json: bool
+) -> None:
+    """Show what a fresh session is told: how things stand, and the past."""
+    found = open_memory().brief(project=project, cwd=_here(everything), now=now, bytes=bytes)
+    text = found.text or "There is nothing to brief on yet."
+    render.emit(found if as_json else render.summary(text, found.notices))
+
+
 def _marks(marks: Iterable["Mark"], zone: tzinfo) -> render.Lines:
     for one in marks:
         state = "done" if one.done else one.priority

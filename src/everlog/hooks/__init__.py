@@ -3,6 +3,7 @@
 Every prompt waits for this, so only the standard library is imported until there is a reason.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -18,6 +19,7 @@ _LARGEST_PAYLOAD = 64 << 20
 
 
 def main(home: str | None, client: str) -> NoReturn:
+    gc.disable()  # a tenth of the time that imports take, and the process is about to end
     try:
         if os.environ.get("EVERLOG_HOOKS", "").lower() != "off":
             _Hook(folders.find_home(home), client).run()

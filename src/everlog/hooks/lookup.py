@@ -1,26 +1,67 @@
-"""What a hook asks the index, on the few prompts that call for it. It never writes to it."""
+"""What a hook asks the index, on the few prompts that call for it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from everlog import secrets
 from everlog.briefing import headline
+from everlog.config import LanguageModelSettings
 from everlog.hooks.events import Event
 from everlog.memory import Memory
+from everlog.recall import excerpt
+from everlog.recall.answer import Hit
+
+if TYPE_CHECKING:
+    from everlog.llm import LanguageModel
 
 _LINES = 4
-_LINE_LENGTH = 240
+_WEAK_LINES = 2
+_CANDIDATES = 10
+_LINE_LENGTH = 260
 
 
 class Lookup(Memory):
+    """A memory that does nothing slow: it neither catches up nor asks a language model."""
+
     def _catch_up(self) -> None:
-        """That is the worker's job, and may take minutes."""
+        pass
 
-    def prepare(self, cwd: str | None) -> None:
-        self._prepare()
+    @cached_property
+    def _language_model(self) -> "LanguageModel":
+        from everlog.llm import LanguageModel
 
-    def known_error(self, event: Event) -> list[str]:
-        return []
+        return LanguageModel(LanguageModelSettings(), self.home, self._index.notice)
 
-    def remembered(self, event: Event) -> list[str]:
+    def prepare(self, view: Path, project: str | None) -> None:
+        if project is None:
+            self._prepare_now()
+        elif view.stem == "now":
+            self._prepare_timeline(project)
+        else:
+            self._prepare_project(project)
+
+    def remembered(self, question: str, event: Event, since: float | None) -> list[str]:
+        """The best lines of dialogue, but for those that the session has seen `since` then."""
         answer = self.recall(
-            event.prompt[:600], mode="words", order="rank", limit=_LINES, cwd=event.cwd, type="text"
+            question, mode="words", order="rank", limit=_CANDIDATES, cwd=event.cwd, type="text"
         )
-        return [headline.clip(secrets.mask(hit.text), _LINE_LENGTH) for hit in answer.hits]
+
+        def is_new(hit: Hit) -> bool:
+            seen = hit.session == event.session and since and hit.ts.timestamp() >= since
+            return not seen and hit.text.strip() != event.prompt.strip()
+
+        weak = any(notice.startswith("Weak match") for notice in answer.notices)
+        hits = [h for h in answer.hits if h.role in ("user", "assistant") and is_new(h)]
+        hits = sorted(hits[: _WEAK_LINES if weak else _LINES], key=lambda hit: hit.ts)
+        head = " ".join(["Earlier words that this prompt may refer to.", *answer.notices])
+        return [head, *map(self._line, hits)] if hits else []
+
+    def _line(self, hit: Hit) -> str:
+        masked, shown = secrets.mask(hit.text), hit.excerpt
+        if masked != hit.text:  # the excerpt was cut from the raw text, perhaps through a secret
+            start = max(hit.text.find(shown.strip("…")), 0)
+            shown = excerpt.around(masked, min(len(secrets.mask(hit.text[:start])), len(masked)))
+        shown = headline.clip(" ".join(shown.split()), _LINE_LENGTH)
+        who = headline.clip(" ".join(secrets.mask(hit.actor).split()), 30)
+        return f"- {hit.ts.astimezone(self.zone):%a %Y-%m-%d %H:%M} {who} [{hit.id[:8]}]: {shown}"

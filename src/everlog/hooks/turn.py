@@ -2,13 +2,18 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from everlog import quoting
 from everlog.briefing import spool, topics, views
 from everlog.briefing.now import Block
 from everlog.briefing.spool import Spooled
-from everlog.hooks import cues, failures, settings, transcript
+from everlog.forensics import known_errors
+from everlog.hooks import cues, events, failures, settings, transcript
 from everlog.hooks.events import Event
+
+if TYPE_CHECKING:
+    from everlog.hooks.lookup import Lookup
 
 _LONG_AWAY = 3600  # seconds, after which the whole block is sent again
 _HANDOFF = (
@@ -28,33 +33,34 @@ class Turn:
         self._path = home / "views" / "sessions" / f"{name}.json"
         # `news`: what the last block stood for. `due`: the briefing waits for the next prompt.
         # `asked`: for a note. `window`: in tokens. `offset`: how far the transcript was read.
+        # `at`: when the block was last sent whole. `since`: when the context was last emptied.
         self._told = views.read(self._path)
+        self._saved = dict(self._told)
+        self._where = f"hook {event.client}"
 
     def answer(self) -> None:
         event = self._event
         if self._settings.excludes(event.cwd):
             return
-        before = dict(self._told)
         if event.window:
             self._told["window"] = event.window
         if event.kind == "prompt":
             self._prompt()
         elif event.kind == "start":
+            self._start_over()
             # Gemini CLI loses context given at the start, and with it the first prompt.
-            self._start_over(due=event.client == "gemini-cli")
-            if self._settings.inject and not self._told["due"]:
-                self._tell(spool.read(self._home), None, briefing=True)
+            if self._settings.inject and event.client != "gemini-cli":
+                self._tell(spool.read(self._home), None)
         elif event.kind == "compacting":
-            # Claude Code and Codex follow this with a start; Cursor does not.
-            self._start_over(due=event.client == "cursor")
-        if self._told != before:
-            views.write(self._path, self._told)
+            # Claude Code and Codex follow this with a start. Cursor is told at its next prompt.
+            self._start_over()
+        self._save()
 
-    def _start_over(self, *, due: bool) -> None:
-        self._told |= {"news": None, "asked": False, "due": due}
+    def _start_over(self) -> None:
+        self._told |= {"news": None, "asked": False, "due": True, "since": self._moment.timestamp()}
 
     def _prompt(self) -> None:
-        event, where = self._event, f"hook {self._event.client}"
+        event, where = self._event, self._where
         spooled = spool.read(self._home)
         ts = self._moment.timestamp()
         said = topics.prompt(ts, event.session, event.client, None, event.prompt)
@@ -65,54 +71,62 @@ class Turn:
         if event.client == "gemini-cli":  # no event follows its compression
             dropped, offset = transcript.compressed(event.transcript, self._told.get("offset", 0))
             if dropped or "offset" not in self._told:
-                self._start_over(due=True)
+                self._start_over()
             self._told["offset"] = offset
-        self._tell(spooled, said, briefing=self._told.get("due", False))
+        self._tell(spooled, said)
         self._ask_for_note()
-        recalling, failing = cues.past(event.prompt), cues.error(event.prompt)
-        if recalling or failing:
-            with failures.noted(self._home, where):
-                from everlog.hooks.lookup import Lookup
-
-                with Lookup(self._home) as lookup:
-                    lines = lookup.known_error(event) if failing else []
-                    lines += lookup.remembered(event) if recalling else []
-                if lines:
+        with failures.noted(self._home, where):
+            if notice := known_errors.match(self._home, event.prompt, event.session):
+                self._context.append(quoting.fence(notice))
+        if question := cues.question(event.prompt):
+            with failures.noted(self._home, where), self._lookup() as lookup:
+                if lines := lookup.remembered(question, event, self._told.get("since")):
                     self._context.append(quoting.fence("\n".join(lines)))
 
-    def _tell(self, spooled: list[Spooled], said: topics.Prompt | None, *, briefing: bool) -> None:
-        catalogue = self._catalogue()
-        project = views.project_at(self._event.cwd, catalogue)
+    def _tell(self, spooled: list[Spooled], said: topics.Prompt | None) -> None:
+        event, ts = self._event, self._moment.timestamp()
+        catalogue = self._view(views.catalogue_path(self._home))
+        project = views.project_at(event.cwd, catalogue)
         synced = project == views.EVERYTHING or project in catalogue.get("folders", ())
-        folder = views.folder(self._home, project if synced else views.GLOBAL)
-        view = views.read(folder / "now.json")
+        source = project if synced else views.GLOBAL
+        folder = views.folder(self._home, source)
+        view = self._view(folder / "now.json", source)
         block = Block(project, catalogue, view, spooled, self._moment, self._settings.zone())
         if said:
             block.add(said)
-        news = block.news(self._event.session)
-        back = (block.away or 0) >= _LONG_AWAY and self._told.get(
-            "at", 0
-        ) < self._moment.timestamp() - _LONG_AWAY
+        news = block.news(event.session)
+        back = min(block.away or 0, ts - self._told.get("at", 0)) >= _LONG_AWAY
         if news == self._told.get("news") and not back:
             self._context.append(quoting.fence_line(block.line()))
-            return
-        self._context.append(quoting.fence(block.whole()))
-        self._told |= {"news": news, "at": self._moment.timestamp(), "due": False}
-        if briefing and (text := views.read(folder / "brief.json").get("text")):
-            self._context.append(quoting.fence(text))
+        else:
+            self._context.append(quoting.fence(block.whole()))
+            self._told |= {"news": news, "at": ts}
+        if self._told.get("due"):
+            if text := self._view(folder / "brief.json", source).get("text"):
+                room = events.CAP - len(self._context[0].encode())
+                self._context.append(quoting.fence_within(text, room - 1))
+            self._told["due"] = False
 
-    def _catalogue(self) -> views.Json:
-        path = views.catalogue_path(self._home)
-        catalogue = views.read(path)
-        if not catalogue and (self._home / "index" / "index.db").exists():
-            # The slow way, once: after `ingest` or `forget`, no worker has run yet.
-            with failures.noted(self._home, f"hook {self._event.client}"):
-                from everlog.hooks.lookup import Lookup
+    def _view(self, path: Path, project: str | None = None) -> views.Json:
+        """A view that has expired is prepared here, once. The worker does all the others."""
+        view = views.read(path)
+        if not view and (self._home / "index" / "index.db").exists():
+            self._save()  # past the deadline, the next prompt makes up for a briefing that is due
+            with failures.noted(self._home, self._where), self._lookup() as lookup:
+                lookup.prepare(path, project)
+            view = views.read(path)
+        return view
 
-                with Lookup(self._home) as lookup:
-                    lookup.prepare(self._event.cwd)
-                catalogue = views.read(path)
-        return catalogue
+    def _lookup(self) -> "Lookup":
+        from everlog.hooks.lookup import Lookup
+
+        return Lookup(self._home)
+
+    def _save(self) -> None:
+        if self._told != self._saved:
+            self._saved = dict(self._told)
+            with failures.noted(self._home, self._where):
+                views.write(self._path, self._told)
 
     def _ask_for_note(self) -> None:
         if self._told.get("asked") or not 0 < self._settings.handoff_at < 1:

@@ -11,6 +11,7 @@ import apsw
 from everlog import config, models
 from everlog.archive import disk
 from everlog.errors import StorageFailed
+from everlog.forensics import known_errors
 from everlog.hooks import failures, worker
 from everlog.index import blocks
 from everlog.memory import Memory
@@ -21,18 +22,33 @@ class _Pause(Exception):
 
 
 class Upkeep(Memory):
-    def capture(self) -> None:
+    def _expire_views(self) -> None:
+        """They are about to be replaced, and serve until then."""
+
+    def catch_up(self) -> None:
         try:
-            report = self.sync()
-            self._prepare()
+            self._catch_up_views()
         except StorageFailed as error:
             if not isinstance(error.__cause__, apsw.CorruptError):
                 raise
             self.rebuild()
-            report = self.sync()
-            self._prepare()
-        if failed := [skip for skip in report.skipped if skip.failed]:
+            self._catch_up_views()
+
+    def _catch_up_views(self) -> None:
+        if failed := [skip for skip in self.sync().skipped if skip.failed]:
             failures.note(self.home, "worker", f"{failed[0].file} {failed[0].reason}")
+        self._prepare_now()
+        prepared = []
+        for project in self._stale_projects():
+            self._prepare_project(project)
+            prepared.append(project)
+            if worker.wanted(self.home).exists():
+                break  # capture comes first, and the next round carries on here
+        if prepared or not (self.home / known_errors.FILE).exists():
+            self.prepare_known_errors()
+        for project in prepared[:1]:
+            if self._write_prose(project):
+                self._prepare_project(project)
 
     def embed_until(self, deadline: float) -> None:
         """Only with a model that `setup` or `embed` has fetched."""
@@ -59,7 +75,7 @@ def run(home: Path, embed_seconds: float) -> None:
                 return
             worker.wanted(home).unlink(missing_ok=True)
             with failures.noted(home, "worker"), Upkeep(home) as memory:
-                memory.capture()
+                memory.catch_up()
                 deadline = deadline or time.monotonic() + embed_seconds
                 memory.embed_until(deadline)
 

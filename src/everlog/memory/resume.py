@@ -6,18 +6,17 @@ from typing import TYPE_CHECKING
 from everlog.errors import BadInput, NotFound
 from everlog.memory import check
 from everlog.memory.base import StrPath
-from everlog.memory.facts import Knowing
-from everlog.memory.reconstruct import Reconstructing
+from everlog.memory.prepare import Preparing
 from everlog.recall.filters import Time
 from everlog.records import Record, encodable
 
 if TYPE_CHECKING:
-    from everlog.briefing.history import History
+    from everlog.briefing.brief import Briefing
     from everlog.briefing.lately import Now
     from everlog.briefing.marks import Mark
 
 
-class Resuming(Reconstructing, Knowing):
+class Resuming(Preparing):
     def now(
         self, *, project: str | None = None, cwd: StrPath | None = None, now: Time | None = None
     ) -> "Now":
@@ -72,7 +71,7 @@ class Resuming(Reconstructing, Knowing):
         record = self._record(
             "mark", old.topic if old else topic, role="user", cwd=None if old else folder, data=data
         )
-        self._prepare(briefings=False)
+        self._prepare_now()
         return next(m for m in self.marks(done=True) if m.id == (old or record).id)
 
     def note(
@@ -90,21 +89,33 @@ class Resuming(Reconstructing, Knowing):
             raise BadInput("A note needs some text.")
         with self._reading():
             folder = self._history().owning(_folder(cwd))
-        record = self._record("note", text, role=role, actor=actor, session=session, cwd=folder)
-        self._prepare()
-        return record
+        return self._record("note", text, role=role, actor=actor, session=session, cwd=folder)
 
-    def _history(self, now: Time | None = None) -> "History":
-        from everlog.briefing.history import History
+    def brief(
+        self,
+        *,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        now: Time | None = None,
+        bytes: int | None = None,
+    ) -> "Briefing":
+        """What a fresh session should know of a project, given by name or by a folder in it.
 
-        return History(self._index, self._now(now))
+        With neither, or outside every project, it covers the whole conversation.
+        """
+        from everlog.briefing import brief
 
-    def _prepare(self, *, briefings: bool = True) -> None:
-        """Bring the views that hooks read up to the index."""
-        from everlog.briefing import prepare
-
+        if bytes is not None and bytes < brief.SMALLEST:
+            raise BadInput(f"A briefing needs at least {brief.SMALLEST} bytes.")
         with self._reading():
-            prepare.refresh(self.home, self._history())
+            root = self._history(now).project(project, _folder(cwd))
+        self._write_prose(root, now)
+        if now is None and bytes is None:
+            found = self._prepare_project(root)
+        else:
+            found = self._briefing(root, now, bytes)
+        found.notices += self._index.take_notices()
+        return found
 
 
 def _folder(cwd: StrPath | None) -> Path | None:

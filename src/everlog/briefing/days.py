@@ -1,0 +1,136 @@
+"""The lowest tier: each session's day, as excerpts of its records. A day is read only once."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import date, datetime, time, timedelta
+from itertools import islice
+
+import apsw
+import msgspec
+
+from everlog.briefing import headline, tiers, views, words
+from everlog.briefing.history import History
+from everlog.briefing.tiers import Excerpt, Period
+from everlog.forensics import commits
+from everlog.index import Index, schema
+from everlog.index.scope import Scope
+from everlog.records import Record, from_micros
+from everlog.when import Window
+
+_TABLES = """
+CREATE TABLE days(project TEXT, day TEXT, stamp TEXT, sessions BLOB, PRIMARY KEY(project, day));
+CREATE TABLE prose(key TEXT PRIMARY KEY, sentences BLOB);
+"""
+_QUARTER_HOUR = 900_000_000  # every zone's days start at a multiple of this
+_COMMIT_WEIGHT = 1.6  # a subject line is written to sum work up
+_MOST_COMMITS = 200
+
+
+def cache(index: Index) -> closing[apsw.Connection]:
+    return closing(schema.connect(index.path.with_name("briefing.db"), _TABLES, views.VERSION))
+
+
+def read(history: History, project: str) -> dict[date, list[Period]]:
+    index, zone, scope = history.index, history.moment.tzinfo, history.scope(project)
+    stamps: dict[date, int] = defaultdict(int)
+    for ts, digest in index.rows(
+        f"""SELECT min(ts), sum(digest % 1000003) FROM records r WHERE {scope.sql}
+        GROUP BY ts / {_QUARTER_HOUR}""",
+        *scope.values,
+    ):
+        stamps[from_micros(ts).astimezone(zone).date()] += digest
+
+    days = {}
+    decoder = msgspec.json.Decoder(list[Period])
+    with cache(index) as db:
+        query = "SELECT day || stamp, sessions FROM days WHERE project = ?"
+        known = {row[0]: row[1] for row in db.execute(query, (project,))}
+        for day, digest in stamps.items():
+            stamp = f"{zone} {digest}"
+            if stored := known.get(f"{day}{stamp}"):
+                days[day] = decoder.decode(stored)
+                continue
+            start = datetime.combine(day, time(), zone)
+            during = scope.during(Window(start, start + timedelta(days=1)))
+            days[day] = _sessions(history, during, day, named=project == views.EVERYTHING)
+            row = (project, str(day), stamp, msgspec.json.encode(days[day]))
+            db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", row)
+    return days
+
+
+def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list[Period]:
+    index, zone = history.index, history.moment.tzinfo
+    said: dict[str | None, list[Record]] = defaultdict(list)
+    for _, record in index.records(scope.dialogue().select(index, tail="ORDER BY ts, n")):
+        if not getattr(record, "abandoned", False):
+            said[record.session].append(record)
+    made: dict[str | None, list[Excerpt]] = defaultdict(list)
+    for commit in islice(commits.latest(index, scope), _MOST_COMMITS):
+        if subject := words.subject(index, commit):
+            made[commit.session].append(
+                Excerpt(
+                    commit.ts,
+                    commit.id,
+                    subject,
+                    "commit",
+                    _COMMIT_WEIGHT * headline.weigh(subject),
+                )
+            )
+
+    periods = []
+    for session, records in said.items():
+        theme = _Theme(records)
+        for excerpt in made[session]:
+            excerpt.weight = theme.weigh(excerpt.text, excerpt.weight)
+        offered = [*_excerpts(records, theme), *made[session]]
+        for excerpt in offered:
+            excerpt.ts = excerpt.ts.astimezone(zone)
+        first, last = records[0], records[-1]
+        where = [first.client] * (first.client not in ("generic", "everlog"))
+        if named and first.cwd:
+            where.append(views.project_name(history.folders.get(views.portable(first.cwd), "")))
+        title = f"{first.ts.astimezone(zone):%a %Y-%m-%d %H:%M}–{last.ts.astimezone(zone):%H:%M}"
+        title = ", ".join(filter(None, [title, *where]))
+        if offered:
+            source = sum(len(record.text) for record in records)
+            periods.append(tiers.select("session", day, title, source, offered))
+    return sorted(periods, key=lambda period: period.title)
+
+
+def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
+    """What the user said, and of each answer the end, where an assistant sums up."""
+    opening = 1.3
+    for record, following in zip(records, [*records[1:], None], strict=True):
+        if record.role != "user" and following and following.role != "user":
+            continue
+        label = None if record.actor == "user" else words.plain(record.actor, 30)
+        clauses = headline.every(record.text)
+        best = max(clauses, key=lambda c: theme.weigh(c.text, c.weight), default=None)
+        share = opening if record.role == "user" else 0.4 if following else 0.8
+        if best and best.weight >= headline.TELLING:
+            weight = theme.weigh(best.text, best.weight) * share
+            yield Excerpt(record.ts, record.id, best.text, label, weight)
+            opening = 1 if record.role == "user" else opening
+        # A correction is no use without what it corrects, so only the others get a lift.
+        for clause in clauses if record.role == "user" else ():
+            if clause.kind in ("decision", "promise") and clause.weight >= headline.TELLING:
+                weight = theme.weigh(clause.text, clause.weight + 3)
+                yield Excerpt(record.ts, record.id, clause.text, label or clause.kind, weight)
+
+
+class _Theme:
+    """The words that a session keeps coming back to. A clause with them stands for it."""
+
+    def __init__(self, records: list[Record]) -> None:
+        self._counts = Counter(w for r in records for w in headline.subjects(r.text[:1000]))
+        self._most = max(self._counts.values(), default=1)
+        # What a long session was about says more of its day than a passing question.
+        self._length = 1 + math.log10(len(records))
+
+    def weigh(self, text: str, weight: float) -> float:
+        counts = sorted((self._counts[word] for word in headline.subjects(text)), reverse=True)
+        central = sum(math.log1p(count) for count in counts[:4]) / (4 * math.log1p(self._most))
+        whole = 0.75 ** (text.startswith("…") + text.endswith("…"))
+        return round(weight * (0.4 + central) * whole * self._length, 2)

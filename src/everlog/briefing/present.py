@@ -1,0 +1,186 @@
+"""The part of a briefing that says how things stand. It quotes people and calls, never output."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from pathlib import Path
+
+from everlog import secrets
+from everlog.briefing import headline, views, words
+from everlog.briefing.history import History, own, prompts
+from everlog.briefing.layout import Piece
+from everlog.briefing.words import cited, plain
+from everlog.facts.fact import Fact
+from everlog.forensics import episodes
+from everlog.forensics.episodes import Attempt, Episode
+from everlog.forensics.status import Status, status
+from everlog.index.activity import command_of
+from everlog.records import Record, micros
+
+_STANDING, _COMMITS, _PROBLEMS = "Where things stand", "Commits and pull requests", "Problems"
+# A plan, a list or a problem from longer before the last activity has mostly been overtaken.
+_CURRENT = timedelta(days=3)
+_SOLVED = 3
+_WORKTREE = re.compile(r"^\.(?:claude/)?worktrees/[^/]+/")
+_ADDRESS = re.compile(r"https://[\w./-]{1,150}", re.ASCII)
+
+
+class Present:
+    def __init__(self, history: History, project: str) -> None:
+        self._history, self._project = history, project
+
+    def pieces(self, facts: list[Fact], room: int) -> Iterator[Piece]:
+        history = self._history
+        yield from self._handoff(room // 4)
+        found = None
+        if self._project not in (views.EVERYTHING, views.GLOBAL):
+            found = status(history.index, None, Path(self._project), history.moment)
+            if found.branch:
+                yield Piece(0, _STANDING, "", f"- Branch: {plain(found.branch.text, 100)}")
+        yield from self._exchange()
+        if found and found.active:
+            since = found.active - _CURRENT
+            yield from self._work(found, since)
+            yield from self._commits(found)
+            yield from self._problems(found, since)
+        before = Counter[str]()
+        for fact in facts:
+            place = before[fact.scope]
+            before[fact.scope] += 1
+            text = f"- {plain(fact.text, 240)} ({self._day(fact.ts)}) {cited(fact.record)}"
+            # Pinned and global facts are promised to every briefing.
+            rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
+            yield Piece(rank, "Standing facts", "", text)
+
+    def _handoff(self, room: int) -> Iterator[Piece]:
+        """The project's latest note, and a later one that belongs to no project."""
+        history = self._history
+        notes = {
+            note.id: note
+            for wide in (True, False)
+            for note in history.latest(own("note", history.scope(self._project, with_global=wide)))
+        }
+        for note in notes.values():
+            yield Piece(0.2, "Handoff note", "", self._note(note, room // len(notes)))
+
+    def _note(self, note: Record, room: int) -> str:
+        text = secrets.mask(note.text).strip()
+        text = headline.clip(text, len(text.encode()[:room].decode(errors="ignore")))
+        later = prompts(self._history.scope(self._project)).where("r.ts > ?", micros(note.ts))
+        count = later.count(self._history.index)
+        stale = f", {count} prompt{'s' * (count > 1)} ago" * (count > 0)
+        quoted = "".join(f"\n> {line}" for line in text.splitlines() if line.strip())
+        return f"By {plain(note.actor, 40)}, {self._time(note.ts)}{stale} {cited(note.id)}:{quoted}"
+
+    def _exchange(self) -> Iterator[Piece]:
+        history = self._history
+        scope = history.scope(self._project)
+        asked = [r for r in history.latest(prompts(scope), 12) if not getattr(r, "abandoned", 0)]
+        if not asked:
+            return
+        last = asked[0]
+        line = f"- Last request, {self._time(last.ts)}: {_request(last)} {cited(last.id)}"
+        yield Piece(0, _STANDING, "", line)
+        # "Yes, do it" says nothing without what came before.
+        same = (record for record in asked if record.session == last.session)
+        telling = next((r for r in same if headline.of(r.text)[0].weight >= 4), last)
+        if telling is not last:
+            yield Piece(
+                0.6, _STANDING, "", f"- Before that: {_request(telling)} {cited(telling.id)}"
+            )
+        replies = scope.dialogue().where("role = 'assistant' AND ts >= ?", micros(last.ts))
+        replies = replies.where("session = (SELECT session FROM records WHERE id = ?)", last.id)
+        for reply in history.latest(replies):
+            yield Piece(
+                0.7, _STANDING, "", f"- Last reply: {plain(reply.text, 300)} {cited(reply.id)}"
+            )
+
+    def _work(self, found: Status, since: datetime) -> Iterator[Piece]:
+        if (todo := found.todo) and todo.ts >= since:
+            left = [item for item in todo.text.splitlines() if item.startswith(("[ ]", "[~]"))]
+            for place, item in enumerate(left):
+                lead = f"- Still to do, {self._day(todo.ts)} {cited(todo.id)}:"
+                yield Piece(1 + place / 4, _STANDING, lead, f"\n  - {plain(item, 100)}")
+        if (plan := found.plan) and plan.ts >= since:
+            title = headline.clip(next(iter(headline.sentences(plan.text)), ""), 120)
+            line = f"- Latest plan, {self._day(plan.ts)}: {title} {cited(plan.id)}"
+            yield Piece(1.5, _STANDING, "", line)
+        files = [file for file in found.files if file.ts >= since and self._relative(file.path)]
+        if paths := [plain(self._relative(file.path), 100) for file in files[:4]]:
+            line = f"- Files last changed: {', '.join(paths)} {cited(files[0].id)}"
+            yield Piece(1.5, _STANDING, "", line)
+
+    def _commits(self, found: Status) -> Iterator[Piece]:
+        for place, commit in enumerate(found.commits):
+            subject = words.subject(self._history.index, commit)
+            if subject or not place:
+                what = " ".join(filter(None, (commit.hash, subject or f"({commit.operation})")))
+                line = f"- {self._day(commit.ts)} {what} {cited(commit.id)}"
+                yield Piece(place * 0.9, _COMMITS, "", line)
+        for place, pull in enumerate(found.pull_requests[:3]):
+            if _ADDRESS.fullmatch(pull.text):
+                line = f"- {self._day(pull.ts)} {plain(pull.text, 160)} {cited(pull.id)}"
+                yield Piece(1 + 1.5 * place, _COMMITS, "", line)
+
+    def _problems(self, found: Status, since: datetime) -> Iterator[Piece]:
+        history = self._history
+        recent = history.scope(self._project).where("r.ts >= ?", micros(since))
+        solved = episodes.find(history.index, recent, "", "resolved", micros(history.moment))
+        # What took several attempts is worth more than a typing error.
+        hardest = sorted(
+            islice(solved, 20), key=lambda e: (-len(e.attempts), e.command is not None)
+        )
+        hardest[1:] = [
+            episode for episode in hardest[1:] if episode.attempts or not episode.command
+        ]
+        unsolved = [episode for episode in found.open_episodes if episode.ts >= since]
+        for rank, chosen in ((1.2, unsolved[:3]), (2.2, hardest[:_SOLVED])):
+            for place, episode in enumerate(chosen):
+                yield Piece(rank + place, _PROBLEMS, "", self._episode(episode))
+                for attempt in [one for one in episode.attempts if one.dead_end][-2:]:
+                    if tried := _attempt(attempt):
+                        yield Piece(rank + place + 0.3, _PROBLEMS, "", f"  - Dead end: {tried}")
+
+    def _episode(self, episode: Episode) -> str:
+        if episode.command:
+            what = (
+                f"`{plain(command_of(episode.command) or episode.command.tool or '', 80)}` failed"
+            )
+        else:
+            what = headline.of(episode.problem.text)[0].text
+        line = f"{self._day(episode.ts)}: {what} {cited(episode.id)}"
+        if not episode.fix:
+            return f"- Open, {line}"
+        fix = _attempt(episode.fix)
+        return f"- Solved, {line}" + f" Fix: {fix}" * bool(fix)
+
+    def _relative(self, path: str) -> str:
+        """Empty for a file outside the project, such as a plan or a scratch file."""
+        roots = (top for top, root in self._history.folders.items() if root == self._project)
+        top = min((top for top in roots if path.startswith(f"{top}/")), key=len, default=None)
+        return _WORKTREE.sub("", path.removeprefix(f"{top}/")) if top else ""
+
+    def _day(self, ts: datetime) -> str:
+        return f"{ts.astimezone(self._history.moment.tzinfo):%Y-%m-%d}"
+
+    def _time(self, ts: datetime) -> str:
+        return f"{ts.astimezone(self._history.moment.tzinfo):%a %Y-%m-%d %H:%M}"
+
+
+def _request(record: Record) -> str:
+    return plain(record.text, 240)
+
+
+def _attempt(attempt: Attempt) -> str | None:
+    """The files that it changed, and the assistant's reason where it said one aloud."""
+    if not attempt.changes:
+        return None
+    change = attempt.changes[0]
+    files = ", ".join(views.project_name(path) for path in episodes.changed_files(attempt)[:2])
+    what = f"changed {plain(files, 80)}" if files else f"ran `{plain(command_of(change), 60)}`"
+    why = attempt.reasoning
+    if why and why.type == "text" and (best := headline.of(why.text)[0]).weight >= headline.TELLING:
+        return f"{best.text} ({what}) {cited(why.id)}"
+    return f"{what} {cited(change.id)}"
