@@ -21,6 +21,7 @@ class Call(NamedTuple):
     does: int
     shows: int
     checks: str
+    wording: int
     errors: str | None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from everlog.forensics import calls, threads
+from everlog.forensics import calls, diffs, threads
 from everlog.forensics.threads import Thread, Try
 from everlog.index import Index, activity, numbers
 from everlog.index.activity import TROUBLE, Shows, signs
@@ -124,6 +124,26 @@ def changed_files(attempt: Attempt) -> list[str]:
     """Their names, without folders."""
     paths = (step.path for change in attempt.changes for step in change.steps or () if step.path)
     return list(dict.fromkeys(activity.full_path(p, None).rpartition("/")[2] for p in paths))
+
+
+def change_text(change: Record) -> str:
+    """One of an attempt's changes, as a diff or a command."""
+    parts = []
+    for step in change.steps or ():
+        text = change.value(step.text)
+        if step.op in ("edit", "write"):
+            parts.append(diffs.of_fragments(change.value(step.old), text))
+        elif step.op in ("patch", "command"):
+            parts.append(f"{'$ ' * (step.op == 'command')}{text.rstrip()}\n")
+        elif step.op in ("delete", "move"):
+            parts.append(f"{step.op} {step.path} {text}\n")
+    return "".join(parts)
+
+
+def gist(outcome: Record, *, passed: bool) -> str:
+    """The lines of a result that say how it ended."""
+    lines = outcome.text.strip().splitlines()[-2:] if passed else signs.error_lines(outcome.text)
+    return "\n".join(line[:300] for line in lines)
 
 
 def load(index: Index, thread: Thread) -> Episode | None:

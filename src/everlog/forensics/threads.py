@@ -163,25 +163,33 @@ class _Follower:
 
     def _pass(self, run: Call) -> bool:
         complaint = self.complaint
-        if complaint and complaint.pending and run.checks.startswith(_FAMILIES):
+        if complaint and complaint.pending and not run.does & Does.WRITES:
             earlier = complaint.fix.changes if complaint.fix else []
             complaint.pending = earlier + complaint.pending
             complaint.settle(run.result, run.n)
-        closed = [t for t in self.failing if t.latest and _repeats(run, t.latest)]
+        closed = [thread for thread in self.failing if _passes(run, thread)]
         for thread in closed:
             assert thread.latest
             self.failing.remove(thread)
-            if not thread.pending and run.does & _CHANGES:
+            if not thread.pending and run.does & _CHANGES & ~thread.latest.does:
                 thread.pending = [run.n]
             if thread.pending or thread.attempts:
                 thread.settle(run.result, run.n)
-            elif thread.latest.shows & (_ERROR | _FAILED_TEST) == _ERROR and not thread.prompts:
+            elif run.wording != thread.latest.wording and not thread.prompts:
                 # Nothing changed but the way in which the command was run.
                 thread.pending = [run.n]
                 thread.settle(run.result, run.n)
             else:
-                self.threads.remove(thread)
+                self.threads.remove(thread)  # it passed by itself
         return bool(closed)
+
+
+def _passes(run: Call, thread: Thread) -> bool:
+    """With nothing changed, only the very same check can show that a problem has gone."""
+    assert thread.latest
+    if thread.pending or run.does & Does.GIT:
+        return _repeats(run, thread.latest)
+    return _culprit(thread.latest) in _checks(run)
 
 
 def _failed(call: Call) -> bool:

@@ -1,10 +1,13 @@
 """Replay files, and find commits and episodes."""
 
+import os
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from everlog.errors import BadInput
+from everlog.index.scope import session_number
 from everlog.memory import check
 from everlog.memory.base import StrPath
 from everlog.memory.keep import Keeping
@@ -14,10 +17,75 @@ from everlog.records import micros
 if TYPE_CHECKING:
     from everlog.forensics.commits import Commit
     from everlog.forensics.episodes import Episode
+    from everlog.forensics.history import History
+    from everlog.forensics.moments import Moment
+    from everlog.forensics.replay import FileDiff, FileState
     from everlog.forensics.status import Status
+    from everlog.forensics.timeline import Timeline
 
 
 class Reconstructing(Keeping):
+    def replay(
+        self,
+        path: StrPath,
+        at: Time | None = None,
+        session: str | None = None,
+        *,
+        lines: tuple[int, int] | None = None,
+        cwd: StrPath | None = None,
+    ) -> "FileState":
+        """A file as it was at a time or a record's id, inclusive; by default, as last seen.
+
+        `path` may be relative to `cwd`, or just the end of a path. With `session`, it is the file
+        as that session last saw it by then.
+        """
+        from everlog.forensics import replay
+
+        if lines and not 1 <= lines[0] <= lines[1]:
+            raise BadInput("Lines count from 1, and a range must not end before it starts.")
+        with self._reading():
+            timeline, number = self._timeline(path, session, cwd)
+            return replay.state(timeline, self._moment(timeline, at, number), lines)
+
+    def diff(
+        self,
+        path: StrPath,
+        since: Time,
+        at: Time | None = None,
+        session: str | None = None,
+        *,
+        cwd: StrPath | None = None,
+    ) -> "FileDiff":
+        """How a file differs between two moments, each as `replay` takes it."""
+        from everlog.forensics import replay
+
+        with self._reading():
+            timeline, number = self._timeline(path, session, cwd)
+            return replay.diff(timeline, *(self._moment(timeline, t, number) for t in (since, at)))
+
+    def history(
+        self,
+        path: StrPath,
+        at: Time | None = None,
+        session: str | None = None,
+        *,
+        line: int | None = None,
+        limit: int = 20,
+        offset: int = 0,
+        cwd: StrPath | None = None,
+    ) -> "History":
+        """The changes to a file up to `at`, the latest first; or the one that wrote `line`."""
+        from everlog.forensics import history
+
+        if line is not None and line < 1:
+            raise BadInput("Lines count from 1.")
+        with self._reading():
+            timeline, number = self._timeline(path, session, cwd)
+            moment = self._moment(timeline, at, number)
+            if line:
+                return history.blame(timeline, moment, line)
+            return history.changes(timeline, moment, number, *check.page(limit, offset))
+
     def commits(
         self,
         query: str = "",
@@ -78,8 +146,8 @@ class Reconstructing(Keeping):
         from everlog.forensics.status import status
 
         with self._reading():
-            folder = Path(cwd or ".").expanduser().resolve()
-            found = status(self._index, project and check.query(project), folder, self._now(now))
+            name = project and check.query(project)
+            found = status(self._index, name, _folder(cwd), self._now(now))
             found.notices += self._index.take_notices()
             return found
 
@@ -89,6 +157,26 @@ class Reconstructing(Keeping):
 
         with self._reading():
             return error_view.prepare(self._index, self.home)
+
+    def _timeline(
+        self, path: StrPath, session: str | None, cwd: StrPath | None
+    ) -> "tuple[Timeline, int | None]":
+        from everlog.forensics import locate
+        from everlog.forensics.stored import Stored
+        from everlog.forensics.timeline import Timeline
+
+        number = session_number(self._index, check.query(session)) if session else None
+        found = locate.file(self._index, check.query(os.fspath(path)), _folder(cwd), number)
+        return Timeline(self._index, found, Stored(self._archive.root)), number
+
+    def _moment(self, timeline: "Timeline", at: Time | None, session: int | None) -> "Moment":
+        from everlog.forensics import locate
+
+        return locate.moment(timeline, at, session, self._now(None))
+
+
+def _folder(cwd: StrPath | None) -> Path:
+    return Path(cwd or ".").expanduser().resolve()
 
 
 def _page(limit: int, offset: int) -> tuple[int, int]:

@@ -7,6 +7,7 @@ only when they are read, in the view `activity`.
 import hashlib
 import posixpath
 import re
+import zlib
 
 import apsw
 
@@ -20,8 +21,9 @@ __all__ = ["TABLES", "Does", "Shows", "add", "command_of", "full_path", "remove"
 CHANGES = ("write", "edit", "patch", "delete", "move")
 TROUBLE = (Shows.ERROR | Shows.FAILURE).value
 TABLES = f"""
--- `key` names a call within its session. `does` and `shows` are flags.
-CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, does INT, checks TEXT);
+-- `key` names a call within its session. `does` and `shows` are flags. `wording` is a
+-- hash of a command, without the pipe that cuts its output.
+CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, does INT, checks TEXT, wording INT);
 CREATE INDEX calls_by_key ON calls(key);
 CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.OPENS_PULL:d};
 CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT);
@@ -29,7 +31,7 @@ CREATE INDEX results_by_key ON results(key, ts);
 CREATE INDEX results_in_trouble ON results(n) WHERE shows & {TROUBLE};
 CREATE INDEX results_with_commits ON results(key) WHERE shows & {Shows.COMMIT:d};
 CREATE VIEW activity AS
-    SELECT r.*, c.does, c.checks, o.n AS result, coalesce(o.ts, r.ts) AS done,
+    SELECT r.*, c.does, c.checks, c.wording, o.n AS result, coalesce(o.ts, r.ts) AS done,
         coalesce(o.shows, 0) AS shows, o.errors
     FROM records r JOIN calls c ON c.n = r.n LEFT JOIN results o ON o.n = coalesce(
         (SELECT n FROM results WHERE key = c.key AND ts >= r.ts ORDER BY ts, n LIMIT 1),
@@ -44,6 +46,7 @@ CREATE TABLE touches(n INT, file INT, changes INT, PRIMARY KEY(n, file)) WITHOUT
 CREATE INDEX touches_by_file ON touches(file);
 """
 _SIGNS = {"plan": Shows.PLAN, "todo": Shows.TODO}
+_PIPE = re.compile(r" ?(?:2>&1|\|).*")
 _ROOTED = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -86,7 +89,8 @@ def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
             _touch(db, n, full_path(step.path, record.cwd), changes)
         if step.op == "move":
             _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
-    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?)", (n, _key(record), does, checks))
+    wording = zlib.crc32(_PIPE.sub("", command).encode()) if checks else 0
+    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?)", (n, _key(record), does, checks, wording))
 
 
 def _add_result(db: apsw.Connection, n: int, record: Record) -> None:

@@ -30,6 +30,7 @@ _LOOKS = frozenset(
     realpath rg sed select-string set sleep sort source stat strings tail tee test tr tree true
     type uniq unset wait wc which whoami xargs xxd yq""".split()
 )
+_ASKS = frozenset("--help --version -h doc env help list show version".split())
 _WRITERS = frozenset(
     "chmod cp install ln mkdir mv patch perl rm rsync tee touch truncate unlink".split()
 )
@@ -54,11 +55,15 @@ def purpose(command: str) -> tuple[Does, str]:
     Each check is a line: `test`, `lint`, `build` or another program's name, then the words that
     say what it covers.
     """
-    does, checks = Does.RUNS, []
+    does = Does.RUNS
+    checks: list[str] = []
     for program in programs(command):
         effect = _effect(program)
         does |= effect
-        if check := _check(program, effect):
+        if _is_inline(program):
+            # A throwaway script fails for its own reasons, and hides how what feeds it ended.
+            del checks[len(checks) - (program.after == "|") :]
+        elif check := _check(program, effect):
             checks.append(check)
     return does, "\n".join(dict.fromkeys(checks))[:400]
 
@@ -66,7 +71,13 @@ def purpose(command: str) -> tuple[Does, str]:
 def only_looks(program: Program) -> bool:
     if git := program.git:
         return git[0] not in GIT_OPERATIONS
-    return program.words[0].lower() in _LOOKS
+    return program.words[0].lower() in _LOOKS or bool(_ASKS.intersection(program.words[1:2]))
+
+
+def _is_inline(program: Program) -> bool:
+    name, *args = program.words
+    scripted = _SCRIPTS.fullmatch(name) and {"-c", "-e", "-"}.intersection(args)
+    return bool(scripted or (program.stdin and not program.git))
 
 
 def _effect(program: Program) -> Does:
@@ -102,7 +113,8 @@ def _check(program: Program, effect: Does) -> str | None:
     # A folder says less than a file, and `./...` says nothing.
     named = [_OPTION.sub("", word).rstrip("./").rpartition("/")[2] for word in plain]
     names = [word for word in _NAME.findall(" ".join(named).lower()) if word not in _FILLER]
+    own_script = name.endswith(".sh") and len(program.words) > 1  # with verbs of its own
     for family, pattern in _FAMILIES.items():
-        if any(pattern.fullmatch(word) for word in names[:3]):
+        if not own_script and any(pattern.fullmatch(word) for word in names[:3]):
             return " ".join([family, *(word for word in names if not pattern.fullmatch(word))])
     return None if effect & Does.SWEEPS else " ".join(["-".join(names[:1]) or name, *names[1:8]])

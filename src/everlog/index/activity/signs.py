@@ -72,7 +72,8 @@ _COMPLAINT = re.compile(
       | (?<!if\ )(?:tests?|build|ci|lint\w*|it)\ (?:fails|failed|failing|crashes|crashed|hangs)
       | (?:fails|crashes)\ (?:with|on|when)|you\ broke
       | (?:get|getting|got|seeing)\ (?:an?|this|these|the\ same)\ (?:\w+\ )?(?:error|exception)s?
-      | (?<!if\ )(?:there(?:'s|\ is)|found|have)\ a\ bug|fix\ (?:the|this|a)\ (?:\w+\ )?(?:bug|crash|failing)
+      | (?<!if\ )(?:there(?:'s|\ is)|found|have)\ a\ bug
+      | fix\ (?:the|this|a)\ (?:\w+\ )?(?:bug|crash|failing)
     )\b|動かない|動きません|エラーが出|エラーにな|失敗する|失敗します|バグがあ""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -19,6 +19,7 @@ class Call(msgspec.Struct, array_like=True):
     tool: str
     path: str | None = None
     echo: bool = False
+    whole: bool = False  # it reads a file with no offset or limit
 
 
 class Queued(msgspec.Struct, array_like=True):
@@ -38,6 +39,7 @@ class State(msgspec.Struct):
     calls: dict[str, Call] = {}
     queue: list[Queued] = []
     backups: dict[str, str] = {}  # the latest backup of each tracked file
+    tasks: dict[str, tuple[str, str]] = {}  # status and subject, by id
 
 
 class Line:

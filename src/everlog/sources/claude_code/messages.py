@@ -3,7 +3,7 @@
 from typing import Any
 
 from everlog.records import Record, Standing, revision
-from everlog.sources.claude_code import files, prompts, tools
+from everlog.sources.claude_code import files, prompts, results, tools
 from everlog.sources.claude_code.line import Call, Line
 from everlog.sources.contract import Json, Parsed, Problem
 from everlog.sources.fields import is_everlog, spell_out, string
@@ -67,6 +67,7 @@ def action(line: Line, number: int, block: Json) -> Record:
         tool,
         path=values.get("file_path") or values.get("notebook_path"),
         echo=is_everlog(tool, values.get("command", "")),
+        whole=tool == "Read" and values.keys() == {"file_path"},
     )
     if call_id:
         calls = line.state.calls
@@ -88,10 +89,8 @@ def result(line: Line, number: int, block: Json) -> Record:
     text = _output(block.get("content", block.get("output")))
     if text.startswith("<persisted-output>"):
         text = _whole_output(line, text, details)
-    lines = None
-    match details:
-        case {"file": {"startLine": int(first), "numLines": int(count), "totalLines": int(total)}}:
-            lines = (first, count, total)
+    error = bool(block.get("is_error"))
+    shown = {} if error else results.shown(call, text, details, line.state)
     return line.record(
         line.id(number, call_id),
         "tool",
@@ -101,11 +100,11 @@ def result(line: Line, number: int, block: Json) -> Record:
         tool=call.tool,
         call=call_id,
         path=call.path,
-        lines=lines,
-        error=bool(block.get("is_error")),
+        error=error,
         echo=call.echo,
         # A file that has lost its head knows less than one that also holds the call.
         revision=revision(line.standing if known else Standing.COPY, len(text)),
+        **shown,
     )
 
 

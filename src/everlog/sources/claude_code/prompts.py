@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from everlog.records import Record, Standing, make_id, revision
+from everlog.records import Record, Standing, Step, make_id, revision
 from everlog.sources.claude_code.line import CLIENT, Line, Queued
 from everlog.sources.contract import Parsed
 from everlog.sources.fields import string
@@ -30,7 +30,9 @@ def said(line: Line, id: str, text: str, machine: str | None = None) -> Record:
     """The record for text that stands in the user's place."""
     entry = line.entry
     if text.startswith("<bash-input>"):
-        return line.record(id, "user", "action", text, tool="Bash", call=string(entry.get("uuid")))
+        typed = (len("<bash-input>"), len(text.removesuffix("</bash-input>")))
+        call, steps = string(entry.get("uuid")), [Step("command", text=typed)]
+        return line.record(id, "user", "action", text, tool="Bash", call=call, steps=steps)
     if text.startswith(("<bash-stdout>", "<bash-stderr>")):
         call = string(entry.get("parentUuid"))
         return line.record(id, "tool", "result", text, actor="Bash", tool="Bash", call=call)

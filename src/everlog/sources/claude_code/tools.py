@@ -1,5 +1,7 @@
 """Claude Code's tools, in the client-neutral terms of `Step`."""
 
+from collections.abc import Iterable
+
 from everlog.records import Step
 
 Spans = dict[str, tuple[int, int]]
@@ -28,6 +30,20 @@ def steps(tool: str, text: str, spans: Spans) -> list[Step]:
                 )
                 for prefix in prefixes
             ]
+        case "NotebookEdit" if "notebook_path" in spans:
+            # With no `old`: a cell is changed, and the call does not say what the file becomes.
+            return [Step("edit", values["notebook_path"], spans.get("new_source"))]
+        case "TodoWrite":
+            items = [name.removesuffix("content") for name in spans if name.endswith(".content")]
+            listed = [(values.get(f"{item}status", ""), values[f"{item}content"]) for item in items]
+            return [todo(listed)]
         case "ExitPlanMode" if "plan" in spans:
             return [Step("plan", text=spans["plan"])]
     return []
+
+
+def todo(items: Iterable[tuple[str, str]]) -> Step:
+    """A to-do list from each item's status and text."""
+    marks = {"completed": "x", "in_progress": "~"}
+    lines = (f"[{marks.get(status, ' ')}] {' '.join(text.split())}" for status, text in items)
+    return Step("todo", text="\n".join(lines))

@@ -1,0 +1,176 @@
+"""Files, commits, episodes and a project's status, as lines for a terminal."""
+
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING
+
+import click
+
+from everlog.cli.render import Lines, count, harmless
+from everlog.index.activity import command_of
+from everlog.records import Record
+
+if TYPE_CHECKING:
+    from everlog.forensics.commits import Commit
+    from everlog.forensics.episodes import Attempt, Episode
+    from everlog.forensics.history import History
+    from everlog.forensics.replay import FileState
+    from everlog.forensics.status import Status
+
+_WIDTH = 110
+_SOME = 12  # lines of a record, or changes of an attempt
+_COLOURS = {"exact": "green", "resolved": "green", "unknown": "red", "open": "red"}
+_MARKS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def state(found: "FileState", zone: tzinfo) -> Lines:
+    evidence = _dim(f"  from {found.id[:12]}") if found.id and found.content is not None else ""
+    yield f"{_status(found.status)}  {harmless(found.path)}  {_time(found.at, zone)}{evidence}"
+    yield from _notices(filter(None, (found.reason, *found.notices)))
+
+
+def history(found: "History", zone: tzinfo) -> Lines:
+    yield click.style(harmless(found.path), bold=True)
+    if found.line is not None:
+        yield f"  {harmless(found.line)}"
+    yield from _notices(found.notices)
+    for change in found.changes:
+        what = f"{change.op} by {change.model or change.client}"
+        if change.op == "outside":
+            suspects = ", ".join(id[:12] for id in change.suspects[-3:])
+            what = "changed outside the record" + f", perhaps by {suspects}" * bool(suspects)
+        yield ""
+        yield _heading(change.ts, what, change.id, zone)
+        yield from _said("asked", change.prompt)
+        yield from _said("why", change.reasoning)
+        yield from _diff(change.diff.split("\n")[:-1], "  ")
+    if found.next_offset is not None:
+        yield _dim(f"\nMore with --offset {found.next_offset}.")
+
+
+def commits(found: "list[Commit]", zone: tzinfo) -> Lines:
+    if not found:
+        yield "No commits."
+    for commit in found:
+        yield _heading(commit.ts, _commit(commit), commit.id, zone)
+        where = [commit.branch, commit.cwd, commit.session and f"session {commit.session}"]
+        yield _dim(f"  {harmless('  '.join(filter(None, where)))}")
+        yield from _said("asked", commit.prompt)
+
+
+def episodes(found: "list[Episode]", zone: tzinfo, full: bool) -> Lines:
+    """A list gives each episode in brief. One alone comes with its diffs."""
+    if not found:
+        yield "No episodes."
+    detailed = full or len(found) == 1
+    for number, episode in enumerate(found):
+        if number:
+            yield ""
+        yield f"{_heading(episode.ts, '', episode.id, zone)}  {_status(episode.status)}"
+        if episode.command:
+            yield f"  $ {_line(command_of(episode.command))}"
+        error = episode.problem.text if full else episode.error
+        yield from (f"  {harmless(line) if full else _line(line)}" for line in error.splitlines())
+        for attempt in episode.attempts:
+            label = "dead end" if attempt.dead_end else "tried"
+            yield from _attempt(label, attempt, detailed, full)
+        if episode.fix:
+            yield from _attempt("fix", episode.fix, detailed, full)
+    if found and not full:
+        hint = "--full prints whole records." if detailed else "`everlog episodes ID` adds diffs."
+        yield _dim(f"\n{hint}")
+
+
+def status(found: "Status", zone: tzinfo) -> Lines:
+    yield f"{click.style(harmless(found.project), bold=True)}  {harmless(found.root)}"
+    yield from _notices(found.notices)
+    sections = {
+        "Branch": [(i.ts, i.text, i.id) for i in filter(None, [found.branch])],
+        "Commits": [(c.ts, _commit(c), c.id) for c in found.commits],
+        "Pull requests": [(i.ts, i.text, i.id) for i in found.pull_requests],
+        "Open episodes": [(e.ts, e.error, e.id) for e in found.open_episodes],
+        "Plan": [(i.ts, i.text.lstrip("# \n"), i.id) for i in filter(None, [found.plan])],
+        "Files": [
+            (f.ts, f"{f.path.removeprefix(f'{found.root}/')} ({count(f.changes, 'change')})", f.id)
+            for f in found.files
+        ],
+        "Last exchange": [(r.ts, f"{r.actor}: {r.text}", r.id) for r in found.exchange],
+    }
+    for title, rows in sections.items():
+        if rows:
+            yield click.style(f"\n{title}", bold=True)
+        for ts, text, id in rows:
+            yield f"  {_time(ts, zone)}  {_dim(id[:12])}  {_line(text)}"
+    if (todo := found.todo) and todo.text:
+        yield click.style("\nTo do", bold=True)
+        yield f"  {_time(todo.ts, zone)}  {_dim(todo.id[:12])}"
+        yield from (f"  {_line(line)}" for line in todo.text.splitlines())
+
+
+def _attempt(label: str, attempt: "Attempt", detailed: bool, full: bool) -> Lines:
+    from everlog.forensics import episodes
+
+    names = episodes.changed_files(attempt) or [command_of(c) for c in attempt.changes]
+    colour = "green" if label == "fix" else "yellow"
+    what = _line(", ".join(names)) or "no change on record"
+    yield f"  {click.style(f'{label}:', fg=colour, bold=True)} {what}"
+    if not detailed:
+        return
+    yield from (f"  {line}" for line in _said("why", attempt.reasoning, whole=full))
+    for change in attempt.changes if full else attempt.changes[:_SOME]:
+        lines = episodes.change_text(change).splitlines()
+        yield _dim(f"    {change.id[:12]}  {harmless(change.path or '')}")
+        yield from _diff(lines if full else _some(lines), "      ")
+    if not full and attempt.changes[_SOME:]:
+        yield f"    … and {count(len(attempt.changes) - _SOME, 'more change')}"
+    if outcome := attempt.outcome:
+        check = f"$ {_line(command_of(attempt.command))}" if attempt.command else "the user"
+        yield f"    then: {check}  {_dim(outcome.id[:12])}"
+        text = outcome.text if full else episodes.gist(outcome, passed=label == "fix")
+        yield from (f"      {harmless(line)}" for line in text.splitlines())
+
+
+def _commit(commit: "Commit") -> str:
+    subject = commit.message.partition("\n")[0]
+    return f"{commit.hash} {subject}" if commit.hash else subject
+
+
+def _heading(ts: datetime, what: str, id: str, zone: tzinfo) -> str:
+    parts = [_time(ts, zone), what and click.style(_line(what), bold=True), _dim(id[:12])]
+    return "  ".join(filter(None, parts))
+
+
+def _said(label: str, record: Record | None, whole: bool = False) -> Lines:
+    if record:
+        text = harmless(record.text) if whole else _line(record.text)
+        yield f"  {label}: {text}  {_dim(record.id[:12])}"
+
+
+def _diff(lines: Iterable[str], indent: str) -> Lines:
+    return (indent + click.style(harmless(line), fg=_MARKS.get(line[:1])) for line in lines)
+
+
+def _some(lines: list[str]) -> list[str]:
+    rest = len(lines) - 2 * _SOME
+    return [*lines[: 2 * _SOME], f"… and {count(rest, 'more line')}"] if rest > 0 else lines
+
+
+def _line(text: str) -> str:
+    line = " ".join(text[: 10 * _WIDTH].split())
+    return harmless(line[:_WIDTH]) + "…" * (len(line) > _WIDTH)
+
+
+def _status(name: str) -> str:
+    return click.style(name, fg=_COLOURS.get(name, "yellow"), bold=True)
+
+
+def _time(ts: datetime, zone: tzinfo) -> str:
+    return click.style(f"{ts.astimezone(zone):%a %Y-%m-%d %H:%M}", fg="cyan")
+
+
+def _notices(notices: Iterable[str]) -> Lines:
+    return (click.style(harmless(notice), fg="yellow") for notice in notices)
+
+
+def _dim(text: str) -> str:
+    return click.style(text, dim=True)

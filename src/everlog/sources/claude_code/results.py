@@ -1,0 +1,98 @@
+"""What a successful result says beyond its text: of files, plans and tasks."""
+
+import re
+from typing import Any
+
+from everlog.records import Step
+from everlog.sources.claude_code import tools
+from everlog.sources.claude_code.line import Call, State
+from everlog.sources.contract import Json
+from everlog.sources.fingerprint import fingerprint
+
+_WHOLE_FILE = {
+    "originalFile": "before",
+    "originalFileContents": "before",
+    "original_file": "before",
+    "updated_file": "after",
+}
+_NUMBERED = re.compile(r"^ *\d+[→\t]", re.MULTILINE)
+_CUT = re.compile(r"truncated|partial|exceeds", re.IGNORECASE)
+_MOST_LINES = 2000  # that one read shows
+_CURLY = re.compile("[‘’“”]")
+
+
+def shown(call: Call, text: str, details: Any, state: State) -> Json:
+    """The record's `lines`, `steps` and `data`."""
+    if not isinstance(details, dict):
+        return {"lines": _lines_of(text) if call.whole else None}
+    match details:
+        case {"file": {"startLine": int(first), "numLines": int(count), "totalLines": int(total)}}:
+            return {"lines": (first, count, total)}
+        case {"plan": str(plan)} if plan:
+            at = text.find(plan)
+            return {"steps": [Step("plan", text=plan if at < 0 else (at, at + len(plan)))]}
+    if call.path:
+        return {"steps": _as_applied(call.path, details), "data": _evidence(details) or None}
+    if call.tool.startswith("Task") and _follow_tasks(state.tasks, details):
+        return {"steps": [tools.todo(state.tasks.values())]}
+    return {}
+
+
+def _lines_of(text: str) -> tuple[int, int, int] | None:
+    """A subagent's read comes with no details. One that stops short of the limit is whole."""
+    starts = [found.end() for found in _NUMBERED.finditer(text)]
+    if not 0 < len(starts) < _MOST_LINES or _CUT.search(text[starts[-1] :].partition("\n")[2]):
+        return None
+    return 1, len(starts), len(starts)
+
+
+def _as_applied(path: str, details: Json) -> list[Step] | None:
+    """The user may have reworded a change, and the client fits quotes to those in the file."""
+    reworded = details.get("userModified")
+    match details:
+        case {"oldString": str(old), "newString": str(new)} if reworded or _CURLY.search(old):
+            return [Step("edit", path, new, old, every=bool(details.get("replaceAll")))]
+        case {"content": str(content)} if reworded:
+            return [Step("write", path, content)]
+    return None
+
+
+def _evidence(details: Json) -> Json:
+    data: Json = {
+        moment: fingerprint(content)
+        for name, moment in _WHOLE_FILE.items()
+        if isinstance(content := details.get(name), str) and content
+    }
+    if details.get("type") == "create":
+        data["created"] = True
+    if hunks := [_changed_lines(hunk) for hunk in details.get("structuredPatch") or ()]:
+        data["hunks"] = hunks
+    return data
+
+
+def _changed_lines(hunk: Json) -> list[int]:
+    """The first changed line, and how many lines stood and now stand there.
+
+    The hunk's text is of no use: the client has turned its tabs into spaces.
+    """
+    marks = "".join(line[:1] or " " for line in hunk["lines"]).replace("\\", "")
+    changed = marks.strip(" ")
+    first = hunk["oldStart"] + len(marks) - len(marks.lstrip(" "))
+    return [first, len(changed) - changed.count("+"), len(changed) - changed.count("-")]
+
+
+def _follow_tasks(tasks: dict[str, tuple[str, str]], details: Json) -> bool:
+    """Each call changes one task, and a `todo` step holds the whole list."""
+    match details:
+        case {"task": {"id": id, "subject": str(subject)} as task}:
+            tasks[str(id)] = (str(task.get("status", "pending")), subject)
+        case {"taskId": id, "statusChange": {"to": "deleted"}}:
+            tasks.pop(str(id), None)
+        case {"taskId": id, "statusChange": {"to": str(status)}} if str(id) in tasks:
+            tasks[str(id)] = (status, tasks[str(id)][1])
+        case {"tasks": list(listed)}:
+            tasks.clear()
+            tasks |= {str(t["id"]): (str(t.get("status")), str(t.get("subject"))) for t in listed}
+        case _:
+            return False
+    return True
