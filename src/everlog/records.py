@@ -34,6 +34,7 @@ class Step(msgspec.Struct, omit_defaults=True):
     | `before`  | result  | `text` is the whole of `path` just before the call                  |
     | `after`   | result  | `text` is the whole of `path` just after it                         |
 
+    A plan may also stand on the reply that holds it.
     A call took effect unless the result with the same `call` has `error` set.
     """
 
@@ -75,6 +76,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     error: bool = False
     echo: bool = False
     ts_inferred: bool = False
+    abandoned: bool = False  # on a branch that was rewound, edited or regenerated away
     withdrawn: bool = False
     revision: int = 0
     source: str | None = None
@@ -108,6 +110,15 @@ def revision(standing: Standing, size: int = 0, version: int = 0) -> int:
 def demoted(number: int, standing: Standing) -> int:
     """The same revision with another standing."""
     return revision(standing) + number % (_SIZES * _VERSIONS)
+
+
+def raised(number: int, steps: int = 1) -> int:
+    """The revision of a record that a later line has changed, though its text is no longer."""
+    return number + steps * _VERSIONS
+
+
+def parser_version(number: int) -> int:
+    return number % _VERSIONS
 
 
 def same_source(one: int, other: int) -> bool:

@@ -5,12 +5,14 @@ the source's next bytes, so `zstd -dc` prints the source and an append needs no 
 """
 
 import hashlib
+import io
 import json
 import struct
 import zlib
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import msgspec
 import zstandard
@@ -34,6 +36,9 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     captured: float
     modified: float
     sidecar: str | None = None  # the key by which a transcript asks for this file
+    layout: str = "lines"  # or `document` or `text`: how the bytes divide into entries
+    cwd: str | None = None
+    date_order: str | None = None
 
 
 class Repository(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -41,14 +46,24 @@ class Repository(msgspec.Struct, frozen=True, omit_defaults=True):
     remote: str | None = None
 
 
+class Reuse(msgspec.Struct, array_like=True):
+    """Bytes of a piece that its data frame leaves out, because another stream holds them."""
+
+    at: int  # in this piece's part of the source
+    length: int
+    stream: str  # a neighbour in the same folder, which has these bytes in its own frames
+    offset: int  # in that stream's source
+
+
 class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that parsing may know besides the bytes."""
 
-    length: int
+    length: int  # of this piece's part of the source, reused bytes included; so is the hash
     sha256: str
     timezone: str
     repositories: dict[str, Repository] = {}  # by working directory
     origin: Origin | None = None  # in the first piece only
+    reused: list[Reuse] = []
 
 
 class Piece(NamedTuple):
@@ -56,9 +71,23 @@ class Piece(NamedTuple):
     end: int
     note: Note
     frame: bytes
+    neighbours: "_Neighbours"
 
     def data(self) -> bytes:
-        return zstandard.decompress(self.frame)
+        """This piece's part of the source."""
+        return self._filled(self.neighbours.read)
+
+    def held(self) -> bytes:
+        """The same, with NUL for each byte that another stream holds."""
+        return self._filled(lambda reuse: bytes(reuse.length))
+
+    def _filled(self, fill: Callable[[Reuse], bytes]) -> bytes:
+        stored = io.BytesIO(zstandard.decompress(self.frame))
+        parts, size = [], 0
+        for reuse in self.note.reused:
+            parts += [stored.read(reuse.at - size), fill(reuse)]
+            size = reuse.at + reuse.length
+        return b"".join([*parts, stored.read()])
 
 
 def series(machine: str, path: str) -> str:
@@ -71,13 +100,16 @@ def stream_path(root: Path, machine: str, origin: Origin) -> Path:
     return root / machine / "originals" / origin.client / name
 
 
-def pack(
-    data: bytes, timezone: str, repositories: dict[str, Repository], origin: Origin | None
-) -> bytes:
-    note = Note(len(data), hashlib.sha256(data).hexdigest(), timezone, repositories, origin)
+def pack(note: Note, data: bytes) -> bytes:
+    """A piece for `data`, the part of the source that the note describes."""
+    kept, size = [], 0
+    for reuse in note.reused:
+        kept.append(data[size : reuse.at])
+        size = reuse.at + reuse.length
     # The standard encoder, because a file name need not be valid Unicode.
     text = json.dumps(msgspec.to_builtins(note), separators=(",", ":")).encode()
-    frame = zstandard.ZstdCompressor(level=6, write_checksum=True).compress(data)
+    compressor = zstandard.ZstdCompressor(level=6, write_checksum=True)
+    frame = compressor.compress(b"".join([*kept, data[size:]]))
     skippable = _HEAD_SIZE - _UNCOUNTED + len(text)
     fields = _FIELDS.pack(_MAGIC, skippable, len(frame), zlib.crc32(text + frame))
     return fields + _crc(fields) + text + frame
@@ -85,27 +117,79 @@ def pack(
 
 def pieces(path: Path, start: int = 0) -> Iterator[Piece]:
     """The whole pieces from `start` on. An unfinished last one is left out."""
+    neighbours = _Neighbours(path.parent)
     with path.open("rb") as file:
         file.seek(start)
-        while len(head := file.read(_HEAD_SIZE)) == _HEAD_SIZE:
-            fields = head[: _FIELDS.size]
-            if head != fields + _crc(fields):
-                raise _damaged(path, start)
-            _, skippable, frame_size, crc = _FIELDS.unpack(fields)
-            note_size = skippable + _UNCOUNTED - _HEAD_SIZE
+        while sizes := _read_head(file, path):
+            note_size, frame_size, crc = sizes
             body = file.read(note_size + frame_size)
             if len(body) < note_size + frame_size:
                 return
             if zlib.crc32(body) != crc:
                 raise _damaged(path, start)
             note = msgspec.convert(json.loads(body[:note_size]), Note)
-            yield Piece(start, file.tell(), note, body[note_size:])
+            yield Piece(start, file.tell(), note, body[note_size:], neighbours)
             start = file.tell()
 
 
 def read_origin(path: Path) -> Origin | None:
     """None until the first piece is whole."""
     return next((piece.note.origin for piece in pieces(path)), None)
+
+
+class _Neighbours:
+    """Reads reused bytes. It lasts for one pass over a stream, so it never holds stale ones."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._starts: dict[Path, list[tuple[int, int]]] = {}
+        self._last: tuple[Path, int, bytes] | None = None
+
+    def read(self, reuse: Reuse) -> bytes:
+        path = self._folder / Path(f"{reuse.stream}.zst").name
+        found = b""
+        try:
+            if path not in self._starts:
+                self._starts[path] = list(_starts(path))
+            starts = self._starts[path]
+            first = bisect_right(starts, reuse.offset, key=lambda pair: pair[0]) - 1
+            for offset, start in starts[first:]:
+                skip = reuse.offset + len(found) - offset
+                found += self._held(path, start)[skip : skip + reuse.length - len(found)]
+                if len(found) == reuse.length:
+                    return found
+        except (FileNotFoundError, ValueError, LookupError, StopIteration):
+            pass
+        raise ArchiveDamaged(
+            f"{path} lacks bytes that a newer copy needs; restore it from a backup."
+        )
+
+    def _held(self, path: Path, start: int) -> bytes:
+        if self._last is None or self._last[:2] != (path, start):
+            self._last = (path, start, next(pieces(path, start)).held())
+        return self._last[2]
+
+
+def _starts(path: Path) -> Iterator[tuple[int, int]]:
+    """Where each piece starts in the source and in the stream. Reads no data frame."""
+    offset = start = 0
+    with path.open("rb") as file:
+        while sizes := _read_head(file, path):
+            yield offset, start
+            offset += json.loads(file.read(sizes[0]))["length"]
+            start = file.seek(sizes[1], io.SEEK_CUR)
+
+
+def _read_head(file: IO[bytes], path: Path) -> tuple[int, int, int] | None:
+    """The sizes of the note and the data frame, and their CRC."""
+    head = file.read(_HEAD_SIZE)
+    if len(head) < _HEAD_SIZE:
+        return None
+    fields = head[: _FIELDS.size]
+    if head != fields + _crc(fields):
+        raise _damaged(path, file.tell() - _HEAD_SIZE)
+    _, skippable, frame_size, crc = _FIELDS.unpack(fields)
+    return skippable + _UNCOUNTED - _HEAD_SIZE, frame_size, crc
 
 
 def _crc(data: bytes) -> bytes:

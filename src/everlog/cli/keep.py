@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy"]),
+    help="How to read a date such as 01/02/2026, where the file does not tell.",
+)
 @options.as_json
-def ingest(paths: tuple[str, ...], as_json: bool) -> None:
+def ingest(paths: tuple[str, ...], date_order: str | None, as_json: bool) -> None:
     """Store the conversations in files, folders or zips."""
-    report = _run("Ingesting", as_json, open_memory().ingest, paths)
-    if not report.files and not report.unchanged:
+    report = _run("Ingesting", as_json, open_memory().ingest, paths, date_order=date_order)
+    if not (report.files or report.unchanged or report.excluded):
         raise BadInput("No conversation was found there.")
 
 
@@ -40,9 +45,11 @@ def reparse(as_json: bool) -> None:
     _run("Reparsing", as_json, open_memory().reparse)
 
 
-def _run(label: str, as_json: bool, job: Callable[..., "Report"], *arguments: Any) -> "Report":
+def _run(
+    label: str, as_json: bool, job: Callable[..., "Report"], *arguments: Any, **choices: Any
+) -> "Report":
     with render.progress(label) as progress:
-        report = job(*arguments, progress=progress)
+        report = job(*arguments, progress=progress, **choices)
     render.emit(report if as_json else render.report(report))
     if failed := sum(skip.failed for skip in report.skipped):
         raise Error(f"{render.count(failed, 'file')} could not be read; the rest is stored.")

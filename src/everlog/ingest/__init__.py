@@ -5,18 +5,20 @@ Each step is on disk before the next notes its progress, so running again mends 
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 
 from everlog.archive import Archive
 from everlog.index import Index, update
 from everlog.index.update import Progress
+from everlog.ingest import revisions
 from everlog.ingest.capture import Capture
 from everlog.ingest.derive import derive
+from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.files import Listing, in_order
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.report import Report
-from everlog.records import Record, digest, same_source
+from everlog.records import Record
 
 # The lock is given up after about this many source bytes.
 _BATCH_BYTES = 16 << 20
@@ -31,12 +33,27 @@ class Writer:
     def close(self) -> None:
         self.ledger.db.close()
 
-    def take(self, listing: Listing, progress: Progress | None, *, trust_stamps: bool) -> Report:
+    def take(
+        self,
+        listing: Listing,
+        exclusions: Exclusions,
+        progress: Progress | None,
+        *,
+        trust_stamps: bool,
+        date_order: str | None = None,
+    ) -> Report:
         files, skipped = in_order(listing)
         report = Report(skipped=skipped)
-        capture = Capture(self._archive, self.ledger, self._timezone, report)
-        advance = update.counter(progress, sum(file.size for file in files))
-        waiting = deque(files)
+        self._recovered = False  # looks again for what other machines have sent
+        with self._writing(report):
+            waiting = deque(exclusions.admitted(files, self.ledger))
+        report.excluded = len(files) - len(waiting)
+        if report.excluded:
+            report.notices.append(
+                f"Files left out by `exclude` in config.toml: {report.excluded:,}."
+            )
+        capture = Capture(self._archive, self.ledger, self._timezone, report, date_order)
+        advance = update.counter(progress, sum(file.size for file in waiting))
 
         def batch() -> None:
             new = 0
@@ -47,7 +64,6 @@ class Writer:
                 new += added
             advance(self._log(report)[1])
 
-        self._recovered = False  # looks again for what other machines have sent
         self._repeat(batch, report, waiting)
         report.skipped.sort(key=lambda skip: skip.file)
         return report
@@ -71,6 +87,7 @@ class Writer:
             report.files = len(streams)
             report.notices += self.ledger.reconcile(streams)
             self.ledger.rewind()
+            revisions.start_census(self.ledger)
         total = self.ledger.pending_size()
 
         def batch() -> None:
@@ -79,6 +96,10 @@ class Writer:
                 progress(max(total - self.ledger.pending_size(), 0), total)
 
         self._repeat(batch, report)
+        with self._writing(report):
+            withdrawals = revisions.end_census(self.ledger, self._index)
+            report.revised += len(withdrawals)
+            self._append(withdrawals)
         return report
 
     def follow_log(self) -> None:
@@ -139,34 +160,9 @@ class Writer:
             found, read = derive(stream, self.ledger, report, _BATCH_BYTES)
             records += found
             size += read
-        days = self._archive.log.append(self._archive.machine, self._news(records, report))
-        update.catch_up(self._index, days)
+        revisions.count_in(records, self.ledger)
+        self._append(revisions.news(records, self._index, report))
         return records, size
 
-    def _news(self, records: list[Record], report: Report) -> Iterator[Record]:
-        """The records that the archive lacks, or knows less well."""
-        best: dict[str, Record] = {}
-        for record in records:
-            other = best.setdefault(record.id, record)
-            if other is not record:
-                report.duplicate += not (record.withdrawn and other.withdrawn)
-                if _outranks(record, other.revision, digest(other)):
-                    best[record.id] = record
-        for record in best.values():
-            old = update.stored(self._index, record.id)
-            if old is None:
-                report.stored += not record.withdrawn
-                yield record
-            elif _outranks(record, old.revision, old.digest):
-                report.revised += 1
-                yield record
-            else:
-                report.duplicate += not record.withdrawn
-
-
-def _outranks(record: Record, revision: int, hashed: int) -> bool:
-    own = digest(record)
-    # A new parser that finds the same thing in the same source adds no line to the log.
-    if own == hashed and same_source(record.revision, revision):
-        return False
-    return (record.revision, own) > (revision, hashed)
+    def _append(self, records: Iterable[Record]) -> None:
+        update.catch_up(self._index, self._archive.log.append(self._archive.machine, records))

@@ -1,40 +1,43 @@
 """Copy a source's new bytes into the originals."""
 
 import hashlib
-import io
 import time
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from everlog import sources
+import msgspec
+
 from everlog.archive import Archive, disk, originals
-from everlog.archive.originals import Origin
+from everlog.archive.originals import Note, Origin, Reuse
 from everlog.errors import ArchiveDamaged
-from everlog.ingest import repository
-from everlog.ingest.files import SourceFile, unreadable
+from everlog.ingest import repository, reuse
+from everlog.ingest.examine import examine
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Skipped
-from everlog.sources import own
+from everlog.ingest.source import Refused, SourceFile
+from everlog.sources import ADAPTERS, dates, generic, layouts, own
 
 _PIECE_BYTES = 4 << 20
+_END_BYTES = 256 << 10
 _OWN_PATH = "everlog/added.jsonl"
-_READ_ERRORS = (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error)
 
-
-class _Unreadable(Exception):
-    """A source that cannot be read costs one file, unlike a home that cannot be written."""
+Parts = Iterable[tuple[bytes, list[Reuse]]]
 
 
 class Capture:
-    def __init__(self, archive: Archive, ledger: Ledger, timezone: str, report: Report) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        ledger: Ledger,
+        timezone: str,
+        report: Report,
+        date_order: str | None = None,
+    ) -> None:
         self._archive, self._ledger, self._report = archive, ledger, report
-        self._timezone = timezone
+        self._timezone, self._date_order = timezone, date_order
         self._repository = cache(repository.find)
 
     def file(self, source: SourceFile, *, trust_stamp: bool) -> int:
@@ -44,99 +47,136 @@ class Capture:
             self._report.unchanged += 1
             return 0
         try:
-            with _reading():
+            with source.reading():
                 file = source.open()
             with file:
-                return self._copy(source, file, stream)
-        except _Unreadable as failure:
-            self._report.skipped.append(unreadable(source.path, failure.args[0]))
+                if stream and self._continues(source, file, stream, quick=trust_stamp):
+                    return self._copy_rest(source, file, stream)
+            return self._copy_whole(source, stream)
+        except Refused as refusal:
+            self._report.skipped.append(refusal.skipped)
             return 0
 
     def own(self, line: bytes) -> None:
         """Everlog's own records enter as a source like any other."""
-        source = SourceFile(_OWN_PATH, len(line), time.time(), io.BytesIO, adapter=own.ADAPTER)
         stream = self._ledger.latest(_OWN_PATH)
-        self._append(source, stream, [line], continues=stream is not None and not stream.closed)
-
-    def _copy(self, source: SourceFile, file: IO[bytes], stream: Stream | None) -> int:
-        with _reading():
-            continues = stream is not None and self._starts_with(file, stream)
-            if not continues:
-                file.seek(0)
-                source = source._replace(adapter=source.adapter or sources.recognise(file))
-                file.seek(0)
-            start = file.tell()
-        if not continues and not source.adapter:
-            reason = (
-                "no conversation in a known format (UTF-8 JSON lines)" if source.size else "empty"
-            )
-            self._report.skipped.append(Skipped(source.path, reason))
-            return 0
-
-        chunks = _chunks(file)
-        first = next(chunks, b"")
-        if stream and continues and not first:
-            self._report.unchanged += 1
-            self._ledger.stamp(stream.n, source.stamp)
-            return 0
-        n = self._append(source, stream, chain([first], chunks), continues=continues)
-        self._ledger.stamp(n, source.stamp)
-        self._report.files += 1
-        return file.tell() - start
-
-    def _starts_with(self, file: IO[bytes], stream: Stream) -> bool:
-        """Compare hashes, not sizes: a file may be rewritten to any length."""
-        try:
-            return not stream.closed and all(
-                hashlib.sha256(file.read(piece.note.length)).hexdigest() == piece.note.sha256
-                for piece in originals.pieces(stream.path)
-            )
-        except ArchiveDamaged as error:
-            self._report.notices.append(str(error))
-            return False
-
-    def _append(
-        self, source: SourceFile, stream: Stream | None, chunks: Iterable[bytes], *, continues: bool
-    ) -> int:
-        if stream and continues:
-            n, path, origin = stream.n, stream.path, None
+        if stream and not stream.closed:
+            self._append(stream.n, stream.path, None, [(line, [])])
         else:
-            path, origin = self._next_generation(source, stream.generation if stream else 0)
-            n = self._ledger.opened(path, origin)
-        adapter = None if source.sidecar else sources.ADAPTERS.get(path.parent.name)
-        for data in chunks:
-            folders = sorted(adapter.folders(data)) if adapter else []
-            repositories = {cwd: repo for cwd in folders if (repo := self._repository(cwd))}
-            disk.append(path, [originals.pack(data, self._timezone, repositories, origin)])
-            self._ledger.grew(n, path.stat().st_size)
-            origin = None
-        return n
+            self._start(Origin(_OWN_PATH, own.CLIENT, 0, 0, time.time()), stream, [(line, [])])
 
-    def _next_generation(self, source: SourceFile, last: int) -> tuple[Path, Origin]:
-        assert source.adapter
+    def _continues(
+        self, source: SourceFile, file: IO[bytes], stream: Stream, *, quick: bool
+    ) -> bool:
+        """Whether the file starts with the stream's bytes. If so, it stands just after them."""
+        if stream.closed:
+            return False
+        with source.reading():
+            # A large transcript that a client has made longer shows by its two ends alone.
+            if quick and source.plain and stream.ends:
+                length = int(stream.ends.split()[0])
+                if source.size > length:
+                    return _ends(file, length) == stream.ends
+            try:
+                # Compare hashes, not sizes: a file may be rewritten to any length.
+                return all(
+                    hashlib.sha256(file.read(piece.note.length)).hexdigest() == piece.note.sha256
+                    for piece in originals.pieces(stream.path)
+                )
+            except ArchiveDamaged as error:
+                self._report.notices.append(str(error))
+                return False
+
+    def _copy_rest(self, source: SourceFile, file: IO[bytes], stream: Stream) -> int:
+        start = file.tell()
+        parts = ((data, list[Reuse]()) for data in _chunks(source, file))
+        self._append(stream.n, stream.path, None, parts, sidecar=bool(source.sidecar))
+        return self._copied(source, file, stream.n, start)
+
+    def _copy_whole(self, source: SourceFile, earlier: Stream | None) -> int:
+        found = examine(source)
+        if found is None:
+            reason = "no conversation in a known format (UTF-8 JSON, or Aider's Markdown)"
+            raise Refused(Skipped(source.path, reason if source.size else "empty"))
+        adapter, layout, cwd = found
+        order = self._settle_dates(source) if adapter is generic.ADAPTER else None
+        origin = Origin(
+            source.path, adapter.client, 0, 0, source.modified, source.sidecar, layout, cwd, order
+        )
+        with source.reading():
+            file = source.open()
+        with file:
+            chunks = _chunks(source, file)
+            parts: Iterator[tuple[bytes, list[Reuse]]] = ((data, []) for data in chunks)
+            if adapter.repeats and layout == layouts.DOCUMENT:
+                self._report.notices += reuse.list_entries(self._path(origin).parent, self._ledger)
+                parts = reuse.marked(chunks, self._ledger)
+            # Even an empty sidecar has a piece, which holds its origin.
+            n = self._start(origin, earlier, chain([next(parts, (b"", []))], parts))
+            return self._copied(source, file, n, None)
+
+    def _settle_dates(self, source: SourceFile) -> str | None:
+        """Before anything is stored, since a time that was guessed wrong would stay."""
+        order, doubt = dates.survey(source.chunks(_PIECE_BYTES))
+        if doubt and not (order or self._date_order):
+            reason = f"{doubt} may have the day or the month first; give --date-order dmy or mdy"
+            raise Refused(Skipped(source.path, reason, failed=True))
+        return self._date_order or order
+
+    def _copied(self, source: SourceFile, file: IO[bytes], stream: int, start: int | None) -> int:
+        length = file.tell()
+        with source.reading():
+            ends = _ends(file, length) if source.plain and length > _PIECE_BYTES else None
+        self._ledger.stamp(stream, source.stamp, ends)
+        self._report.unchanged += length == start
+        self._report.files += length != start
+        return length - (start or 0)
+
+    def _start(self, origin: Origin, earlier: Stream | None, parts: Parts) -> int:
+        """Open the source's next generation, and give its number in the ledger."""
+        generation = earlier.generation if earlier else 0
         while True:
-            last += 1
-            client = source.adapter.client
-            origin = Origin(source.path, client, last, time.time(), source.modified, source.sidecar)
-            path = originals.stream_path(self._archive.root, self._archive.machine, origin)
+            generation += 1
+            origin = msgspec.structs.replace(origin, generation=generation, captured=time.time())
+            path = self._path(origin)
             # A stream too damaged to enter the ledger still takes up its name.
             if not path.exists() or not path.stat().st_size:
-                return path, origin
+                break
+        n = self._ledger.opened(path, origin)
+        self._append(n, path, origin, parts, sidecar=bool(origin.sidecar))
+        return n
+
+    def _append(
+        self, n: int, path: Path, origin: Origin | None, parts: Parts, *, sidecar: bool = False
+    ) -> None:
+        adapter = ADAPTERS.get(path.parent.name)
+        for data, reused in parts:
+            folders = {*adapter.folders(data)} if adapter and not sidecar else set()
+            folders |= {origin.cwd} if origin and origin.cwd else set()
+            repositories = {cwd: repo for cwd in sorted(folders) if (repo := self._repository(cwd))}
+            hashed = hashlib.sha256(data).hexdigest()
+            note = Note(len(data), hashed, self._timezone, repositories, origin, reused)
+            disk.append(path, [originals.pack(note, data)])
+            self._ledger.grew(n, path.stat().st_size)
+            origin = None
+
+    def _path(self, origin: Origin) -> Path:
+        return originals.stream_path(self._archive.root, self._archive.machine, origin)
 
 
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+def _chunks(source: SourceFile, file: IO[bytes]) -> Iterator[bytes]:
     """Cut at line ends where that is cheap, so that a line mostly lies in one piece."""
     while True:
-        with _reading():
+        with source.reading():
             data = file.read(_PIECE_BYTES) + file.readline(_PIECE_BYTES)
         if not data:
             return
         yield data
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except _READ_ERRORS as error:
-        raise _Unreadable(error) from error
+def _ends(file: IO[bytes], length: int) -> str:
+    """Sums up the first `length` bytes by their start and their end, and stands after them."""
+    file.seek(0)
+    start = file.read(_END_BYTES)
+    file.seek(length - _END_BYTES)
+    return f"{length} {hashlib.sha256(start + file.read(_END_BYTES)).hexdigest()}"

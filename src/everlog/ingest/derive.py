@@ -1,6 +1,6 @@
 """Run an adapter over a stream's unread lines. Reads the originals and nothing else."""
 
-import io
+from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,12 +12,19 @@ from everlog.archive.originals import Note, Origin, Repository
 from everlog.errors import ArchiveDamaged
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Unparsed
-from everlog.records import Record, Standing, demoted, encodable
-from everlog.sources import ADAPTERS, jsonl
+from everlog.records import Record, Standing, demoted, encodable, raised
+from everlog.sources import ADAPTERS, layouts
 from everlog.sources.contract import UNDATED, Adapter, Parsed, Problem
 
 # What an adapter raises when a value has a shape that nobody foresaw.
-_SHAPE_ERRORS = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_SHAPE_ERRORS = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 class Cursor(msgspec.Struct):
@@ -29,6 +36,10 @@ class Cursor(msgspec.Struct):
     line: int = 1
     last: datetime | None = None  # the time of the latest dated record
     state: Any = {}
+    repositories: dict[str, Repository] = {}
+    abandoned: list[tuple[int, int]] = []  # half-open ranges of lines
+    again: bool = False  # lines that are logged already have since been abandoned
+    reported: int = 0  # the lines below this one have been counted in a report
 
 
 def derive(stream: Stream, ledger: Ledger, report: Report, budget: int) -> tuple[list[Record], int]:
@@ -54,11 +65,13 @@ class _Reader:
         self, stream: Stream, origin: Origin, adapter: Adapter[Any], ledger: Ledger, report: Report
     ) -> None:
         self.path = origin.path
+        self.cwd = origin.cwd and encodable(origin.cwd)
+        self.date_order = origin.date_order
         self.zone: tzinfo = UTC
         self.records: list[Record] = []
         self._stream, self._origin, self._adapter = stream, origin, adapter
         self._ledger, self._report = ledger, report
-        self._repositories: dict[str, Repository] = {}
+        self._lines: list[int] = []  # of each record
         self._problems: dict[int, str] = {}
         self._cursor = Cursor(adapter.version)
         if stream.cursor:
@@ -66,12 +79,15 @@ class _Reader:
             if saved.version == adapter.version:
                 self._cursor = saved
         self._cursor.state = msgspec.convert(self._cursor.state, adapter.state)
+        self._first_line = self._cursor.line
 
     def sidecar(self, key: str) -> str | None:
         stream = self._ledger.sidecar(encodable(key), self._stream.n)
         if stream is None:
             return None
         try:
+            if sum(piece.note.length for piece in originals.pieces(stream.path)) > layouts.LONGEST:
+                return None
             data = b"".join(piece.data() for piece in originals.pieces(stream.path))
         except ArchiveDamaged as error:
             self._report.notices.append(str(error))
@@ -81,72 +97,98 @@ class _Reader:
     def occurrence(self, key: str) -> int:
         return self._ledger.occurrence(self._stream.n, key, self._cursor.line)
 
+    def abandon(self, key: str) -> None:
+        cursor = self._cursor
+        first = self._ledger.first_occurrence(self._stream.n, key)
+        if first and first < cursor.line and (first, cursor.line) not in cursor.abandoned:
+            cursor.abandoned.append((first, cursor.line))
+            cursor.again |= first < self._first_line
+
     def run(self, budget: int) -> int:
-        first_line = self._cursor.line
-        size, tail, pending = 0, b"", False
+        cursor = self._cursor
+        tail: bytes | None = b""
+        size, pending = 0, False
         try:
             size, tail, pending = self._read_pieces(budget)
         except ArchiveDamaged as error:
             self._report.notices.append(str(error))
             self._ledger.close_stream(self._stream.n)
+        self._save(pending)
+        if not pending:
+            # A last line with no newline may be whole. It is read now, and again on growth.
+            self._read_line(tail)
+            self._take(self._adapter.unfinished(cursor.state, self))
 
-        # Until a line has a time, start over at each growth: the next one may date the others.
-        keep = pending or self._cursor.last or not self.records
-        self._ledger.parsed(
-            self._stream.n, msgspec.json.encode(self._cursor) if keep else None, pending=pending
-        )
-        # A last line with no newline may be whole. It is read now, and again when the file grows.
-        self._read_line(tail)
-        if self._cursor.last is None:
-            for record in self.records:
+        for record, line in zip(self.records, self._lines, strict=True):
+            if cursor.last is None:
                 record.ts = datetime.fromtimestamp(max(self._origin.modified, 0), UTC)
                 record.revision = demoted(record.revision, Standing.UNDATED)
+            left = any(first <= line < end for first, end in cursor.abandoned)
+            if left and not record.withdrawn and record.kind != "title":
+                record.abandoned, record.revision = True, raised(record.revision)
 
-        self._ledger.set_problems(self._stream.n, first_line, self._problems)
+        self._ledger.set_problems(self._stream.n, self._first_line, self._problems)
         for line, reason in self._problems.items():
-            self._report.add_problem(Unparsed(self.path, line, reason))
+            if line >= cursor.reported:
+                self._report.add_problem(Unparsed(self.path, line, reason))
         return size
 
-    def _read_pieces(self, budget: int) -> tuple[int, bytes, bool]:
+    def _save(self, pending: bool) -> None:
+        cursor = self._cursor
+        # Until a line has a time, start over at each growth: the next one may date the others.
+        keep = bool(pending or cursor.last or not self.records)
+        if cursor.again and not pending:
+            cursor = Cursor(cursor.version, abandoned=cursor.abandoned, reported=cursor.line + 1)
+            keep = pending = True
+        saved = msgspec.json.encode(cursor) if keep else None
+        self._ledger.parsed(self._stream.n, saved, pending=pending)
+
+    def _read_pieces(self, budget: int) -> tuple[int, bytes | None, bool]:
         """The bytes read, the unfinished last line, and whether more pieces wait."""
         cursor, size = self._cursor, 0
-        partial: list[bytes] = []
+        cutter = layouts.Cutter(self._origin.layout)
+        skip = cursor.skip
         for piece in originals.pieces(self._stream.path, cursor.piece):
             self._enter(piece.note)
-            data = io.BytesIO(piece.data())
-            data.seek(cursor.skip if piece.start == cursor.piece else 0)
-            size += piece.note.length - data.tell()
-            for line in data:
-                partial.append(line)
-                if line.endswith(b"\n"):
-                    self._read_line(b"".join(partial))
-                    partial.clear()
-                    cursor.piece, cursor.skip = piece.start, data.tell()
-                    cursor.line += 1
-            if not partial:
+            for line, end in cutter.feed(piece.data()[skip:]):
+                self._read_line(line)
+                cursor.piece, cursor.skip = piece.start, skip + end
+                cursor.line += 1
+            size, skip = size + piece.note.length - skip, 0
+            if not cutter.waiting:
                 cursor.piece, cursor.skip = piece.end, 0
-                if size >= budget and piece.end < self._stream.size:
-                    return size, b"", True
-        return size, b"".join(partial), False
+            if size >= budget and piece.end < self._stream.size and cursor.line > self._first_line:
+                return size, b"", True
+        return size, cutter.rest(), False
 
     def _enter(self, note: Note) -> None:
         self.zone = ZoneInfo(note.timezone)
-        self._repositories |= note.repositories
+        for cwd, found in note.repositories.items():
+            self._cursor.repositories[encodable(cwd)] = Repository(
+                encodable(found.root), found.remote
+            )
 
-    def _read_line(self, line: bytes) -> None:
-        if not line or line.isspace():
+    def _read_line(self, line: bytes | None) -> None:
+        text = self._origin.layout == layouts.TEXT
+        if line == b"" or (line and line.isspace() and not text):
             return
-        quiet = True
-        for item in self._parse(line):
-            quiet = False
+        quiet = not self._take(self._parse(line))
+        self._report.bookkeeping += (
+            quiet and not text and self._cursor.line >= self._cursor.reported
+        )
+
+    def _take(self, items: Iterable[Record | Problem]) -> bool:
+        """Whether there was anything."""
+        item = None
+        for item in items:
             if isinstance(item, Problem):
                 self._problems.setdefault(self._cursor.line, item.reason)
             else:
                 self._finish(item)
-        self._report.bookkeeping += quiet
+        return item is not None
 
-    def _parse(self, line: bytes) -> Parsed:
-        for entry in jsonl.entries(line):
+    def _parse(self, line: bytes | None) -> Parsed:
+        for entry in layouts.entries(line, self._origin.layout):
             if isinstance(entry, Problem):
                 yield entry
                 continue
@@ -160,8 +202,8 @@ class _Reader:
         cursor = self._cursor
         record.source = f"{self._stream.path.stem}:{cursor.line}"
         record.revision += self._adapter.version
-        if repository := self._repositories.get(record.cwd or ""):
-            record.repo, record.remote = encodable(repository.root), repository.remote
+        if repository := cursor.repositories.get(record.cwd or ""):
+            record.repo, record.remote = repository.root, repository.remote or record.remote
         if record.ts is UNDATED:
             record.ts, record.ts_inferred = cursor.last or UNDATED, True
         elif not record.withdrawn:
@@ -170,3 +212,4 @@ class _Reader:
                     earlier.ts = record.ts
             cursor.last = record.ts
         self.records.append(record)
+        self._lines.append(cursor.line)

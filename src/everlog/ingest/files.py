@@ -1,37 +1,29 @@
 """List the files to capture: those that the user names, or those that the clients keep."""
 
+import io
 import os
 import stat
-import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
+
+import zstandard
 
 from everlog.errors import NotFound
+from everlog.ingest import zips
 from everlog.ingest.report import Skipped
+from everlog.ingest.source import READ_ERRORS, SourceFile, unreadable
 from everlog.sources import ADAPTERS
 from everlog.sources.contract import Adapter
 
-_LARGEST_ZIP = 32 << 30  # unpacked
-
-
-class SourceFile(NamedTuple):
-    path: str
-    size: int
-    modified: float
-    open: Callable[[], IO[bytes]]
-    stamp: str = ""  # changes whenever the content may have
-    adapter: Adapter[Any] | None = None  # None leaves it to the content
-    sidecar: str | None = None
-
-
 Listing = Iterator[SourceFile | Skipped]
+_DATABASES = (".vscdb",)
 
 
-def named(paths: Iterable[str | os.PathLike[str]], home: Path, zips: ExitStack) -> Listing:
+def named(paths: Iterable[str | os.PathLike[str]], home: Path, stack: ExitStack) -> Listing:
     for given in paths:
         path = Path(given).expanduser()
         if not path.exists():
@@ -41,17 +33,21 @@ def named(paths: Iterable[str | os.PathLike[str]], home: Path, zips: ExitStack) 
         if path.is_relative_to(home):
             yield Skipped(str(path), "part of this memory itself")
         elif path.is_dir():
-            yield from _folder(path, home, zips)
+            yield from _folder(path, home, stack)
         else:
-            yield from _file(path, zips)
+            yield from _file(path, home, stack)
 
 
 def of_clients() -> Listing:
     """Here the place decides: a transcript in a new format is still kept, for a later parser."""
     for adapter in ADAPTERS.values():
         for path in adapter.transcripts():
-            yield _plain(path, adapter)
-            yield from _companions(path, adapter)
+            found = _plain(path, adapter)
+            if isinstance(found, SourceFile) and found.path.endswith(_DATABASES):
+                yield from _rows(found)
+            else:
+                yield _unpacked(found)
+                yield from _companions(path, adapter)
 
 
 def in_order(listing: Listing) -> tuple[list[SourceFile], list[Skipped]]:
@@ -66,26 +62,28 @@ def in_order(listing: Listing) -> tuple[list[SourceFile], list[Skipped]]:
     return sorted(files.values(), key=lambda f: (not f.sidecar, f.modified, f.path)), skipped
 
 
-def _folder(top: Path, home: Path, zips: ExitStack) -> Listing:
+def _folder(top: Path, home: Path, stack: ExitStack) -> Listing:
     errors: list[OSError] = []
     for parent, folders, names in os.walk(top, onerror=errors.append):
         folders[:] = sorted(f for f in folders if f != ".git" and Path(parent, f) != home)
         for name in sorted(names):
-            yield from _file(Path(parent, name), zips)
+            yield from _file(Path(parent, name), home, stack)
     yield from (unreadable(error.filename, error) for error in errors)
 
 
-def _file(path: Path, zips: ExitStack) -> Listing:
-    found = _plain(path, *_sidecar(path))
+def _file(path: Path, home: Path, stack: ExitStack) -> Listing:
+    found = _placed(_plain(path))
     if isinstance(found, Skipped) or found.sidecar:
         yield found
+    elif path.suffix in _DATABASES:
+        yield from _rows(found)
     elif zipfile.is_zipfile(path):
-        yield from _members(path, zips)
+        yield from (_unpacked(_placed(member)) for member in zips.members(found, home, stack))
     elif path.suffix.lower() == ".zip":
         yield Skipped(str(path), "not a whole zip file", failed=True)
     else:
-        yield found
-        if path.suffix == ".jsonl":
+        yield _unpacked(found)
+        if path.suffix in (".jsonl", ".json"):
             for adapter in ADAPTERS.values():
                 yield from _companions(path, adapter)
 
@@ -105,36 +103,44 @@ def _plain(
         return Skipped(str(path), "not a regular file")
     stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
     size, modified = facts.st_size, facts.st_mtime
-    return SourceFile(str(path), size, modified, lambda: path.open("rb"), stamp, adapter, sidecar)
+    return SourceFile(
+        str(path), size, modified, lambda: path.open("rb"), stamp, adapter, sidecar, plain=True
+    )
 
 
-def _members(path: Path, zips: ExitStack) -> Listing:
-    """Members are streamed into the originals; nothing is ever unpacked to disk."""
+def _placed(found: SourceFile | Skipped) -> SourceFile | Skipped:
+    """A sidecar may hold anything, so only its place can tell what it is."""
+    if isinstance(found, SourceFile):
+        for adapter in ADAPTERS.values():
+            if key := adapter.sidecar_key(Path(found.path)):
+                return found._replace(adapter=adapter, sidecar=key)
+    return found
+
+
+def _unpacked(found: SourceFile | Skipped) -> SourceFile | Skipped:
+    """A compressed transcript goes by the name of the file that it replaced, and continues it."""
+    if isinstance(found, Skipped) or found.sidecar or not found.path.endswith(".zst"):
+        return found
+    inner = Path(found.path.removesuffix(".zst"))
+    path = f"{found.path}/{inner.name}" if inner.exists() else str(inner)
+    return found._replace(path=path, open=partial(_decompressed, found.open), plain=False)
+
+
+def _decompressed(opener: Callable[[], IO[bytes]]) -> IO[bytes]:
+    reader: Any = zstandard.ZstdDecompressor().stream_reader(opener(), read_across_frames=True)
+    return io.BufferedReader(reader)
+
+
+def _rows(database: SourceFile) -> Listing:
+    """The file itself is never copied: it also holds the user's credentials."""
     try:
-        archive = zips.enter_context(zipfile.ZipFile(path))
-    except (zipfile.BadZipFile, OSError, NotImplementedError) as error:
-        yield unreadable(str(path), error)
-        return
-    if sum(member.file_size for member in archive.infolist()) > _LARGEST_ZIP:
-        yield Skipped(str(path), f"unpacks to more than {_LARGEST_ZIP >> 30} GB", failed=True)
-        return
-    for member in archive.infolist():
-        name = f"{path}/{member.filename}"
-        if member.flag_bits & 1:
-            yield Skipped(name, "encrypted; unpack it first", failed=True)
-        elif not member.is_dir():
-            modified = time.mktime((*member.date_time, 0, 0, -1))
-            opener = partial(archive.open, member)
-            yield SourceFile(name, member.file_size, modified, opener, "", *_sidecar(Path(name)))
+        for adapter in ADAPTERS.values():
+            for rows in adapter.database(Path(database.path)):
+                path, opener = f"{database.path}/{rows.name}", partial(_in_memory, rows.read)
+                yield SourceFile(path, rows.size, database.modified, opener, rows.stamp, adapter)
+    except READ_ERRORS as error:
+        yield unreadable(database.path, error)
 
 
-def _sidecar(path: Path) -> tuple[Adapter[Any] | None, str | None]:
-    for adapter in ADAPTERS.values():
-        if key := adapter.sidecar_key(path):
-            return adapter, key
-    return None, None
-
-
-def unreadable(path: str, error: Exception) -> Skipped:
-    cause = getattr(error, "strerror", None) or error
-    return Skipped(path, f"could not be read: {cause}", failed=True)
+def _in_memory(read: Callable[[], bytes]) -> IO[bytes]:
+    return io.BytesIO(read())

@@ -1,6 +1,6 @@
 """What has been captured and parsed so far. A cache: the originals can tell all of it again."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ CREATE TABLE streams(
     size INT,     -- of the stream's whole pieces
     closed INT,   -- damaged, so never appended to
     stamp TEXT,   -- of the source, when it was last captured
+    ends TEXT,    -- of a large source: its length, and a hash of how it began and ended
+    listed INT,   -- its entries are in `held`
     cursor BLOB,  -- where parsing resumes
     series TEXT, generation INT, captured REAL, sidecar TEXT, pending INT);
 CREATE INDEX streams_by_series ON streams(series, generation);
@@ -24,7 +26,13 @@ CREATE INDEX streams_pending ON streams(captured) WHERE pending;
 CREATE TABLE wants(sidecar TEXT, stream INT, PRIMARY KEY(sidecar, stream)) WITHOUT ROWID;
 CREATE TABLE occurrences(
     stream INT, key TEXT, line INT, PRIMARY KEY(stream, key, line)) WITHOUT ROWID;
-CREATE TABLE problems(stream INT, line INT, reason TEXT, PRIMARY KEY(stream, line)) WITHOUT ROWID
+CREATE TABLE problems(stream INT, line INT, reason TEXT, PRIMARY KEY(stream, line)) WITHOUT ROWID;
+-- Where the entries of exports lie, for a newer export to reuse.
+CREATE TABLE held(hash BLOB PRIMARY KEY, stream INT, offset INT) WITHOUT ROWID;
+-- Where each transcript began, so that an excluded one is read only when it changes.
+CREATE TABLE workspaces(series TEXT PRIMARY KEY, stamp TEXT, folder TEXT) WITHOUT ROWID;
+-- The ids that a reparse has met. The empty id shows that one is running.
+CREATE TABLE met(id TEXT PRIMARY KEY) WITHOUT ROWID
 """
 
 
@@ -36,6 +44,7 @@ class Stream(NamedTuple):
     stamp: str | None
     cursor: bytes | None
     generation: int
+    ends: str | None
 
 
 class Ledger:
@@ -60,24 +69,58 @@ class Ledger:
         query = "SELECT count(*) FROM occurrences WHERE stream = ? AND key = ? AND line < ?"
         return int(self.db.execute(query, (stream, key, line)).get)
 
+    def first_occurrence(self, stream: int, key: str) -> int | None:
+        query = "SELECT min(line) FROM occurrences WHERE stream = ? AND key = ?"
+        line: int | None = self.db.execute(query, (stream, key)).get
+        return line
+
+    def unlisted(self, folder: Path) -> Stream | None:
+        """A stream in this folder whose entries are not in `held`. It counts as listed from now."""
+        prefix = self._name(folder)
+        stream = self._first("NOT listed AND file > ? AND file < ?", f"{prefix}/", f"{prefix}0")
+        if stream:
+            self.db.execute("UPDATE streams SET listed = 1 WHERE n = ?", (stream.n,))
+        return stream
+
+    def hold(self, hashed: bytes, stream: int, offset: int) -> None:
+        self.db.execute("INSERT OR IGNORE INTO held VALUES (?, ?, ?)", (hashed, stream, offset))
+
+    def holder(self, hashed: bytes) -> tuple[str, int] | None:
+        """The name of a sound stream that holds this entry, and the entry's offset."""
+        query = """SELECT series || '-' || generation, offset FROM held JOIN streams ON n = stream
+            WHERE hash = ? AND NOT closed"""
+        found: tuple[str, int] | None = self.db.execute(query, (hashed,)).get
+        return found
+
+    def workspace(self, source: str, stamp: str, find: Callable[[], str]) -> str:
+        """What `find` gave for this state of the source."""
+        series = originals.series(self._archive.machine, source)
+        query = "SELECT folder FROM workspaces WHERE series = ? AND stamp = ? AND stamp != ''"
+        folder: str | None = self.db.execute(query, (series, stamp)).get
+        if folder is None:
+            folder = find()
+            self.db.execute("REPLACE INTO workspaces VALUES (?, ?, ?)", (series, stamp, folder))
+        return folder
+
     def opened(self, path: Path, origin: Origin) -> int:
         """Enter a new stream, and give its number."""
         series = path.stem.rpartition("-")[0]
         row = (self._name(path), series, origin.generation, origin.captured, origin.sidecar)
         self.db.execute(
-            "INSERT INTO streams VALUES (NULL, ?, 0, 0, NULL, NULL, ?, ?, ?, ?, 0)", row
+            "INSERT INTO streams VALUES (NULL, ?, 0, 0, NULL, NULL, 0, NULL, ?, ?, ?, ?, 0)", row
         )
         return self.db.last_insert_rowid()
 
     def grew(self, stream: int, size: int) -> None:
-        query = "UPDATE streams SET size = ?, pending = sidecar IS NULL WHERE n = ?"
+        query = """UPDATE streams SET size = ?, listed = 0, ends = NULL, pending = sidecar IS NULL
+            WHERE n = ?"""
         self.db.execute(query, (size, stream))
         self.rewind(
             f"n IN (SELECT stream FROM wants JOIN streams USING (sidecar) WHERE n = {stream})"
         )
 
-    def stamp(self, stream: int, stamp: str) -> None:
-        self.db.execute("UPDATE streams SET stamp = ? WHERE n = ?", (stamp, stream))
+    def stamp(self, stream: int, stamp: str, ends: str | None) -> None:
+        self.db.execute("UPDATE streams SET stamp = ?, ends = ? WHERE n = ?", (stamp, ends, stream))
 
     def parsed(self, stream: int, cursor: bytes | None, *, pending: bool) -> None:
         query = "UPDATE streams SET cursor = ?, pending = ? WHERE n = ?"
@@ -139,11 +182,11 @@ class Ledger:
 
     def _drop(self, name: str) -> None:
         stream = self.db.execute("DELETE FROM streams WHERE file = ? RETURNING n", (name,)).get
-        for table in ("wants", "occurrences", "problems") if stream else ():
+        for table in ("wants", "occurrences", "problems", "held") if stream else ():
             self.db.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
 
     def _first(self, clause: str, *values: str) -> Stream | None:
-        columns = "n, file, size, closed, stamp, cursor, generation"
+        columns = "n, file, size, closed, stamp, cursor, generation, ends"
         row = self.db.execute(f"SELECT {columns} FROM streams WHERE {clause} LIMIT 1", values).get
         return Stream(row[0], self._archive.root / row[1], *row[2:]) if row else None
 

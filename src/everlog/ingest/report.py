@@ -20,6 +20,7 @@ class Skipped(msgspec.Struct, frozen=True):
 class Report(msgspec.Struct):
     files: int = 0  # with new bytes
     unchanged: int = 0  # files with none
+    excluded: int = 0  # files of projects that config.toml excludes
     stored: int = 0  # new records
     revised: int = 0  # records that are now known better
     duplicate: int = 0  # records that the archive had already

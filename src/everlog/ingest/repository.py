@@ -4,12 +4,9 @@ import re
 from pathlib import Path
 
 from everlog.archive.originals import Repository
+from everlog.sources.fields import remote
 
 _ORIGIN = re.compile(r'\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
-# Leaves host and path, so that clones over SSH and HTTPS agree and no token is stored.
-_URL = re.compile(
-    r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
-)
 
 
 def find(cwd: str) -> Repository | None:
@@ -32,8 +29,7 @@ def _repository(top: Path) -> Repository:
             git = (git / _text(git / "commondir").strip()).resolve()
             top = git.parent if git.name == ".git" else git
     origin = _ORIGIN.search(_text(git / "config")) if (git / "config").is_file() else None
-    url = _URL.fullmatch(origin[1]) if origin else None
-    return Repository(str(top), f"{url['host']}/{url['path']}" if url else None)
+    return Repository(str(top), remote(origin[1]) if origin else None)
 
 
 def _text(path: Path) -> str:

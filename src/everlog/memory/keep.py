@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 import apsw
 import msgspec
 
-from everlog import export, models
+from everlog import config, export, models
 from everlog.index import blocks, update
 from everlog.index.browse import Stats
 from everlog.index.update import Progress
@@ -23,6 +23,7 @@ from everlog.records import SAID_TYPES, Record
 
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
+    from everlog.ingest.exclusions import Exclusions
     from everlog.ingest.report import Report
 
 
@@ -35,22 +36,41 @@ class Embedded(msgspec.Struct):
 
 class Keeping(Finding):
     def ingest(
-        self, path: StrPath | Iterable[StrPath], *, progress: Progress | None = None
+        self,
+        path: StrPath | Iterable[StrPath],
+        *,
+        date_order: str | None = None,
+        progress: Progress | None = None,
     ) -> "Report":
-        """Store files, folders or zips. Their conversations are searchable on return."""
-        from everlog.ingest import files
+        """Store files, folders or zips. Their conversations are searchable on return.
 
+        `date_order`, `dmy` or `mdy`, settles dates such as 01/02/2026 in generic files.
+        """
+        from everlog.ingest import files
+        from everlog.sources.dates import ORDERS
+
+        check.choose("date order", date_order or ORDERS[0], ORDERS)
         paths = [path] if isinstance(path, str | os.PathLike) else path
         with self._guarded(), ExitStack() as zips:
             found = files.named(paths, self.home, zips)
-            return self._writer.take(found, progress, trust_stamps=False)
+            return self._writer.take(
+                found, self._exclusions(), progress, trust_stamps=False, date_order=date_order
+            )
 
     def sync(self, *, progress: Progress | None = None) -> "Report":
         """Store what is new in the clients' own folders."""
         from everlog.ingest import files
 
         with self._guarded():
-            return self._writer.take(files.of_clients(), progress, trust_stamps=True)
+            found = files.of_clients()
+            return self._writer.take(found, self._exclusions(), progress, trust_stamps=True)
+
+    def _exclusions(self) -> "Exclusions":
+        from everlog.ingest.exclusions import Exclusions
+
+        # Read afresh: a server that has run for days must honour an exclusion made since.
+        settings = config.load(self.home)
+        return Exclusions(settings.capture.exclude, settings.projects.moved)
 
     def add(
         self,

@@ -33,11 +33,31 @@ class Source(Protocol):
     @property
     def zone(self) -> tzinfo: ...
 
+    @property
+    def cwd(self) -> str | None:
+        """The folder in which the conversation began, if capture could tell."""
+
+    @property
+    def date_order(self) -> str | None:
+        """`dmy` or `mdy`, for dates such as 01/02/2026."""
+
     def sidecar(self, key: str) -> str | None:
         """An archived sidecar's text. If it arrives or changes later, the source is read again."""
 
     def occurrence(self, key: str) -> int:
         """How many earlier lines of this source asked with the same key."""
+
+    def abandon(self, key: str) -> None:
+        """Mark as abandoned all from the first line that asked `occurrence(key)` up to this one."""
+
+
+class Rows(NamedTuple):
+    """One conversation of a live database, as JSON lines."""
+
+    name: str
+    size: int
+    stamp: str  # changes whenever the rows may have
+    read: Callable[[], bytes]
 
 
 @dataclass(frozen=True)
@@ -57,5 +77,16 @@ class Adapter(Generic[State]):
     companions: Callable[[Path], Iterable[tuple[Path, str | None]]] = lambda _: ()
     # The key of a sidecar that was found without its transcript.
     sidecar_key: Callable[[PurePath], str | None] = lambda _: None
-    # The working directories that these bytes name, so that capture can note their repositories.
+    # The working directories that these bytes name, in order. Capture notes their repositories.
     folders: Callable[[bytes], Iterable[str]] = lambda _: ()
+    # The working directory, where the place of a transcript tells it.
+    workspace: Callable[[Path], str | None] = lambda _: None
+    # For a client that writes plain text: whether a file starts as its files do. Each line then
+    # comes to `parse` as `{"line": …}`.
+    recognises_text: Callable[[str], bool] = lambda _: False
+    # The records of a message that the lines so far leave open. Must not change the state.
+    unfinished: Callable[[State, Source], Iterable[Record]] = lambda *_: ()
+    # The conversations in a SQLite file, if it is this client's.
+    database: Callable[[Path], Iterable[Rows]] = lambda _: ()
+    # Whether its documents come again, largely unchanged. What is unchanged is stored once.
+    repeats: bool = False

@@ -1,13 +1,24 @@
 """Turn the values that clients write into a record's fields."""
 
+import json
+import posixpath
 import re
 from datetime import UTC, datetime, tzinfo
+from pathlib import PureWindowsPath
 from typing import Any
+from urllib.parse import unquote
 
+import msgspec
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Outside these years a stamp is a placeholder or a mistake, and zone arithmetic can overflow.
 _YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _EPOCH_TIME = re.compile(r"\d{9,19}(\.\d+)?")
+_CWD = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096}")')
+_REMOTE = re.compile(
+    r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
+)
 _OWN_TOOL = re.compile(r"mcp_+everlog_")
 _OWN_COMMAND = re.compile(
     r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export"
@@ -43,6 +54,55 @@ def _padded(date: re.Match[str]) -> str:
 
 def string(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def dig(value: Any, *names: str) -> Any:
+    """A value inside nested objects, or None."""
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def embedded(value: Any) -> Any:
+    """The object in a string of JSON, as clients keep a tool's arguments; else the value itself."""
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            return msgspec.json.decode(value)
+        except (msgspec.DecodeError, RecursionError):
+            pass
+    return value
+
+
+def remote(url: object) -> str | None:
+    """A git URL's host and path, so that clones over SSH and HTTPS agree and no token is kept."""
+    found = _REMOTE.fullmatch(url) if isinstance(url, str) and len(url) < 1000 else None
+    return f"{found['host']}/{found['path']}" if found else None
+
+
+def local_path(uri: str) -> str:
+    """The path in a `file://` address. Anything else is a path already."""
+    if not uri.startswith("file://"):
+        return uri
+    return re.sub(r"^/(?=\w:)", "", unquote(uri.removeprefix("file://")))
+
+
+def absolute(path: str, cwd: str | None) -> str:
+    """By the rules of the machine that wrote the transcript, which need not be this one."""
+    if not cwd or PureWindowsPath(path).root:
+        return path
+    if cwd.startswith("/"):
+        return posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
+    return str(PureWindowsPath(cwd, path))
+
+
+def cwds(data: bytes) -> list[str]:
+    """The values of all `cwd` keys in JSON, in order."""
+    found = dict.fromkeys(_CWD.findall(data))
+    return [json.loads(text.decode("utf-8", "replace")) for text in found]
 
 
 def spell_out(value: Any, title: str = "") -> tuple[str, dict[str, tuple[int, int]]]:

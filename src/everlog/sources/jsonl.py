@@ -10,6 +10,7 @@ import msgspec
 from everlog.records import encodable
 from everlog.sources.contract import Json, Problem
 
+_SALVAGE_CHARACTERS = 200 << 20
 _SPACE = re.compile(r"\s*")
 # Not strict: text with a bare tab or escape character is still plain to read.
 _lenient = json.JSONDecoder(strict=False)
@@ -18,7 +19,9 @@ _lenient = json.JSONDecoder(strict=False)
 def entries(line: bytes) -> Iterator[Json | Problem]:
     try:
         entry = msgspec.json.decode(line)
-    except (ValueError, msgspec.DecodeError, RecursionError):
+    except RecursionError:
+        yield Problem("nested too deeply")
+    except (ValueError, msgspec.DecodeError):
         yield from _salvage(line)
     else:
         yield _checked(entry)
@@ -49,7 +52,8 @@ def _last_entry(torn: str) -> Iterator[Json]:
     """The whole object that ends a torn line, if one does. Looks at a bounded number of starts."""
     if not torn.endswith("\n"):
         return  # still being written: what looks like an entry is a part of one
-    for start, _ in zip(re.finditer(r'(?<=.)\{"', torn), range(200), strict=False):
+    tries = min(200, _SALVAGE_CHARACTERS // len(torn))
+    for start, _ in zip(re.finditer(r'(?<=.)\{"', torn), range(tries), strict=False):
         try:
             entry = msgspec.json.decode(torn[start.start() :])
         except (ValueError, msgspec.DecodeError, RecursionError):

@@ -3,6 +3,7 @@
 from everlog.sources.claude_code import entries, files
 from everlog.sources.claude_code.line import CLIENT, State
 from everlog.sources.contract import Adapter
+from everlog.sources.fields import cwds
 
 ADAPTER = Adapter(
     CLIENT,
@@ -13,5 +14,5 @@ ADAPTER = Adapter(
     transcripts=files.transcripts,
     companions=files.companions,
     sidecar_key=files.sidecar_key,
-    folders=files.folders,
+    folders=cwds,
 )

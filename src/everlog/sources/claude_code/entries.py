@@ -1,8 +1,9 @@
 """What each type of transcript line becomes."""
 
+from datetime import datetime
 from typing import Any
 
-from everlog.records import make_id
+from everlog.records import Record, Standing, make_id, revision
 from everlog.sources.claude_code import files, messages, prompts
 from everlog.sources.claude_code.line import CLIENT, Line, State
 from everlog.sources.contract import UNDATED, Json, Parsed, Problem, Source
@@ -47,7 +48,10 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
         yield Problem("no readable timestamp, so the time is inferred")
     match entry:
         case {"type": "user" | "assistant"}:
-            yield from messages.message(line)
+            found = list(messages.message(line))
+            if any(isinstance(r, Record) and (r.role, r.type) == ("user", "text") for r in found):
+                _notice_rewind(line)
+            yield from found
         case {"type": "progress"}:
             yield from _progress(line)
         case {"type": "attachment", "attachment": {"type": str(kind)} as attachment}:
@@ -75,6 +79,15 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
             yield Problem(f"unknown line type {kind[:40]!r}")
         case _:
             yield Problem("a line without a type")
+
+
+def _notice_rewind(line: Line) -> None:
+    """A second prompt after one line means that the user went back and left the first behind."""
+    match line.entry:
+        case {"uuid": str(uuid), "parentUuid": str(parent)} if not line.source.occurrence(uuid):
+            key = make_id("after", line.state.session, parent)
+            if line.source.occurrence(key):
+                line.source.abandon(key)
 
 
 def _progress(line: Line) -> Parsed:
@@ -149,4 +162,11 @@ def _backups(line: Line, tracked: Any) -> Parsed:
                 if text is not None:
                     ts = moment(backup.get("backupTime"), line.source.zone) or UNDATED
                     id = make_id(CLIENT, "backup", name, ts)
-                    yield line.meta(id, "file-backup", text, ts=ts, path=path)
+                    rank = revision(_backup_standing(line.state, ts), len(text))
+                    yield line.meta(id, "file-backup", text, ts=ts, path=path, revision=rank)
+
+
+def _backup_standing(state: State, made: datetime) -> Standing:
+    """A snapshot names no session, and a fork copies its parent's, so its place has to tell."""
+    inherited = made < state.opened if state.opened else state.copying or not state.dated
+    return Standing.COPY if inherited else Standing.FIRST_HAND

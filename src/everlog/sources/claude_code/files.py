@@ -1,12 +1,12 @@
 """Where Claude Code keeps transcripts and their sidecars."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath, PureWindowsPath
 
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+from everlog.sources.fields import UUID
+
 _SIDECAR = re.compile(
     r"""(?:^|/)(
         [^/]+/tool-results/.+
@@ -16,7 +16,6 @@ _SIDECAR = re.compile(
     re.VERBOSE,
 )
 _SAVED_OUTPUT = re.compile(r"([^/\\\n]+)[/\\]tool-results[/\\]([^/\\\s]+)")
-_CWD = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
 
 
 def transcripts() -> list[Path]:
@@ -60,7 +59,3 @@ def output_key(notice: str) -> str | None:
 
 def backup_key(session: str, name: str) -> str:
     return f"file-history/{session}/{name}"
-
-
-def folders(data: bytes) -> list[str]:
-    return [json.loads(text.decode("utf-8", "replace")) for text in set(_CWD.findall(data))]

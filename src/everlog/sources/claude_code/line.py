@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from everlog.records import Record, Standing, make_id, revision
-from everlog.sources.claude_code.files import UUID, session_of
+from everlog.sources.claude_code.files import session_of
 from everlog.sources.contract import UNDATED, Json, Source
-from everlog.sources.fields import moment, string
+from everlog.sources.fields import UUID, moment, string
 
 CLIENT = "claude-code"
 
@@ -36,6 +36,7 @@ class State(msgspec.Struct):
     cwd: str | None = None
     opened: datetime | None = None  # when the file was started, if its first dated line says
     dated: bool = False
+    copying: bool = False  # the latest dated line was a copy of a parent's
     calls: dict[str, Call] = {}
     queue: list[Queued] = []
     backups: dict[str, str] = {}  # the latest backup of each tracked file
@@ -59,6 +60,8 @@ class Line:
         match entry.get("forkedFrom"):
             case {"sessionId": str(parent)}:
                 self.session, copied = parent, True
+        if self.ts is not UNDATED and not nested:
+            state.copying = copied
         self.standing = Standing.COPY if copied else Standing.FIRST_HAND
         self.agent = None
         if entry.get("isSidechain"):

@@ -1,0 +1,63 @@
+"""Tell from its content what a file is, before any of it is stored."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from everlog.ingest.source import SourceFile
+from everlog.sources import ADAPTERS, layouts
+from everlog.sources.contract import Adapter
+
+_HEAD_BYTES = 64 << 10
+_ENTRIES = 200
+# An array, or an object that goes on past its first line.
+_DOCUMENT = re.compile(rb"\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)")
+_JSON_LINE = re.compile(rb'^[^\n]{0,8}\{\s*"', re.MULTILINE)
+
+
+class Examined(NamedTuple):
+    adapter: Adapter[Any]
+    layout: str = layouts.LINES
+    cwd: str | None = None
+
+
+def examine(source: SourceFile) -> Examined | None:
+    """None for a file that is no conversation."""
+    if source.adapter and source.sidecar:
+        return Examined(source.adapter)
+    found = _recognise(source)
+    if found is None:
+        return None
+    with source.reading():
+        cwd = found.adapter.workspace(Path(source.path))
+    named = (
+        cwd for data in islice(source.chunks(1 << 20), 8) for cwd in found.adapter.folders(data)
+    )
+    return found._replace(cwd=cwd or next(named, None))
+
+
+def _recognise(source: SourceFile) -> Examined | None:
+    head = next(source.chunks(_HEAD_BYTES), b"").removeprefix(codecs.BOM_UTF8)
+    if source.adapter:
+        layout = layouts.DOCUMENT if source.path.endswith(".json") else layouts.LINES
+        return Examined(source.adapter, layout) if head else None
+    text = head.decode("utf-8", "replace")
+    for known in ADAPTERS.values():
+        if known.recognises_text(text):
+            return Examined(known, layouts.TEXT)
+    for layout, shape in ((layouts.DOCUMENT, _DOCUMENT.match), (layouts.LINES, _JSON_LINE.search)):
+        if shape(head) and (adapter := next(_takers(source, layout), None)):
+            return Examined(adapter, layout)
+    return None
+
+
+def _takers(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:
+    """The adapters that know one of the file's first entries."""
+    chunks = islice(source.chunks(1 << 20), 2 * layouts.LONGEST >> 20)
+    for data in islice(layouts.cut(chunks, layout), _ENTRIES):
+        for entry in layouts.entries(data, layout):
+            if isinstance(entry, dict):
+                yield from (adapter for adapter in ADAPTERS.values() if adapter.recognises(entry))

@@ -1,0 +1,92 @@
+"""Codex's tools, in the client-neutral terms of `Step`."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from everlog.records import Step
+from everlog.sources.contract import Json
+from everlog.sources.fields import absolute, dig, spell_out, string
+from everlog.sources.scribe import todo
+
+_SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
+_SECTION = re.compile(
+    r"^\*\*\* (?:(Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?|End Patch)",
+    re.MULTILINE,
+)
+_APPLIES = re.compile(r"(?:cd (\S+) && )?apply_?patch\b")
+
+
+def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step]]:
+    """A call's text, and its steps."""
+    name = "cmd" if dig(arguments, "cmd") else "command"
+    if tool in _SHELLS and dig(arguments, name):
+        command = command_line(arguments[name])
+        text, spans = spell_out(arguments | {name: command}, title=tool)
+        folder = absolute(string(arguments.get("workdir")) or ".", cwd) if cwd else None
+        if (patch := _APPLIES.match(command)) and "*** Begin Patch" in command:
+            return text, list(_patch(text, absolute(patch[1], folder) if patch[1] else folder))
+        return text, [Step("command", text=spans[name])]
+    text = spell_out(arguments, title=tool)[0]
+    if tool == "apply_patch":
+        return text, list(_patch(text, cwd))
+    if tool == "update_plan":
+        return text, [todo(dig(arguments, "plan"), "step")]
+    return text, []
+
+
+def command_line(command: Any) -> str:
+    """What the model asked for, without the shell that Codex wraps it in."""
+    match command:
+        case [_, "-c" | "-lc" | "-Command", str(script)] | [_, _, "-Command", str(script)]:
+            return script
+        case ["apply_patch", str(patch)]:
+            return f"apply_patch\n{patch}"
+        case list():
+            return shlex.join(map(str, command))
+    return str(command)
+
+
+def _patch(text: str, cwd: str | None) -> Iterator[Step]:
+    sections = list(_SECTION.finditer(text))
+    ends = [section.start() for section in sections[1:]] + [len(text)]
+    for section, end in zip(sections, ends, strict=False):
+        verb, name, target = section.groups()
+        if not verb:
+            continue
+        path, body = absolute(name.strip(), cwd), text[section.end() : end]
+        if verb == "Add":
+            lines = [line[1:] + "\n" for line in body.split("\n") if line.startswith("+")]
+            yield Step("write", path, "".join(lines))
+        elif verb == "Delete":
+            yield Step("delete", path)
+        elif hunks := body.removesuffix("*** End of File\n"):
+            yield Step("patch", path, (section.end(), section.end() + len(hunks)))
+        if target:
+            yield Step("move", path, absolute(target.strip(), cwd))
+
+
+def changed(changes: Json, cwd: str | None) -> tuple[str, list[Step]]:
+    """The text and steps of a patch that is known only by the changes that it made."""
+    text, steps = "apply_patch", []
+    for name, change in changes.items():
+        path, verb = absolute(name, cwd), str(dig(change, "type"))
+        body = string(dig(change, "content" if verb == "add" else "unified_diff")) or ""
+        text += f"\n*** {verb.capitalize()} File: {path}\n{body}"
+        span = (len(text) - len(body), len(text))
+        if verb == "delete":
+            steps.append(Step("delete", path))
+        elif verb == "add" or body:
+            steps.append(Step("write" if verb == "add" else "patch", path, span))
+        if target := string(dig(change, "move_path")):
+            steps.append(Step("move", path, absolute(target, cwd)))
+    return text, steps
+
+
+def deleted(changes: Any, cwd: str | None) -> list[Step]:
+    return [
+        Step("before", absolute(name, cwd), change["content"])
+        for name, change in (changes.items() if isinstance(changes, dict) else ())
+        if dig(change, "type") == "delete" and string(change.get("content"))
+    ]

@@ -1,0 +1,60 @@
+"""Where Gemini CLI keeps transcripts and their sidecars."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+
+_SIDECAR = re.compile(r"[/\\]tool-outputs[/\\](session-[\w-]+)[/\\]([^/\\\s]+)")
+_WORKSPACE = re.compile(
+    rb"""(?:Workspace\ Directories:\*\*\\n\ +-\ |working\ in\ the\ directory:\x20
+        |"directories":\ ?\[")
+    ((?:[^"\\\x00-\x1f]|\\\\|\\u[0-9a-f]{4}){1,4096})""",
+    re.VERBOSE,
+)
+
+
+def transcripts() -> list[Path]:
+    root = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+    return [
+        Path(parent, name)
+        for chats in root.glob("tmp/*/chats")
+        for parent, _, names in os.walk(chats)
+        for name in names
+        if name.endswith((".json", ".jsonl"))
+    ]
+
+
+def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
+    """Found by layout alone. A transcript's name ends with the start of its session's id."""
+    if transcript.parent.name == "chats":
+        project, start = transcript.parent.parent, transcript.stem.rpartition("-")[2]
+    elif transcript.parent.parent.name == "chats":
+        project, start = transcript.parents[2], transcript.parent.name
+    else:
+        return
+    if re.fullmatch(r"[\w-]+", start):
+        for path in sorted(project.glob(f"tool-outputs/session-{start}*/*")):
+            if not path.is_symlink() and (key := sidecar_key(path)):
+                yield path, key
+        yield from ((path, None) for path in sorted(transcript.parent.glob(f"{start}*/*.jsonl")))
+
+
+def sidecar_key(path: PurePath | str) -> str | None:
+    """From a sidecar's path, or from the notice that names it."""
+    found = _SIDECAR.search(str(path))
+    return f"tool-outputs/{found[1]}/{found[2]}" if found else None
+
+
+def workspace(transcript: Path) -> str | None:
+    for chats in transcript.parents[:2]:
+        marker = chats.parent / ".project_root"
+        if chats.name == "chats" and marker.is_file():
+            return marker.read_text("utf-8", "replace").strip() or None
+    return None
+
+
+def folders(data: bytes) -> list[str]:
+    found = dict.fromkeys(_WORKSPACE.findall(data))
+    return [json.loads(f'"{text.decode("utf-8", "replace")}"') for text in found]

@@ -1,0 +1,71 @@
+"""Gemini CLI's tools, in the client-neutral terms of `Step`."""
+
+import re
+from typing import Any
+
+from everlog.records import Record, Step
+from everlog.sources.contract import Json, Source
+from everlog.sources.fields import absolute, dig, listed, moment, spell_out, string
+from everlog.sources.gemini_cli import files
+from everlog.sources.scribe import Scribe, todo
+
+# A command that fails still has the status `success`.
+_FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+
+
+def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step]]:
+    """A call's text, and its steps."""
+    text, spans = spell_out(arguments, title=tool)
+    name = string(dig(arguments, "file_path")) or string(dig(arguments, "absolute_path"))
+    path = name and absolute(name, cwd)
+    match tool:
+        case "run_shell_command" if "command" in spans:
+            return text, [Step("command", text=spans["command"])]
+        case "read_file" if path:
+            return text, [Step("read", path)]
+        case "write_file" if path and "content" in spans:
+            return text, [Step("write", path, spans["content"])]
+        case "replace" if path and "new_string" in spans and "old_string" in spans:
+            if not arguments["old_string"]:  # which creates the file
+                return text, [Step("write", path, spans["new_string"])]
+            every = (
+                arguments.get("allow_multiple") or arguments.get("expected_replacements", 1) != 1
+            )
+            return text, [Step("edit", path, spans["new_string"], spans["old_string"], bool(every))]
+        case "write_todos":
+            return text, [todo(dig(arguments, "todos"), "description")]
+    return text, []
+
+
+def result(id: str, call: Json, action: Record, scribe: Scribe, source: Source) -> Record:
+    responses = [dig(part, "functionResponse", "response") for part in listed(call.get("result"))]
+    errors = [dig(response, "error") for response in responses]
+    outputs = [dig(r, "output") or dig(r, "error") or r for r in responses if r]
+    shown = call.get("resultDisplay")
+    text = spell_out(outputs[0] if len(outputs) == 1 else outputs)[0] or string(shown) or ""
+    failed = call.get("status") in ("error", "cancelled") or any(errors)
+    if action.tool == "run_shell_command":
+        failed |= bool(_FAILED.search(text[-500:]))
+    if text.startswith("Output too large"):
+        text = _whole(text, shown, source)
+
+    steps = []
+    if action.path and not failed:
+        if before := string(dig(shown, "originalContent")):
+            steps.append(Step("before", action.path, before))
+        if isinstance(after := dig(shown, "newContent"), str):
+            steps.append(Step("after", action.path, after))
+    fields = {"path": action.path, "echo": action.echo, "steps": steps or None, "error": failed}
+    record = scribe.result(id, action.tool or "tool", action.call, _unwrapped(text), **fields)
+    record.ts = moment(call.get("timestamp"), source.zone) or record.ts
+    return record
+
+
+def _whole(cut: str, shown: object, source: Source) -> str:
+    """The sidecar has all of a long output. Failing that, the screen's copy may."""
+    key = files.sidecar_key(cut[:1000])
+    return (key and source.sidecar(key)) or max(cut, string(shown) or "", key=len)
+
+
+def _unwrapped(text: str) -> str:
+    return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")

@@ -1,0 +1,103 @@
+"""How a source's bytes divide into entries. Whatever the layout, an entry is called a line.
+
+| Layout     | An entry is                                                            |
+|------------|------------------------------------------------------------------------|
+| `lines`    | a line of JSON                                                         |
+| `text`     | a line of plain text                                                   |
+| `document` | an outermost JSON object, with the commas and brackets that precede it |
+"""
+
+import codecs
+from collections.abc import Iterable, Iterator
+
+from everlog.sources import jsonl
+from everlog.sources.contract import Json, Problem
+
+LINES, TEXT, DOCUMENT = "lines", "text", "document"
+LONGEST = 128 << 20  # bytes in one entry
+_BETWEEN = b"[], \t\r\n" + codecs.BOM_UTF8
+
+
+class Cutter:
+    """Cuts entries from bytes as they come. One past the limit is not held, and comes as None."""
+
+    def __init__(self, layout: str) -> None:
+        self._ends = _ObjectEnds() if layout == DOCUMENT else _line_ends
+        self._parts: list[bytes] = []
+        self.waiting = 0  # bytes of the unfinished entry
+
+    def feed(self, data: bytes) -> Iterator[tuple[bytes | None, int]]:
+        """Each entry that ends in `data`, and where."""
+        start = 0
+        for end in self._ends(data):
+            self._hold(data[start:end])
+            yield self.rest(), end
+            start = end
+        self._hold(data[start:])
+
+    def rest(self) -> bytes | None:
+        entry = b"".join(self._parts) if self.waiting <= LONGEST else None
+        self._parts, self.waiting = [], 0
+        return entry
+
+    def _hold(self, part: bytes) -> None:
+        self.waiting += len(part)
+        self._parts.append(part)
+        if self.waiting > LONGEST:
+            self._parts.clear()
+
+
+def cut(chunks: Iterable[bytes], layout: str) -> Iterator[bytes | None]:
+    cutter = Cutter(layout)
+    for data in chunks:
+        yield from (entry for entry, _ in cutter.feed(data))
+    if cutter.waiting:
+        yield cutter.rest()
+
+
+def entries(data: bytes | None, layout: str) -> Iterator[Json | Problem]:
+    """What one cut holds: mostly one entry, but a damaged line may give more or none."""
+    if data is None:
+        yield Problem(f"longer than {LONGEST >> 20} MB")
+    elif layout == TEXT:
+        yield {"line": data.decode("utf-8-sig", "replace")}
+    elif layout == DOCUMENT:
+        start = data.find(b"{") if b"{" in data else len(data)
+        if data[:start].strip(_BETWEEN):
+            yield Problem("not a JSON object")
+        if start < len(data):
+            yield from jsonl.entries(data[start:] + b"\n")
+    else:
+        yield from jsonl.entries(data)
+
+
+def _line_ends(data: bytes) -> Iterator[int]:
+    end = 0
+    while end := data.find(b"\n", end) + 1:
+        yield end
+
+
+class _ObjectEnds:
+    """Counts braces outside strings. It parses nothing, so a bad value stops nothing."""
+
+    def __init__(self) -> None:
+        self._escape = b""  # a backslash that ended the bytes before
+        self._quotes = self._depth = 0
+
+    def __call__(self, data: bytes) -> list[int]:
+        import numpy as np
+
+        plain = (self._escape + data).replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        codes = np.frombuffer(plain, np.uint8)[len(self._escape) :]
+        self._escape = b"\\" if plain.endswith(b"\\") else b""
+        quotes = np.flatnonzero(codes == ord('"'))
+        braces = np.flatnonzero((codes == ord("{")) | (codes == ord("}")))
+        braces = braces[(np.searchsorted(quotes, braces) + self._quotes) % 2 == 0]
+        self._quotes += len(quotes)
+        if not len(braces):
+            return []
+        depths = self._depth + np.cumsum(np.where(codes[braces] == ord("{"), 1, -1))
+        depths -= np.minimum(np.minimum.accumulate(depths), 0)  # a stray `}` closes nothing
+        self._depth = int(depths[-1])
+        ends: list[int] = (braces[depths == 0] + 1).tolist()
+        return ends
