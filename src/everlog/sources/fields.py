@@ -105,6 +105,18 @@ def cwds(data: bytes) -> list[str]:
     return [json.loads(text.decode("utf-8", "replace")) for text in found]
 
 
+def block_text(content: Any) -> str:
+    """The words in a message's content: a string, or blocks of which some are text."""
+    match content:
+        case str(text) | {"text": str(text)}:
+            return text
+        case list(blocks):
+            return "\n".join(map(block_text, blocks))
+        case {"type": str(kind)} if re.search("image|audio|file|document", kind):
+            return f"[{kind}]"  # binary payloads stay in the originals
+    return spell_out(content)[0]
+
+
 def spell_out(value: Any, title: str = "") -> tuple[str, dict[str, tuple[int, int]]]:
     """Nested JSON as `name: value` lines, and the span of each value in them.
 

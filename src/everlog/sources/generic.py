@@ -1,11 +1,18 @@
-"""Generic JSONL: `{ts, role, text}`, up to all seven fields."""
+"""Generic files: `{ts, role, text}` up to all seven fields, or OpenAI-style `messages`."""
+
+import re
+from datetime import datetime
+from typing import Any
 
 import msgspec
 
 from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
+from everlog.sources import dates
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
-from everlog.sources.fields import moment
+from everlog.sources.fields import block_text, dig, embedded, listed, moment, spell_out, string
+from everlog.sources.scribe import Scribe
 
+CLIENT = "generic"
 ROLES = {
     "user": "user",
     "human": "user",
@@ -17,14 +24,22 @@ ROLES = {
     "system": "system",
     "developer": "system",
 }
+_TEXTS = ("text", "content", "message")
+_SESSIONS = ("session", "sessionid", "conversationid")
+_FILLER = re.compile(r"[\s_-]")
 
 
 class State(msgspec.Struct):
     previous: str | None = None
+    tools: dict[str, str] = {}  # of the latest message's calls
 
 
 def recognises(entry: Json) -> bool:
-    return {"role", "text"} <= _by_name(entry).keys()
+    fields = _by_name(entry)
+    messages = [_by_name(m) for m in listed(fields.get("messages")) if isinstance(m, dict)]
+    return {"role", "text"} <= fields.keys() or any(
+        _role(message) and message.keys() & _TEXTS for message in (fields, *messages)
+    )
 
 
 def parse(entry: Json, state: State, source: Source) -> Parsed:
@@ -32,39 +47,67 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
         yield _exported(entry, source)
         return
     fields = _by_name(entry)
-    text = fields.get("text")
-    role = ROLES.get(str(fields.get("role")).strip().lower())
-    kind = (_label(fields.get("type")) or ("result" if role == "tool" else "text")).lower()
-    if not isinstance(text, str):
+    if "role" in fields or not isinstance(fields.get("messages"), list):
+        yield from _message(fields, {}, state, source)
+        return
+    messages = [_by_name(m) if isinstance(m, dict) else {} for m in fields["messages"]]
+    # A conversation with no id goes by its opening, which stays the same as it grows.
+    opening = next((n for n, m in enumerate(messages) if _role(m) == "assistant"), len(messages))
+    said = [(_role(m), _text(m)) for m in messages[: opening + 1]]
+    ts = dates.read(_first(fields, dates.NAMES), source.zone, source.date_order)
+    session = _label(_first(fields, (*_SESSIONS, "id"))) or make_id(ts, said)
+    state.previous = None
+    for message in messages:
+        shared = {"session": session, "model": fields.get("model"), "ts": ts}
+        yield from _message(message, shared, state, source)
+
+
+def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed:
+    text, role, calls = _text(fields), _role(fields), listed(fields.get("toolcalls"))
+    if text is None and not calls:
         yield Problem('"text" is missing or not a string')
         return
     if role is None:
         yield Problem(f'"role" is not one of {", ".join(ROLES)}')
         return
-    stamp = fields.get("ts", fields.get("timestamp"))
-    ts = moment(stamp, source.zone)
-    if ts is None:
-        cause = '"ts" is not year first or an epoch time' if stamp else '"ts" is missing'
+    stamp = _first(fields, dates.NAMES)
+    ts = dates.read(stamp, source.zone, source.date_order)
+    if ts is None and (stamp or "text" in fields):  # OpenAI-style messages have none
+        cause = '"ts" is no date, or not a clear one' if stamp else '"ts" is missing'
         yield Problem(f"{cause}, so the time is inferred")
 
-    session = _label(fields.get("session"))
+    session = _label(_first(fields, _SESSIONS)) or shared.get("session")
     # Without a time, the line before tells this "yes" from one in another file.
-    key = make_id(session, ts or state.previous, role, text)
-    state.previous = key
-    yield Record(
-        ts=ts or UNDATED,
-        actor=_label(fields.get("actor")) or role,
-        role=role,
-        # Types of Everlog's own, such as marks, cannot be forged by a file.
-        type=kind if kind in SAID_TYPES else "meta",
-        kind=None if kind in SAID_TYPES else kind,
-        text=text,
-        model=_label(fields.get("model")),
-        session=session,
-        id=make_id(key, source.occurrence(key)),
-        client="generic",
-        revision=revision(Standing.FIRST_HAND),
+    state.previous = key = make_id(session, ts or state.previous, role, text, *calls)
+    id = make_id(key, source.occurrence(key))
+    about: datetime | None = shared.get("ts")
+    model = _label(fields.get("model") or (shared.get("model") if role == "assistant" else None))
+    scribe = Scribe(CLIENT, session, ts or about, model=model, ts_inferred=ts is None)
+    if text is not None and (text or not calls):
+        yield _said(id, role, text, fields, scribe, state)
+    if calls:
+        state.tools = {}
+    for number, call in enumerate(calls):
+        tool, name = string(dig(call, "function", "name")) or "tool", string(dig(call, "id"))
+        state.tools[name or ""] = tool
+        arguments = spell_out(embedded(dig(call, "function", "arguments")), title=tool)[0]
+        yield scribe.action(make_id(id, number), tool, name, arguments)
+
+
+def _said(id: str, role: str, text: str, fields: Json, scribe: Scribe, state: State) -> Record:
+    kind = (_label(fields.get("type")) or "message").lower()
+    if kind == "message" or kind in ROLES:
+        kind = "result" if role == "tool" else "text"
+    call = _label(fields.get("toolcallid"))
+    tool = state.tools.get(call) if call else None
+    # Types of Everlog's own, such as marks, cannot be forged by a file.
+    record = scribe.record(
+        id, role, kind if kind in SAID_TYPES else "meta", text, call=call, tool=tool
     )
+    record.kind = None if kind in SAID_TYPES else kind
+    record.actor = _label(_first(fields, ("actor", "name"))) or tool or role
+    record.model = _label(fields.get("model")) or record.model
+    return record
 
 
 def _exported(entry: Json, source: Source) -> Record | Problem:
@@ -75,15 +118,30 @@ def _exported(entry: Json, source: Source) -> Record | Problem:
         return Problem("not a whole exported record")
     record.ts = moment(record.ts, source.zone) or UNDATED
     record.revision = revision(Standing.UNDATED)
+    if record.type not in SAID_TYPES:
+        record.type, record.kind, record.data = "meta", record.type, None
     return record
 
 
 def _by_name(entry: Json) -> Json:
-    return {name.strip().lower(): value for name, value in entry.items()}
+    return {_FILLER.sub("", name).lower(): value for name, value in entry.items()}
+
+
+def _first(fields: Json, names: tuple[str, ...]) -> Any:
+    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
+
+
+def _role(fields: Json) -> str | None:
+    return ROLES.get(str(fields.get("role")).strip().lower())
+
+
+def _text(fields: Json) -> str | None:
+    values = [fields[name] for name in _TEXTS if isinstance(fields.get(name), str | list)]
+    return block_text(values[0]) if values else None
 
 
 def _label(value: object) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
-ADAPTER = Adapter("generic", version=1, recognises=recognises, state=State, parse=parse)
+ADAPTER = Adapter(CLIENT, version=1, recognises=recognises, state=State, parse=parse)

@@ -7,7 +7,7 @@ from everlog.records import Record, Standing, Step, make_id, revision
 from everlog.sources.codex import tools
 from everlog.sources.codex.thread import Call, Line
 from everlog.sources.contract import Json, Parsed
-from everlog.sources.fields import dig, embedded, listed, local_path, spell_out, string
+from everlog.sources.fields import block_text, dig, embedded, listed, local_path, string
 
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _REFUSAL = re.compile(
@@ -46,7 +46,8 @@ def output(line: Line, item: Json) -> Parsed:
     known = state.calls.get(id or "") or Call(string(item.get("name")) or "tool")
     value = embedded(item.get("output", item.get("result")))
     code = dig(value, "metadata", "exit_code")
-    parts = _parts(value["output"] if code is not None else item.get("output", value))
+    content = value.get("output") if code is not None else item.get("output", value)
+    parts = [block_text(part) for part in listed(content) or [content]]
     if id and id == state.script:
         parts = [part for part in parts if not _repeats(part, state.repeated)]
         state.script = None
@@ -142,15 +143,7 @@ def _outcome(event: Json) -> tuple[str, bool]:
     streams = [string(event.get(name)) or "" for name in ("stdout", "stderr")]
     text = string(event.get("aggregated_output")) or "".join(streams)
     other = dig(result, "content") or dig(result, "Err") or event.get("error")
-    return text or "\n".join(_parts(other)), bool(failed)
-
-
-def _parts(value: Any) -> list[str]:
-    return [
-        string(dig(part, "text"))
-        or ("[image]" if "image" in str(dig(part, "type")) else spell_out(part)[0])
-        for part in listed(value) or [value]
-    ]
+    return text or block_text(other), bool(failed)
 
 
 def _repeats(part: str, outputs: list[str]) -> bool:
@@ -158,4 +151,4 @@ def _repeats(part: str, outputs: list[str]) -> bool:
     value = embedded(part)
     if outputs and (value == {} or '{"chunk_id":' in part[:200]):
         return True
-    return make_id("\n".join(_parts(dig(value, "content") or part)).strip()) in outputs
+    return make_id(block_text(dig(value, "content") or part).strip()) in outputs

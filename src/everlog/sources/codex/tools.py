@@ -26,11 +26,11 @@ def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step
         text, spans = spell_out(arguments | {name: command}, title=tool)
         folder = absolute(string(arguments.get("workdir")) or ".", cwd) if cwd else None
         if (patch := _APPLIES.match(command)) and "*** Begin Patch" in command:
-            return text, list(_patch(text, absolute(patch[1], folder) if patch[1] else folder))
+            return text, list(patch_steps(text, absolute(patch[1], folder) if patch[1] else folder))
         return text, [Step("command", text=spans[name])]
     text = spell_out(arguments, title=tool)[0]
     if tool == "apply_patch":
-        return text, list(_patch(text, cwd))
+        return text, list(patch_steps(text, cwd))
     if tool == "update_plan":
         return text, [todo(dig(arguments, "plan"), "step")]
     return text, []
@@ -48,7 +48,7 @@ def command_line(command: Any) -> str:
     return str(command)
 
 
-def _patch(text: str, cwd: str | None) -> Iterator[Step]:
+def patch_steps(text: str, cwd: str | None) -> Iterator[Step]:
     sections = list(_SECTION.finditer(text))
     ends = [section.start() for section in sections[1:]] + [len(text)]
     for section, end in zip(sections, ends, strict=False):

@@ -1,0 +1,180 @@
+"""Aider's Markdown history: `#### ` starts the user's lines, `> ` its own, and the rest is the model's."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from everlog.records import Record, Step, make_id
+from everlog.sources.contract import Adapter, Json, Parsed, Source
+from everlog.sources.fields import absolute, moment, spell_out
+from everlog.sources.scribe import Scribe
+
+CLIENT = "aider"
+_OPENING = "# aider chat started at "
+_MARKS = {"user": "#### ", "tool": "> "}
+_OWN_OUTPUT = re.compile(
+    r'^(?:> (?:Applied edit to |Added .* to the chat|Aider v\d|\$ aider)|<div class="chat-transcript")',
+    re.MULTILINE,
+)
+_MODEL = re.compile(r"^(?:Main model|Model): (\S+) with ", re.MULTILINE)
+_APPLIED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
+_RUN = re.compile(r"(?:!|/run\s|/test\s|/(?=git\s))\s*(?=\S)")
+_EDIT = re.compile(
+    r"^<{5,9} (?:SEARCH|ORIGINAL)\n(.*?)^={5,9}\n(.*?)^>{5,9} (?:REPLACE|UPDATED)$",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+class State(msgspec.Struct):
+    session: str | None = None
+    started: datetime | None = None
+    model: str | None = None
+    id: str = ""  # of the open message: a hash of all that was said before it in the session
+    speaker: str = "preface"
+    lines: list[str] = []  # of the open message
+    reply: str = ""  # the latest, whose edits Aider goes on to apply
+    fenced: bool = False
+    strict: bool = False  # marked lines end in two spaces, which tells them from the model's
+
+
+def recognises_text(head: str) -> bool:
+    """A history starts with its first session. An excerpt needs both kinds of marked line."""
+    excerpt = re.search("^#### ", head, re.MULTILINE) and _OWN_OUTPUT.search(head)
+    return head.lstrip().startswith(_OPENING) or bool(excerpt)
+
+
+def parse(entry: Json, state: State, source: Source) -> Parsed:
+    whole, line = entry["line"].endswith("\n"), entry["line"].rstrip("\r\n")
+    if not whole:
+        # Still being written, perhaps: a part of a mark must not pass for the model's words.
+        line = line.rstrip("\ufffd")
+        marks = (_OPENING, *_MARKS.values())
+        if any(mark.startswith(line) for mark in marks) or line.startswith(_OPENING):
+            return
+    if line.startswith(_OPENING) and (started := moment(line[len(_OPENING) :], source.zone)):
+        yield from _close(state, source, "preface")
+        state.session = f"aider-{re.sub('[^0-9]', '', line)}"
+        state.id, state.started, state.fenced, state.strict = state.session, started, False, False
+        return
+
+    speaker = _speaker(line, state)
+    if speaker is None and not whole and line.startswith(tuple(_MARKS.values())):
+        return
+    if speaker:
+        state.strict |= bool(state.started) and line.endswith("  ")
+        state.fenced, line = False, line[len(_MARKS[speaker]) :].removesuffix("  ")
+    elif not line.strip() and state.speaker in _MARKS:
+        yield from _close(state, source, "assistant")
+        return
+    else:
+        state.fenced ^= line.lstrip().startswith("```")
+        speaker = "preface" if state.speaker == "preface" else "assistant"
+    if speaker != state.speaker:
+        yield from _close(state, source, speaker)
+    state.lines.append(line)
+
+
+def _speaker(line: str, state: State) -> str | None:
+    """Nothing is escaped, so the model's own headings and quotes look much like marks."""
+    sure = line.endswith("  ")
+    if (state.strict and not sure) or (state.fenced and not (sure and state.strict)):
+        return None
+    return next((name for name, mark in _MARKS.items() if f"{line} ".startswith(mark)), None)
+
+
+def _close(state: State, source: Source, following: str) -> Iterator[Record]:
+    yield from unfinished(state, source)
+    if text := _text(state):
+        state.id, state.session = make_id(state.id, text), state.session or _excerpt_session(text)
+        if state.speaker == "tool":
+            state.model = next(reversed(_MODEL.findall(text)), state.model)
+        else:
+            state.reply = text if state.speaker == "assistant" else ""
+    state.speaker, state.lines = following, []
+
+
+def unfinished(state: State, source: Source) -> Iterator[Record]:
+    text, id = _text(state), make_id(CLIENT, state.id, state.speaker)
+    if not text:
+        return
+    if not state.id:  # the first words of an excerpt, which has no session line to go by
+        id = make_id(id, text)
+    session = state.session or _excerpt_session(text)
+    # Only a session's start is dated.
+    scribe = Scribe(
+        CLIENT, session, state.started, model=state.model, cwd=source.cwd, ts_inferred=True
+    )
+    if state.speaker == "assistant":
+        yield scribe.reply(id, text)
+    elif state.speaker != "user":
+        yield scribe.meta(id, "notice", text)
+        yield from _applied(id, text, state.reply, scribe, source.cwd)
+    elif run := _RUN.match(text):
+        yield scribe.action(
+            id, "run", None, text, [Step("command", text=(run.end(), len(text)))], "user"
+        )
+    elif re.fullmatch(r"/[\w-]+|<blank>", text):
+        yield scribe.meta(id, "command", text)
+    else:
+        yield scribe.prompt(id, text)
+
+
+def _applied(id: str, notice: str, reply: str, scribe: Scribe, cwd: str | None) -> Iterator[Record]:
+    """The model's edits become calls once Aider says that it has made them."""
+    for number, applied in enumerate(_APPLIED.finditer(notice)):
+        name = applied[1].strip()
+        edits = list(_edits(reply, name))
+        if not edits:
+            continue
+        call, path = make_id(id, number), absolute(name, cwd)
+        text, spans = spell_out({"path": name, "edits": edits}, title="edit")
+        steps = [
+            Step("edit", path, spans[f"edits.{n}.new"], spans[f"edits.{n}.old"])
+            if edit["old"]
+            else Step("write", path, spans[f"edits.{n}.new"])
+            for n, edit in enumerate(edits)
+        ]
+        yield scribe.action(call, "edit", call, text, steps)
+        yield scribe.result(make_id(call), "edit", call, applied[0], path=path)
+
+
+def _edits(reply: str, name: str) -> Iterator[dict[str, str | None]]:
+    """A file's name stands on a line of its own, just before its block or just inside the fence."""
+    start, current = 0, None
+    for block in _EDIT.finditer(reply):
+        before = [line.strip("`*#: ") for line in reply[start : block.start()].splitlines()[-3:]]
+        names = [line for line in before if line == name or re.fullmatch(r"\S+\.\w+", line)]
+        start, current = block.end(), names[-1] if names else current
+        if current == name:
+            yield {"old": block[1], "new": block[2]}
+    whole = rf"^[`*#: ]*{re.escape(name)}[`*: ]*\n(`{{3,}})[\w+-]*\n(.*?)^\1$"
+    if not start and (found := re.search(whole, reply, re.MULTILINE | re.DOTALL)):
+        yield {"old": None, "new": found[2]}
+
+
+def _excerpt_session(opening: str) -> str:
+    return f"aider-{make_id(opening)}"
+
+
+def _text(state: State) -> str:
+    return "\n".join(state.lines).strip("\n").rstrip()
+
+
+def workspace(history: Path) -> str | None:
+    """Aider keeps its history in the repository's root. A file of another name is a copy."""
+    return str(history.parent) if history.name == ".aider.chat.history.md" else None
+
+
+ADAPTER = Adapter(
+    CLIENT,
+    version=1,
+    recognises=lambda _: False,
+    recognises_text=recognises_text,
+    state=State,
+    parse=parse,
+    unfinished=unfinished,
+    workspace=workspace,
+)

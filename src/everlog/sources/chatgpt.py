@@ -1,0 +1,135 @@
+"""ChatGPT's export. An entry is a whole conversation, whose messages form a tree."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from everlog.records import Record, Step, make_id
+from everlog.sources import tree
+from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
+from everlog.sources.fields import dig, listed, moment, spell_out, string
+from everlog.sources.scribe import Scribe
+
+CLIENT = "chatgpt"
+_SETTINGS = ("user_editable_context", "model_editable_context")
+_NOT_CONTENT = ("content_type", "language", "response_format_name", "tether_id", "assets")
+
+
+class State(msgspec.Struct):
+    pass
+
+
+def recognises(entry: Json) -> bool:
+    return isinstance(entry.get("mapping"), dict) and any(
+        name in entry for name in ("current_node", "create_time", "conversation_id")
+    )
+
+
+def parse(entry: Json, state: State, source: Source) -> Parsed:
+    if not isinstance(entry.get("mapping"), dict):
+        yield Problem("a conversation without messages")
+        return
+    nodes = {name: node for name, node in entry["mapping"].items() if isinstance(node, dict)}
+    session = string(entry.get("conversation_id")) or string(entry.get("id"))
+    session = session or make_id(entry.get("create_time"), next(iter(nodes), None))
+    parents = {name: string(node.get("parent")) for name, node in nodes.items()}
+    stamps = {
+        name: moment(dig(node, "message", "create_time"), source.zone)
+        for name, node in nodes.items()
+    }
+    begun = moment(entry.get("create_time"), source.zone) or min(
+        filter(None, stamps.values()), default=moment(entry.get("update_time"), source.zone)
+    )
+    times = _times(parents, stamps, begun or UNDATED)
+    written = sorted(times, key=times.__getitem__)
+    turnovers = tree.turnovers(parents, written, string(entry.get("current_node")))
+
+    if title := string(entry.get("title")):
+        yield Scribe(CLIENT, session, begun).meta(make_id(CLIENT, session, title), "title", title)
+    for name in written:
+        message, parent = nodes[name].get("message"), parents[name]
+        if not isinstance(message, dict):
+            continue
+        scribe = Scribe(
+            CLIENT,
+            session,
+            stamps[name] or times[name],
+            model=string(dig(message, "metadata", "model_slug")),
+            ts_inferred=stamps[name] is None,
+        )
+        answers = dig(nodes.get(parent or ""), "message", "recipient") not in (None, "all")
+        # "Branch in new chat" copies messages with their ids, which only a UUID can vouch for.
+        id = make_id(CLIENT, None if len(name) == 36 else session, name, stamps[name])
+        if dig(message, "author", "role") not in ("user", "assistant", "tool", "system"):
+            yield Problem("a message without a known author")
+            continue
+        for record in _message(id, name, parent if answers else None, message, scribe):
+            yield tree.placed(record, turnovers[name])
+
+
+def _times(
+    parents: tree.Parents, stamps: dict[str, datetime | None], begun: datetime
+) -> dict[str, datetime]:
+    """Parents before their children, none of which counts as older than its parent."""
+    times: dict[str, datetime] = {}
+    for start in parents:
+        unplaced: dict[str, None] = {}
+        node: str | None = start
+        while node is not None and node in parents and node not in times and node not in unplaced:
+            unplaced[node] = None
+            node = parents[node]
+        latest = times.get(node or "", begun)
+        for name in reversed(unplaced):
+            times[name] = latest = max(latest, stamps[name] or latest)
+    return times
+
+
+def _message(
+    id: str, name: str, asked: str | None, message: Json, scribe: Scribe
+) -> Iterator[Record]:
+    role, content = message["author"]["role"], message.get("content")
+    kind, text = dig(content, "content_type"), _text(content)
+    recipient = string(message.get("recipient")) or "all"
+    if role == "tool" and (text.strip() or asked):
+        failed = kind == "system_error" or "fail" in str(
+            dig(message, "metadata", "aggregate_result", "status")
+        )
+        tool = string(message["author"].get("name")) or "tool"
+        yield scribe.result(id, tool, asked, text, error=failed)
+    elif not text.strip():
+        return
+    elif kind in _SETTINGS or role == "system":
+        yield scribe.meta(id, "instructions", text)
+    elif dig(message, "metadata", "is_visually_hidden_from_conversation") and role == "user":
+        yield scribe.meta(id, "notice", text)
+    elif role == "user":
+        yield scribe.prompt(id, text)
+    elif kind in ("thoughts", "reasoning_recap"):
+        yield scribe.thinking(id, text)
+    elif recipient != "all":
+        step = Step("command", text=(len(recipient) + 1, len(recipient) + 1 + len(text)))
+        steps = [step] if recipient == "container.exec" else []
+        yield scribe.action(id, recipient, name, f"{recipient}\n{text}", steps)
+    else:
+        yield scribe.reply(id, text)
+
+
+def _text(content: Any) -> str:
+    """Pictures and sound stay in the export; what was said aloud has a transcript among the parts."""
+    match content:
+        case {"parts": parts}:
+            texts = (string(part) or string(dig(part, "text")) for part in listed(parts))
+            return "\n".join(filter(None, texts))
+        case {"thoughts": list(thoughts)}:
+            texts = (string(dig(t, name)) for t in thoughts for name in ("summary", "content"))
+            return "\n".join(filter(None, texts))
+        case {"text": str(text)} | {"content": str(text)} | {"result": str(text)}:
+            return text
+        case dict():
+            return spell_out({k: v for k, v in content.items() if v and k not in _NOT_CONTENT})[0]
+    return string(content) or ""
+
+
+ADAPTER = Adapter(CLIENT, version=1, recognises=recognises, state=State, parse=parse, repeats=True)
