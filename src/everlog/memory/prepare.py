@@ -22,10 +22,14 @@ _SUMMARIES = 6  # at most so many requests to a language model for one briefing 
 
 class Preparing(Reconstructing, Knowing):
     def ingest(
-        self, path: StrPath | Iterable[StrPath], *, progress: Progress | None = None
+        self,
+        path: StrPath | Iterable[StrPath],
+        *,
+        date_order: str | None = None,
+        progress: Progress | None = None,
     ) -> "Report":
         """Store files, folders or zips. Their conversations are searchable on return."""
-        return self._after(super().ingest(path, progress=progress))
+        return self._after(super().ingest(path, date_order=date_order, progress=progress))
 
     def sync(self, *, progress: Progress | None = None) -> "Report":
         """Store what is new in the clients' own folders."""

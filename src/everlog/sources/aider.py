@@ -1,4 +1,4 @@
-"""Aider's Markdown history: `#### ` starts the user's lines, `> ` its own, and the rest is the model's."""
+"""Aider's Markdown history. `#### ` starts the user's lines and `> ` Aider's own."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ CLIENT = "aider"
 _OPENING = "# aider chat started at "
 _MARKS = {"user": "#### ", "tool": "> "}
 _OWN_OUTPUT = re.compile(
-    r'^(?:> (?:Applied edit to |Added .* to the chat|Aider v\d|\$ aider)|<div class="chat-transcript")',
+    r"^(?:> (?:Applied edit to |Added .* to the chat|Aider v\d|\$ aider)"
+    r'|<div class="chat-transcript")',
     re.MULTILINE,
 )
 _MODEL = re.compile(r"^(?:Main model|Model): (\S+) with ", re.MULTILINE)
@@ -131,9 +132,11 @@ def _applied(id: str, notice: str, reply: str, scribe: Scribe, cwd: str | None) 
             continue
         call, path = make_id(id, number), absolute(name, cwd)
         text, spans = spell_out({"path": name, "edits": edits}, title="edit")
+        # A block that searches for nothing creates its file, or adds to the end of one.
+        whole = edits[0]["old"] is None or "Creat" in notice
         steps = [
             Step("edit", path, spans[f"edits.{n}.new"], spans[f"edits.{n}.old"])
-            if edit["old"]
+            if edit["old"] or n or not whole
             else Step("write", path, spans[f"edits.{n}.new"])
             for n, edit in enumerate(edits)
         ]

@@ -117,7 +117,7 @@ def _message(
 
 
 def _text(content: Any) -> str:
-    """Pictures and sound stay in the export; what was said aloud has a transcript among the parts."""
+    """Pictures and sound are left out. What was said aloud has a transcript among the parts."""
     match content:
         case {"parts": parts}:
             texts = (string(part) or string(dig(part, "text")) for part in listed(parts))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import apsw
 import msgspec
@@ -30,7 +31,8 @@ GROUP BY id HAVING total(size) > 0
 """
 _ROWS = """
 SELECT key, CAST(value AS BLOB) FROM cursorDiskKV WHERE value IS NOT NULL AND (
-    key = 'composerData:' || ?1 OR key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';')
+    key = 'composerData:' || ?1
+    OR key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';')
 ORDER BY rowid
 """
 
@@ -78,7 +80,9 @@ def folders(data: bytes) -> list[str]:
 
 def conversations(database: Path) -> Iterator[Rows]:
     with closing(_open(database)) as db:
-        found = db.execute(_SURVEY).fetchall() if db.table_exists("main", "cursorDiskKV") else []
+        found: list[Any] = (
+            db.execute(_SURVEY).fetchall() if db.table_exists("main", "cursorDiskKV") else []
+        )
     for id, size, *changes in found:
         if re.fullmatch(r"[\w-]+", id):
             yield Rows(f"{id}.json", int(size), f"{size} {changes}", partial(_read, database, id))
