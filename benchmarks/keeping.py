@@ -111,13 +111,13 @@ def draw(source: Path, seed: int) -> dict[str, list[str]]:
     return drawn
 
 
-def found(memory: Memory, drawn: dict[str, list[str]]) -> Iterator[Check]:
+def found(memory: Memory, drawn: dict[str, list[str]], opening: str) -> Iterator[Check]:
     def holds(answer: Answer, string: str) -> bool:
         return any(string.casefold() in hit.text.casefold() for hit in answer.hits)
 
     total = sum(map(len, drawn.values()))
-    for ask, share in ((memory.search, 1), (memory.recall, 0.97)):
-        misses = [(kind, s) for kind in drawn for s in drawn[kind] if not holds(ask(s), s)]
+    for ask, lead, share in ((memory.search, "", 1), (memory.recall, opening, 0.97)):
+        misses = [(kind, s) for kind in drawn for s in drawn[kind] if not holds(ask(lead + s), s)]
         for kind, string in misses:
             print(f"Missed by {ask.__name__}, of the {kind}: {string!r}")
         hits = total - len(misses)
@@ -136,6 +136,7 @@ def main() -> None:
     parser.add_argument("path", type=Path, nargs="?", metavar="PATH")
     parser.add_argument("--runs", type=int, default=3, help="how often to time each side")
     parser.add_argument("--seed", type=int, default=0, help="for drawing the rare strings")
+    parser.add_argument("--opening", default="", help="put before each string that recall gets")
     parser.add_argument("--embed", action="store_true", help="recall with vectors too (slow)")
     arguments = parser.parse_args()
 
@@ -155,7 +156,7 @@ def main() -> None:
                     checks.append(grown(data / f"{name}-earlier-copies", source, work))
                     if arguments.embed:
                         memory.embed()
-                    checks += found(memory, draw(source, arguments.seed))
+                    checks += found(memory, draw(source, arguments.seed), arguments.opening)
             report(title, checks)
 
 
