@@ -16,6 +16,7 @@ COMMANDS = [
     ["recall", "when do we deploy", "--limit", "2"],
     ["recall", "what did we talk about yesterday morning"],
     ["search", "database is locked"],
+    ["episodes"],
 ]
 
 

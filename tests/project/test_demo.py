@@ -16,6 +16,7 @@ ANSWERS = {
     "when do we deploy": ["on Fridays", "on Mondays now"],
     "yesterday morning": ["653 degrees", "read it as unsigned"],
     "database is locked": ["sqlite3.OperationalError"],
+    "episodes": ["signature mismatch", "dead end"],
 }
 
 
