@@ -1,0 +1,171 @@
+"""Check what could silently stop working, and name the mend. Nothing is changed."""
+
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from everlog import config, install, models
+from everlog.archive import Archive
+from everlog.errors import BadInput, Error
+from everlog.index.browse import Stats
+from everlog.ingest import files
+from everlog.ingest.ledger import Ledger
+from everlog.install import clients, entries
+from everlog.install.clients import Client
+from everlog.install.launch import Launch
+from everlog.install.settings import Settings
+from everlog.memory import Memory
+
+# A turn in progress is always a little ahead of the archive.
+_STALLED = timedelta(hours=1)
+_RECENT = timedelta(days=7)
+# The settings with which a user switches every hook off.
+_HOOKS_OFF = {
+    "claude-code": (("disableAllHooks",), True),
+    "codex": (("features", "hooks"), False),
+    "gemini-cli": (("hooksConfig", "enabled"), False),
+}
+
+
+class Check(msgspec.Struct):
+    name: str
+    state: str  # "ok", "warning" or "problem"
+    detail: str
+    mend: str | None = None
+
+
+class Diagnosis(msgspec.Struct):
+    ok: bool  # no check found a problem
+    checks: list[Check]
+
+
+class _Failure(msgspec.Struct):
+    ts: datetime
+    where: str
+    error: str
+
+
+def examine(home: Path, timezone: str | None = None) -> Diagnosis:
+    launch = Launch.of(home)
+    checks = [check for c in clients.known() if c.found for check in _client(c, launch)]
+    if not checks:
+        checks.append(
+            Check("clients", "warning", "None was found.", "Install one, then run `everlog setup`.")
+        )
+    try:
+        with Memory(home, timezone) as memory:
+            stats = memory.stats()
+        checks += [_backlog(home, stats), _unparsed(stats), *_settings_and_model(home, stats)]
+    except Error as error:  # whose message names the mend
+        checks.append(Check("archive", "problem", str(error)))
+    checks.append(_failures(home))
+    return Diagnosis(all(check.state != "problem" for check in checks), checks)
+
+
+def _client(client: Client, launch: Launch) -> list[Check]:
+    try:
+        found = list(_faults(client, launch))
+    except BadInput as error:
+        return [Check(client.name, "problem", str(error), "Correct it, then run `everlog setup`.")]
+    return found or [Check(client.name, "ok", "Hooks and MCP server are in place.")]
+
+
+def _faults(client: Client, launch: Launch) -> Iterator[Check]:
+    read = [install.read(client, path) for path in client.files]
+    for settings in read:
+        for fault in install.unreadable(client, settings):
+            yield Check(client.name, "problem", fault, "Save the file without that.")
+    keys, off = _HOOKS_OFF.get(client.name, ((), None))
+    for settings in read:
+        if keys and settings.get(*keys) is off:
+            detail = f"`{'.'.join(keys)}` in {settings.path} switches all hooks off."
+            yield Check(client.name, "problem", detail, "Remove that setting.")
+    connected = any(entries.present(client, settings) for settings in read)
+    steps = [step for settings in read for step in entries.add(client, settings, launch)]
+    if not connected:
+        yield Check(client.name, "problem", "Not connected.", "Run `everlog setup`.")
+    elif steps:
+        detail = "Connected in part, or to another home or installation."
+        yield Check(client.name, "problem", detail, f"Run `everlog setup` to {'; '.join(steps)}.")
+    elif client.name == "codex" and not _trusted(client, *read):
+        yield Check(client.name, "warning", "The hooks are not trusted yet.", client.manual)
+
+
+def _trusted(codex: Client, hooks: Settings, state: Settings) -> bool:
+    """Codex notes its trust under `<file>:<event in snake case>:<group>:<hook>`."""
+    noted = [
+        key.rsplit(":", 3)[1:]
+        for key, entry in (state.get("hooks", "state", kind=dict) or {}).items()
+        if isinstance(entry, dict) and "trusted_hash" in entry and entry.get("enabled", True)
+        if Path(key.rsplit(":", 3)[0]).resolve() == hooks.path.resolve()
+    ]
+    trusted = {(event.replace("_", ""), *place) for event, *place in noted}
+    return all(
+        (event.lower(), str(keys[2]), str(keys[4])) in trusted
+        for event in codex.events
+        for keys in entries.our_hooks(codex, hooks, event)
+    )
+
+
+def _backlog(home: Path, stats: Stats) -> Check:
+    listed, _ = files.in_order(files.of_clients())
+    if (home / "machine").exists():
+        ledger = Ledger(Archive(home))
+        streams = [ledger.latest(file.path) for file in listed]
+        ledger.db.close()
+        listed = [f for f, s in zip(listed, streams, strict=True) if not s or s.stamp != f.stamp]
+    if not listed:
+        return Check("archive", "ok", f"Up to date: {stats.records:,} records in {home}.")
+    waited = timedelta(seconds=time.time() - min(file.modified for file in listed))
+    return Check(
+        "archive",
+        "problem" if waited > _STALLED else "warning",
+        f"Behind the clients by {len(listed):,} of their files, for {_roughly(waited)}.",
+        "Run `everlog sync`.",
+    )
+
+
+def _unparsed(stats: Stats) -> Check:
+    if not stats.unparsed:
+        return Check("parsing", "ok", "Every line was understood.")
+    detail = f"Unparsed lines, which are kept in the originals: {stats.unparsed:,}."
+    return Check("parsing", "warning", detail, "Upgrade Everlog, then run `everlog reparse`.")
+
+
+def _settings_and_model(home: Path, stats: Stats) -> Iterator[Check]:
+    settings = config.load(home)
+    if not settings.inject.enabled:
+        yield Check("injection", "ok", "Switched off in config.toml.")
+    name = models.resolve(settings.model.embedder or stats.embedder or "default")
+    if models.is_ready(name, config.model_cache()):
+        yield Check("model", "ok", f"{name}: {stats.embedded:,} of {stats.turns:,} turns embedded.")
+    else:
+        detail = f"{name} is not fetched, so recall goes by words only."
+        yield Check("model", "warning", detail, "Run `everlog embed`.")
+
+
+def _failures(home: Path) -> Check:
+    path = home / "failures.jsonl"
+    recent = []
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        try:
+            failure = msgspec.json.decode(line, type=_Failure)
+        except (msgspec.DecodeError, UnicodeError):  # cut short, as by a full disk
+            continue
+        if (age := datetime.now(UTC) - failure.ts.astimezone(UTC)) < _RECENT:
+            recent.append(f"{_roughly(age)} ago, in {failure.where}: {failure.error}")
+    if not recent:
+        return Check("hooks", "ok", f"No failure in the last {_RECENT.days} days.")
+    detail = f"{len(recent):,} failed in the last {_RECENT.days} days, the latest {recent[-1]}"
+    mend = f"Run `everlog sync` to see whether it lasts, then delete {path}."
+    return Check("hooks", "warning", detail, mend)
+
+
+def _roughly(span: timedelta) -> str:
+    if span.days > 1:
+        return f"{span.days} days"
+    minutes = max(span // timedelta(minutes=1), 1)
+    return f"{minutes // 60} hours" if minutes >= 120 else f"{minutes} min"

@@ -1,0 +1,55 @@
+"""How a client starts Everlog: by absolute path, whatever its PATH and working folder."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from everlog import config
+from everlog.install.clients import FOLDER_VARIABLES
+
+VARIABLES = (*FOLDER_VARIABLES, "EVERLOG_MODELS")
+_HOOK = re.compile(r" -m everlog --home .+ hook [\w-]+$", re.DOTALL)
+
+
+class Launch(NamedTuple):
+    command: list[str]  # up to the name of Everlog's command
+    env: dict[str, str]  # for the MCP server, since Codex passes it hardly any of its own
+
+    @classmethod
+    def of(cls, home: Path) -> Self:
+        moved = {name: os.environ.get(name) for name in FOLDER_VARIABLES}
+        env = {
+            name: str(Path(path).expanduser().absolute()) for name, path in moved.items() if path
+        }
+        if os.environ.get("EVERLOG_MODELS") or os.environ.get("XDG_CACHE_HOME"):
+            env["EVERLOG_MODELS"] = str(config.model_cache().absolute())
+        # Clients start us in the user's project. With -P, its files cannot shadow a module.
+        return cls([_python().as_posix(), "-P", "-m", "everlog", "--home", home.as_posix()], env)
+
+    def hook(self, client: str) -> str:
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        return join([*self.command, "hook", client])
+
+    def server(self) -> dict[str, Any]:
+        return {"command": self.command[0], "args": [*self.command[1:], "mcp"]}
+
+
+def is_our_hook(hook: object) -> bool:
+    """Also one that another installation wrote, or for another home."""
+    return isinstance(hook, dict) and bool(_HOOK.search(str(hook.get("command"))))
+
+
+def is_our_server(server: object) -> bool:
+    words = f"{server.get('command')} {server.get('args')}" if isinstance(server, dict) else ""
+    return "everlog" in words and "'mcp'" in words
+
+
+def _python() -> Path:
+    """One name for `python` and `python3`: Codex wants new trust for every changed command."""
+    running = Path(sys.executable)
+    plain = running.with_name("python")
+    return plain if plain.exists() and plain.samefile(running) else running
