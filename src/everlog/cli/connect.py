@@ -108,9 +108,12 @@ def doctor(as_json: bool) -> None:
 @click.command()
 def mcp() -> None:
     """Serve the memory to an assistant over standard input and output."""
+    from everlog.hooks import worker
     from everlog.mcp import serve
 
-    serve(*click.get_current_context().obj)
+    home = _home()
+    # The worker embeds what the server has captured, also for a client that runs no hooks.
+    serve(home, click.get_current_context().obj.timezone, lambda: worker.start(home))
 
 
 def _home() -> Path:

@@ -1,0 +1,165 @@
+"""Tools that find and read what was said."""
+
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Annotated
+
+from msgspec import Meta
+
+from everlog.errors import BadInput
+from everlog.mcp import quote, reconstruct, reply
+from everlog.mcp.desk import Caller
+from everlog.mcp.reply import Reply
+from everlog.mcp.tool import Count, Filtered
+from everlog.memory import Memory
+from everlog.recall.answer import Answer
+
+_NEIGHBOUR = 200  # characters
+_MOST_NEIGHBOURS = 5
+_TURN = 2000  # characters of each record in a session's timeline
+# A turn that is younger than this is still in the model's context.
+_FRESH = timedelta(minutes=2)
+
+Context = Annotated[Count, Meta(description="Records to show on each side")]
+
+
+class Recall(Filtered, kw_only=True):
+    """Find what was said in past conversations, by time, words and meaning. Keep the user's time
+    words in the query ("webhook fix last Tuesday", "what did we do yesterday"). Covers all projects
+    unless one is named. Gives dated verbatim excerpts with ids; "…" marks a cut, which `read`
+    expands. since/until take a date or a phrase, in every tool.
+    """
+
+    query: str
+    also: Annotated[
+        list[str], Meta(max_length=5, description="Other phrasings, or a guess at the answer")
+    ] = []
+    session: str = ""
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        filters = self.filters | {"session": self.session}
+        asking = None if self.since or self.until else _asking(memory, caller)
+        if asking:
+            # The prompt that led to this call would be its best hit, and hide a weak match.
+            filters["until"] = asking
+        answer = memory.recall(
+            self.query,
+            also=self.also,
+            limit=self.count,
+            offset=self.offset,
+            order="rank",
+            cwd=caller.cwd,
+            **filters,
+        )
+        if answer.window and answer.window.end == asking:
+            answer.window = None
+        items = [quote.hit(hit, memory.zone) for hit in answer.hits]
+        # The budget drops the weakest, and what stays is shown in the order of time.
+        found = _page(answer, items, self.offset, memory.zone)
+        kept = sorted(range(len(found.items)), key=lambda n: answer.hits[n].ts)
+        found = found._replace(items=[items[n] for n in kept])
+        episodes = [reconstruct.episode(e, memory.zone) for e in getattr(answer, "episodes", ())]
+        return reply.beside(found, episodes)
+
+
+class Search(Filtered, kw_only=True):
+    """Find the latest records that hold an exact text, such as an error, path, command or name,
+    in any letter case. Covers tool calls and their output too.
+    """
+
+    text: str
+    context: Context = 0
+    session: str = ""
+    type: Annotated[str, Meta(description="Only text, thinking, action, result or note")] = ""
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        filters = self.filters | {"session": self.session, "type": self.type}
+        answer = memory.search(self.text, limit=self.count, offset=self.offset, **filters)
+        latest_first = [
+            _surrounded(memory, hit.id, quote.hit(hit, memory.zone), self.context)
+            for hit in reversed(answer.hits)
+        ]
+        found = _page(answer, latest_first, self.offset, memory.zone)
+        return found._replace(items=found.items[::-1])
+
+
+class Read(Filtered, kw_only=True):
+    """Read one whole record by `id` (offset counts characters), or else a session or period in
+    order (offset counts records).
+    """
+
+    id: str = ""
+    session: str = ""
+    context: Context = 0
+    everything: Annotated[bool, Meta(description="Thinking and tools too, not just dialogue")] = (
+        False
+    )
+    limit: Annotated[int, Meta(ge=1)] = 50
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        if self.id:
+            return self._record(memory)
+        if not (self.session or any(self.filters.values())):
+            raise BadInput("Give an id, a session, a project or a period; `sessions` lists some.")
+        filters = self.filters | {"session": self.session}
+        answer = memory.timeline(
+            limit=self.count, offset=self.offset, everything=self.everything, **filters
+        )
+        items, session = [], None
+        for n, hit in enumerate(answer.hits):
+            title = quote.heading(hit, memory.zone, placed=not n or hit.session != session)
+            items.append(quote.block(title, quote.clip(hit.text, _TURN)))
+            session = hit.session
+        return _page(answer, items, self.offset, memory.zone)
+
+    def _record(self, memory: Memory) -> Reply:
+        found = memory.show(self.id, context=0).record
+        room = reply.ROOM // 3 if self.context else reply.ROOM  # the neighbours need theirs
+        cut = reply.part(quote.heading(found, memory.zone), found.text, self.offset, room)
+        return cut._replace(items=[_surrounded(memory, found.id, cut.items[0], self.context)])
+
+
+class Sessions(Filtered, kw_only=True):
+    """List sessions, the latest first, with their opening prompts; or list the projects."""
+
+    projects: bool = False
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        if self.projects:
+            roots = memory.stats().projects.items()
+            items = [f"{quote.line(root)}: {count:,} records" for root, count in roots]
+            return reply.page(items[self.offset :], self.offset)
+        items = []
+        for one in memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters):
+            labels = [quote.span(one.start, one.end, memory.zone), one.client, one.project]
+            labels += [f"{one.turns:,} turns", one.id and f"session={one.id}"]
+            title = quote.line(" | ".join(filter(None, labels)), 400)
+            items.append(quote.block(title, quote.line(one.opening or "")))
+        return reply.page(items, self.offset, self.count)
+
+
+def _asking(memory: Memory, caller: Caller) -> datetime | None:
+    """When the user gave the caller the prompt that it is working on, if that was just now."""
+    said = [
+        record.ts
+        for record in memory.records(since=datetime.now(UTC) - _FRESH, actor="user", type="text")
+        if caller.client.startswith(record.client)
+        and caller.session in (None, record.session)
+        and not record.agent
+    ]
+    return max(said, default=None)
+
+
+def _surrounded(memory: Memory, id: str, item: str, context: int) -> str:
+    if not context:
+        return item
+    near = memory.show(id, context=min(context, _MOST_NEIGHBOURS))
+    before = [quote.record(other, memory.zone, _NEIGHBOUR, "before") for other in near.before]
+    after = [quote.record(other, memory.zone, _NEIGHBOUR, "after") for other in near.after]
+    return "\n".join([*before, item, *after])
+
+
+def _page(answer: Answer, items: list[str], offset: int, zone: tzinfo) -> Reply:
+    notices = [f"Window: {quote.span(*answer.window, zone)} ({zone})."] if answer.window else []
+    # The budget may end a page earlier than the library did.
+    notices += [notice for notice in answer.notices if not notice.startswith("Showing ")]
+    return reply.page(items, offset, more=answer.next_offset is not None).told(notices)

@@ -1,0 +1,165 @@
+"""Tools for what happened to a project: its files, commits and problems."""
+
+from datetime import tzinfo
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
+
+from everlog.mcp import quote, reply
+from everlog.mcp.desk import Caller
+from everlog.mcp.reply import Reply
+from everlog.mcp.resume import Here
+from everlog.mcp.tool import Count, Filtered, Paged, Tool
+from everlog.memory import Memory
+from everlog.records import Record
+
+if TYPE_CHECKING:
+    from everlog.forensics.commits import Commit
+    from everlog.forensics.episodes import Episode
+    from everlog.forensics.history import Change
+
+# In characters. `read` gives any record whole.
+_SHORT, _LONG = 300, 1500
+_MOST_LISTED = 3
+
+Moment = Annotated[str, Meta(description="A time or a record id. Default: the latest")]
+
+
+class Status(Tool, kw_only=True):
+    """Where a project stands: its branch, last commits, open problems, plan, to-do list, changed
+    files and last exchange.
+    """
+
+    project: Here = ""
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        found, zone = memory.status(self.project or None, cwd=caller.cwd), memory.zone
+        active = f" | last active {quote.moment(found.active, zone)}" if found.active else ""
+        items = [quote.line(f"{found.project} | {found.root}{active}", 400)]
+        named = [("Branch", found.branch), ("Plan", found.plan), ("To do", found.todo)]
+        for label, item in (*named, *(("Pull request", item) for item in found.pull_requests)):
+            if item:
+                title = f"{label}: {quote.moment(item.ts, zone)} | id={item.id[: quote.SHORT_ID]}"
+                items.append(quote.block(title, quote.clip(item.text, _LONG)))
+        items += [quote.record(said, zone, _LONG, "Last said") for said in found.exchange]
+        if touched := [f"{quote.line(file.path)} ({file.changes})" for file in found.files]:
+            items.append(quote.block("Files, with the number of changes:", "\n".join(touched)))
+        items += [_commit(commit, zone) for commit in found.commits]
+        items += [episode(problem, zone) for problem in found.open_episodes]
+        shown = reply.page(items, 0).told(found.notices)
+        return shown._replace(more=shown.more and "`commits` and `episodes` give the rest.")
+
+
+class Episodes(Filtered, kw_only=True):
+    """Past problems, each with its error, the attempts that failed and the fix that worked. Ask
+    before debugging an error that may have come up before. The latest first.
+    """
+
+    query: Annotated[str, Meta(description="Words of the error or fix")] = ""
+    status: Annotated[str, Meta(description="open or resolved")] = ""
+    limit: Annotated[int, Meta(ge=1)] = 5
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        found = memory.episodes(
+            self.query,
+            status=self.status or None,
+            limit=self.count + 1,
+            offset=self.offset,
+            **self.filters,
+        )
+        return reply.page([episode(one, memory.zone) for one in found], self.offset, self.count)
+
+
+class Commits(Filtered, kw_only=True):
+    """Git commits made in past sessions, with the prompt that led to each. The latest first."""
+
+    query: Annotated[str, Meta(description="A hash, or words of the message")] = ""
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        found = memory.commits(self.query, limit=self.count + 1, offset=self.offset, **self.filters)
+        return reply.page([_commit(one, memory.zone) for one in found], self.offset, self.count)
+
+
+class Replay(Tool, kw_only=True):
+    """A file's content at a past moment, rebuilt from recorded edits, even if it was never
+    committed. Says whether it is exact, inferred, partial or unknown. offset counts characters.
+    """
+
+    path: str
+    at: Moment = ""
+    since: Annotated[str, Meta(description="Give the diff from this moment instead")] = ""
+    session: str = ""
+    offset: Count = 0
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        at, session = self.at or None, self.session or None
+        if self.since:
+            diff = memory.diff(self.path, self.since, at, session, cwd=caller.cwd)
+            states, status, text = [diff.before, diff.after], diff.status, diff.diff
+        else:
+            state = memory.replay(self.path, at, session, cwd=caller.cwd)
+            states, status, text = [state], state.status, state.content
+        times = " to ".join(quote.moment(state.at, memory.zone) for state in states)
+        title = quote.line(f"{states[-1].path} | {times} | {status}", 600)
+        notices = [told for state in states for told in (state.reason, *state.notices) if told]
+        return reply.part(title, text or "", self.offset).told(notices)
+
+
+class History(Paged, kw_only=True):
+    """The changes to a file, the latest first, each with its diff, prompt and reasoning. With
+    `line`, the change that wrote that line.
+    """
+
+    path: str
+    at: Moment = ""
+    line: Count = 0
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        found = memory.history(
+            self.path,
+            self.at or None,
+            line=self.line or None,
+            limit=self.count,
+            offset=self.offset,
+            cwd=caller.cwd,
+        )
+        items = [_change(change, memory.zone) for change in found.changes]
+        shown = reply.page(items, self.offset, more=found.next_offset is not None)
+        return shown.told([f"File: {found.path}", *found.notices])
+
+
+def episode(found: "Episode", zone: tzinfo) -> str:
+    title = f"Problem ({found.status}): {quote.heading(found.problem, zone)}"
+    parts = [quote.block(title, quote.clip(quote.excerpt(found.problem.text, found.error), _LONG))]
+    parts += _records(zone, ("Command", found.command))
+    if found.attempts[_MOST_LISTED:]:
+        parts.append(f"Earlier attempts left out: {len(found.attempts) - _MOST_LISTED}")
+    for attempt in found.attempts[-_MOST_LISTED:]:
+        label = "Dead end" if attempt.dead_end else "Tried"
+        parts += _records(zone, *((label, change) for change in attempt.changes[:1]))
+    if fix := found.fix:
+        parts += _records(zone, ("Reasoning", fix.reasoning))
+        parts += [quote.record(change, zone, 600, "Fix") for change in fix.changes[-_MOST_LISTED:]]
+        if earlier := [change.id[: quote.SHORT_ID] for change in fix.changes[:-_MOST_LISTED]]:
+            parts.append(quote.line(f"Earlier changes of the fix: {' '.join(earlier)}"))
+        parts += _records(zone, ("Checked", fix.outcome))
+    return "\n".join(parts)
+
+
+def _commit(found: "Commit", zone: tzinfo) -> str:
+    labels = [quote.moment(found.ts, zone), found.operation, found.hash, found.branch, found.cwd]
+    title = " | ".join(filter(None, [*labels, f"id={found.id[: quote.SHORT_ID]}"]))
+    message = quote.block(quote.line(title, 600), quote.clip(found.message, _SHORT))
+    return "\n".join([message, *_records(zone, ("Prompt", found.prompt))])
+
+
+def _change(found: "Change", zone: tzinfo) -> str:
+    what = "changed outside the record" if found.op == "outside" else found.op
+    labels = [quote.moment(found.ts, zone), what, found.client, f"id={found.id[: quote.SHORT_ID]}"]
+    labels += [f"perhaps by id={id[: quote.SHORT_ID]}" for id in found.suspects[:_MOST_LISTED]]
+    why = _records(zone, ("Prompt", found.prompt), ("Reasoning", found.reasoning))
+    return "\n".join([quote.block(" | ".join(labels), quote.clip(found.diff, _LONG)), *why])
+
+
+def _records(zone: tzinfo, *labelled: tuple[str, Record | None]) -> list[str]:
+    return [quote.record(record, zone, _SHORT, label) for label, record in labelled if record]

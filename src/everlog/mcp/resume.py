@@ -1,0 +1,65 @@
+"""Tools that say where things stand, and hand over. None of them changes a mark."""
+
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
+
+from everlog import secrets
+from everlog.mcp import quote, reply
+from everlog.mcp.desk import Caller
+from everlog.mcp.reply import Reply
+from everlog.mcp.tool import Paged, Tool
+from everlog.memory import Memory
+
+Here = Annotated[str, Meta(description="Default: the current one")]
+
+
+class Now(Tool, kw_only=True):
+    """Where we are: the time, the user's topic marks and the latest topics in all their sessions.
+    `briefing` adds the last handoff note, open work and the past days.
+    """
+
+    project: Here = ""
+    briefing: bool = False
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        now = memory.now(project=self.project, cwd=caller.cwd)
+        if not self.briefing:
+            return Reply([secrets.mask(now.text)], now.notices)
+        brief = memory.brief(project=self.project, cwd=caller.cwd)
+        return Reply(
+            [secrets.mask(now.text), secrets.mask(brief.text)], now.notices + brief.notices
+        )
+
+
+class Facts(Paged, kw_only=True):
+    """The user's standing preferences, decisions and constraints, in their own words."""
+
+    project: Here = ""
+    limit: Annotated[int, Meta(ge=1)] = 30
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        found = memory.facts(self.project, caller.cwd, limit=self.count + 1, offset=self.offset)
+        items = []
+        for fact in found.facts:
+            labels = [quote.moment(fact.ts, memory.zone), fact.actor, fact.kind]
+            labels += [fact.project or "global", f"id={fact.record[: quote.SHORT_ID]}"]
+            said = memory.show(fact.record, context=0).record.text
+            items.append(
+                quote.block(quote.line(" | ".join(labels)), quote.masked(said, *fact.span))
+            )
+        return reply.page(items, self.offset, self.count).told(found.notices)
+
+
+class Note(Tool, kw_only=True):
+    """Save a handoff note that the next session in this project starts with: what was done, where
+    things stand and what is left. Use it when asked to, or before unfinished work is put down.
+    """
+
+    read_only: ClassVar[bool] = False
+
+    text: str
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        saved = memory.note(self.text, role="assistant", session=caller.session, cwd=caller.cwd)
+        return Reply([f"Noted as id={saved.id[: quote.SHORT_ID]}."])
