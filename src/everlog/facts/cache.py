@@ -20,15 +20,15 @@ from everlog.records import OWN_TYPES, Record, micros
 
 GLOBAL = ""
 # Raise this with any change to what is picked or how it is judged.
-_VERSION = 1
+_VERSION = 2
 _TABLES = """
 -- The messages that were read, by their digest in the index. `asked`: a language model saw it.
 CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
 -- `score` is NULL until the gate has judged. `repeats` and `overridden_by` name other rows.
 CREATE TABLE statements(
     n INTEGER PRIMARY KEY, digest INT, project TEXT, ts INT, record TEXT, start INT, end INT,
-    statement BLOB, score REAL, novelty REAL, surprise REAL, kept INT,
-    repeats INT, overridden_by INT);
+    kind TEXT, everywhere INT, whole INT, statement BLOB,
+    score REAL, novelty REAL, surprise REAL, kept INT, repeats INT, overridden_by INT);
 CREATE INDEX statements_in_order ON statements(project, ts, record, start);
 CREATE INDEX statements_by_message ON statements(digest);
 CREATE INDEX statements_to_judge ON statements(project) WHERE score IS NULL;
@@ -84,11 +84,11 @@ def add(
     db: apsw.Connection, digest: int, project: str, record: Record, found: Iterable[Statement]
 ) -> None:
     db.executemany(
-        """INSERT INTO statements(digest, project, ts, record, start, end, statement)
-        VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        """INSERT INTO statements(digest, project, ts, record, start, end, kind, everywhere,
+        whole, statement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (digest, GLOBAL if said.everywhere else project, micros(record.ts), record.id,
-             said.start, said.end, _encode(said))
+             said.start, said.end, said.kind, said.everywhere, said.whole, _encode(said))
             for said in found
         ),
     )  # fmt: skip

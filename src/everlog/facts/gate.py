@@ -1,8 +1,20 @@
-"""Weigh a statement against what is already known."""
+"""Weigh a statement against what is already known: is it salient, new, or a surprise?"""
 
+import math
+from collections import Counter, defaultdict
+from collections.abc import Set
 from typing import NamedTuple
 
+from everlog.facts.overriding import Pair
 from everlog.facts.statements import Statement
+from everlog.facts.subjects import Subject, families, sorts
+
+THRESHOLD = 0.5
+_SURPRISE = 0.3  # what contradicting a known fact adds to the score
+_SAME = 0.3  # with less novelty than this, and no new value, a statement is a repeat
+_RECENT = 40  # facts looked at for each term, which keeps a long history linear
+_CLOSEST = 12
+_SITTING = 3_600_000_000  # within an hour, two figures are more likely two things than an update
 
 
 class Verdict(NamedTuple):
@@ -15,15 +27,68 @@ class Verdict(NamedTuple):
 
 
 class Known:
+    """The standing facts of one project, or the global ones, as they are told in order."""
+
     def __init__(self) -> None:
-        self._said: dict[tuple[str, ...], int] = {}
+        self._standing: dict[int, tuple[int, Statement]] = {}
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._count = 0
 
     def learn(self, n: int, ts: int, said: Statement, *, stands: bool = True) -> None:
+        self._count += 1
+        for key in _keys(said.subject):
+            self._holders[key].append(n)
         if stands:
-            self._said[tuple(said.terms)] = n
+            self._standing[n] = (ts, said)
 
     def judge(self, n: int, ts: int, said: Statement) -> Verdict:
-        if first := self._said.get(tuple(said.terms)):
-            return Verdict(0, 0, 0, False, first)
+        new, salient = said.subject, said.salience >= THRESHOLD
+        novelty, nearest, overrides = 1.0, None, []
+        for other in self._near(said):
+            then, earlier = self._standing[other]
+            old = earlier.subject
+            pair, apart = Pair(new, old, self._share), ts - then > _SITTING
+            if pair.corrects() or pair.revalues(apart) or (apart and salient and pair.updates()):
+                overrides.append(other)
+            elif (unsaid := 1 - self._share(new.terms, old.terms)) < novelty:
+                novelty, nearest = unsaid, other if _adds_nothing(new, old) else None
+        surprise = float(bool(overrides))
+        score = said.salience * (0.9 + 0.1 * novelty) + _SURPRISE * surprise
+        if nearest and novelty < _SAME and not overrides and said.kind != "added":
+            return Verdict(score, novelty, surprise, False, nearest)
+        if score < THRESHOLD and not (overrides and new.corrects):
+            return Verdict(score, novelty, surprise, False)
+        for other in overrides:
+            del self._standing[other]
         self.learn(n, ts, said)
-        return Verdict(said.salience, 1, 0, True)
+        return Verdict(max(score, THRESHOLD), novelty, surprise, True, None, tuple(overrides))
+
+    def _near(self, said: Statement) -> list[int]:
+        shared = Counter[int]()
+        for key in sorted(_keys(said.subject)):
+            weight = round(100 * self._weight(key))
+            for n in self._holders.get(key, ())[-_RECENT:]:
+                shared[n] += weight
+        near = (n for n, _ in shared.most_common() if n in self._standing)
+        return [n for n in near if _same_speaker(said, self._standing[n][1])][:_CLOSEST]
+
+    def _weight(self, term: str) -> float:
+        """Rare terms tell more. The constants keep the first few facts from skewing that."""
+        return math.log((self._count + 100) / (len(self._holders.get(term, ())) + 2))
+
+    def _share(self, terms: Set[str], among: Set[str]) -> float:
+        whole = math.fsum(map(self._weight, terms))
+        return math.fsum(map(self._weight, terms & among)) / whole if whole else 0
+
+
+def _keys(subject: Subject) -> set[str]:
+    return {*subject.terms, *(f"={slot}" for slot in subject.slots | families(subject.terms))}
+
+
+def _adds_nothing(new: Subject, old: Subject) -> bool:
+    added = new.terms - old.terms
+    return not (sorts(added) or added & new.names) and new.negated == old.negated
+
+
+def _same_speaker(one: Statement, other: Statement) -> bool:
+    return one.actor == other.actor or "added" in (one.kind, other.kind)

@@ -18,9 +18,9 @@ class Allowance:
     def __init__(self, path: Path, cap: int) -> None:
         self._path, self._cap = path, cap
 
-    def book(self, tokens: int) -> bool:
-        """Count these tokens against today (UTC), unless they would pass the cap."""
-        return self._add(tokens, self._cap)
+    def book(self, tokens: int, share: float) -> bool:
+        """Count these tokens against today (UTC), unless they would pass that share of the cap."""
+        return self._add(tokens, self._cap * share)
 
     def correct(self, tokens: int) -> None:
         self._add(tokens, float("inf"))

@@ -9,6 +9,7 @@ from everlog.llm.model import LanguageModel
 
 _LABEL = 8  # characters of an id: a model copies these more faithfully than twenty
 _SHORTEST_QUOTE = 12  # bytes; a word or two can be found in any record
+_SHARE = 0.8  # of the daily cap: this work runs in the background, and must not starve recall
 _FORMAT = (
     "Write one line for each point, and nothing else. End each line with the id of one record "
     "in square brackets and a few words copied exactly from that record, in this form:\n"
@@ -42,7 +43,8 @@ def cite(
     records = "\n\n".join(
         f"[{id[:_LABEL]}] {secrets.mask(text)[:longest]}" for id, text in texts.items()
     )
-    reply = model.ask(f"{quoting.fence(records)}\n\n{task}\n{_FORMAT}", max_tokens=max_tokens)
+    prompt = f"{quoting.fence(records)}\n\n{task}\n{_FORMAT}"
+    reply = model.ask(prompt, max_tokens=max_tokens, share=_SHARE)
     return None if reply is None else supported(reply, texts)
 
 

@@ -18,6 +18,10 @@ _IN_WORKPLACE = re.compile(r"[/\\]views[/\\]everlog-llm(?:[/\\]|$)")
 _REST = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
 
 
+class _Capped(Exception):
+    """No fault of the model's: a smaller request may still fit."""
+
+
 def is_workplace(cwd: str | None) -> bool:
     """Whether a model's command runs in this folder, in any home and on any machine."""
     return bool(cwd and _IN_WORKPLACE.search(cwd))
@@ -41,26 +45,31 @@ class LanguageModel:
             and not is_workplace(os.path.realpath("."))
         )
 
-    def ask(self, prompt: str, *, max_tokens: int = 400) -> str | None:
-        """The reply. None if there is no model or, with a notice, if it cannot answer."""
+    def ask(self, prompt: str, *, max_tokens: int = 400, share: float = 1) -> str | None:
+        """The reply. None if there is no model or, with a notice, if it cannot answer.
+
+        The request may take the day's tokens up to this `share` of the cap.
+        """
         if not self.enabled:
             return None
         if time.monotonic() >= self._resting_until:
             try:
-                return self._exchange(secrets.mask(encodable(prompt)), max_tokens)
+                return self._exchange(secrets.mask(encodable(prompt)), max_tokens, share)
+            except _Capped as error:
+                self._failure = str(error)
             except (transport.Failed, OSError) as error:
                 self._failure, self._resting_until = str(error), time.monotonic() + _REST
         self._notice(f"The language model was not used: {secrets.mask(self._failure)}.")
         return None
 
-    def _exchange(self, prompt: str, max_tokens: int) -> str:
+    def _exchange(self, prompt: str, max_tokens: int, share: float) -> str:
         settings = self._settings
         if settings.url and settings.command:
             raise transport.Failed("config.toml sets both `url` and `command`; keep one")
         # Booked beforehand: a request that times out may be billed all the same.
         booked = estimate(prompt) + max_tokens
-        if not self._allowance.book(booked):
-            raise transport.Failed(f"the daily cap of {settings.daily_tokens:,} tokens is reached")
+        if not self._allowance.book(booked, share):
+            raise _Capped(f"it is at or near the daily cap of {settings.daily_tokens:,} tokens")
         try:
             if settings.command:
                 reply = transport.run(settings, prompt, self._home / _WORKPLACE)

@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import asdict
+
 from everlog.errors import BadInput, NotFound
 from everlog.index import projects
 from everlog.memory import check
@@ -35,6 +37,7 @@ class Knowing(Keeping):
         cwd: StrPath | None = None,
         now: Time | None = None,
         *,
+        scope: str | None = None,
         limit: int | None = 50,
         offset: int = 0,
         dismissed: bool = False,
@@ -43,12 +46,15 @@ class Knowing(Keeping):
         """The facts that stand at `now`, best first: the global ones, and those of a project.
 
         That is `project`, or else the one at `cwd`; with neither, all projects.
-        With `dismissed`, the facts that the user has dismissed are given instead.
+        `scope="global"` leaves projects out. With `dismissed`, the dismissed facts are given.
         """
         from everlog.facts.fact import Facts
 
         count, offset = check.page(1 if limit is None else limit, offset)
-        with self._standing(project, cwd, now) as standing:
+        check.choose("scope", scope or "global", ("global",))
+        if self._config.llm.url or self._config.llm.command:
+            self._extract_facts()
+        with self._standing(project, cwd, now, only_global=bool(scope)) as standing:
             rows = standing.ranked(dismissed=dismissed)
             page = rows[offset : None if limit is None else offset + count]
             found = [fact for row in page if (fact := standing.fact(row, explain=explain))]
@@ -108,11 +114,24 @@ class Knowing(Keeping):
         guess = self._language_model.ask(_GUESS + question, max_tokens=120)
         return guess and guess[:600]
 
+    def _extract_facts(self) -> None:
+        """One request at most. Nothing is held while the model thinks."""
+        from everlog.facts import cache, extractor
+
+        if not self._language_model.enabled:
+            return
+        with self._reading(), cache.opened(self._index) as db:
+            cache.catch_up(db, self._index, projects.by_place(self._index))
+            batch = extractor.waiting(db, self._index, micros(self._now(None)))
+        if batch and (claims := extractor.ask(self._language_model, batch)) is not None:
+            with self._guarded(), cache.opened(self._index) as db:
+                extractor.keep(db, batch, claims)
+
     def _mark_fact(self, op: "Op", id: str) -> "Fact":
         from everlog.facts.marks import Mark
 
         fact = self._fact(id)
-        self._record("fact", "", role="user", data=Mark(op, fact.record, fact.span).data())
+        self._record("fact", "", role="user", data=asdict(Mark(op, fact.record, fact.span)))
         fact.pinned, fact.dismissed = op == "pin", op == "dismiss"
         return fact
 
@@ -129,14 +148,14 @@ class Knowing(Keeping):
 
     @contextmanager
     def _standing(
-        self, project: str | None, cwd: StrPath | None, now: Time | None
+        self, project: str | None, cwd: StrPath | None, now: Time | None, only_global: bool = False
     ) -> Iterator["Standing"]:
         from everlog.facts import cache
         from everlog.facts.standing import Standing
 
         with self._reading(), cache.opened(self._index) as db:
             known = projects.by_place(self._index)
-            keys = self._project_keys(known, project, cwd)
+            keys = set() if only_global else self._project_keys(known, project, cwd)
             cache.catch_up(db, self._index, known)
             db.execute("BEGIN")  # one view, which closing ends
             yield Standing(db, self._index, known, keys, micros(self._now(now)))

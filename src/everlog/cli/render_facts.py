@@ -1,0 +1,56 @@
+"""Standing facts as lines for a terminal."""
+
+from datetime import tzinfo
+
+import click
+
+from everlog.cli.render import Lines, count, harmless, summary
+from everlog.facts.fact import Fact, Facts
+
+_DONE = {"add": "Added", "pin": "Pinned", "dismiss": "Dismissed", "reset": "Left to the gate"}
+_SCORES = ("salience", "novelty", "surprise")
+
+
+def listing(found: Facts, zone: tzinfo, offset: int) -> Lines:
+    groups: dict[str | None, list[Fact]] = {}
+    for fact in found.facts:
+        groups.setdefault(fact.project, []).append(fact)
+    for project in sorted(groups, key=lambda project: project is None):
+        yield click.style(harmless(project or "Global"), bold=True)
+        for fact in groups[project]:
+            yield from _fact(fact, zone)
+        yield ""
+    shown = offset + len(found.facts)
+    if not found.total:
+        ending = "No facts here; --all looks in every project, and --add states one."
+    else:
+        ending = f"{count(found.total, 'fact')}."
+        ending += f" More with --offset {shown}." * (shown < found.total)
+    yield from summary(ending, found.notices)
+
+
+def changed(change: str, fact: Fact, zone: tzinfo) -> Lines:
+    yield harmless(f"{_DONE[change]} ({fact.project or 'global'}):")
+    yield from _fact(fact, zone)
+
+
+def _fact(fact: Fact, zone: tzinfo) -> Lines:
+    labels = [
+        "pinned" * fact.pinned,
+        "picked by the language model" * fact.generated,
+        f"by {fact.actor}" * (fact.actor != "user"),
+        f"said {len(fact.repeats) + 1} times" * bool(fact.repeats),
+    ]
+    yield f"  {_line(fact, zone, labels)}"
+    if fact.why:
+        scores = ", ".join(f"{name} {fact.why[name]:.2f}" for name in _SCORES)
+        cues = [f"{name} {part:+.2f}" for name, part in fact.why.items() if name not in _SCORES]
+        yield click.style(f"{'':14}{scores} ({', '.join(cues)})", dim=True)
+    for earlier in fact.overrides:
+        yield f"{'':14}replaces {_line(earlier, zone, [])}"
+
+
+def _line(fact: Fact, zone: tzinfo, labels: list[str]) -> str:
+    day = click.style(f"{fact.ts.astimezone(zone):%Y-%m-%d}", fg="cyan")
+    about = click.style(harmless(", ".join(filter(None, [fact.id, *labels]))), dim=True)
+    return f"{day}  {harmless(' '.join(fact.text.split()))}  {about}"

@@ -1,0 +1,55 @@
+"""How English and Japanese say that something has changed, or cannot change."""
+
+import re
+
+from everlog.facts.cues import pattern
+from everlog.facts.english.words import ADVERBS, PAST
+
+CORRECTS = pattern(
+    r"""\b(?:no longer|any ?more|instead|rather than|moved|switch(?:ed|ing)?|migrat(?:ed|ion)
+        |renamed|replaced|changed|(?:up|down)graded|dropp(?:ed|ing)|stopped|quit|gave up|nowadays
+        |getting rid of|these days|increased|reduced|raised|lowered|bumped|i meant
+        |now(?<!while now)(?<!right now)(?<!for now)(?<!days now)(?<!weeks now)(?<!months now)
+            (?<!years now))\b | (?:,| and) not \w
+    | ではなく|じゃなく|やめ|変更|変え|切り替え|乗り換え|移[しっ動行]|引っ越|今は|今後
+    | もう.+(?:ない|ません)"""
+)
+CORRECTING_OPENER = pattern(
+    r"actually|correction|sorry|wait|\bno(?:pe)?\b|訂正|やっぱり|やはり|いや"
+)
+_THING = r"(?:(?!(?:to|with|for|in|and|because|by|as) )[^\s,;]+(?: |\b|$)){1,3}"
+DROPPED = pattern(
+    rf"""(?:\b(?:instead of|rather than|no longer|stopped|quit|gave up|dropp(?:ed|ing)|replaced
+        |getting rid of|away from|(?:switch|mov|migrat|chang|upgrad|renam)\w+ (?:\S+ ){{0,3}}?from)
+        |(?:,| and) not) (?P<english>{_THING})
+    | (?:n't|\bnot) (?P<ended>(?:\S+ ){{1,3}})any ?more
+    | (?P<japanese>[^\s、。はがをもに]{{1,30}})\s?(?:ではなく|じゃなく|[はを](?:やめ|廃止)
+        |から.{{1,20}}[にへ](?:移|変|切|乗|引))""",
+    re.IGNORECASE,
+)
+NEGATED = pattern(
+    r"""n't\b | \bnot\b(?<!, not)(?<!and not) | \b(?:never|no|stopped|quit|hate|dislike|avoid)\b
+    | ない|ません|嫌い|苦手|禁止"""
+)
+EVENT = pattern(rf"\b(?:i|we) {ADVERBS}(?!moved|switched|decided|used to|changed){PAST}\b")
+INTENDED = pattern(r"\bi'll\b | \b(?:planning|thinking (?:of|about)|considering|want to)\b")
+ONE_EACH = pattern(
+    r"""(?P<home>^(?:i|we)(?:'ve|'m| am)? (?:\w+ )?(?:live in|(?:moved|relocated) to|based in)\b
+        | に住んで|に引っ越)
+    | (?P<employer>^i(?:'m| am)? (?:\w+ )?work(?:ing)? (?:at|for)\b | \bnew job at\b
+        | に勤めて|に転職)
+    | (?P<name>^(?:my name is|call me)\b | ^(?:私|僕)の名前は)"""
+)
+# A project that "switched to" one of these has left the other, though it does not say which.
+RIVALS = {
+    "database": "postgres postgresql mysql mariadb sqlite mongodb dynamodb",
+    "node packages": "npm pnpm yarn bun",
+    "python packages": "pip poetry uv pipenv conda pdm",
+    "python web": "fastapi flask django litestar",
+    "front end": "react vue svelte angular",
+    "node tests": "jest vitest mocha",
+    "python tests": "pytest unittest",
+    "cloud": "aws gcp azure heroku vercel netlify",
+    "editor": "vim neovim emacs vscode zed",
+    "indent": "tabs spaces タブ スペース",
+}

@@ -1,0 +1,103 @@
+"""The sentences of a message that its writer typed, as against what was pasted into it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from everlog.facts.cues import pattern
+
+_DOCUMENT = 3000  # characters; a longer message is mostly pasted, apart from its first line
+_LONGEST_LINE = 1500
+
+_LINE = re.compile(r"[^\r\n]+")
+_BULLET = re.compile(r"\s*(?:(?:[-*]|\d{1,2}[.)])\s+|・)?")
+_FENCE = re.compile(r'```|~~~|"""')
+_HEADING = re.compile(r"(?m)^ {0,3}#{1,4} \S")
+_ELEMENT = re.compile(r"(?s)<(?!command-args|user_query)([A-Za-z][\w-]{0,40})[^<>]{0,200}>.*?</\1>")
+_TAG = re.compile(r"</?(?:command-args|user_query)>")
+_PRINTED = pattern(
+    r"""^(?:\t|  )(?!\s*[-*] ) | \S {4,}\S | [;{]\s*$ | \s:=\s
+    | ^\s*(?:[>$%❯⏺●•|├└╭╰✓✗⨯{}\[+@#]|//|/\*|--|===|\d+\s*[:|→+-]\s|at \S+[:(]) | [⎿│]
+    | \b\d\d:\d\d:\d\d | \b(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|Traceback)\b
+    | (?:Error|Exception): | ^\s*(?i:error|fatal|warning|hint|panic|usage|remote|npm \w+)[:!\[]
+    | \s--help\b"""
+)
+# What follows such an introduction is someone else's text, or only supposed.
+_HANDS_OVER = pattern(
+    r"""\b(?:feedback|reviews?|comments?|findings?|errors?|output|logs?|message|e-?mail|text|report
+        |article|essay|story|post|tweet|letter|draft|paragraph|passage|transcript|example|prompt
+        |following|below|this|these|says?|said|wrote|got|get|shows?|look at|check|fix|address
+        |translate|summari[sz]e|rewrite|rephrase|proofread)\b[^.:?!]{0,40}:(?=\s|$) | \bif:
+    | (?:以下|次の|下記)[^。]{0,30}(?:[:：]|。\s*$)""",
+    re.IGNORECASE,
+)
+_OWN_LIST = pattern(
+    r"""remember|in mind|\bnote\b|\brules?\b|convention|prefer|about (?:me|this)|correction
+    | for this (?:repo|project)|覚えて|ルール""",
+    re.IGNORECASE,
+)
+_PLAYS = pattern(
+    r"""\b(?:act as|pretend|role-?play|imagine (?:that|you|i|we)|you will (?:play|act)
+    |ignore (?:all )?(?:the )?previous)\b""",
+    re.IGNORECASE,
+)
+_SENTENCE_END = pattern(
+    r"""[.](?<!\b[DM]r\.)(?<!\b(?:Ms|St|vs)\.)(?<!\bMrs\.)(?<!\.[a-zA-Z]\.)
+        (?:(?<!\s[A-Z]\.)|(?= (?:I|We|My|The|It)\b))\.*["”')]*(?=\s|$)
+    | [?!]+["”')]*(?=\s|$) | (?<=\w)\.{2,}(?!/) | [。！？]+"""
+)
+_QUOTED = re.compile(r'"[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,300}`|「[^」\n]{1,300}」')
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    opener: str  # "actually", "remember that": left out of the fact, but telling
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence, as `unquoted` gives it, and where it starts."""
+    if _PLAYS.search(text, 0, 300):
+        return
+    for start, end in _lines(text):
+        line = unquoted(text[start:end])
+        handed = _HANDS_OVER.search(line) if ":" in line or not line.isascii() else None
+        if handed and _OWN_LIST.search(line, 0, handed.end()):
+            handed = None
+        begin = 0
+        for stop in [*(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]:
+            if handed and stop > handed.start():
+                return
+            if sentence := line[begin:stop].strip(" \t\u3000\ufeff"):
+                yield start + line.index(sentence, begin), sentence
+            begin = stop
+
+
+def unquoted(text: str) -> str:
+    """`text` with each quotation filled in, so that its words give no cue and end no sentence.
+
+    Every character stays where it was.
+    """
+    text = _QUOTED.sub(lambda found: f'"{"_" * (len(found[0]) - 2)}"', text)
+    return text.replace("’", "'").replace("\xa0", " ")
+
+
+def _lines(text: str) -> Iterator[tuple[int, int]]:
+    if len(text) > _DOCUMENT:
+        text = text[:_DOCUMENT].partition("\n")[0]
+    headings = list(_HEADING.finditer(text))
+    if len(headings) > 1:  # a Markdown document
+        text = text[: headings[0].start()]
+    if "</" in text:
+        text = _TAG.sub(_blank, _ELEMENT.sub(_blank, text))
+    fenced = False
+    for line in _LINE.finditer(text):
+        if fences := len(_FENCE.findall(line[0])):
+            fenced ^= fences % 2 == 1
+        elif not fenced and len(line[0]) <= _LONGEST_LINE and not _PRINTED.search(line[0]):
+            bullet = _BULLET.match(line[0])
+            yield line.start() + (bullet.end() if bullet else 0), line.end()
+
+
+def _blank(found: re.Match[str]) -> str:
+    return "\n" * len(found[0])

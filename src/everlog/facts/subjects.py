@@ -1,0 +1,138 @@
+"""What a statement is about and what it says of that, in terms that can be compared."""
+
+import re
+from collections.abc import Iterable
+
+import msgspec
+
+from everlog.facts import changes, prose
+from everlog.facts.cues import pattern
+from everlog.facts.english.words import MONTH, WEEKDAY
+from everlog.index import words
+from everlog.recall.english import forms
+
+
+class Subject(msgspec.Struct, array_like=True):
+    """A value is a term with a sign for its sort in front: `#3`, `/src/auth`, `@friday`."""
+
+    terms: frozenset[str]  # words and values
+    names: frozenset[str]  # those words that are written as names
+    units: frozenset[str]  # what its numbers count
+    dropped: frozenset[str]  # what it says no longer holds: the X of "instead of X"
+    slots: frozenset[str]  # things of which one has just one, such as a home
+    corrects: bool
+    negated: bool
+    event: bool  # it happened once, so that nothing later makes it untrue
+    dated: bool
+    intended: bool
+
+
+# Verbs that any subject takes, and the words that frame a fact.
+_LIGHT = words.STOP_WORDS | frozenset(
+    """actually ago already always another anymore approximately around back big called change
+    changed close currently definitely different especially even ever every experience fan far few
+    finally get getting go going good got gotten great instead just keep keeping kept know last
+    lately let like little live lives longer lot made make making managed move moved much must need
+    never new no not now off one only out over past plan planning please prefer pretty quite rather
+    really recently remember since some spend spent started still stop stopped switch switched take
+    taking thing things think thinking today took total trying up use used uses using usually want
+    way well went won yet upgraded downgraded migrated renamed replaced decided dropped
+    今 私 僕 俺 今後 必 常 使 使用 変更 移動 移行 移 好 大好 嫌 苦手 一番 最近 自分 住 引 越 置
+    切 替 変""".split()
+)
+_CARDINALS = "two three four five six seven eight nine ten eleven twelve".split()
+_NUMBERS = {word: str(number) for number, word in enumerate(_CARDINALS, 2)}
+_NUMBERS |= {"once": "1", "twice": "2", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
+_NUMBERS |= {"fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50"}
+_SIGNS = "#/@"
+_CURRENCIES = "$€£¥"
+_TOKEN = pattern(
+    rf"""(?P<path>(?a:[\w.~-]*/[\w./-]*[\w/]|\w[\w-]+\.[a-z]{{2,4}}\b))
+    | (?P<day>(?i:\b{WEEKDAY})|[月火水木金土日]曜)s? | (?P<pause>[,;(])
+    | (?P<number>(?a:\bv|[$€£¥])?\d+(?:[.,:]\d+)*%?)(?:st|nd|rd|th)?
+    | (?P<word>[ァ-ヶー]{{2,}}|[一-鿿々]+|[^\W\d_ぁ-鿿][^\W_ぁ-鿿]*)"""
+)
+_PERIOD = re.compile("(minute|hour|day|week|weekend|month|year|time)s?")
+_DATE = pattern(
+    rf"""\b(?:(?:\d+(?:st|nd|rd|th)? (?:of )?)?{MONTH}(?: \d{{1,2}}(?:st|nd|rd|th)?)?(?:,? \d{{4}})?
+    | (?<=on )\d+/\d+(?:/\d+)? | (?:\w+ ){{2}}ago | yesterday | today | last \w+)\b""",
+    re.IGNORECASE,
+)
+_FAMILY = {
+    words.stem(name) if name.isascii() else name: family
+    for family, names in changes.RIVALS.items()
+    for name in names.split()
+}
+
+
+def of(text: str, opener: str) -> Subject:
+    lower = prose.unquoted(text).lower()
+    # When something happened is no value that a later statement could put right.
+    undated, dates = _DATE.subn(",", text)
+    terms, names, units = _terms(undated)
+    correction = corrects(text, opener)
+    gone = changes.DROPPED.finditer(text.replace("’", "'")) if correction else ()
+    return Subject(
+        terms=frozenset(terms),
+        names=frozenset(names),
+        units=frozenset(units),
+        dropped=frozenset(_terms(" ".join(found[found.lastgroup or 0] for found in gone))[0]),
+        slots=frozenset(found.lastgroup or "" for found in changes.ONE_EACH.finditer(lower)),
+        corrects=correction,
+        negated=bool(changes.NEGATED.search(lower)),
+        event=bool(changes.EVENT.search(lower)),
+        dated=bool(dates),
+        intended=bool(changes.INTENDED.search(lower)),
+    )
+
+
+def corrects(text: str, opener: str) -> bool:
+    said = prose.unquoted(text).lower()
+    return bool(changes.CORRECTING_OPENER.search(opener) or changes.CORRECTS.search(said))
+
+
+def topic(terms: Iterable[str]) -> set[str]:
+    return {term for term in terms if term[0] not in _SIGNS}
+
+
+def sorts(terms: Iterable[str]) -> set[str]:
+    return {term[0] for term in terms if term[0] in _SIGNS}
+
+
+def families(terms: Iterable[str]) -> set[str]:
+    return {_FAMILY[term] for term in terms if term in _FAMILY}
+
+
+def _terms(text: str) -> tuple[set[str], set[str], set[str]]:
+    """All terms, the names among them, and the units."""
+    terms: set[str] = set()
+    names: set[str] = set()
+    units: set[str] = set()
+    counting = 0  # how many more words may say what the last number counts
+    for token in _TOKEN.finditer(text):
+        sort = token.lastgroup or ""
+        written = token[sort]
+        word = written.lower()
+        if sort == "number" or word in _NUMBERS:
+            terms.add(f"#{_NUMBERS.get(word, word).replace(',', '').lstrip('v' + _CURRENCIES)}")
+            units |= {"time"} if word in ("once", "twice") else set(word) & {*_CURRENCIES, *"%:"}
+            counting = 0 if word[0] in "v" + _CURRENCIES else 3
+        elif sort == "path":
+            terms.add(f"/{word.strip('./')}")
+        elif sort == "day":
+            terms.add(f"@{word}")
+        elif sort == "pause" or (word in words.STOP_WORDS and word not in ("of", "a", "my", "the")):
+            counting = 0
+        elif period := _PERIOD.fullmatch(word):
+            if counting:
+                units.add("time" if period[1] == "time" else "period")
+            counting = 0
+        elif word not in _LIGHT and (len(word) > 1 or not word.isascii()):
+            term = words.stem(forms(word)[0]) if word.isascii() else word
+            terms.add(term)
+            if written[1:] != word[1:] or (token.start() and written != word):
+                names.add(term)
+            if counting:
+                units.add(term)
+                counting -= 1
+    return terms, names, units
