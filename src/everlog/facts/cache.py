@@ -55,7 +55,8 @@ def select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
 def catch_up(db: apsw.Connection, index: Index, known: dict[int, projects.Project]) -> None:
     keys = {place: project.key for place, project in known.items()}
     rows = index.rows(
-        f"""SELECT digest, place, n FROM turns t JOIN records USING (n) WHERE t.role = 'user'
+        f"""SELECT r.digest, r.place, n FROM turns t JOIN records r USING (n)
+        WHERE t.role = 'user'
         UNION ALL
         SELECT digest, place, n FROM records WHERE type IN {OWN_TYPES} AND type = 'fact'"""
     )

@@ -9,6 +9,7 @@ CORRECTS = pattern(
     r"""\b(?:no longer|any ?more|instead|rather than|moved|switch(?:ed|ing)?|migrat(?:ed|ion)
         |renamed|replaced|changed|(?:up|down)graded|dropp(?:ed|ing)|stopped|quit|gave up|nowadays
         |getting rid of|these days|increased|reduced|raised|lowered|bumped|i meant
+        |(?:went|gone) back to|reverted|prefer .{1,30} over|use \S+ not
         |now(?<!while now)(?<!right now)(?<!for now)(?<!days now)(?<!weeks now)(?<!months now)
             (?<!years now))\b | (?:,| and) not \w
     | ではなく|じゃなく|やめ|変更|変え|切り替え|乗り換え|移[しっ動行]|引っ越|今は|今後
@@ -21,7 +22,7 @@ _THING = r"(?:(?!(?:to|with|for|in|and|because|by|as) )[^\s,;]+(?: |\b|$)){1,3}"
 DROPPED = pattern(
     rf"""(?:\b(?:instead of|rather than|no longer|stopped|quit|gave up|dropp(?:ed|ing)|replaced
         |getting rid of|away from|(?:switch|mov|migrat|chang|upgrad|renam)\w+ (?:\S+ ){{0,3}}?from)
-        |(?:,| and) not) (?P<english>{_THING})
+        |(?:,| and|use \S+) not|prefer .{{1,30}} over) (?P<english>{_THING})
     | (?:n't|\bnot) (?P<ended>(?:\S+ ){{1,3}})any ?more
     | (?P<japanese>[^\s、。はがをもに]{{1,30}})\s?(?:ではなく|じゃなく|[はを](?:やめ|廃止)
         |から.{{1,20}}[にへ](?:移|変|切|乗|引))""",
@@ -38,7 +39,7 @@ ONE_EACH = pattern(
         | に住んで|に引っ越)
     | (?P<employer>^i(?:'m| am)? (?:\w+ )?work(?:ing)? (?:at|for)\b | \bnew job at\b
         | に勤めて|に転職)
-    | (?P<name>^(?:my name is|call me)\b | ^(?:私|僕)の名前は)"""
+    | (?P<car>^i (?:\w+ )?drive an? ) | (?P<name>^(?:my name is|call me)\b | ^(?:私|僕)の名前は)"""
 )
 # A project that "switched to" one of these has left the other, though it does not say which.
 RIVALS = {

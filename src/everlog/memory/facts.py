@@ -1,5 +1,6 @@
 """Standing facts, and the optional language model."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from everlog.llm import LanguageModel
 
 _LONGEST_FACT = 1000
+_BETWEEN_EXTRACTIONS = 300  # seconds; one briefing reads the facts several times
 _GUESS = (
     "Someone is searching their past conversations with an AI assistant. Write one or two "
     "sentences that could have been said there and would answer their question. Invent plausible "
@@ -31,6 +33,8 @@ _GUESS = (
 
 
 class Knowing(Keeping):
+    _next_extraction = 0.0
+
     def facts(
         self,
         project: str | None = None,
@@ -52,8 +56,7 @@ class Knowing(Keeping):
 
         count, offset = check.page(1 if limit is None else limit, offset)
         check.choose("scope", scope or "global", ("global",))
-        if self._config.llm.url or self._config.llm.command:
-            self._extract_facts()
+        self._extract_facts()
         with self._standing(project, cwd, now, only_global=bool(scope)) as standing:
             rows = standing.ranked(dismissed=dismissed)
             page = rows[offset : None if limit is None else offset + count]
@@ -115,11 +118,12 @@ class Knowing(Keeping):
         return guess and guess[:600]
 
     def _extract_facts(self) -> None:
-        """One request at most. Nothing is held while the model thinks."""
+        """One request at most. No lock of the home is held while the model thinks."""
         from everlog.facts import cache, extractor
 
-        if not self._language_model.enabled:
+        if not self._language_model.enabled or time.monotonic() < self._next_extraction:
             return
+        self._next_extraction = time.monotonic() + _BETWEEN_EXTRACTIONS
         with self._reading(), cache.opened(self._index) as db:
             cache.catch_up(db, self._index, projects.by_place(self._index))
             batch = extractor.waiting(db, self._index, micros(self._now(None)))

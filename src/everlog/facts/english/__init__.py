@@ -32,10 +32,12 @@ def read(clause: str, opener: str, *, in_project: bool, task: bool) -> tuple[Rea
     if job and not in_project and not job.cues.keys() & {"standing order", "practice", "place"}:
         job.cues["no project"] = -0.1
     best = max(filter(None, (own, job, told)), key=lambda reading: reading.salience, default=None)
+    reminder = _REMINDS.search(opener)
+    best = best or (Reading("decision", {}) if reminder else None)
     length = clause.count(" ") + 1
     if best is None or length < 2:
         return None, False
-    if _REMINDS.search(opener):
+    if reminder:
         best.cues["reminder"] = 0.5
     if length > _PLAIN_LENGTH:
         best.cues["long"] = round(-0.006 * (length - _PLAIN_LENGTH), 3)

@@ -9,7 +9,7 @@ _PRACTISE = r"""(?:use|keep|store|deploy|run|host|follow|write|support|target|pi
     |vendor|link|maintain)"""
 _CHANGED = r"""(?:decided|agreed|chose|chosen|picked|settled|standardi[sz]ed|moved|switched|migrated
     |renamed|replaced|dropped|adopted|(?:up|down)graded|deprecated|retired|stopped using|went with
-    |did a (?:migration|switch|move))"""
+    |(?:went|gone) back to|reverted to|did a (?:migration|switch|move))"""
 _SUBJECT = r"^(?!(?:i|you|can|let's|please|and)\b)(?:[^\s,]+ ){1,4}?"
 _PROJECT = r"(?:repo|repository|project|codebase|team|app|service|stack|backend|frontend|api)"
 
@@ -55,6 +55,8 @@ FRAMES = (
         | ^i want (?:\S+ ){0,3}to (?:always|never|not|only)\b
         | ^no [\w-]+(?: [\w-]+)? (?:in (?:this|our|any|production|tests)|anywhere|ever)\b""",
         "constraint"),
+    cue("norm", 0.5, r"""^(?:(?:all|every|each|new) (?:[\w-]+ ){1,2}|[\w-]+ [\w-]+[^s\W]s )should\b
+        (?<!this should)(?! (?:work|be (?:fine|ok|able)|have))""", "constraint"),
     cue("choice", 0.45, r"""^let'?s (?:just |not )?(?:use|go with|stick (?:with|to)|switch to
         |standardi[sz]e)\b""", "decision"),
     cue("removal", 0.5, r"^let'?s (?:completely|entirely|permanently) (?:drop|remove)\b",
@@ -68,6 +70,7 @@ FRAMES = (
     cue("liking", 0.5, r"""^i (?:really )?(?:don't |do not )?like (?!to see|option|the\b|your|how)
         | ^i'd rather\b""", "preference"),
     cue("setting", 0.42, rf"""^our (?:[\w./-]+ ){{1,3}}(?:is|are)\b
+        | {_SUBJECT}is (?:the|our) (?:minimum|default|standard|source of truth)\b
         | ^the (?:[\w./-]+ ){{1,3}}(?:is|are|expires? after) (?:now )?
             (?:\S*[\d/"]|(?:\S+ ){{1,2}}\^$)
         | {_SUBJECT}{ADVERBS}(?:uses|requires|defaults to|depends on) (?:\S+ ){{0,4}}\S+$
@@ -101,8 +104,9 @@ MODIFIERS = (
     cue("reason", 0.08, r"\b(?:because|since|so that)\b"),
     *FLEETING,
     cue("opinion", -0.1, r"\bi think\b"),
-    cue("trouble", -0.3, r"""\b(?:fail(?:s|ed|ing)|(?:is|are|was) broken|wrong|bug|issue|problem|missing
-        |crash\w*|stuck|working\W*$)\b | (?:not|n't) (?:work\w*|correct|right)\b"""),
+    cue("trouble", -0.3, r"""\b(?:fail(?:s|ed|ing)|(?:is|are|was) broken|wrong|bug|issue
+        |problem|missing|crash\w*|stuck|working\W*$)\b
+        | (?:not|n't) (?:work\w*|correct|right)\b"""),
 )
 # fmt: on
 
