@@ -21,8 +21,6 @@ class Replace(NamedTuple):
     takes_newline: bool = False
 
     def do(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
-        if not self.old:
-            return self.new if sheet == sheets.BLANK or not sheet.strip() else None
         if "\r\n" in sheet and "\r" not in self.old + self.new:
             done = self.do(sheet.replace("\r\n", "\n"), places)
             return done and done.replace("\n", "\r\n")
@@ -33,11 +31,11 @@ class Replace(NamedTuple):
                 old += "\n"
             done = sheet.replace(old, self.new, -1 if self.every else 1)
             return done if _fits(sheet, done, places) else None
-        return None if whole else _blanked(sheet, places)
+        return (
+            None if whole else sheets.merge(_blanked(sheet, places), self._shows(self.new, places))
+        )
 
     def undo(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
-        if not self.old:
-            return sheets.BLANK
         found = {
             before for before in self._origins(sheet, places) if self.do(before, places) == sheet
         }
@@ -45,7 +43,17 @@ class Replace(NamedTuple):
             return found.pop()
         if sheets.is_whole(sheet) and self.new not in sheet:
             return None
-        return _blanked(sheet, _reversed(places))
+        return sheets.merge(_blanked(sheet, _reversed(places)), self._shows(self.old, places))
+
+    def _shows(self, text: str, places: Sequence[Place]) -> str:
+        """The inner lines of `old` or `new`, in place. The outer two may be parts of lines."""
+        old, new = self.old.split("\n"), self.new.split("\n")
+        same = sheets.shared_start(old, new)
+        # Where one only adds to the other, the client may have seen the change further down.
+        if not places or self.every or same >= min(len(old), len(new)) - 1 or same >= places[0][0]:
+            return sheets.BLANK
+        inner = text.split("\n")[1:-1]
+        return sheets.from_lines(dict(enumerate(inner, places[0][0] - same + 1)), None)
 
     def _origins(self, sheet: str, places: Sequence[Place]) -> Iterator[str]:
         """What the sheet may have been before."""

@@ -9,11 +9,22 @@ from everlog.forensics.edits import Edit, Opaque, Patch, Place, Replace
 from everlog.index.activity import CHANGES, full_path
 from everlog.records import Record, Step
 
-_NUMBERED = re.compile(r" *(\d+)[→\t](.*)", re.DOTALL)
+_NUMBERED = re.compile(r" *(\d{1,9})[→\t](.*)", re.DOTALL)
 _ATTACHED = re.compile(
     r"content\.file\.content: (.*)\ncontent\.file\.numLines: (\d+)\n"
     r"content\.file\.startLine: 1\ncontent\.file\.totalLines: \2\b",
     re.DOTALL,
+)
+# Gemini CLI shows a file as it is, or a part of it below this heading.
+_PART = re.compile(
+    r"\s*IMPORTANT: The file content has been truncated\.\n"
+    r"Status: Showing lines (\d+)-\d+ of (\d+) "
+    r".*?--- FILE CONTENT \(truncated\) ---\n",
+    re.DOTALL,
+)
+_NO_TEXT = re.compile(
+    r"\s*(?:\Z|Binary content|Cannot display content|\[File content|Read lines|Output too large"
+    r"|<tool_output_masked>|IMPORTANT: )"
 )
 _CUT_AT = 2000  # UTF-16 units: Claude Code has cut longer lines without saying so
 _MOST_LINES = 2_000_000
@@ -83,6 +94,8 @@ def _take_change(event: Event, step: Step, record: Record) -> None:
             event.after = text
         case "edit" if step.old is None:
             event.edits.append(Opaque(text))
+        case "edit" if not record.value(step.old):  # which creates the file
+            event.after, event.op = text, "write"
         case "edit":
             quirk = record.client == "claude-code"
             event.edits.append(Replace(record.value(step.old), text, step.every, quirk))
@@ -101,6 +114,8 @@ def _take_result(event: Event, result: Record, steps: list[Step], own: bool) -> 
         event.created, event.places = bool(data.get("created")), data.get("hunks", ())
         if event.op == "read":
             event.before = event.after = _shown(result)
+        elif event.op == "edit" and len(event.edits) == 1 and result.client == "claude-code":
+            event.after = _numbered(result)  # older versions show the lines around an edit
     for step in steps:
         if step.op == "before":
             event.before = result.value(step.text)
@@ -111,7 +126,19 @@ def _take_result(event: Event, result: Record, steps: list[Step], own: bool) -> 
 
 
 def _shown(result: Record) -> str:
-    """The lines of a read, which stand numbered in one run."""
+    if result.client != "gemini-cli":
+        return _numbered(result)
+    if part := _PART.match(result.text):
+        first, total = int(part[1]), int(part[2])
+        return _lines(dict(enumerate(result.text[part.end() :].split("\n"), first)), total)
+    if _NO_TEXT.match(result.text):
+        return sheets.BLANK
+    lines = result.text.split("\n")
+    return _lines(dict(enumerate(lines, 1)), len(lines))
+
+
+def _numbered(result: Record) -> str:
+    """The first run of numbered lines."""
     known: dict[int, str] = {}
     for line in result.text.split("\n"):
         found = _NUMBERED.fullmatch(line)
@@ -124,10 +151,14 @@ def _shown(result: Record) -> str:
         _, count, total = result.lines
         if len(known) != count:
             total = None
-    if not known or max(*known, total or 0) > _MOST_LINES:
-        return sheets.BLANK
     if 0 in known:  # asked for from offset 0, and numbered so
         known = {number + 1: line for number, line in known.items()}
+    return _lines(known, total)
+
+
+def _lines(known: dict[int, str], total: int | None) -> str:
+    if not known or max(*known, total or 0) > _MOST_LINES:
+        return sheets.BLANK
     return sheets.from_lines({n: line for n, line in known.items() if not _is_cut(line)}, total)
 
 

@@ -52,7 +52,12 @@ class _Weighing:
         right = self._right(left)
         if right.absent and self.last < 0:
             return Finding(right, None, self.notices)
+        if not left.whole and self.timeline.is_break(self.last + 1) and self._nearer_next():
+            left = State()
         sheet = sheets.merge(left.sheet, right.sheet)
+        if sheet is None and not right.whole and not self._next_disagrees(left):
+            # Fragments from further on: the file changed, but after the next event.
+            right, sheet = State(), left.sheet
         if sheet is None:
             return self._conflict(left, right)
         since, until = self._time(left.anchor), self._time(right.anchor)
@@ -73,7 +78,9 @@ class _Weighing:
             query = "SELECT min(ts) FROM records WHERE session = ?"
             if self.ts < self.timeline.index.value(query, self.entries[0].session):
                 return State()
-        return self.timeline.backward(self.last + 1, left.sheet)
+        right = self.timeline.backward(self.last + 1, left.sheet)
+        stale = self.timeline.is_break(self.last + 1) and not self._nearer_next()
+        return State() if stale and not right.whole else right
 
     def _conflict(self, left: State, right: State) -> Finding:
         """The file changed outside the record. Did that happen before the moment, or after?"""
@@ -93,6 +100,9 @@ class _Weighing:
                 State(right.sheet, right.exact and not self.fresh), self.last + 1, self.notices
             )
         return Finding(left, self.last, self.notices)
+
+    def _next_disagrees(self, left: State) -> bool:
+        return self.timeline.step(left, self.last + 1).surprise
 
     def _nearer_next(self) -> bool:
         if self.last < 0 or self.last + 1 == len(self.entries):

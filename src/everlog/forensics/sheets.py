@@ -18,7 +18,7 @@ def is_whole(sheet: str) -> bool:
 
 def from_lines(known: Mapping[int, str], total: int | None) -> str:
     """`known` counts from 1. `total` counts what follows the last newline as a line, even empty."""
-    lines = [known.get(number, GAP) for number in range(1, max(total or 0, *known, 0) + 1)]
+    lines = [known.get(number, GAP) for number in range(1, max([total or 0, *known]) + 1)]
     return "\n".join([*lines, MORE] if total is None else lines)
 
 

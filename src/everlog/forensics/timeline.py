@@ -11,6 +11,7 @@ from everlog.sources.fingerprint import fingerprint
 
 # Chaining through more events than this costs more than fetching a stored original.
 _REACH = 24
+_BREAK = 600_000_000  # microseconds
 
 
 class Entry(NamedTuple):
@@ -99,6 +100,7 @@ class Timeline:
 
     def step(self, state: State, i: int, *, fetch: bool = True) -> Passage:
         event = self.event(i)
+        state = self._carried(state, i)
         shown = self._content(event, event.stored_before, state.sheet, fetch) or event.before
         known = sheets.merge(state.sheet, shown)
         # The fingerprint is proof of a change even where the content itself is not to be had.
@@ -136,11 +138,11 @@ class Timeline:
         shown = self._content(event, event.stored_after, sheet or "", True) or event.after
         if sheets.is_whole(shown):
             return State(shown, event.confirmed, i), False
+        if sheet is not None and not before.exact:
+            sheet = sheets.merge(sheet, shown)
         if sheet is None:
-            return State(broken=i), True
+            return State(shown, broken=i), True
         done = before._replace(sheet=sheet, absent=False)
-        if done.whole and not before.whole and not event.other:  # an edit that creates the file
-            done = State(sheet, True, i)
         return done._replace(exact=done.exact and done.whole and event.confirmed), False
 
     def _undo(self, state: State, i: int, hint: str) -> State:
@@ -150,14 +152,32 @@ class Timeline:
             return State(shown, True, i)
         if event.replaces:
             return State(absent=event.created)
+        state = self._carried(state, i + 1)
         if sheets.is_whole(event.after):
             state = State(event.after, anchor=i)
+        elif event.edits:
+            after = sheets.merge(state.sheet, event.after)
+            state = State(event.after) if after is None else state._replace(sheet=after)
         sheet: str | None = state.sheet
         places = event.places if len(event.edits) == 1 else ()
         for edit in reversed(event.edits):
             sheet = None if sheet is None else edit.undo(sheet, places)
         known = None if sheet is None else sheets.merge(sheet, shown)
         return State(shown, broken=i) if known is None else State(known, anchor=state.anchor)
+
+    def _carried(self, state: State, i: int) -> State:
+        """What holds across the gap before event `i`. Fragments are too weak to outlast a session:
+        they would fit another version of the file just as well.
+        """
+        if state.whole or state.absent or not self.is_break(i):
+            return state
+        return State()
+
+    def is_break(self, i: int) -> bool:
+        if not 0 < i < len(self.entries):
+            return False
+        earlier, later = self.entries[i - 1 : i + 1]
+        return earlier.session != later.session and later.ts - earlier.ts > _BREAK
 
     def _moved(self, i: int, source: str) -> State:
         there = Timeline(self.index, source, self.stored)
