@@ -48,7 +48,7 @@ def costs(source: Path, home: Path, runs: int) -> Iterator[Check]:
         for folder in (bare, home):
             shutil.rmtree(folder, ignore_errors=True)
         floors.append(measure.run([sys.executable, floor.__file__, source, bare]))
-        ingests.append(measure.run(measure.everlog(home, "ingest", source), check=False))
+        ingests.append(measure.run(measure.everlog(home, "ingest", source)))
 
     size = measure.size(source)
     for clock, label in (("wall", "wall"), ("cpu", "CPU")):
@@ -148,9 +148,6 @@ def main() -> None:
             work.mkdir()
             checks = list(costs(source, work / "home", arguments.runs))
             with Memory(work / "home") as memory:
-                if not memory.stats().records:
-                    print(f"No records were read from {name}.")
-                    continue
                 checks += [restored(memory, source, work / "restored"), again(memory, source)]
                 if name == "claude-code":
                     checks.append(grown(data / f"{name}-earlier-copies", source, work))
