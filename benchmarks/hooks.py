@@ -8,18 +8,17 @@ commands are interleaved, and the figures are medians.
 """
 
 import argparse
+import fcntl
 import json
 import os
 import shutil
 import statistics
 import sys
-import time
 from pathlib import Path
 
 import measure
 
 from everlog import Memory
-from everlog.archive import disk
 from everlog.hooks import worker
 
 PLAIN = "Add a retry with backoff around the push, and cover it with a test."
@@ -28,13 +27,9 @@ PASTED = "It broke:\n" + "    rewind_test.go:88: error: reference not found in t
 
 
 def settle(home: Path) -> None:
-    while True:
-        with disk.lock(worker.lock(home), wait=False) as idle:
-            if idle and not worker.wanted(home).exists():
-                return
-        if idle:  # this look at the lock has turned a worker away
-            worker.start(home)
-        time.sleep(0.2)
+    """Wait for the worker, if there is one."""
+    with worker.lock(home).open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
 
 
 def go_live(source: Path) -> dict[str, str]:

@@ -36,6 +36,13 @@ class Briefing(msgspec.Struct):
     past: list[Period]  # the tiers in full, the newest first
     notices: list[str]
 
+    def files(self) -> dict[str, str]:
+        """The briefing and each tier in full, as Markdown. A tier that has aged away is empty."""
+        return {"brief.md": self.text} | {
+            name: layout.whole(list(_pieces([p for p in self.past if _TIERS[p.tier][0] == name])))
+            for name, *_ in _TIERS.values()
+        }
+
 
 def compose(
     history: History, project: str, facts: list[Fact], size: int, *, generated: bool
@@ -61,14 +68,6 @@ def past(history: History, project: str) -> list[Period]:
     if project == views.GLOBAL and history.folders:
         return []
     return tiers.age(days.read(history, project), history.moment.date())
-
-
-def files(briefing: Briefing) -> dict[str, str]:
-    """The briefing and each tier in full, as Markdown. A tier that has aged away is empty."""
-    return {"brief.md": briefing.text} | {
-        name: layout.whole(list(_pieces([p for p in briefing.past if _TIERS[p.tier][0] == name])))
-        for name, *_ in _TIERS.values()
-    }
 
 
 def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:

@@ -19,6 +19,7 @@ from everlog.index.scope import Scope
 from everlog.records import Record, from_micros
 from everlog.when import Window
 
+_FILE = "briefing.db"
 _TABLES = """
 CREATE TABLE days(project TEXT, day TEXT, stamp TEXT, sessions BLOB, PRIMARY KEY(project, day));
 CREATE TABLE prose(key TEXT PRIMARY KEY, sentences BLOB);
@@ -29,7 +30,11 @@ _MOST_COMMITS = 200
 
 
 def cache(index: Index) -> closing[apsw.Connection]:
-    return closing(schema.connect(index.path.with_name("briefing.db"), _TABLES, views.VERSION))
+    return closing(schema.connect(index.path.with_name(_FILE), _TABLES, views.VERSION))
+
+
+def discard(index: Index) -> None:
+    schema.discard(index.path.with_name(_FILE))
 
 
 def read(history: History, project: str) -> dict[date, list[Period]]:
@@ -64,7 +69,7 @@ def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list
     index, zone = history.index, history.moment.tzinfo
     said: dict[str | None, list[Record]] = defaultdict(list)
     for _, record in index.records(scope.dialogue().select(index, tail="ORDER BY ts, n")):
-        if not getattr(record, "abandoned", False):
+        if not record.abandoned:
             said[record.session].append(record)
     made: dict[str | None, list[Excerpt]] = defaultdict(list)
     for commit in islice(commits.latest(index, scope), _MOST_COMMITS):

@@ -80,7 +80,7 @@ def every(message: str) -> list[Headline]:
     found = [_headline(sentence, number) for number, sentence in enumerate(sentences(message))]
     for number, title in enumerate(found[:2]):
         if f"\n# {title.text[:30]}" in f"\n{message[:300]}":
-            found[number] = title._replace(weight=title.weight * 2)
+            found[number] = title._replace(weight=title.weight * 3)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from everlog.briefing import views
@@ -55,6 +56,7 @@ class History:
         numbers = scope.select(self.index, tail=f"ORDER BY ts DESC, n DESC LIMIT {limit:d}")
         return [record for _, record in self.index.records(numbers)]
 
+    @cached_property
     def stamps(self) -> dict[str, tuple[int, int]]:
         """For each project, the time of its last record and a number that changes with any."""
         stamps: dict[str, tuple[int, int]] = {views.GLOBAL: (0, 0)}

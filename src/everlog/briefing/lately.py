@@ -101,7 +101,7 @@ def view(history: History, project: str) -> Json:
     kept = [
         topics.prompt(r.ts.timestamp(), r.session or "", r.client, r.id, r.text)
         for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:])
-        if not getattr(r, "abandoned", False)
+        if not r.abandoned
     ]
     # Older prompts are not read, only counted as the topics that they make.
     unread = [

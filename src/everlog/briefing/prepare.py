@@ -1,62 +1,70 @@
 """Write the views that hooks read, and clear away those that have aged."""
 
 import shutil
-from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from everlog.archive import disk
 from everlog.briefing import lately, marks, now, spool, views
 from everlog.briefing.history import History
 
+if TYPE_CHECKING:
+    from everlog.briefing.brief import Briefing
+
 _SESSION_SECONDS = 30 * 86_400
-
-
-def lock(home: Path) -> AbstractContextManager[bool]:
-    """Held from reading the index to writing a view, so that no older view replaces a newer."""
-    views.make_folder(home / "views")
-    return disk.lock(home / "views" / "lock")
 
 
 def where_we_are(home: Path, history: History) -> None:
     """For every project that may have prompts in the spool, and then the catalogue."""
     oldest = history.moment.timestamp() - lately.SPOOL_SECONDS
-    stamps = history.stamps()
-    for project, (last, _) in stamps.items():
+    for project, (last, _) in history.stamps.items():
         if last / 1e6 >= oldest or project == views.GLOBAL:
-            timeline(home, history, project, stamps)
+            timeline(home, history, project)
     catalogue = lately.catalogue(history, marks.read(history))
     views.write(views.catalogue_path(home), catalogue)
     spool.trim(home, lambda said: said.ts < oldest or now.synced(said, catalogue))
 
 
-def timeline(
-    home: Path, history: History, project: str, stamps: dict[str, tuple[int, int]]
-) -> None:
-    path, current = views.folder(home, project) / "now.json", stamp(stamps, project)
-    if views.read(path).get("stamp") != current:
-        views.write(path, lately.view(history, project) | {"stamp": current})
+def timeline(home: Path, history: History, project: str) -> None:
+    path, stamp = views.folder(home, project) / "now.json", _stamp(history, project)
+    if views.read(path).get("stamp") != stamp:
+        views.write(path, lately.view(history, project) | {"stamp": stamp})
 
 
-def stamp(stamps: dict[str, tuple[int, int]], project: str) -> str:
-    """Changes with any record that a project's views may show."""
-    return f"{stamps.get(project)} {stamps[views.GLOBAL]}"
-
-
-def briefing(home: Path, project: str, text: str, stamp: str, files: dict[str, str]) -> None:
+def briefing(home: Path, history: History, project: str, found: "Briefing", common: str) -> None:
+    """`common` stands for what all briefings depend on: the date, settings and global facts."""
     folder = views.folder(home, project)
-    for name, content in files.items():
+    for name, content in found.files().items():
         if content:
             views.write_text(folder / name, f"{content}\n")
         else:
             (folder / name).unlink(missing_ok=True)
-    views.write(folder / "brief.json", {"text": text, "stamp": stamp})
+    stamp = _stamp(history, project) + common
+    views.write(folder / "brief.json", {"text": found.text, "stamp": stamp})
 
 
-def sweep(home: Path, projects: list[str], moment: float) -> None:
+def stale(home: Path, history: History, common: str) -> list[str]:
+    """The projects whose briefing is behind, the most recently active first."""
+    found = []
+    for project in sorted(history.stamps, key=lambda project: -history.stamps[project][0]):
+        folder = views.folder(home, project)
+        # The briefing on everything changes with every turn, and few sessions want it.
+        wanted = project != views.EVERYTHING or (folder / "brief.md").exists()
+        stamp = views.read(folder / "brief.json").get("stamp")
+        if wanted and stamp != _stamp(history, project) + common:
+            found.append(project)
+    return found
+
+
+def sweep(home: Path, history: History) -> None:
     """Remove the views of projects that are no more, and of sessions that ended long ago."""
-    wanted = {views.folder(home, project) for project in (*projects, views.EVERYTHING)}
+    wanted = {views.folder(home, project) for project in (*history.stamps, views.EVERYTHING)}
     for folder in set(home.glob("views/projects/*")) - wanted:
         shutil.rmtree(folder, ignore_errors=True)
     for path in home.glob("views/sessions/[!.]*"):
-        if path.stat().st_mtime < moment - _SESSION_SECONDS:
+        if path.stat().st_mtime < history.moment.timestamp() - _SESSION_SECONDS:
             path.unlink(missing_ok=True)
+
+
+def _stamp(history: History, project: str) -> str:
+    """Changes with any record that a project's views may show."""
+    return f"{history.stamps.get(project)} {history.stamps[views.GLOBAL]}"

@@ -77,7 +77,7 @@ class Present:
     def _exchange(self) -> Iterator[Piece]:
         history = self._history
         scope = history.scope(self._project)
-        asked = [r for r in history.latest(prompts(scope), 12) if not getattr(r, "abandoned", 0)]
+        asked = [r for r in history.latest(prompts(scope), 12) if not r.abandoned]
         if not asked:
             return
         last = asked[0]

@@ -32,8 +32,12 @@ def folder(home: Path, project: str) -> Path:
 
 def file_name(text: str) -> str:
     """Readable, safe on every file system, and as good as unique."""
-    label = re.sub(r"\W+", "-", project_name(text), flags=re.ASCII)[-40:]
-    return f"{label}-{zlib.crc32(text.encode(errors='replace')):08x}"
+    label = re.sub(r"\W+", "-", project_name(text), flags=re.ASCII)[:60]
+    return f"{label}-{checksum(text)}"
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 def project_name(root: str) -> str:

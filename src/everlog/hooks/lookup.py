@@ -39,7 +39,7 @@ class Lookup(Memory):
         elif view.stem == "now":
             self._prepare_timeline(project)
         else:
-            self._prepare_project(project)
+            self._prepare_briefing(project)
 
     def remembered(self, question: str, event: Event, since: float | None) -> list[str]:
         """The best lines of dialogue, but for those that the session has seen `since` then."""

@@ -1,4 +1,4 @@
-"""The few settings that a hook needs, without the cost of parsing and checking `config.toml`."""
+"""What `config.toml` means for hooks in one folder, without the cost of reading it each time."""
 
 import zlib
 from contextlib import suppress
@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from everlog.briefing import views
 
+_FOLDERS = 100  # remembered at most
+
 
 class Settings(NamedTuple):
+    excluded: bool
     timezone: str | None
-    exclude: list[str]
     inject: bool
     handoff_at: float
     context_window: int | None
@@ -24,38 +26,33 @@ class Settings(NamedTuple):
 
         return ZoneInfo(self.timezone)
 
-    def excludes(self, cwd: str | None) -> bool:
-        if not cwd or not self.exclude:
-            return False
-        here = views.portable(cwd)
-        folders = {here, views.project_at(here, {})}
-        for entry in self.exclude:
-            wanted = views.portable(str(Path(entry).expanduser())).casefold().lstrip("/")
-            if any(f"/{wanted}/" in f"/{folder}/".casefold() for folder in folders):
-                return True
-        return False
 
-
-def load(home: Path) -> Settings:
-    """From a copy, for as long as the file is the same."""
+def load(home: Path, cwd: str | None) -> Settings:
+    """From a copy, for as long as the file stays the same."""
     source, copy = home / "config.toml", home / "views" / "settings.json"
     stamp = zlib.crc32(source.read_bytes() if source.exists() else b"")
     view = views.read(copy)
-    if view.get("stamp") == stamp:
-        return Settings(*view["settings"])
+    known = view["folders"] if view.get("stamp") == stamp else {}
+    # A checksum, so that not even the name of an excluded folder is kept.
+    key = views.checksum(cwd or "")
+    if key not in known:
+        known[key] = _read(home, cwd)
+        with suppress(OSError):  # without the copy, hooks are only slower
+            views.write(copy, {"stamp": stamp, "folders": dict([*known.items()][-_FOLDERS:])})
+    return Settings(*known[key])
 
+
+def _read(home: Path, cwd: str | None) -> Settings:
     from everlog import config
 
-    whole = config.load(home)
+    whole, excluded = config.load(home), False
     if whole.timezone:
         config.find_zone(whole.timezone)
-    settings = Settings(
-        whole.timezone,
-        list(whole.capture.exclude),
-        whole.inject.enabled,
-        whole.briefing.handoff_at,
-        whole.briefing.context_window,
+    if cwd and whole.capture.exclude:
+        from everlog.ingest.exclusions import Exclusions
+
+        excluded = Exclusions(whole.capture.exclude, whole.projects.moved)._covers(cwd)
+    briefing = whole.briefing
+    return Settings(
+        excluded, whole.timezone, whole.inject.enabled, briefing.handoff_at, briefing.context_window
     )
-    with suppress(OSError):  # without the copy, hooks are only slower
-        views.write(copy, {"stamp": stamp, "settings": settings})
-    return settings

@@ -27,7 +27,7 @@ class Turn:
 
     def __init__(self, home: Path, event: Event, context: list[str]) -> None:
         self._home, self._event, self._context = home, event, context
-        self._settings = settings.load(home)
+        self._settings = settings.load(home, event.cwd)
         self._moment = datetime.now(UTC)
         name = views.file_name(f"{event.client}-{event.session}")
         self._path = home / "views" / "sessions" / f"{name}.json"
@@ -40,7 +40,7 @@ class Turn:
 
     def answer(self) -> None:
         event = self._event
-        if self._settings.excludes(event.cwd):
+        if self._settings.excluded:
             return
         if event.window:
             self._told["window"] = event.window

@@ -3,13 +3,15 @@
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apsw
 
 from everlog import config, models
 from everlog.archive import disk
+from everlog.briefing import days
 from everlog.errors import StorageFailed
 from everlog.forensics import known_errors
 from everlog.hooks import failures, worker
@@ -26,29 +28,37 @@ class Upkeep(Memory):
         """They are about to be replaced, and serve until then."""
 
     def catch_up(self) -> None:
-        try:
-            self._catch_up_views()
-        except StorageFailed as error:
-            if not isinstance(error.__cause__, apsw.CorruptError):
-                raise
-            self.rebuild()
-            self._catch_up_views()
+        """A step that fails leaves a trace, and does not hold up the others."""
+        for step in (self._capture, self._prepare_now, self._brief):
+            with failures.noted(self.home, "worker"):
+                try:
+                    step()
+                except StorageFailed as error:
+                    if not isinstance(error.__cause__, apsw.CorruptError):
+                        raise
+                    days.discard(self._index)
+                    self.rebuild()
+                    step()
 
-    def _catch_up_views(self) -> None:
+    def _capture(self) -> None:
         if failed := [skip for skip in self.sync().skipped if skip.failed]:
             failures.note(self.home, "worker", f"{failed[0].file} {failed[0].reason}")
-        self._prepare_now()
-        prepared = []
-        for project in self._stale_projects():
-            self._prepare_project(project)
-            prepared.append(project)
-            if worker.wanted(self.home).exists():
+
+    def _brief(self) -> None:
+        stale = self._stale_projects()
+        for project in stale:
+            self._prepare_briefing(project)
+            if self._wanted():
                 break  # capture comes first, and the next round carries on here
-        if prepared or not (self.home / known_errors.FILE).exists():
+        if stale or not (self.home / known_errors.FILE).exists():
             self.prepare_known_errors()
-        for project in prepared[:1]:
-            if self._write_prose(project):
-                self._prepare_project(project)
+        if stale and self._language_model.enabled and not self._wanted():
+            self.facts(limit=0)  # which gives the extractor its turn
+            self._write_prose(stale[0])
+            self._prepare_briefing(stale[0])
+
+    def _wanted(self) -> bool:
+        return worker.wanted(self.home).exists()
 
     def embed_until(self, deadline: float) -> None:
         """Only with a model that `setup` or `embed` has fetched."""
@@ -57,7 +67,7 @@ class Upkeep(Memory):
         name = self._config.model.embedder or (stored[0] if stored else "default")
 
         def carry_on(*_: int) -> None:
-            if time.monotonic() > deadline or worker.wanted(self.home).exists():
+            if time.monotonic() > deadline or self._wanted():
                 raise _Pause
 
         if waiting and models.is_ready(name, config.model_cache()):
@@ -69,8 +79,7 @@ class Upkeep(Memory):
 def run(home: Path, embed_seconds: float) -> None:
     deadline = None
     while worker.wanted(home).exists():
-        _let_go_of_stdin()
-        with disk.lock(worker.lock(home), wait=False) as held:
+        with _alone(home) as held:
             if not held:
                 return
             worker.wanted(home).unlink(missing_ok=True)
@@ -80,10 +89,17 @@ def run(home: Path, embed_seconds: float) -> None:
                 memory.embed_until(deadline)
 
 
-def _let_go_of_stdin() -> None:
-    """It holds the lock that the starter took on this process's behalf."""
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
+@contextmanager
+def _alone(home: Path) -> Iterator[bool]:
+    if sys.platform == "win32":
+        with disk.lock(worker.lock(home), wait=False) as held:
+            yield held
+    else:
+        import fcntl
+
+        # Standard input is the lock file, which the starter has locked on this process's behalf.
+        yield worker.try_lock(0)
+        fcntl.flock(0, fcntl.LOCK_UN)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 from pathlib import Path
 
 from everlog.briefing import views
@@ -16,8 +15,9 @@ from everlog.briefing import views
 EMBED_SECONDS = 60.0
 
 
-def start(home: Path, embed_seconds: float = EMBED_SECONDS) -> None:
+def start(home: str | os.PathLike[str], embed_seconds: float = EMBED_SECONDS) -> None:
     """Returns at once. The process is detached, and outlives the caller."""
+    home = Path(home).absolute()
     views.make_folder(home)
     wanted(home).touch(0o600)
     # -P keeps the user's project, which is the working folder, off the import path.
@@ -27,13 +27,9 @@ def start(home: Path, embed_seconds: float = EMBED_SECONDS) -> None:
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
             _spawn(command, home, subprocess.DEVNULL, flags | subprocess.IDLE_PRIORITY_CLASS)
-        else:
-            import fcntl
-
-            with suppress(BlockingIOError):
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                # As its stdin, the lock covers the time that the new process takes to start.
-                _spawn(command, home, handle, 0)
+        elif try_lock(handle):
+            # As its stdin, the lock passes to the new process with no gap.
+            _spawn(command, home, handle, 0)
     finally:
         os.close(handle)
 
@@ -44,6 +40,17 @@ def wanted(home: Path) -> Path:
 
 def lock(home: Path) -> Path:
     return home / "worker.lock"
+
+
+def try_lock(handle: int) -> bool:
+    assert sys.platform != "win32"
+    import fcntl
+
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _spawn(command: list[str], home: Path, stdin: int, flags: int) -> None:

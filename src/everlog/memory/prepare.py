@@ -1,7 +1,8 @@
 """Keep the views that hooks read in step with the index."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from everlog.index.update import Progress
 from everlog.memory.base import StrPath
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from everlog.facts.fact import Fact
     from everlog.ingest.report import Report
 
+T = TypeVar("T")
+
+_TRIES = 3
 _FACTS = 30
 _SUMMARIES = 6  # at most so many requests to a language model for one briefing at a time
 
@@ -50,57 +54,52 @@ class Preparing(Reconstructing, Knowing):
         from everlog.briefing import views
 
         with self._guarded():
-            if (self.home / "views").exists():
-                from everlog.briefing import prepare
-
-                with prepare.lock(self.home):
-                    views.expire(self.home)
+            views.expire(self.home)
 
     def _history(self, now: Time | None = None) -> "History":
         from everlog.briefing.history import History
 
         return History(self._index, self._now(now))
 
+    def _prepare(self, write: "Callable[[History], T]") -> T:
+        """Write a view, and again if the index has moved on: it may have replaced a newer one."""
+        progress = "SELECT total(size) FROM logs"
+        for _ in range(_TRIES):
+            with self._reading():
+                before, result = self._index.value(progress), write(self._history())
+            with self._guarded():
+                if self._index.value(progress) == before:
+                    break
+        return result
+
     def _prepare_now(self) -> None:
         from everlog.briefing import prepare
 
-        with self._guarded(), prepare.lock(self.home), self._reading():
-            prepare.where_we_are(self.home, self._history())
+        self._prepare(partial(prepare.where_we_are, self.home))
 
     def _prepare_timeline(self, project: str) -> None:
         from everlog.briefing import prepare
 
-        with self._guarded(), prepare.lock(self.home), self._reading():
-            history = self._history()
-            prepare.timeline(self.home, history, project, history.stamps())
+        self._prepare(lambda history: prepare.timeline(self.home, history, project))
 
-    def _prepare_project(self, project: str) -> "Briefing":
-        from everlog.briefing import brief, prepare
+    def _prepare_briefing(self, project: str) -> "Briefing":
+        from everlog.briefing import prepare
 
-        with self._guarded(), prepare.lock(self.home), self._reading():
-            history = self._history()
-            stamps = history.stamps()
-            prepare.timeline(self.home, history, project, stamps)
+        def write(history: "History") -> "Briefing":
             found = self._briefing(project, history.moment, None)
-            stamp = prepare.stamp(stamps, project) + self._common_stamp()
-            prepare.briefing(self.home, project, found.text, stamp, brief.files(found))
+            prepare.timeline(self.home, history, project)
+            prepare.briefing(self.home, history, project, found, self._common_stamp())
             return found
 
-    def _stale_projects(self) -> Iterator[str]:
-        """Those whose briefing is behind, the most recently active first."""
-        from everlog.briefing import prepare, views
+        return self._prepare(write)
+
+    def _stale_projects(self) -> list[str]:
+        from everlog.briefing import prepare
 
         with self._reading():
             history = self._history()
-            stamps, common = history.stamps(), self._common_stamp()
-            prepare.sweep(self.home, list(stamps), history.moment.timestamp())
-        for project in sorted(stamps, key=lambda project: -stamps[project][0]):
-            folder = views.folder(self.home, project)
-            stamp = views.read(folder / "brief.json").get("stamp")
-            # The briefing on everything changes with every turn, and few sessions want it.
-            wanted = project != views.EVERYTHING or (folder / "brief.md").exists()
-            if wanted and stamp != prepare.stamp(stamps, project) + common:
-                yield project
+            prepare.sweep(self.home, history)
+            return prepare.stale(self.home, history, self._common_stamp())
 
     def _common_stamp(self) -> str:
         from everlog.briefing import views
@@ -124,28 +123,26 @@ class Preparing(Reconstructing, Knowing):
     def _facts_of(self, project: str, now: Time | None) -> "list[Fact]":
         from everlog.briefing import views
 
-        if project == views.EVERYTHING:
-            return self.facts(now=now, limit=_FACTS).facts
-        # No project lies in Everlog's own folder.
-        found = self.facts(cwd=project or self.home, now=now, limit=4 * _FACTS).facts
+        # No project lies in Everlog's own folder. `facts` itself may wait for a language model.
+        cwd = None if project == views.EVERYTHING else project or self.home
+        with self._standing(None, cwd, now) as standing:
+            rows = standing.ranked(dismissed=False)[: 4 * _FACTS]
+            found = [fact for row in rows if (fact := standing.fact(row))]
         everywhere = [fact for fact in found if fact.scope == "global"][:_FACTS]
         here = [fact for fact in found if fact.scope != "global" and project][:_FACTS]
         return here + everywhere
 
-    def _write_prose(self, project: str, now: Time | None = None) -> bool:
-        """Whether a language model has summarised anything new. No lock is held while it runs."""
+    def _write_prose(self, project: str, now: Time | None = None) -> None:
+        """Have the language model, if there is one, summarise a few more periods."""
         from everlog.briefing import brief, prose
 
         if not self._language_model.enabled:
-            return False
+            return
         with self._reading():
             history = self._history(now)
             today = history.moment.date()  # which is still changing
             over = [period for period in brief.past(history, project) if period.day < today]
             requests = prose.wanted(self._index, over, _SUMMARIES)
-        written = False
         for request in requests:
             if not prose.write(self._index, self._language_model, request):
                 break
-            written = True
-        return written

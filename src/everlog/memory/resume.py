@@ -111,7 +111,7 @@ class Resuming(Preparing):
             root = self._history(now).project(project, _folder(cwd))
         self._write_prose(root, now)
         if now is None and bytes is None:
-            found = self._prepare_project(root)
+            found = self._prepare_briefing(root)
         else:
             found = self._briefing(root, now, bytes)
         found.notices += self._index.take_notices()

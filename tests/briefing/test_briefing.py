@@ -1,0 +1,175 @@
+import re
+import sys
+from datetime import UTC, datetime, timedelta
+
+from everlog import Memory
+from everlog.briefing import views
+from everlog.hooks.lookup import Lookup
+
+
+def work_daily(story, days):
+    for day in days:
+        for n in range(4):
+            when = {"session": f"d{day}", "days": day, "minutes": 100 - 10 * n}
+            story.say(story.subject(4 * day + n), **when)
+            story.say("Here is what I found. " * 100, "assistant", **when)
+
+
+def test_it_says_how_things_stand_and_quotes_no_output(story):
+    def edit(minutes):
+        change = {"file_path": str(story.shop / "tax.py"), "old_string": "a", "new_string": "b"}
+        story.use("Edit", change, "Updated.", minutes=minutes)
+
+    failure = "FAILED test_tax.py::test_rate - AssertionError: OUTPUT-ONLY"
+    story.say("The tax rate is wrong for Austria.", minutes=60)
+    story.use("Bash", {"command": "pytest"}, failure, error=True, minutes=59)
+    story.say("Rounding the rate earlier should mend the totals.", "assistant", minutes=58)
+    edit(57)
+    story.use("Bash", {"command": "pytest"}, failure, error=True, minutes=56)
+    edit(55)
+    story.use("Bash", {"command": "pytest"}, "4 passed", minutes=54)
+    made = "[main {}] {}\n 1 file changed"
+    story.use(
+        "Bash",
+        {"command": "git commit -m 'Mend the rate'"},
+        made.format("1a2b3c4", "Mend the rate"),
+        minutes=50,
+    )
+    story.use(
+        "Bash", {"command": "git cherry-pick 99"}, made.format("5d6e7f8", "OUTPUT-ONLY"), minutes=49
+    )
+    story.use("Bash", {"command": "gh pr create"}, "https://github.com/o/shop/pull/7", minutes=48)
+    todos = [
+        {"content": "Mend rate", "status": "completed"},
+        {"content": "Backfill", "status": "pending"},
+    ]
+    story.use("TodoWrite", {"todos": todos}, "ok", minutes=47)
+    story.use("Bash", {"command": "mypy ."}, "tax.py:3: error: OUTPUT-ONLY", error=True, minutes=46)
+    story.say("Next, backfill the invoices from January onwards.", minutes=45)
+    story.say("go ahead", branch="backfill", minutes=44)
+    story.say("Tomorrow's words.", branch="later", minutes=-600)
+    text = story.brief().text
+    for expected in (
+        "Branch: backfill",
+        "17:16: go ahead",
+        "Before that: Next, backfill the invoices",
+        "[ ] Backfill",
+        "1a2b3c4 Mend the rate",
+        "5d6e7f8",
+        "shop/pull/7",
+        "Open, 2026-03-20: `mypy .` failed",
+        "Solved, 2026-03-20: `pytest` failed",
+        "Dead end: Rounding the rate earlier",
+    ):
+        assert expected in text
+    assert "OUTPUT-ONLY" not in text and "Tomorrow" not in text and "[x]" not in text
+
+
+def test_the_past_ages_in_tiers_of_verbatim_excerpts(story):
+    work_daily(story, range(200))
+    found = story.brief()
+    ages = {}
+    for period in found.past:
+        for excerpt in period.excerpts:
+            ages.setdefault(period.tier, []).append((story.now - excerpt.ts).days)
+            assert excerpt.text.strip("…") in story.memory.show(excerpt.id).record.text
+        assert period.size <= 0.15 * period.source or len(period.excerpts) == 1
+    assert list(ages) == ["session", "day", "line", "week", "month"]
+    assert [set(ages[tier]) for tier in ("session", "day", "line")] == [
+        {0, 1}, set(range(2, 8)), set(range(8, 32))
+    ]  # fmt: skip
+    cited = re.findall(r"\[([0-9a-f]{8})\]", found.text)
+    assert len(cited) > 30 and all(story.memory.show(id) for id in cited)
+
+
+def test_it_keeps_its_size_however_long_the_history(story):
+    work_daily(story, range(0, 400, 3))
+    for size in (500, 1500):
+        text = story.brief(bytes=size).text
+        assert size - 250 < len(text.encode()) < size - 70  # the fence has to fit too
+        assert "Branch: main" in text
+    assert "omitted)" in text
+    assert len(story.brief().text.encode()) <= 6000
+
+
+def test_tiers_are_files_that_rotate_away(story):
+    story.now = datetime.now(UTC)
+    work_daily(story, [3])
+    memory = story.told()
+    log = {path: path.read_bytes() for path in memory.home.glob("archive/*/log/*")}
+    folder = views.folder(memory.home, str(story.shop))
+    folder.mkdir(parents=True)
+    (folder / "sessions.md").write_text("as it was three days ago")
+    text = memory.brief(cwd=story.shop).text
+    assert {path.name for path in folder.glob("*.md")} == {"brief.md", "week.md"}
+    assert (folder / "brief.md").read_text() == f"{text}\n"
+    assert story.subject(12) in (folder / "week.md").read_text()
+    assert all(path.read_bytes() == content for path, content in log.items())
+
+
+def test_a_day_that_grows_is_read_again(story):
+    story.say(story.subject(1), session="a", hours=3)
+    assert len(story.brief().past) == 1
+    story.say(story.subject(2), session="b", hours=4)
+    assert [p.excerpts[0].text for p in story.brief().past] == [story.subject(1), story.subject(2)]
+
+
+def test_with_no_project_it_covers_the_whole_conversation(story):
+    memory = story.memory
+    assert memory.brief().text == ""
+    memory.add(
+        "The garden needs new tomato plants.", ts=story.now - timedelta(days=20), actor="Ana"
+    )
+    memory.add("Plan the Lisbon trip in May.", ts=story.now - timedelta(hours=2), session="t")
+    found = memory.brief(cwd=story.shop, now=story.now)
+    assert found.project is None
+    assert "(Ana) The garden needs new tomato plants." in found.text and "Lisbon" in found.text
+
+
+def test_global_facts_are_in_every_briefing_and_a_project_s_only_in_its_own(story):
+    story.say("Speed up the export.", minutes=5)
+    story.say("Draft the newsletter.", session="b", cwd=story.folder / "blog", minutes=4)
+    memory = story.told()
+    memory.add_fact("Write British English.")
+    fact = memory.add_fact("Prices are in cents.", project="shop")
+    shop, blog = (memory.brief(project=name).text for name in ("shop", "blog"))
+    assert "British English" in shop and "British English" in blog
+    assert "in cents" in shop and "in cents" not in blog
+    memory.dismiss_fact(fact.id)
+    assert "in cents" not in memory.brief(project="shop").text
+
+
+MODEL = """
+import re, sys
+prompt = sys.stdin.read()
+if "worked on" in prompt:
+    open(sys.argv[1], "a").write("x")
+    id, quote = re.search(r"\\[([0-9a-f]{8})\\] (Move the \\w+ rows)", prompt).groups()
+    print(f'The rows were moved. [{id}] "{quote}"')
+    print(f'The database was dropped. [{id}] "words that nobody said"')
+"""
+
+
+def test_generated_prose_is_labelled_checked_and_never_asked_for_in_a_hook(story):
+    work_daily(story, [3])
+    home, calls, script = story.told().home, story.folder / "calls", story.folder / "model.py"
+    script.write_text(MODEL)
+    (home / "config.toml").write_text(
+        f"[llm]\ncommand = {[sys.executable, str(script), str(calls)]}"
+    )
+    with Lookup(home) as hook:
+        assert "(generated)" not in hook.brief(now=story.now).text and not calls.exists()
+    with Memory(home) as memory:
+        texts = [memory.brief(now=story.now).text for _ in range(2)]
+    assert re.search(r"\(generated\) The rows were moved\. \[[0-9a-f]{8}\]", texts[0])
+    assert "dropped" not in texts[0]
+    assert texts[0] == texts[1] and calls.read_text() == "x"
+
+
+def test_a_model_that_fails_leaves_the_excerpts(story):
+    work_daily(story, [3])
+    home = story.told().home
+    (home / "config.toml").write_text(f"[llm]\ncommand = {[sys.executable, '-c', 'exit(1)']}")
+    with Memory(home) as memory:
+        found = memory.brief(now=story.now)
+    assert story.subject(12) in found.text and "not used" in found.notices[0]

@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from everlog import secrets
+from everlog.briefing import headline
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            "Hi! Thanks for that. The invoice export drops rows with umlauts. Can you look?",
+            "The invoice export drops rows with umlauts.",
+        ),
+        (
+            "```\nTraceback with many distinct telling words inside\n```\nwhy does checkout crash?",
+            "why does checkout crash?",
+        ),
+        (
+            "Implement the following plan:\n\n# Split billing module\n\nMany words explain each "
+            "reason behind every single separate step taken today.",
+            "Split billing module",
+        ),
+        (
+            "ありがとう。請求書の出力で文字化けが起きています。",
+            "請求書の出力で文字化けが起きています。",
+        ),
+    ],
+)
+def test_the_headline_is_the_clause_that_says_most(message, expected):
+    assert headline.of(message)[0].text == expected
+
+
+@given(
+    st.lists(
+        st.sampled_from(["can you ", "fix ", "a, ", "invoices. ", "\n", "- ", "請求。"])
+        | st.text(),
+        max_size=60,
+    )
+)
+def test_a_headline_is_never_reworded(parts):
+    message = "".join(parts)
+    for found in headline.every(message):
+        assert len(found.text) <= headline.LENGTH
+        if "```" not in message:
+            assert found.text.strip("…") in " ".join(secrets.mask(message).split())
+
+
+def test_a_topic_starts_after_a_pause_and_has_one_headline(story):
+    story.say("The invoice export drops rows with umlauts.", minutes=200)
+    story.say("yes, do it", minutes=198)
+    story.say("also the header row", minutes=196)
+    story.say("Now the coupon codes expire a day early.", minutes=130)
+    story.say("ok thanks", minutes=125)
+    found = story.where()
+    assert found.text.splitlines() == [
+        "Now Fri 2026-03-20 18:00 UTC. The user was away for 2 h 5 min.",
+        "The user's words in shop:",
+        "- 14:40 The invoice export drops rows with umlauts.",
+        "- 15:50 Now the coupon codes expire a day early.",
+    ]
+    assert story.memory.show(found.topics[0].id).record.text == found.topics[0].headline
+
+
+def test_a_long_stretch_is_split_too(story):
+    for n in range(18):
+        story.say(story.subject(n), minutes=90 - 5 * n)
+    assert [topic.headline for topic in story.where().topics] == [
+        story.subject(n) for n in (0, 6, 12, 17)
+    ]
+
+
+def test_thinning_spares_what_binds_and_counts_the_rest(story):
+    binding = {
+        "decision": "We decided to keep invoices in Postgres.",
+        "promise": "I'll send the tax table on Monday.",
+        "correction": "No, the limit applies per customer.",
+    }
+    for n, text in enumerate(binding.values()):
+        story.say(text, hours=30 - n)
+    for n in range(60):
+        story.say(story.subject(n), minutes=20 * (60 - n))
+    found = story.where()
+    assert {t.kind: t.headline for t in found.topics if t.kind} == binding
+    assert [t.headline for t in found.topics[-2:]] == [story.subject(58), story.subject(59)]
+    assert found.omitted == 63 - len(found.topics) > 40
+    assert f"({found.omitted} earlier omitted)" in found.text and len(found.text) <= 1100
+
+
+def test_sessions_merge_and_other_projects_get_one_line(story):
+    story.say("Speed up the invoice export.", session="a", minutes=50)
+    story.say("Translate the checkout page.", session="b", minutes=49)
+    for n in range(5):
+        story.say("Draft the spring newsletter.", session=f"c{n}", cwd=f"/w/blog{n}", minutes=n + 1)
+    *lines, last = story.where().text.splitlines()
+    assert lines[-2:] == [
+        "- 17:10 Speed up the invoice export.",
+        "- 17:11 Translate the checkout page.",
+    ]
+    assert last == "Also active: blog0 (17:59), blog1 (17:58), blog2 (17:57) and 2 more."
+    assert "newsletter" in story.memory.now(now=story.now).text
+
+
+def test_an_empty_memory_tells_only_the_time(story):
+    assert story.memory.now(now=story.now).text == "Now Fri 2026-03-20 18:00 UTC."
