@@ -36,6 +36,10 @@ class Index:
         """The single value that a query gives, or None."""
         return self.db.execute(sql, values).get
 
+    def state(self) -> object:
+        """Differs after any change to the index, by this process or another."""
+        return self.db, self.db.pragma("data_version"), self.db.total_changes()
+
     def count(self) -> int:
         return int(self.value("SELECT count(*) FROM records"))
 

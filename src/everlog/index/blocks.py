@@ -21,8 +21,9 @@ def waiting(index: Index) -> int:
 def start_over(index: Index, name: str, fingerprint: str) -> None:
     """Drop all vectors: those of two models cannot be compared."""
     with index.db:
-        index.db.execute("DELETE FROM blocks; DELETE FROM embedder; UPDATE turns SET block = NULL")
-        index.db.execute("INSERT INTO embedder VALUES (?, ?)", (name, fingerprint))
+        index.db.execute("DELETE FROM blocks; DELETE FROM highlights; DELETE FROM embedder")
+        index.db.execute("UPDATE turns SET block = NULL")
+        index.db.execute("INSERT INTO embedder VALUES (?, ?, 0)", (name, fingerprint))
 
 
 def append(index: Index, owners: list[int], vectors: bytes) -> int:

@@ -73,7 +73,9 @@ CREATE VIRTUAL TABLE work USING {_WORDS};
 CREATE TABLE vocabulary(word TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE blocks(n INTEGER PRIMARY KEY, stamp INT, owners BLOB, vectors BLOB);
-CREATE TABLE embedder(name TEXT, fingerprint TEXT);
+-- Records beyond the dialogue that have a vector, chosen among those up to `embedder.seen`.
+CREATE TABLE highlights(n INTEGER PRIMARY KEY, block INT);
+CREATE TABLE embedder(name TEXT, fingerprint TEXT, seen INT);
 {activity.TABLES}
 """
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from everlog.archive.log import Line
 from everlog.errors import ArchiveDamaged
-from everlog.index import Index, activity, damage_notice, schema, words
+from everlog.index import Index, activity, blocks, damage_notice, schema, words
 from everlog.index.schema import Tier
 from everlog.index.turns import Turns
 from everlog.records import Record, digest, micros
@@ -196,6 +196,8 @@ class _Batch:
         turn = self._turns.remove(n)
         self.db.execute(f"DELETE FROM {'talk' if turn else 'work'} WHERE rowid = ?", (n,))
         activity.remove(self.db, n)
+        block = self.index.value("DELETE FROM highlights WHERE n = ? RETURNING block", n)
+        blocks.remove(self.index, block, n)
         for table in ("records", "compactions"):
             self.db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
 

@@ -1,19 +1,21 @@
-"""Embed the dialogue, and scan its vectors with SIMD. The only module here that needs numpy."""
+"""The stored vectors in memory, scanned with SIMD."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
 from everlog.index import Index, blocks
-from everlog.index.update import Progress
-from everlog.models import passages
-from everlog.models.embedder import Embedder
 
-_TURNS_AT_ONCE = 64
-_SAMPLE = 4096
+Rows = NDArray[np.intp]
+
+_SAMPLE = 2048
+# Among more rows than this, one bit for each dimension picks those that are compared in full.
+_EXACT = 30_000
+_SHORTLIST = 4000
 
 
 def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
@@ -22,119 +24,117 @@ def quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     return np.asarray(np.rint(vectors * (127 / peak)), np.int8)
 
 
-def embed(
-    index: Index,
-    embedder: Embedder,
-    lock: Callable[[], AbstractContextManager[bool]],
-    progress: Progress | None,
-    limit: int | None,
-) -> int:
-    """Embed waiting turns, newest first, and count them. The lock is held only to store."""
-    with lock():
-        if blocks.model(index) != (embedder.name, embedder.fingerprint):
-            blocks.start_over(index, embedder.name, embedder.fingerprint)
-    total = min(blocks.waiting(index), limit if limit is not None else 2**63)
-    done = 0
-    while done < total:
-        batch = index.rows(
-            """SELECT n, digest FROM turns JOIN records USING (n)
-            WHERE block IS NULL ORDER BY turns.ts DESC LIMIT ?""",
-            min(_TURNS_AT_ONCE, total - done),
-        )
-        if not batch:
-            break
-        texts = {n: record.text for n, record in index.records(n for n, _ in batch)}
-        parts = [(n, text[a:b]) for n, text in texts.items() for a, b in passages(text)]
-        rows = quantise(embedder.passages([text for _, text in parts]))
-        with lock(), index.db:
-            if blocks.model(index) != (embedder.name, embedder.fingerprint):
-                break  # another process has changed the model
-            # While the model ran, a turn may have been revised, or embedded by another process.
-            check = "SELECT 1 FROM turns JOIN records USING (n) WHERE n = ? AND digest = ?"
-            fresh = {
-                n for n, digest in batch if index.value(f"{check} AND block IS NULL", n, digest)
-            }
-            kept = [(n, row) for (n, _), row in zip(parts, rows, strict=True) if n in fresh]
-            block = blocks.append(
-                index, [n for n, _ in kept], b"".join(r.tobytes() for _, r in kept)
-            )
-            index.db.executemany(f"UPDATE turns SET block = {block} WHERE n = ?", zip(fresh))
-        done += len(batch)
-        if progress:
-            progress(done, total)
-    return done
-
-
 class Vectors:
-    """The stored vectors in memory. Only a block that has changed is read again."""
+    """One array of all rows. After a change, it is read again from the first changed block on."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._blocks: dict[int, tuple[NDArray[np.int32], NDArray[np.int8]]] = {}  # by stamp
-        self._join()
+        self._state: object = None
+        self._blocks: list[tuple[int, int, int]] = []  # number, stamp, rows
+        self.rows = self._room = np.empty((0, 0), np.int8)
+        self.owners = np.empty(0, np.int32)
+        self._signs: tuple[NDArray[np.int8], NDArray[np.uint8]] | None = None
 
     def compare(self, query: NDArray[np.float32]) -> "Closeness":
-        self._refresh()
-        probe = quantise(query)[None]
-        distances = np.empty((1, len(self.owners)), np.float32)
-        start = 0
-        for _, rows in self._blocks.values():
-            out = distances[:, start : start + len(rows)]
-            out[:] = simsimd.cdist(probe, rows, metric="cosine", out_dtype="float32")
-            start += len(rows)
-        return Closeness(self, distances[0])
+        if self._state != (state := self._index.state()):
+            self._refresh(len(query))
+            self._state = state
+        return Closeness(self, quantise(query)[None])
 
-    def _refresh(self) -> None:
-        stamps = self._index.rows("SELECT stamp, n FROM blocks WHERE length(owners)")
-        if {stamp for stamp, _ in stamps} != self._blocks.keys():
-            self._blocks = {stamp: self._blocks.get(stamp) or self._read(n) for stamp, n in stamps}
-            self._join()
+    def owned_by(self, records: Sequence[int]) -> tuple[Rows, Rows]:
+        """The rows of these records, and each row's number within its record."""
+        wanted = np.array(records, np.int32)
+        starts = np.searchsorted(self._sorted_owners, wanted, "left")
+        counts = np.searchsorted(self._sorted_owners, wanted, "right") - starts
+        passage = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        return self._order[np.repeat(starts, counts) + passage], passage
 
-    def _read(self, n: int) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
-        ids, rows = self._index.value("SELECT owners, vectors FROM blocks WHERE n = ?", n)
-        owners = np.frombuffer(ids, np.int32)
-        return owners, np.frombuffer(rows, np.int8).reshape(len(owners), -1)
+    def shortlist(self, probe: NDArray[np.int8], among: Rows | None) -> Rows:
+        """The rows that lie on the probe's side of the mean in most dimensions."""
+        if self._signs is None:
+            centre = np.rint(self.sample.mean(axis=0)).astype(np.int8)
+            parts = np.array_split(self.rows, len(self.rows) // blocks.ROWS + 1)
+            self._signs = centre, np.concatenate([np.packbits(p > centre, axis=1) for p in parts])
+        centre, bits = self._signs
+        bits = bits if among is None else bits[among]
+        signs = np.packbits(probe > centre, axis=1)
+        apart = np.asarray(
+            simsimd.cdist(signs, bits, metric="hamming", dtype="bin8", out_dtype="float32")
+        )[0]
+        # A bound from a sample is far quicker than finding the exact nearest.
+        sample = apart[:: len(apart) // (8 * _SAMPLE) + 1]
+        rank = _SHORTLIST * len(sample) // len(apart)
+        near = np.flatnonzero(apart <= np.partition(sample, rank)[rank])
+        return near if among is None else among[near]
 
-    def _join(self) -> None:
-        self.owners = np.concatenate(
-            [np.empty(0, np.int32), *(o for o, _ in self._blocks.values())]
-        )
-        self.order = np.argsort(self.owners, kind="stable")
-        self.sorted_owners = self.owners[self.order]
+    def _refresh(self, width: int) -> None:
+        stored = self._index.rows("SELECT n, stamp, length(owners) / 4 FROM blocks ORDER BY n")
+        if stored == self._blocks:
+            return
+        total = sum(count for _, _, count in stored)
+        if total > len(self._room) or width != self._room.shape[1]:
+            # Untouched room costs no memory.
+            self.rows = self._room = np.empty((total + total // 4 + blocks.ROWS, width), np.int8)
+            self._blocks = []
+        pairs = zip(stored, self._blocks, strict=False)
+        same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        at = sum(count for _, _, count in stored[:same])
+        owners = [self.owners[:at]]
+        self._blocks = stored[:same]
+        for n, _, count in stored[same:]:
+            ids, rows = self._index.value("SELECT owners, vectors FROM blocks WHERE n = ?", n)
+            owners.append(np.frombuffer(ids, np.int32))
+            self._room[at : at + count] = np.frombuffer(rows, np.int8).reshape(count, width)
+            at += count
+        self.rows, self.owners = self._room[:total], np.concatenate(owners)
+        self.sample = self.rows[:: total // _SAMPLE + 1].copy()
+        self._order = np.argsort(self.owners, kind="stable")
+        self._sorted_owners = self.owners[self._order]
+        self._blocks, self._signs = stored, None
 
 
 class Closeness:
-    """How close each turn is to one question.
+    """How close each embedded record is to one question.
 
     Scores are standard deviations above the history's mean, so they suit any model's scale.
     """
 
-    def __init__(self, vectors: Vectors, distances: NDArray[np.float32]) -> None:
-        self._vectors, self._distances = vectors, distances
-        sample = distances[:: len(distances) // _SAMPLE + 1] if len(distances) else np.zeros(1)
+    def __init__(self, vectors: Vectors, probe: NDArray[np.int8]) -> None:
+        self._vectors, self._probe = vectors, probe
+        sample = self._distances(vectors.sample)
         self._mean, self._spread = float(sample.mean()), max(float(sample.std()), 1e-3)
 
     def nearest(self, count: int, allowed: Sequence[int] | None) -> list[int]:
-        owners, distances = self._vectors.owners, self._distances
-        if allowed is not None:
-            keep = np.isin(owners, np.array(allowed, np.int32))
-            owners, distances = owners[keep], distances[keep]
+        vectors = self._vectors
+        rows = None if allowed is None else vectors.owned_by(allowed)[0]
+        if len(vectors.rows if rows is None else rows) > _EXACT:
+            rows = vectors.shortlist(self._probe, rows)
+        distances = self._distances(vectors.rows if rows is None else vectors.rows[rows])
         wanted = 3 * count  # a long turn may own several of the nearest passages
         near = np.arange(len(distances))
         if len(distances) > wanted:
             near = np.argpartition(distances, wanted)[:wanted]
         near = near[np.argsort(distances[near], kind="stable")]
-        return list(dict.fromkeys(owners[near].tolist()))[:count]
+        owners = vectors.owners[near if rows is None else rows[near]]
+        return list(dict.fromkeys(owners.tolist()))[:count]
 
-    def of(self, turns: Sequence[int]) -> dict[int, tuple[float, int]]:
-        """For each embedded turn, the score and the number of its best passage."""
-        vectors, wanted = self._vectors, np.array(turns, np.int32)
-        starts = np.searchsorted(vectors.sorted_owners, wanted, "left")
-        counts = np.searchsorted(vectors.sorted_owners, wanted, "right") - starts
-        passage = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-        rows = vectors.order[np.repeat(starts, counts) + passage]
-        scores = (self._mean - self._distances[rows]) / self._spread
+    def of(self, records: Sequence[int]) -> dict[int, tuple[float, int]]:
+        """For each embedded record, the score and the number of its best passage."""
+        rows, passage = self._vectors.owned_by(records)
+        scores = (self._mean - self._distances(self._vectors.rows[rows])) / self._spread
         worst_first = np.argsort(scores)
-        owners = vectors.owners[rows[worst_first]].tolist()
+        owners = self._vectors.owners[rows[worst_first]].tolist()
         pairs = zip(scores[worst_first].tolist(), passage[worst_first].tolist(), strict=True)
         return dict(zip(owners, pairs, strict=True))
+
+    def _distances(self, rows: NDArray[np.int8]) -> NDArray[np.float32]:
+        if not len(rows):
+            return np.empty(0, np.float32)
+        found = simsimd.cdist(self._probe, rows, metric="cosine", out_dtype="float32")
+        return np.asarray(found, np.float32).ravel()
+
+
+def embed(index: Index, embedder: Any, lock: Any, progress: Any, limit: int | None) -> int:
+    from everlog.index.embedding import Embedding
+
+    return Embedding(index, embedder, lock).turns(progress, limit)

@@ -13,6 +13,8 @@ from everlog.recall.answer import Answer
 from everlog.recall.filters import Filters, Time, narrow
 from everlog.records import Record
 
+_HITS_WITH_EPISODES = 5
+
 
 class Finding(Base):
     def recall(
@@ -27,11 +29,13 @@ class Finding(Base):
         also: str | Iterable[str] = (),
         cwd: StrPath | None = None,
         explain: bool = False,
+        episodes: bool = True,
         **filters: Unpack[Filters],
     ) -> Answer:
         """The records that best answer a question, from the time that it names.
 
         `also` takes other phrasings or a guessed answer. The project at `cwd` gets a nudge.
+        With `episodes`, the answer also holds those that its best hits are part of.
         """
         check.choose("mode", mode, MODES)
         check.choose("order", order, ORDERS)
@@ -51,7 +55,22 @@ class Finding(Base):
                 cwd=Path(cwd).resolve() if cwd else None,
                 explain=explain,
             )
-            return self._told(Recall(self._index, self._layers, request).answer())
+            answer = Recall(self._index, self._layers, request).answer()
+            if episodes:
+                self._add_episodes(answer)
+            return self._told(answer)
+
+    def _add_episodes(self, answer: Answer) -> None:
+        best = sorted(answer.hits, key=lambda hit: -hit.score)[:_HITS_WITH_EPISODES]
+        if worked := [hit for hit in best if hit.cwd and hit.score]:
+            from everlog.forensics.episodes import containing
+
+            query = "SELECT n FROM records WHERE id = ?"
+            rows = {self._index.value(query, hit.id): hit for hit in worked}
+            found = containing(self._index, rows)
+            for n, episode in found.items():
+                rows[n].episode = episode.id
+            answer.episodes = list({found[n].id: found[n] for n in rows if n in found}.values())
 
     def search(
         self,

@@ -25,6 +25,7 @@ ORDERS = ("time", "rank")
 _STEPS = (("a day", timedelta(1)), ("a week", timedelta(7)), ("a month", timedelta(31)))
 # A window holds enough if something in it has this share of the question's word weight.
 _ENOUGH = 0.5
+_NEARLY = 0.75  # a narrower window wins if it matches this well beside all time
 
 
 class Request(NamedTuple):
@@ -139,13 +140,13 @@ class Recall:
             return ranked, False
         # Words decide this, since every record is somewhat near in meaning.
         widest, extent = rank(self._hard, ranked), "to all time"
-        if _coverage(widest) <= 1.5 * cover and (ranked or not widest):
+        if _NEARLY * _coverage(widest) <= cover and (ranked or not widest):
             return ranked, False
         for name, step in _STEPS:
             if step >= (window.end - window.start) / 2:
                 scope = self._hard.about(Window(window.start - step, window.end + step))
                 wider = rank(scope, ranked)
-                if wider and _coverage(wider) >= min(_ENOUGH, _coverage(widest)):
+                if wider and _coverage(wider) >= _NEARLY * _coverage(widest):
                     widest, extent = wider, f"by {name} each way"
                     break
         self._notices.append(f"Too little matched in that time, so it was widened {extent}.")

@@ -20,6 +20,7 @@ class Hit(Record, kw_only=True):
     excerpt: str  # the part of `text` that matters, with "…" where it was cut
     outside: bool  # found by widening: not from the window that was asked for
     earlier: bool = False  # the question asks what holds now, and a later hit speaks of it too
+    episode: str | None = None  # the id of the episode that it is part of
     refers: list[Reference] = []
     why: dict[str, float] | None = None  # each feature's part of the score, when asked for
 
@@ -34,3 +35,4 @@ class Answer(msgspec.Struct):
     window: Window | None = None  # the one asked for, even after widening
     notices: list[str] = []
     next_offset: int | None = None  # where the next page starts, if there is one
+    episodes: list[Any] = []  # each `Episode` that one of the best hits is part of

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 REACH = 2  # turns on each side that count as a turn's surroundings
 _BY_WORDS = 70
 _BY_MEANING = 40
-_OTHERS = 30
+_OTHERS = 60
+_HOLDERS = 30
 _FEW_TURNS = 200  # a scope with no more than this is scored whole
 # Scoring a posting is what a query costs, and common words add little but postings.
 _POSTINGS = 4000
@@ -32,6 +33,7 @@ class Turn(NamedTuple):
     traits: int
     novelty: float
     stems: str
+    in_project: bool
     allowed: bool  # if not, it only serves as its neighbours' surroundings
 
 
@@ -42,6 +44,7 @@ class Other(NamedTuple):
     session: int
     ts: int
     place: int
+    type: str
     tier: int
 
 
@@ -68,33 +71,31 @@ def gather(
     counted = f"SELECT count(*) FROM (SELECT 1 FROM work(?) LIMIT {10 * _POSTINGS})"
     counts = {term: index.value(counted, term.query) for term in terms}
     scores = _best(index, "work", counts, ranked, max(_OTHERS, wanted))
-    verbatim = _holding(index, question.text.strip(), ranked, max(_OTHERS, wanted))
-    identifiers = [_holding(index, code, ranked, _OTHERS) for code in question.identifiers]
-    given = verbatim.union(earlier, *identifiers)
-
-    seeds = _seeds(index, question, scope, closeness, wanted)
-    turns = _with_neighbours(index, given.union(seeds), scope)
+    verbatim = _holding(index, question.text.strip(), ranked, max(_HOLDERS, wanted + 1))
+    identifiers = [_holding(index, code, ranked, _HOLDERS) for code in question.identifiers]
+    seeds = verbatim.union(earlier, *identifiers, _seeds(index, question, scope, closeness, wanted))
+    turns = _with_neighbours(index, seeds, scope)
     rows = index.rows(
-        f"""SELECT n, session, ts, place, tier FROM records
-        WHERE n IN {numbers(given.union(scores))} AND tier != {Tier.DIALOGUE}"""
+        f"""SELECT n, session, ts, place, type, tier FROM records
+        WHERE n IN {numbers(seeds.union(scores))} AND tier != {Tier.DIALOGUE}"""
     )
     others = list(map(Other._make, rows))
     holds = [_among(index, term, counts[term], others) for term in terms]
-    meaning = closeness.of([turn.n for turn in turns]) if closeness else {}
+    listed = [turn.n for turn in turns] + [other.n for other in others]
+    meaning = closeness.of(listed) if closeness else {}
     return Candidates(turns, others, scores, holds, identifiers, verbatim, meaning)
 
 
 def _seeds(
     index: Index, question: Question, scope: Scope, closeness: "Closeness | None", wanted: int
 ) -> list[int]:
-    if scope:
-        few = scope.dialogue().select(index, tail=f"LIMIT {_FEW_TURNS + 1}")
-        if len(few) <= _FEW_TURNS:
-            return few
-    counts = {term: term.turns for term in question.terms}
-    seeds = list(_best(index, "talk", counts, scope, max(_BY_WORDS, wanted + 1)))
+    seeds = scope.dialogue().select(index, tail=f"LIMIT {_FEW_TURNS + 1}") if scope else []
+    if not scope or len(seeds) > _FEW_TURNS:
+        counts = {term: term.turns for term in question.terms}
+        seeds = list(_best(index, "talk", counts, scope, max(_BY_WORDS, wanted + 1)))
     if closeness:
-        allowed = scope.dialogue().select(index) if scope else None
+        embedded = scope.where(f"r.tier = {Tier.DIALOGUE} OR r.n IN (SELECT n FROM highlights)")
+        allowed = embedded.select(index) if scope else None
         seeds += closeness.nearest(max(_BY_MEANING, wanted + 1), allowed)
     return seeds
 
@@ -143,7 +144,7 @@ def _with_neighbours(index: Index, seeds: set[int], scope: Scope) -> list[Turn]:
     allowed = f"(SELECT {scope.sql} FROM records r WHERE r.n = turns.n)" if scope else "1"
     rows = index.rows(
         f"""SELECT n, session, position, ts, place, actor, role, words, traits, novelty, stems,
-            {allowed}
+            (SELECT cwd != '' FROM places WHERE places.n = place), {allowed}
         FROM turns WHERE n IN (
             SELECT near.n FROM turns seed CROSS JOIN turns near ON near.session = seed.session
                 AND near.position BETWEEN seed.position - {REACH} AND seed.position + {REACH}

@@ -17,7 +17,12 @@ ASKS_ASSISTANT = (
     r"|\byour (?:answer|advice|suggestion|recommendation|reply|idea|plan)"
     r"|\byou(?:'ve| had| have)? (?:\w+ed|said|told|gave|wrote|made|found|came|thought|put)\b"
 )
-ASKS_USER = r"\b(?:i|me|my|the user)\b|私|僕|自分"
+ASKS_USER = r"\b(?:(?<!how do )(?<!how can )i|my|the user)\b|私|僕|自分"
+# The type of record that is no dialogue, and could answer such a question.
+WANTS_TYPE = {
+    "action": r"\b(?:commands?|ran|run|flags|options|arguments)\b|コマンド",
+    "result": r"\b(?:errors?|output|printed|warnings?|traceback|exception)\b|エラー|出力",
+}
 ASKS_CURRENT = (
     r"\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b"
     r"|今は|現在|いまは|最新"

@@ -4,17 +4,20 @@ They are computed a column at a time in plain Python, because `words` must not l
 """
 
 import math
+from bisect import bisect
 from collections import Counter, defaultdict
+from operator import mul
 from typing import NamedTuple
 
 from everlog.index.schema import Tier
 from everlog.index.turns import ASKS
-from everlog.recall.candidates import Candidates, Turn
+from everlog.recall.candidates import Candidates, Other, Turn
 from everlog.recall.question import Question
 
 Column = list[float]
 
 _DAY = 86_400_000_000
+_EXCHANGE = _DAY // 24 // 12
 # How much a word counts for the turns around it, by distance. It says most about the reply.
 _SPREAD = {-2: 0.15, -1: 0.25, 0: 1.0, 1: 0.5, 2: 0.3}
 # BM25's constants. Turns are short and seldom repeat a word, so both are lower than usual.
@@ -38,11 +41,12 @@ def of_turns(question: Question, found: Candidates) -> Table:
     total = sum(weights) or 1
 
     norms = [_K * (1 - _B + _B * turn.words / question.mean_length) for turn in turns]
-    own, around, held, close = ([0.0] * (len(turns) + 1) for _ in range(4))
+    own, around, held, close, missed = ([start] * (len(turns) + 1) for start in (0, 0, 0, 0, 1.0))
     for weight, count in zip(weights, counts, strict=True):
         spread = defaultdict[int, float](float)
         for i, times in count.items():
             own[i] += weight * times / (times + norms[i])
+            missed[i] -= weight / total
             for distance, share in _SPREAD.items():
                 spread[near[distance][i]] += share * times
         spread.pop(len(turns), None)
@@ -64,20 +68,26 @@ def of_turns(question: Question, found: Candidates) -> Table:
         "words in session": _by_session(turns, weights, counts),
         "novelty": [turn.novelty for turn in turns],
         "answer kind": [float(bool(turn.traits & question.wants)) for turn in turns],
-        f"reply, asked of {question.about or 'anyone'}": replies,
+        "reply, in a project": [
+            reply * t.in_project for reply, t in zip(replies, turns, strict=True)
+        ],
+        f"reply, asked of {question.about or 'anyone'}": [
+            reply * (not turn.in_project) for reply, turn in zip(replies, turns, strict=True)
+        ],
     }
     if len(question.speakers) == 1:
         columns["speaker"] = [float(turn.actor in question.speakers) for turn in turns]
     if found.meaning:
         meaning = [found.meaning.get(turn.n, (0.0,))[0] for turn in turns] + [0.0]
         columns["meaning"] = meaning[:-1]
+        columns["meaning beyond words"] = list(map(mul, meaning[:-1], missed))
         sides = ([meaning[i] for i in rows] for rows in near.values())
         columns["meaning around"] = list(map(max, *sides))
         columns["meaning asked"] = [meaning[i] for i in asked]
     return Table(columns, close[:-1])
 
 
-def of_others(question: Question, found: Candidates) -> Table:
+def of_others(question: Question, found: Candidates, dialogue: Table) -> Table:
     total = sum(term.weight for term in question.terms) or 1
     pairs = list(zip(question.terms, found.holds, strict=True))
     coverage = [
@@ -89,8 +99,30 @@ def of_others(question: Question, found: Candidates) -> Table:
         "other covered": coverage,
         "prose": [float(other.tier == Tier.PROSE) for other in found.others],
         "tool": [float(other.tier == Tier.TOOL) for other in found.others],
+        "other kind": [float(other.type in question.wants_types) for other in found.others],
     }
+    # Thinking and tool calls are about whatever the turns on each side of them are about.
+    order = [(turn.session, turn.ts) for turn in found.turns]
+    sides = [
+        [i for i in (at - 1, at) if 0 <= i < len(order) and _close(found.turns[i], other)]
+        for other in found.others
+        for at in [bisect(order, (other.session, other.ts))]
+    ]
+    around = dialogue.columns["words around"]
+    columns["other words around"] = [max((around[i] for i in near), default=0) for near in sides]
+    if meaning := dialogue.columns.get("meaning around"):
+        own = [found.meaning.get(other.n, (0.0,))[0] for other in found.others]
+        columns["other meaning"] = [
+            max([score, *(meaning[i] for i in near)])
+            for score, near in zip(own, sides, strict=True)
+        ]
+        # Most have no vector, and would fall behind wherever some turn is very close.
+        columns["best meaning"] = [max(meaning)] * len(found.others)
     return Table(columns, coverage)
+
+
+def _close(turn: Turn, other: Other) -> bool:
+    return turn.session == other.session and abs(turn.ts - other.ts) < _EXCHANGE
 
 
 def nearness(times: list[int], start: int, end: int) -> Column:

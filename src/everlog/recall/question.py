@@ -49,6 +49,7 @@ class Question(NamedTuple):
     technical: bool  # as a whole it looks like an identifier or an error
     only_time: bool  # it asks what was said, and names no subject
     wants: int  # the traits of a turn that could answer it
+    wants_types: list[str]  # of other records that could
     about: str | None  # the role whose words it asks for, if it says
     asks_current: bool
     mean_length: float  # of a turn, in words
@@ -86,6 +87,7 @@ def understand(index: Index, text: str, whole: str) -> Question:
         technical=looks_technical(text),
         only_time=not subject,
         wants=sum(trait for trait, sign in english.WANTS.items() if re.search(sign, lowered)),
+        wants_types=[t for t, sign in english.WANTS_TYPE.items() if re.search(sign, lowered)],
         about=_about(lowered),
         asks_current=bool(re.search(english.ASKS_CURRENT, lowered)),
         mean_length=max(sum(row[2] for row in speakers) / max(turns, 1), 1),

@@ -68,7 +68,7 @@ class Ranker(NamedTuple):
         kept = [item.found.n for item in earlier]
         found = candidates.gather(self.store, self.question, scope, self.closeness, wanted, kept)
         turns = features.of_turns(self.question, found)
-        others = features.of_others(self.question, found)
+        others = features.of_others(self.question, found, turns)
         # Plain words that the dialogue has too are no reason to put tool output first.
         if not self.question.technical and _spoken(self.question, found):
             found.verbatim.clear()
