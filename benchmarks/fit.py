@@ -14,7 +14,7 @@ import numpy as np
 from recall import FOLD_WEIGHTS
 from retrieval import homes, scoring
 
-from everlog.recall import doubt, ranking, reorder
+from everlog.recall import deep, doubt, ranking
 
 # How much a question of each set counts, so that the largest set does not decide alone.
 SHARES = {"locomo": 1, "longmemeval": 3, "content_time_qs": 1, "coding": 2}
@@ -91,19 +91,20 @@ def ranking_examples(readers, work: Path, mode: str) -> list[Example]:
 
 def reranker_examples(readers, work: Path) -> list[Example]:
     examples = []
-    for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", reorder, "deepen"):
+    for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", deep, "deepen"):
         options = []
-        for item in ranked[: reorder.RERANKED]:
-            logit = item.features["reranker"]
-            rest = item.score - logit * item.weights["reranker"]
-            options.append({"reranker": logit, "rest": rest})
+        for item in ranked[: deep.RERANKED]:
+            own = {name: v for name, v in item.features.items() if name.startswith("reranker")}
+            rest = item.score - sum(item.weights[name] * value for name, value in own.items())
+            options.append(own | {"rest": rest})
         examples.append(Example(fold, SHARES[name], options, right[: len(options)]))
     return examples
 
 
 def fit_reranker(examples: list[Example]) -> dict[str, float]:
     weights = regression(examples)
-    return {"reranker": round(weights["reranker"] / weights["rest"], 3)}
+    rest = weights.pop("rest")
+    return {name: round(weight / rest, 3) for name, weight in weights.items()}
 
 
 def doubt_examples(readers, work: Path, mode: str) -> list[Example]:

@@ -9,7 +9,7 @@ from everlog import when
 from everlog.index import Index, literal, projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
-from everlog.recall import doubt, hits, listing, question, ranking, reorder
+from everlog.recall import deep, doubt, hits, listing, question, ranking, reorder
 from everlog.recall.answer import Answer
 from everlog.recall.filters import Narrowed
 from everlog.recall.layers import Layers
@@ -99,7 +99,7 @@ class Recall:
         ranked, widened = self._rank(asked)
         weak = bool(ranked) and doubt.is_weak(asked, ranked)
         if request.mode == "deep":
-            ranked = reorder.deepen(self._index, self._layers, asked, ranked)
+            ranked = deep.deepen(self._index, self._layers, asked, ranked)
         ranked = reorder.thin_repeats(self._index, ranked)
         earlier = reorder.newest_first(ranked) if asked.asks_current else set()
 

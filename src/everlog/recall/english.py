@@ -3,6 +3,8 @@
 The patterns are for text in lower case.
 """
 
+import re
+
 from everlog.index.turns import DATE, NAME, NUMBER
 
 # What a turn must hold to answer such a question.
@@ -63,6 +65,11 @@ _FORMS = {form: group.split() for group in _IRREGULAR.split(",") for form in gro
 
 def forms(word: str) -> list[str]:
     return _FORMS.get(word) or [word]
+
+
+def third_person(text: str, speaker: str) -> str:
+    named = re.sub(r"\b(?:I|[Mm]e|([Mm]y))\b", lambda me: speaker + "'s" * bool(me[1]), text)
+    return f"{speaker}: {named}"
 
 
 def is_asking(word: str) -> bool:

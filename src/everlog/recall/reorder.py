@@ -1,32 +1,13 @@
-"""Second looks at the best candidates: the reranker, repeats, and what holds now."""
+"""Second looks at the best candidates: repeats, and what holds now."""
 
 from everlog.index import Index, words
-from everlog.recall import hits, ranking
 from everlog.recall.candidates import Turn
-from everlog.recall.layers import Layers
-from everlog.recall.question import Question
 from everlog.recall.ranking import RULES, Ranked, best_first
 
-RERANKED = 30
 _COMPARED = 40  # hits that are checked for repeats
 _ALIKE = 0.85
 _CLOSE = 1.5  # hits within this much of the best score speak of the same thing
 _RIVALS = 5
-
-
-def deepen(index: Index, layers: Layers, question: Question, ranked: list[Ranked]) -> list[Ranked]:
-    """Add the cross-encoder's view of the best. The rest stay below them, in their order."""
-    top = [(item, record) for item in ranked[:RERANKED] if (record := index.record(item.found.n))]
-    texts = [
-        f"{record.actor}: " * bool(question.speakers) + hits.passage(question, item, record)
-        for item, record in top
-    ]
-    logits = layers.rerank(question.text, texts) if texts else None
-    if logits is None:
-        return ranked
-    for (item, _), logit in zip(top, logits, strict=True):
-        item.add("reranker", logit - min(logits), ranking.weights()["deep"]["reranker"])
-    return best_first(ranked)
 
 
 def thin_repeats(index: Index, ranked: list[Ranked]) -> list[Ranked]:
