@@ -25,7 +25,7 @@ def test_a_night_runs_past_midnight_and_hits_come_in_time_order(remember, ask):
     assert texts(answer) == [WEEK[2][2], WEEK[3][2]]
     assert answer.window.start.date().isoformat() == "2026-03-10"
     assert answer.window.end.date().isoformat() == "2026-03-11"
-    assert answer.notices == []
+    assert not any(hit.outside for hit in answer.hits)
 
 
 def test_a_day_is_the_users_own(remember, ask):
