@@ -15,7 +15,7 @@ REACH = 2  # turns on each side that count as a turn's surroundings
 _BY_WORDS = 70
 _BY_MEANING = 40
 _OTHERS = 60
-_HOLDERS = 30
+HOLDERS = 30  # of each identifier, the latest
 _FEW_TURNS = 200  # a scope with no more than this is scored whole
 # Scoring a posting is what a query costs, and common words add little but postings.
 _POSTINGS = 4000
@@ -71,8 +71,8 @@ def gather(
     counted = f"SELECT count(*) FROM (SELECT 1 FROM work(?) LIMIT {10 * _POSTINGS})"
     counts = {term: index.value(counted, term.query) for term in terms}
     scores = _best(index, "work", counts, ranked, max(_OTHERS, wanted))
-    verbatim = _holding(index, question.text.strip(), ranked, max(_HOLDERS, wanted + 1))
-    identifiers = [_holding(index, code, ranked, _HOLDERS) for code in question.identifiers]
+    verbatim = _holding(index, question.text.strip(), ranked, max(HOLDERS, wanted + 1))
+    identifiers = [_holding(index, code, ranked, HOLDERS) for code in question.identifiers]
     seeds = verbatim.union(earlier, *identifiers, _seeds(index, question, scope, closeness, wanted))
     turns = _with_neighbours(index, seeds, scope)
     rows = index.rows(

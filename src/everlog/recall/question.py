@@ -9,6 +9,7 @@ from everlog.index import Index, words
 from everlog.recall import english
 
 _MOST_TERMS = 32
+_SHORTEST_IDENTIFIER = 5
 # Japanese for asking about a conversation as such: "what did we talk about". Patterns that few
 # questions need are left to compile on first use.
 _JAPANESE_TALK = (
@@ -27,6 +28,9 @@ _CODE = re.compile(
         [\w./:-]+ )""",
     re.ASCII | re.VERBOSE,
 )
+_QUOTED = re.compile(r'["“「]([^"”」\n]{8,})["”」]')
+# What follows a label such as "fatal:" or "TypeError:" was most likely pasted.
+_PASTED = re.compile(r"(?<!\S)(?:\S{1,200}: |[A-Z]{4,}\S{0,200} |\w{0,50}Error )\S.*")
 _ERROR = re.compile(
     r"error|exception|panic|fatal|failed|traceback|denied|undefined|cannot|not found|\w: \S"
 )
@@ -45,7 +49,7 @@ class Question(NamedTuple):
     gist: str  # without the speakers' names, which would draw what the others say to them
     terms: list[Term]
     speakers: frozenset[str]  # those that it names
-    identifiers: list[str]  # parts that look like code
+    identifiers: list[str]  # parts that look like code, or are quoted or pasted
     technical: bool  # as a whole it looks like an identifier or an error
     only_time: bool  # it asks what was said, and names no subject
     wants: int  # the traits of a turn that could answer it
@@ -83,7 +87,7 @@ def understand(index: Index, text: str, whole: str) -> Question:
         gist=_without(text, name_words),
         terms=list({term.needles: term for term in terms if term in rarest}.values()),
         speakers=frozenset(named),
-        identifiers=[(code[1] or code[2]).strip(".:") for code in _CODE.finditer(text)][:8],
+        identifiers=_identifiers(text),
         technical=looks_technical(text),
         only_time=not subject,
         wants=sum(trait for trait, sign in english.WANTS.items() if re.search(sign, lowered)),
@@ -92,6 +96,13 @@ def understand(index: Index, text: str, whole: str) -> Question:
         asks_current=bool(re.search(english.ASKS_CURRENT, lowered)),
         mean_length=max(sum(row[2] for row in speakers) / max(turns, 1), 1),
     )
+
+
+def _identifiers(text: str) -> list[str]:
+    found = [*_PASTED.findall(text), *_QUOTED.findall(text)]
+    found += [code[1] or code[2] for code in _CODE.finditer(text)]
+    bare = dict.fromkeys(each.strip(" .:?`\"'") for each in found)
+    return [each for each in bare if len(each) >= _SHORTEST_IDENTIFIER][:8]
 
 
 def _about(question: str) -> str | None:

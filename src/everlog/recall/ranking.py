@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Scores are log odds.
-RULES = {"verbatim": 50.0, "identifier": 2.0, "project": 0.7, "repeat": -4.0, "phrasings": 1.0}
+RULES = {"verbatim": 50.0, "identifier": 8.0, "project": 0.7, "repeat": -4.0, "phrasings": 1.0}
 KEPT = 50  # candidates that later steps may still reorder
 
 
@@ -83,9 +83,11 @@ class Ranker(NamedTuple):
         columns = table.columns
         if found.verbatim:
             columns["verbatim"] = [float(row.n in found.verbatim) for row in rows]
-        if held := found.identifiers:
+        if held := [holders for holders in found.identifiers if holders]:
+            # One that is all over the history says little about any record.
+            worth = [(each, 1 if len(each) < candidates.HOLDERS else 0.2) for each in held]
             columns["identifier"] = [
-                sum(row.n in each for each in held) / len(held) for row in rows
+                sum(share for each, share in worth if row.n in each) / len(held) for row in rows
             ]
         if self.nearby:
             columns["project"] = [float(row.place in self.nearby) for row in rows]
