@@ -13,6 +13,7 @@ from everlog.sources.contract import Adapter
 
 _HEAD_BYTES = 64 << 10
 _ENTRIES = 200
+_SEARCHED_MB = 2 * layouts.LONGEST >> 20
 # An array, or an object that goes on past its first line.
 _DOCUMENT = re.compile(rb"\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)")
 _JSON_LINE = re.compile(rb'^[^\n]{0,8}\{\s*"', re.MULTILINE)
@@ -56,7 +57,7 @@ def _recognise(source: SourceFile) -> Examined | None:
 
 def _takers(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:
     """The adapters that know one of the file's first entries."""
-    chunks = islice(source.chunks(1 << 20), 2 * layouts.LONGEST >> 20)
+    chunks = islice(source.chunks(1 << 20), _SEARCHED_MB)
     for data in islice(layouts.cut(chunks, layout), _ENTRIES):
         for entry in layouts.entries(data, layout):
             if isinstance(entry, dict):

@@ -35,7 +35,9 @@ def moment(value: object, zone: tzinfo) -> datetime | None:
     """A time in UTC from ISO 8601 or an epoch count. One without a zone is in `zone`."""
     text = str(value).strip()
     try:
-        if _EPOCH_TIME.fullmatch(text):
+        if len(text) == 24 and text[10] == "T" and text[-1] == "Z":  # as most clients write it
+            found = datetime.fromisoformat(text)
+        elif _EPOCH_TIME.fullmatch(text):
             seconds = float(text)
             while seconds > 1e11:  # milli-, micro- or nanoseconds
                 seconds /= 1000

@@ -1,0 +1,198 @@
+"""One conversation, as each client would have written it. A new client adds its telling here."""
+
+import json
+from typing import NamedTuple
+
+from sources import writers as w
+from sources.writers import SESSION, SHOP, codex, codex_says, lines
+
+ASK, REPLY = 'Why are webhooks rejected? 署名 "{\\', "The body is re-serialised."
+PROMPTS = [ASK, "yes", "yes"]
+TEST, FAILURE = "pytest -q", "AssertionError: bad signature"
+FILE, OLD, NEW = f"{SHOP}/webhook.py", "dumps(body)", "raw_body"
+MACHINE = "a note that no human typed"
+
+
+class Telling(NamedTuple):
+    client: str
+    name: str
+    data: bytes
+    dated: bool = True  # each message has its own time
+    calls: bool = True  # it has a call and its result
+    steps: bool = True  # the call is a failing command, and an edit follows
+
+
+def _claude_code():
+    edit = {"file_path": FILE, "old_string": OLD, "new_string": NEW}
+    run = {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": TEST}}
+    failed = {"type": "tool_result", "tool_use_id": "t1", "content": FAILURE, "is_error": True}
+    return lines(
+        w.claude(1, "user", ASK),
+        w.claude(2, "assistant", [run]),
+        w.claude(3, "user", [failed]),
+        w.claude(4, "assistant", [{"type": "tool_use", "id": "t2", "name": "Edit", "input": edit}]),
+        w.claude(5, "user", [{"type": "tool_result", "tool_use_id": "t2", "content": "ok"}]),
+        w.claude(6, "assistant", REPLY),
+        w.claude(7, "user", "yes"),
+        w.claude(8, "user", MACHINE, isMeta=True),
+        w.claude(9, "user", "yes"),
+    )
+
+
+def _codex(*work):
+    return lines(
+        w.codex_meta(),
+        codex_says(0, "user", f"<environment_context>{MACHINE}</environment_context>"),
+        codex_says(1, "user", ASK),
+        codex(1, "event_msg", type="user_message", message=ASK),
+        *work,
+        codex(6, "event_msg", type="agent_message", message=REPLY),
+        codex_says(6, "assistant", REPLY),
+        codex_says(7, "user", "yes"),
+        codex_says(8, "developer", MACHINE),
+        codex_says(9, "user", "yes"),
+    )
+
+
+def _codex_direct():
+    patch = f"*** Begin Patch\n*** Update File: webhook.py\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
+    failed = f"Process exited with code 1\nOutput:\n{FAILURE}"
+    run = {"name": "exec_command", "arguments": json.dumps({"cmd": TEST})}
+    edit = {"name": "apply_patch", "input": patch}
+    return _codex(
+        codex(2, "response_item", type="function_call", call_id="c1", **run),
+        codex(3, "event_msg", type="exec_command_end", call_id="c1", aggregated_output=FAILURE),
+        codex(3, "response_item", type="function_call_output", call_id="c1", output=failed),
+        codex(4, "response_item", type="custom_tool_call", call_id="c2", **edit),
+        codex(5, "response_item", type="custom_tool_call_output", call_id="c2", output="Success"),
+    )
+
+
+def _codex_script():
+    ran = {"id": "exec-1", "command": ["sh", "-c", TEST], "aggregated_output": FAILURE}
+    diff = {FILE: {"type": "update", "unified_diff": f"@@ -1 +1 @@\n-{OLD}\n+{NEW}\n"}}
+    printed = [{"text": "Script completed"}, {"text": json.dumps({"chunk_id": 1, "out": FAILURE})}]
+    return _codex(
+        codex(2, "response_item", type="custom_tool_call", call_id="c1", name="exec", input="go()"),
+        codex(3, "event_msg", type="item_completed", item=ran | {"exit_code": 1}),
+        codex(4, "event_msg", type="item_completed", item={"id": "exec-2", "changes": diff}),
+        codex(5, "response_item", type="custom_tool_call_output", call_id="c1", output=printed),
+    )
+
+
+def _gemini_messages():
+    context = f"<session_context>\n- **Workspace Directories:**\n  - {SHOP}\n</session_context>"
+    edit = {"file_path": "webhook.py", "old_string": OLD, "new_string": NEW}
+    return [
+        w.gemini(0, "user", [{"text": context}]),
+        w.gemini(1, "user", [{"text": ASK}, {"text": f"<hook_context>{MACHINE}</hook_context>"}]),
+        w.gemini_call(2, "run_shell_command", {"command": TEST}, f"{FAILURE}\nExit Code: 1"),
+        w.gemini_call(4, "replace", edit, "ok"),
+        w.gemini(6, "gemini", REPLY[:8]),
+        w.gemini(6, "gemini", REPLY),
+        w.gemini(7, "user", "yes"),
+        w.gemini(9, "user", "yes"),
+    ]
+
+
+def _cursor_transcript():
+    edit = {"path": FILE, "old_string": OLD, "new_string": NEW}
+    return lines(
+        w.cursor("user", f"<user_info>{MACHINE}</user_info>\n<user_query>\n{ASK}\n</user_query>"),
+        w.cursor("assistant", {"type": "tool_use", "name": "Shell", "input": {"command": TEST}}),
+        w.cursor("assistant", {"type": "tool_use", "name": "StrReplace", "input": edit}),
+        w.cursor("assistant", f"{REPLY}\n\n[REDACTED]"),
+        {"type": "turn_ended"},
+        *[w.cursor("user", "<user_query>\nyes\n</user_query>")] * 2,
+    )
+
+
+def cursor_bubbles():
+    def call(name, arguments, result):
+        texts = {"rawArgs": json.dumps(arguments), "result": json.dumps(result)}
+        return {"type": 2, "toolFormerData": {"name": name, "toolCallId": name, **texts}}
+
+    edit = {"file_path": "webhook.py", "old_string": OLD, "new_string": NEW}
+    return [
+        {"type": 1, "text": ASK},
+        call("run_terminal_cmd", {"command": TEST}, {"output": FAILURE, "exitCode": 1}),
+        {"type": 2, "thinking": {"text": "Hm."}},
+        call("search_replace", edit, {"success": True}),
+        {"type": 2, "text": ""},
+        {"type": 2, "text": REPLY},
+        {"type": 1, "text": "yes"},
+        {"type": 2, "text": ""},
+        {"type": 1, "text": "yes"},
+    ]
+
+
+def _aider():
+    block = f"webhook.py\n```\n<<<<<<< SEARCH\n{OLD}\n=======\n{NEW}\n>>>>>>> REPLACE\n```"
+    return (
+        f"\n# aider chat started at 2026-03-04 10:00:00\n\n> {MACHINE}  \n\n#### {ASK}  \n\n"
+        f"{REPLY}\n\n#### yes  \n\n#### A heading\n{block}\n\n> Applied edit to webhook.py  \n"
+        "\n#### yes  \n"
+    ).encode()
+
+
+def _chatgpt():
+    hidden = {"metadata": {"is_visually_hidden_from_conversation": True}}
+    return w.chatgpt(
+        SESSION,
+        (1, 0, "user", ASK),
+        (2, 1, "assistant", TEST, {"recipient": "python"}),
+        (3, 2, "tool", FAILURE),
+        (6, 3, "assistant", REPLY),
+        (7, 6, "user", "yes"),
+        (8, 7, "user", MACHINE, hidden),
+        (9, 8, "user", "yes"),
+    )
+
+
+def _claude_ai():
+    work = [
+        {"type": "tool_use", "name": "repl", "input": {"code": TEST}},
+        {"type": "tool_result", "content": [{"type": "text", "text": FAILURE}]},
+        {"type": "text", "text": REPLY},
+    ]
+    said = [(1, 0, "human", ASK), (6, 1, "assistant", work)]
+    return w.claude_ai(SESSION, *said, (7, 6, "human", "yes"), (9, 7, "human", "yes"))
+
+
+def _openai():
+    call = {"id": "c1", "function": {"name": "run", "arguments": json.dumps({"code": TEST})}}
+    return [
+        {"role": "system", "content": MACHINE},
+        {"role": "user", "content": [{"type": "text", "text": ASK}]},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": FAILURE},
+        {"role": "assistant", "content": REPLY},
+        *[{"role": "user", "content": "yes"}] * 2,
+    ]
+
+
+def seven_fields():
+    said = [(1, "user", ASK), (6, "ai", REPLY), (7, "user", "yes"), (9, "user", "yes")]
+    return [{"ts": w.at(n), "role": role, "text": text, "session": "s"} for n, role, text in said]
+
+
+def _document(value):
+    return json.dumps(value, indent=2).encode()
+
+
+_ROWS = [{"key": key, "value": row} for key, row in w.cursor_rows(*cursor_bubbles()).items()]
+_OLD_GEMINI = w.gemini_head() | {"messages": _gemini_messages()}
+TELLINGS = {
+    "claude-code": Telling("claude-code", "a.jsonl", _claude_code()),
+    "codex-direct": Telling("codex", "a.jsonl", _codex_direct()),
+    "codex-script": Telling("codex", "a.jsonl", _codex_script()),
+    "gemini-log": Telling("gemini-cli", "a.jsonl", lines(w.gemini_head(), *_gemini_messages())),
+    "gemini-json": Telling("gemini-cli", "a.json", _document(_OLD_GEMINI)),
+    "cursor-agent": Telling("cursor", f"{SESSION}.jsonl", _cursor_transcript(), *[False] * 3),
+    "cursor-rows": Telling("cursor", "a.json", lines(*_ROWS)),
+    "aider": Telling("aider", ".aider.chat.history.md", _aider(), dated=False, steps=False),
+    "chatgpt": Telling("chatgpt", "a.json", json.dumps([_chatgpt()]).encode(), steps=False),
+    "claude-ai": Telling("claude-ai", "a.json", _document([_claude_ai()]), steps=False),
+    "openai": Telling("generic", "a.json", _document({"messages": _openai()}), False, steps=False),
+    "generic": Telling("generic", "a.jsonl", lines(*seven_fields()), calls=False, steps=False),
+}

@@ -1,0 +1,104 @@
+import shutil
+
+import pytest
+from sources import writers as w
+from sources.writers import claude, claude_path, codex_meta, codex_says, grow, lines, uid, write
+
+from everlog.index import projects
+
+
+def repository(folder, url=None):
+    write(folder / ".git/config", f'[remote "origin"]\n\turl = {url}\n'.encode() if url else b"")
+    (folder / "src").mkdir()
+    return folder
+
+
+def worktree(main, folder):
+    write(main / ".git/worktrees/w/commondir", b"../..\n")
+    write(folder / ".git", f"gitdir: {main}/.git/worktrees/w\n".encode())
+    return folder
+
+
+def work_in(user_home, *folders):
+    for n, folder in enumerate(folders):
+        said = claude(n, "user", f"in {folder}", session=uid(n), cwd=folder)
+        write(claude_path(user_home, uid(n)), lines(said))
+
+
+def configure(memory, text):
+    (memory.home / "config.toml").write_text(text)
+
+
+def test_a_project_is_its_repository(memory, user_home, tmp_path):
+    shop = repository(tmp_path / "a/shop", "git@example.com:us/shop.git")
+    other = repository(tmp_path / "b/shop")
+    work_in(user_home, shop, shop / "src", worktree(shop, tmp_path / "fix"), other)
+    memory.sync()
+    shutil.rmtree(tmp_path / "a")
+    rollout = lines(codex_meta(cwd=shop / "src"), codex_says(1, "user", "later"))
+    memory.ingest(write(tmp_path / "rollout", rollout))
+
+    assert memory.stats().projects == {str(shop): 4, str(other): 1}
+    assert {projects.name(record) for record in memory.records()} == {"shop"}
+
+
+def test_worktrees_and_subfolders_join_without_the_repository_at_hand(memory, user_home):
+    inside = ["/x/cli/.worktrees/1", "/x/cli/.claude/worktrees/a/src", "/x/cli/cmd", "/x/cli"]
+    work_in(user_home, *inside, "/x", "/y/cli")
+    memory.sync()
+
+    assert memory.stats().projects == {"/x/cli": 4, "/x": 1, "/y/cli": 1}
+    assert projects.name(next(memory.records())) == "cli"
+
+
+def test_a_later_line_keeps_the_repository_that_an_earlier_one_named(memory, tmp_path):
+    shop = repository(tmp_path / "shop")
+    path = write(tmp_path / "a", lines(codex_meta(cwd=shop / "src"), codex_says(1, "user", "a")))
+    memory.ingest(path)
+    grow(path, lines(codex_says(2, "user", "b")))
+    memory.ingest(path)
+
+    assert [r.repo for r in memory.records()] == [str(shop)] * 2
+
+
+def test_config_maps_a_moved_project(memory, user_home):
+    work_in(user_home, "C:\\old\\shop", "/between/shop", "/new/store")
+    memory.sync()
+    moves = "'C:\\old' = '/between'\n'/between/shop/' = '/new/store'"
+    configure(memory, f"[projects.moved]\n{moves}")
+
+    assert memory.stats().projects == {"/new/store": 3}
+    assert len(list(memory.records(project="store"))) == 3
+
+
+@pytest.mark.parametrize("entry", ["Secret", "~/secret/", "example.com/us/hidden"])
+@pytest.mark.parametrize("job", ["sync", "ingest"])
+def test_an_excluded_project_never_reaches_the_archive(memory, user_home, tmp_path, entry, job):
+    secret = repository(user_home / "secret", "https://example.com/us/hidden")
+    work_in(user_home, secret / "src", worktree(secret, tmp_path / "fix"), f"{secret}-santa")
+    folder = claude_path(user_home, uid(0)).with_suffix("")
+    write(folder / "tool-results/a.txt", b"output")
+    write(folder / "subagents/agent-a.jsonl", lines(claude(9, "user", "task", cwd="/tmp")))
+    write(user_home / f".claude/file-history/{uid(0)}/a@v1", b"backup")
+    write(user_home / ".codex/sessions/rollout-a.jsonl", lines(codex_meta(cwd=secret)))
+    gemini = user_home / ".gemini/tmp/x"
+    write(gemini / ".project_root", str(secret).encode())
+    write(gemini / f"chats/session-1-{w.SESSION[:8]}.jsonl", lines(w.gemini_head()))
+    write(gemini / f"tool-outputs/session-{w.SESSION}/a.txt", b"output")
+    configure(memory, f"[capture]\nexclude = ['{entry}']")
+
+    report = memory.sync() if job == "sync" else memory.ingest(user_home)
+    assert (report.files, report.excluded) == (1, 8)
+    assert len(memory.restore(tmp_path / "back").files) == 1
+    assert w.prompts(memory) == [f"in {secret}-santa"]
+
+    configure(memory, "")
+    assert memory.sync().files == 8
+
+
+def test_a_prompt_before_the_first_folder_is_excluded_by_its_place(memory, user_home):
+    queued = {"type": "queue-operation", "operation": "enqueue", "content": "private"}
+    write(claude_path(user_home), lines(queued))
+    configure(memory, f"[capture]\nexclude = ['{w.SHOP}']")
+
+    assert (memory.sync().excluded, list(memory.records())) == (1, [])

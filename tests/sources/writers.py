@@ -1,0 +1,147 @@
+"""Write transcripts as each client does."""
+
+import json
+import sqlite3
+import uuid
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+START = datetime(2026, 3, 4, 10, tzinfo=UTC)
+SHOP = "/home/user/shop"
+SESSION = "0195aaaa-1111-7222-8333-444455556666"
+
+
+def at(seconds):
+    return (START + timedelta(seconds=seconds)).strftime("%Y-%m-%dT%H:%M:%S.000Z")
+
+
+def uid(name):
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, str(name)))
+
+
+def lines(*entries):
+    return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries).encode()
+
+
+def write(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
+def grow(path, data):
+    with path.open("ab") as file:
+        file.write(data)
+
+
+def prompts(memory):
+    return [r.text for r in memory.records() if (r.role, r.type) == ("user", "text")]
+
+
+def claude(n, type, content, parent=None, session=SESSION, cwd=SHOP, **more):
+    return {
+        "type": type,
+        "uuid": uid(n),
+        "parentUuid": uid(n - 1 if parent is None else parent),
+        "sessionId": session,
+        "timestamp": at(n),
+        "cwd": str(cwd),
+        "message": {"role": type, "content": content},
+        **more,
+    }
+
+
+def claude_path(user_home, session=SESSION):
+    return user_home / ".claude/projects/-home-user-shop" / f"{session}.jsonl"
+
+
+def codex(n, line_type, /, **payload):
+    return {"timestamp": at(n), "type": line_type, "payload": payload}
+
+
+def codex_says(n, role, text):
+    content = [{"type": "input_text", "text": text}]
+    return codex(n, "response_item", type="message", role=role, content=content)
+
+
+def codex_meta(n=0, id=SESSION, cwd=SHOP, **more):
+    git = {"branch": "main", "repository_url": "https://token@example.com/us/shop.git"}
+    return codex(n, "session_meta", **{"id": id, "cwd": str(cwd), "git": git} | more)
+
+
+def gemini(n, type, content, **more):
+    return {"id": uid(n), "timestamp": at(n), "type": type, "content": content, **more}
+
+
+def gemini_head(session=SESSION):
+    return {"sessionId": session, "projectHash": "ab12", "startTime": at(0), "kind": "main"}
+
+
+def gemini_call(n, name, args, output, **more):
+    result = [{"functionResponse": {"id": f"c{n}", "name": name, "response": {"output": output}}}]
+    call = {"id": f"c{n}", "name": name, "args": args, "status": "success", "result": result}
+    return gemini(n, "gemini", "", toolCalls=[call | more])
+
+
+def chatgpt(id, *messages, leaf=None, title="Webhooks"):
+    """A message is (number, parent's number, role, text), then perhaps a dict of other fields."""
+    mapping = {"n0": {"message": None, "parent": None}}
+    for n, parent, role, text, *more in messages:
+        message = {
+            "author": {"role": role},
+            "create_time": START.timestamp() + n,
+            "content": {"content_type": "text", "parts": [text]},
+            "recipient": "all",
+        }
+        mapping[f"n{n}"] = {"message": message | dict(*more), "parent": f"n{parent}"}
+    return {
+        "id": id,
+        "title": title,
+        "create_time": START.timestamp(),
+        "mapping": mapping,
+        "current_node": f"n{leaf or messages[-1][0]}",
+    }
+
+
+def claude_ai(id, *messages):
+    listing = [
+        {
+            "uuid": uid((id, n)),
+            "parent_message_uuid": uid((id, parent)),
+            "sender": sender,
+            "created_at": at(n),
+            "content": [{"type": "text", "text": said}] if isinstance(said, str) else said,
+        }
+        for n, parent, sender, said in messages
+    ]
+    return {"uuid": id, "name": "Webhooks", "created_at": at(0), "chat_messages": listing}
+
+
+def cursor(role, *blocks):
+    content = [{"type": "text", "text": b} if isinstance(b, str) else b for b in blocks]
+    return {"role": role, "message": {"content": content}}
+
+
+def cursor_rows(*bubbles):
+    headers = [{"bubbleId": uid(n)} for n in range(1, len(bubbles) + 1)]
+    composer = {
+        "name": "Webhooks",
+        "createdAt": START.timestamp() * 1000,
+        "workspaceIdentifier": {"uri": {"fsPath": SHOP}},
+        "fullConversationHeadersOnly": headers,
+    }
+    rows = {f"composerData:{SESSION}": composer}
+    for n, bubble in enumerate(bubbles, 1):
+        rows[f"bubbleId:{SESSION}:{uid(n)}"] = {"createdAt": at(n), **bubble}
+    return rows
+
+
+def cursor_database(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as db, db:
+        for table in ("ItemTable", "cursorDiskKV"):
+            db.execute(f"CREATE TABLE IF NOT EXISTS {table}(key UNIQUE ON CONFLICT REPLACE, value)")
+        db.execute("INSERT INTO ItemTable VALUES ('cursorAuth/accessToken', 'not-a-real-token')")
+        values = [(key, value and json.dumps(value)) for key, value in sorted(rows.items())]
+        db.executemany("INSERT INTO cursorDiskKV VALUES (?, ?)", values)
+    return path
