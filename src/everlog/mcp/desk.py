@@ -46,7 +46,7 @@ class Desk:
         if not (self._syncing and self._syncing.is_alive()):
             self._syncing = threading.Thread(target=self._sync, daemon=True)
             self._syncing.start()
-            self._syncing.join(PATIENCE)
+        self._syncing.join(PATIENCE)
         if self._syncing.is_alive():
             return ["Capture is still catching up, so recent conversations may be missing."]
         return self._trouble
