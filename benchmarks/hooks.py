@@ -43,12 +43,13 @@ def go_live(source: Path) -> dict[str, str]:
     return {"session_id": first["sessionId"], "cwd": first["cwd"], "transcript_path": str(live)}
 
 
-def compare(cases: dict[str, tuple[list[object], str]], home: Path, runs: int) -> None:
-    """Time commands, each with its input, against a bare interpreter."""
-    cases = {"python -c pass": ([sys.executable, "-c", "pass"], "")} | cases
+def compare(cases: dict[str, tuple[Path, list[object], str]], runs: int) -> None:
+    """Time commands, each with its home and its input, against a bare interpreter."""
+    homes = [home for home, _, _ in cases.values()]
+    cases = {"python -c pass": (homes[0], [sys.executable, "-c", "pass"], "")} | cases
     costs: dict[str, list[measure.Cost]] = {name: [] for name in cases}
     for _ in range(runs + 1):
-        for name, (command, payload) in cases.items():
+        for name, (home, command, payload) in cases.items():
             costs[name].append(measure.run(command, input=payload))
             settle(home)
     rows = []
@@ -59,8 +60,7 @@ def compare(cases: dict[str, tuple[list[object], str]], home: Path, runs: int) -
         rows.append((name, wall, cpu, wall / bare[0], cpu / bare[1], printed))
     header = ("Command", "Wall ms", "CPU ms", "Wall ratio", "CPU ratio", "Bytes printed")
     measure.table(header, [(r[0], *(f"{x:.1f}" for x in r[1:5]), r[5]) for r in rows])
-    failures = home / "failures.jsonl"
-    if failures.exists():
+    for failures in (path for home in homes for path in home.glob("failures.jsonl")):
         sys.exit(f"Hooks failed, so the figures are void:\n{failures.read_text()}")
 
 
@@ -91,7 +91,7 @@ def main() -> None:
             "prompt with an error": (hook, event("UserPromptSubmit", prompt=PASTED)),
             "turn end": (hook, event("Stop")),
         }
-        compare(cases, home, arguments.runs)
+        compare({name: (home, *case) for name, case in cases.items()}, arguments.runs)
     print("Targets: 6 times for a prompt, 12 times when it looks something up.")
 
 
