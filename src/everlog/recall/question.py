@@ -30,7 +30,9 @@ _CODE = re.compile(
 )
 _QUOTED = re.compile(r'["“「]([^"”」\n]{8,})["”」]')
 # What follows a label such as "fatal:" or "TypeError:" was most likely pasted.
-_PASTED = re.compile(r"(?<!\S)(?:\S{1,200}: |[A-Z]{4,}\S{0,200} |\w{0,50}Error )\S.*")
+_PASTED = re.compile(
+    r"(?<!\S)(?:\S{1,200}:|[A-Z]{4,}\S{0,200}|\w{0,50}Error|[Ff]ailed to|[Cc]annot)[ \t]+\S.*"
+)
 _ERROR = re.compile(
     r"error|exception|panic|fatal|failed|traceback|denied|undefined|cannot|not found|\w: \S"
 )
