@@ -44,6 +44,11 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
     memory = open_memory()
     answer = memory.recall(question, cwd=".", **choices)
     render.emit(answer if as_json else render.answer(answer, memory.zone, full))
+    if answer.episodes and not as_json:
+        from everlog.cli import findings
+
+        click.secho("\nThe episode behind these hits:", bold=True)
+        render.emit(findings.episodes(answer.episodes[:1], memory.zone, full))
 
 
 @click.command(context_settings=_ANY_TEXT)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
+from everlog.index import projects
 from everlog.index.browse import Context, Session, Stats
 from everlog.recall import excerpt
 from everlog.recall.answer import Answer, Hit
@@ -167,8 +168,7 @@ def _heading(record: Record, zone: tzinfo) -> str:
     labels = [record.actor, what if record.type != "text" else None]
     labels += ["failed" if record.error else None, "in a subagent" if record.agent else None]
     who = click.style(_one_line(" ".join(filter(None, labels))), bold=True)
-    folder = re.split(r"[/\\]", record.repo or record.cwd or "")[-1]
-    where = _dim(_one_line(f"{record.id[:_SHORT_ID]}  {folder}"))
+    where = _dim(_one_line(f"{record.id[:_SHORT_ID]}  {projects.name(record) or ''}"))
     return f"{click.style(said, fg='cyan')}  {who}  {where}"
 
 

@@ -21,6 +21,8 @@ class Tier(IntEnum):
 def tier(record: Record) -> Tier:
     if record.echo or record.kind == "injected" or record.type == "tombstone":
         return Tier.ECHO
+    if record.cwd and record.cwd.replace("\\", "/").endswith("/views/everlog-llm"):
+        return Tier.ECHO
     if record.type == "text" and record.role in ("user", "assistant") and not record.agent:
         return Tier.DIALOGUE
     if record.type in ("text", "thinking", *OWN_TYPES) or record.kind in ("summary", "title"):

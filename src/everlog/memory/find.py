@@ -39,19 +39,23 @@ class Finding(Base):
         """
         check.choose("mode", mode, MODES)
         check.choose("order", order, ORDERS)
+        question = check.query(question)
+        phrasings = [
+            check.query(text) for text in ([also] if isinstance(also, str) else also or ())
+        ]
+        if mode == "deep" and not phrasings:
+            phrasings += filter(None, [self._guess(question)])
         with self._reading():
             moment = self._now(now)
             request = Request(
-                check.query(question),
+                question,
                 moment,
                 narrow(self._index, filters, moment),
                 *check.page(limit, offset),
                 mode=mode,
                 order=order,
                 typed=bool(filters.get("type")),
-                also=[
-                    check.query(text) for text in ([also] if isinstance(also, str) else also or ())
-                ],
+                also=phrasings,
                 cwd=Path(cwd).resolve() if cwd else None,
                 explain=explain,
             )
@@ -59,6 +63,10 @@ class Finding(Base):
             if episodes:
                 self._add_episodes(answer)
             return self._told(answer)
+
+    def _guess(self, question: str) -> str | None:
+        """A made-up answer to search with, where a language model is set up."""
+        return None
 
     def _add_episodes(self, answer: Answer) -> None:
         best = sorted(answer.hits, key=lambda hit: -hit.score)[:_HITS_WITH_EPISODES]

@@ -57,11 +57,7 @@ class Recall:
         asked = question.understand(self._index, reading.rest, request.question)
         if reading.phrase and not reading.window and asked.only_time:
             answer = Answer(notices=["Nothing found."])
-        elif (
-            asked.only_time
-            and not request.also
-            and (window or (not request.question.strip() and self._hard))
-        ):
+        elif asked.only_time and (window or (not request.question.strip() and self._hard)):
             answer = self._period(asked)
         else:
             answer = self._ranked(asked)
