@@ -16,14 +16,16 @@ from everlog.facts import gate, statements
 from everlog.facts.statements import Statement
 from everlog.index import Index, projects, schema
 from everlog.llm import is_workplace
-from everlog.records import OWN_TYPES, Record, micros
+from everlog.records import OWN_TYPES, Record, make_id, micros
 
 GLOBAL = ""
 # Raise this with any change to what is picked or how it is judged.
-_VERSION = 2
+_VERSION = 3
 _TABLES = """
 -- The messages that were read, by their digest in the index. `asked`: a language model saw it.
 CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
+-- The state of the log and the projects that `messages` was last compared with.
+CREATE TABLE seen(stamp TEXT);
 -- `score` is NULL until the gate has judged. `repeats` and `overridden_by` name other rows.
 CREATE TABLE statements(
     n INTEGER PRIMARY KEY, digest INT, project TEXT, ts INT, record TEXT, start INT, end INT,
@@ -54,6 +56,18 @@ def select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
 
 def catch_up(db: apsw.Connection, index: Index, known: dict[int, projects.Project]) -> None:
     keys = {place: project.key for place, project in known.items()}
+    stamp = make_id(index.rows("SELECT name, size FROM logs ORDER BY name"), keys)
+    if db.execute("SELECT stamp FROM seen").get != stamp:
+        _follow(db, index, keys)
+        with db:
+            db.execute("DELETE FROM seen; INSERT INTO seen VALUES (?)", (stamp,))
+    query = "SELECT DISTINCT project FROM statements WHERE score IS NULL"
+    for (project,) in select(db, query):
+        with db:
+            _judge(db, project)
+
+
+def _follow(db: apsw.Connection, index: Index, keys: dict[int, str]) -> None:
     rows = index.rows(
         f"""SELECT r.digest, r.place, n FROM turns t JOIN records r USING (n)
         WHERE t.role = 'user'
@@ -78,7 +92,6 @@ def catch_up(db: apsw.Connection, index: Index, known: dict[int, projects.Projec
             for digest, project, n in batch:
                 if record := index.record(n):
                     _read(db, digest, project, record)
-    judge(db)
 
 
 def add(
@@ -93,13 +106,6 @@ def add(
             for said in found
         ),
     )  # fmt: skip
-
-
-def judge(db: apsw.Connection) -> None:
-    query = "SELECT DISTINCT project FROM statements WHERE score IS NULL"
-    for (project,) in select(db, query):
-        with db:
-            _judge(db, project)
 
 
 def _read(db: apsw.Connection, digest: int, project: str, record: Record) -> None:

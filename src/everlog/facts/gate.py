@@ -1,8 +1,9 @@
 """Weigh a statement against what is already known: is it salient, new, or a surprise?"""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Set
+from functools import cache
 from typing import NamedTuple
 
 from everlog.facts.overriding import Pair
@@ -13,7 +14,8 @@ THRESHOLD = 0.5
 _SURPRISE = 0.3  # what contradicting a known fact adds to the score
 _SAME = 0.3  # with less novelty than this, and no new value, a statement is a repeat
 _RECENT = 40  # facts looked at for each term, which keeps a long history linear
-_CLOSEST = 12
+_RELATED = 0.17  # the share of a statement that an earlier one must hold to be compared with it
+_CLOSEST = 8
 _SITTING = 3_600_000_000  # within an hour, two figures are more likely two things than an update
 
 
@@ -33,9 +35,11 @@ class Known:
         self._standing: dict[int, tuple[int, Statement]] = {}
         self._holders: dict[str, list[int]] = defaultdict(list)
         self._count = 0
+        self._weight = cache(self._rarity)
 
     def learn(self, n: int, ts: int, said: Statement, *, stands: bool = True) -> None:
         self._count += 1
+        self._weight.cache_clear()
         for key in _keys(said.subject):
             self._holders[key].append(n)
         if stands:
@@ -64,19 +68,29 @@ class Known:
         return Verdict(max(score, THRESHOLD), novelty, surprise, True, None, tuple(overrides))
 
     def _near(self, said: Statement) -> list[int]:
-        shared = Counter[int]()
-        for key in sorted(_keys(said.subject)):
-            weight = round(100 * self._weight(key))
+        """The standing facts that have most in common with it."""
+        shared: dict[int, float] = defaultdict(float)
+        keys = sorted(_keys(said.subject))
+        for key in keys:
+            weight = self._weight(key)
             for n in self._holders.get(key, ())[-_RECENT:]:
                 shared[n] += weight
-        near = (n for n, _ in shared.most_common() if n in self._standing)
-        return [n for n in near if _same_speaker(said, self._standing[n][1])][:_CLOSEST]
+        # A correction may name no more than the one thing that it drops.
+        sought = said.subject.corrects or said.subject.slots
+        least = 0 if sought else _RELATED * sum(map(self._weight, keys))
+        near = [
+            n
+            for n, weight in shared.items()
+            if weight > least and n in self._standing and _same_speaker(said, self._standing[n][1])
+        ]
+        return sorted(near, key=shared.__getitem__, reverse=True)[:_CLOSEST]
 
-    def _weight(self, term: str) -> float:
+    def _rarity(self, term: str) -> float:
         """Rare terms tell more. The constants keep the first few facts from skewing that."""
         return math.log((self._count + 100) / (len(self._holders.get(term, ())) + 2))
 
     def _share(self, terms: Set[str], among: Set[str]) -> float:
+        # Summed exactly, since the order within a set differs from one process to the next.
         whole = math.fsum(map(self._weight, terms))
         return math.fsum(map(self._weight, terms & among)) / whole if whole else 0
 

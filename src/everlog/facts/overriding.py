@@ -45,7 +45,7 @@ class Pair:
             )
         if families(said - held) & families(held - said):
             # "Postgres for billing" leaves "MySQL for the blog" alone.
-            return bool(self._shared) or min(len(topic(said)), len(topic(held))) <= 2
+            return bool(self._shared) or min(len(topic(said)), len(topic(held))) == 1
         return bool(self._shared and (self._differ or self._renamed)) and (
             max(self._shares) > 0.9 or self._close > 0.45
         )

@@ -20,7 +20,7 @@ _PRINTED = pattern(
     | ^\s*(?:[>$%❯⏺●•|├└╭╰✓✗⨯{}\[+@#]|//|/\*|--|===|\d+\s*[:|→+-]\s|at \S+[:(]) | [⎿│]
     | \b\d\d:\d\d:\d\d | \b(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|Traceback)\b
     | (?:Error|Exception): | ^\s*(?i:error|fatal|warning|hint|panic|usage|remote|npm \w+)[:!\[]
-    | \s--help\b"""
+    | \s--help\b | \.(?!com|org|net|io|dev)[a-z]{1,4}:\d | ^[-\d. ]*\*\*"""
 )
 # What follows such an introduction is someone else's text, or only supposed.
 _HANDS_OVER = pattern(

@@ -132,7 +132,9 @@ def _terms(text: str) -> tuple[set[str], set[str], set[str]]:
             terms.add(term)
             if written[1:] != word[1:] or (token.start() and written != word):
                 names.add(term)
-            if counting:
-                units.add(term)
+            if counting and (word.endswith("s") or not word.isascii()):
+                units.add(term)  # the plural is what is counted in "12 rare stamps"
+                counting = 0
+            elif counting:
                 counting -= 1
     return terms, names, units

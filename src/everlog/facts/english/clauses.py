@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from everlog.facts.cues import pattern
+from everlog.facts.english.words import NUMBER
 from everlog.facts.prose import Clause
 
 _VERB = r"""(?:is|are|was|were|has|have|had|should|must|will|can|lives?|uses|runs|goes|stays|needs
@@ -41,10 +42,13 @@ _ASKS = pattern(_QUESTION)
 _SUBORDINATE = re.compile(
     r"(?:if|when|since|whenever|once|unless|after|before|as|while|although)\b"
 )
-_HAS_VERB = pattern(rf"\b(?:i|we)\b | \b{_VERB} | 's\b")
+_HAS_VERB = pattern(rf"\b(?:i|we)\b | \b{_VERB} | \b(?:it|that|there|he|she)'s\b")
 _LEANS = re.compile(r"(?:it|he|she|they|that's|this|there)\b")
 # A clause that leans on the one before is worth its words only for these.
-_ADDS = re.compile(r"\d|(?<=[a-z] )(?!I\b)[A-Z]|\"|\w/\w|\b(?:not|only|except|unless)\b")
+_ADDS = pattern(
+    rf"""\d | " | \w/\w | (?<=[a-z] )(?!I\b)[A-Z] | \b(?:not|only|except|unless|{NUMBER})\b
+    | \b(?:ago|last \w+)\b"""
+)
 _NAME = re.compile(r" [A-Z]")
 _LIST_JOINT = re.compile(r",? (?=(?:with|and) [A-Z])|, (?=[A-Z])")
 

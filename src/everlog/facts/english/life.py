@@ -19,10 +19,10 @@ SELF = (
         | ^my {KIN}(?:'s (?:name|birthday) is| is (?:called|named|allergic))\b""", "personal"),
     cue("taste", 0.7, rf"""
         ^i {ADVERBS}(?:much |do )?(?:prefer|hate|dislike|can't stand)\b(?! (?:the|option|your)\b)
-        | ^i (?:always|never) (?!{PAST}\b|thought|knew|seem|get|forget|know|said)\w+ \w
+        | ^i (?:always|never) (?!{PAST}\b|\w+ly\b|thought|knew|seem|get|forget|know|said)\w+ \w
         | ^my (?:all-time )?(?:favou?rite|preferred|preference)\b""", "preference"),
-    cue("family", 0.45, rf"^my {KIN}\b | ^i have (?:an?|{NUMBER}|\d) (?:\S+ )?{KIN}s?\b",
-        "personal"),
+    cue("family", 0.45, rf"""^my {KIN}\b(?! (?:says|said|was))
+        | ^i have (?:an?|{NUMBER}|\d) (?:\S+ )?{KIN}s?\b""", "personal"),
     cue("tools", 0.45, rf"""
         ^i {ADVERBS}use\b | ^my (?:editor|shell|os|laptop|machine|terminal) is\b
         | ^i(?:'m| am) on (?:an? )?(?:mac|windows|linux|ubuntu|debian|fedora|arch|nixos|wsl)
@@ -39,14 +39,14 @@ LIFE = (
             |hoping|meaning|wanting|open|leaning|worried|concerned|sorry|feeling|happy|having
             |struggling|surprised|going to)\b
         | ^i(?:'ll|'d| will| would| might| should| could| can)\b
-        | ^i(?:'ve| have)? {ADVERBS}(?:do |don't |didn't |had )?(?:think|thought|guess|wonder|hope
-            |feel|know|mean|see|want|wanted|need (?:to|some|help|you|a)|heard|appreciate|agree|find
-            |apologi[sz]e|understand|realize|believe|no idea
+        | ^i(?:'ve| have)? {ADVERBS}(?:do |don't |didn't |had )?(?:think(?! i(?:'m|'ve| have) )
+            |thought|guess|wonder|hope|feel|know|mean|see|want|wanted|need (?:to|some|help|you|a)
+            |heard|appreciate|agree|find|apologi[sz]e|understand|realize|believe|no idea
             |(?:like|love) (?:the|that|this|these|those|your|how|it))\b""", "personal"),
     cue("plan", 0.25, rf"^(?:i|we)(?:'m|'re| am| are|'ve been) {ADVERBS}planning\b", "personal"),
     cue("ongoing", 0.42, rf"""\b(?:i|we)(?:'ve| have) {ADVERBS}been\b
         | \b(?:i'm|i am|we're|we are) {ADVERBS}\w+ing\b""", "personal"),
-    cue("event", 0.47, rf"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?:{PAST}|was|were)\b", "personal"),
+    cue("event", 0.5, rf"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?:{PAST}|was|were)\b", "personal"),
     cue("liking", 0.5, rf"""\bi {ADVERBS}(?:don't |do not )?(?:love|like|enjoy)\b | \bfavou?rite\b
         | \bi'm {ADVERBS}(?:into|a (?:big |huge )?fan)\b""", "preference"),
     cue("state", 0.45, r"^(?:[^,]{1,30}, )?(?:i|we|my|our)\b", "personal"),
@@ -71,6 +71,7 @@ MODIFIERS = (
         | \b(?:write|give|tell|show|suggest to) me\b"""),
     cue("hedged", -0.1, r"\b(?:maybe|might|perhaps|probably|would|could|if)\b"),
     cue("vague", -0.05, r"\b(?:some|something|things?|stuff|ideas?|more)\b"),
+    cue("pointing", -0.08, r"^(?:\S+ ){1,3}(?:it|them|that|this)\b | ^(?:\S+ ){1,3}\S+$"),
     cue("debugging", -0.4, r"""\b(?:errors?|exceptions?|bugs?|code|function|script|file|command
         |branch|variable|query|array)\b"""),
 )

@@ -47,34 +47,31 @@ FRAMES = (
         "decision"),
     cue("term", 0.6, r"""
         ^(?:[\w"-]+ ){1,3}(?:==|means|stands for|is short for|refers to) (?:\S+ ){2}
-        | ^(?:in [^,]{1,20}, )?an? [\w-]+ is (?:an?|the) (?:\S+ ){2}
-        | ^(?:[\w"-]+ ){1,2}(?:is|are) used for\b""", "decision"),
-    cue("rule", 0.6, r"""\w (?:must(?! have| be (?:a|some))|(?:should|shall) (?:always|never|only)
+        | ^(?:in [^,]{1,20}, )?an? [\w-]+ is (?:an?|the) (?:\S+ ){2}""", "decision"),
+    cue("rule", 0.6, r"""\w(?<!\bi) (?:must(?! have| be (?:a|some))
+        |(?:should|shall) (?:always|never|only)
         |(?:is|are)(?: not|n't) allowed|(?:is|are) (?:forbidden|mandatory))\b
         | ^we (?:should not|shouldn't) (?:use|touch|change|depend|rely|store|commit|expose|log)\b
         | ^i want (?:\S+ ){0,3}to (?:always|never|not|only)\b
         | ^no [\w-]+(?: [\w-]+)? (?:in (?:this|our|any|production|tests)|anywhere|ever)\b""",
         "constraint"),
-    cue("norm", 0.5, r"""^(?:(?:all|every|each|new) (?:[\w-]+ ){1,2}|[\w-]+ [\w-]+[^s\W]s )should\b
-        (?<!this should)(?! (?:work|be (?:fine|ok|able)|have))""", "constraint"),
+    cue("norm", 0.53, r"""^(?:(?:all|every|each|new) (?:[\w-]+ ){1,2}|[\w-]+ [\w-]+[^s\W]s )should\b
+        (?! (?:work|be (?:fine|ok|able)|have))""", "constraint"),
     cue("choice", 0.45, r"""^let'?s (?:just |not )?(?:use|go with|stick (?:with|to)|switch to
         |standardi[sz]e)\b""", "decision"),
-    cue("removal", 0.5, r"^let'?s (?:completely|entirely|permanently) (?:drop|remove)\b",
-        "decision"),
-    cue("habit", 0.5, r"""^please use\b | ^use (?!the\b)(?:\S+ ){1,3}for\b
+    cue("habit", 0.55, r"""^please use\b | ^use (?!the\b)(?:\S+ ){1,3}for\b
         | ^(?:please )?(?:keep (?:our|each|every|backwards?)|stop (?:using|adding|writing)
             |(?:don't|do not) (?:use|mock|(?:commit|push) (?:\w+ )?to))\b""", "constraint"),
     cue("instruction", 0.38, r"""^(?:please )?(?:use|prefer|avoid|stick (?:to|with)
         |(?:don't|do not) (?:add|put|write|commit|push|run|touch|edit|modify|include|import))\b""",
         "constraint"),
-    cue("liking", 0.5, r"""^i (?:really )?(?:don't |do not )?like (?!to see|option|the\b|your|how)
+    cue("liking", 0.53, r"""^i (?:really )?(?:don't |do not )?like (?!to see|option|the\b|your|how)
         | ^i'd rather\b""", "preference"),
-    cue("setting", 0.42, rf"""^our (?:[\w./-]+ ){{1,3}}(?:is|are)\b
+    cue("setting", 0.44, rf"""^(?:the|our) (?:[\w./-]+ ){{1,3}}(?:is|are|expires? after)
+            \s(?:now |at )?(?:\S*[\d/]|\S+\.\w|(?:\S+ ){{1,2}}\^$)
         | {_SUBJECT}is (?:the|our) (?:minimum|default|standard|source of truth)\b
-        | ^the (?:[\w./-]+ ){{1,3}}(?:is|are|expires? after) (?:now )?
-            (?:\S*[\d/"]|(?:\S+ ){{1,2}}\^$)
-        | {_SUBJECT}{ADVERBS}(?:uses|requires|defaults to|depends on) (?:\S+ ){{0,4}}\S+$
-        """, "decision"),
+        | ^(?!there|")(?:[\w-]+ ){{1,3}}{ADVERBS}(?:uses|requires|defaults to|depends on)
+            \s(?:\S+ ){{0,4}}\S+$""", "decision"),
     # Too plain to pass, unless the user asks to remember it or it corrects a known fact.
     cue("remark", 0.05, r"\b(?:is|are|was|has|have|can|should|it's|we|\w+s (?:in|on|at|to))\b",
         "decision"),
@@ -85,7 +82,7 @@ FLEETING = (
     cue("pointing", -0.3, rf"""\b(?:this|these|those)\b(?! {_PROJECT})
         | \b(?:here(?! on)|there\W*$|above|below|the (?:same|other|first|second|latter))\b
         | \b(?:it|them|that)\W*$ | \b(?:use|with|do|keep|like|about) (?:it|that|them)\b
-        | \b(?:option|step|task|phase|scenario|approach|line|pr|issue) #?(?:\d+|[a-e])\b
+        | \b(?:option|number|step|task|phase|scenario|approach|line|pr|issue) #?(?:\d+|[a-e])\b
         | \bwith \w\b"""),
     cue("unnamed", -0.4, r"^(?:it|that(?!'s why)|they)\b"),
     cue("passing", -0.3, r"""\b(?:for now|at the moment|today|yesterday|still|again|yet|first|next
@@ -103,9 +100,10 @@ MODIFIERS = (
     cue("contrast", 0.12, r"\binstead of\b | \brather than\b | (?:,| and) not \w"),
     cue("reason", 0.08, r"\b(?:because|since|so that)\b"),
     *FLEETING,
-    cue("opinion", -0.1, r"\bi think\b"),
+    cue("opinion", -0.3, r"\bi think\b | ^like\b"),
     cue("trouble", -0.3, r"""\b(?:fail(?:s|ed|ing)|(?:is|are|was) broken|wrong|bug|issue
         |problem|missing|crash\w*|stuck|working\W*$)\b
+        | ^the (?:\w+ )?(?:fix|key|best|others?|idea|branch|result|reason|answer|difference)\b
         | (?:not|n't) (?:work\w*|correct|right)\b"""),
 )
 # fmt: on
