@@ -6,8 +6,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, types
 
 from everlog import Memory
-from everlog.mcp import build
 from everlog.mcp.desk import Desk
+from everlog.mcp.server import build
 
 
 @pytest.fixture

@@ -1,13 +1,17 @@
 """The server's life: its process, and a home that changes under it."""
 
+import io
 import json
+import os
 import shutil
 import subprocess
 import sys
 
+import pytest
+
 from everlog import Memory
 from everlog.archive import disk
-from everlog.mcp import desk
+from everlog.mcp import desk, greeting, server
 from everlog.models.embedder import Embedder
 
 
@@ -20,28 +24,72 @@ def test_the_process_shakes_hands_with_no_model_and_exits_with_its_stdin(memory)
         (memory.home / "imports").open("w") as imports,
         subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=imports
-        ) as server,
+        ) as process,
     ):
 
         def send(method, **fields):
             line = json.dumps({"jsonrpc": "2.0", "method": method} | fields)
-            server.stdin.write(f"{line}\n".encode())
-            server.stdin.flush()
+            process.stdin.write(f"{line}\n".encode())
+            process.stdin.flush()
 
         send("initialize", id=1, params=hello)
-        assert "`recall`" in json.loads(server.stdout.readline())["result"]["instructions"]
+        assert "`recall`" in json.loads(process.stdout.readline())["result"]["instructions"]
         loaded = (memory.home / "imports").read_text()
         assert "everlog.mcp" in loaded
         assert "onnxruntime" not in loaded
+        assert "pydantic" not in loaded  # nor the SDK
 
         send("notifications/initialized")
         send("tools/call", id=2, params={"name": "search", "arguments": {"text": "語"}})
-        assert "Grüße 語" in json.loads(server.stdout.readline())["result"]["content"][0]["text"]
+        assert "Grüße 語" in json.loads(process.stdout.readline())["result"]["content"][0]["text"]
 
         with disk.lock(memory.home / "lock"):  # so that this call is still waiting at the end
             send("tools/call", id=3, params={"name": "note", "arguments": {"text": "Late"}})
-            server.stdin.close()
-            assert server.wait(30) == 0
+            process.stdin.close()
+            assert process.wait(30) == 0
+
+
+@pytest.mark.parametrize("version", greeting.VERSIONS)
+def test_the_early_greeting_says_what_the_sdk_would(memory, version):
+    hello = {"protocolVersion": version, "capabilities": {}}
+    hello["clientInfo"] = {"name": "tests", "version": "1"}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+        {"id": 3, "method": "ping"},
+    ]
+
+    def answers(*, early):
+        reading, writing = os.pipe()
+        lines = "".join(json.dumps({"jsonrpc": "2.0"} | message) + "\n" for message in messages)
+        os.write(writing, lines.encode())
+        got = []
+
+        class Client(io.StringIO):
+            def write(self, line):
+                got.append(json.loads(line))
+                if len(got) == 3:
+                    os.close(writing)
+
+        with os.fdopen(reading) as incoming:
+            wire = greeting.Wire(incoming, Client())
+            if early:
+                assert wire.greet()
+                assert len(got) == 2
+            server.run(desk.Desk(memory.home, None, lambda: None), wire)
+        return sorted(got, key=lambda answer: answer["id"])
+
+    assert answers(early=True) == answers(early=False)
+
+
+def test_a_client_of_the_stateless_protocol_goes_straight_to_the_sdk():
+    for name, needs_sdk in [("codex-mcp-client", False), ("tomorrow", True)]:
+        meta = {"io.modelcontextprotocol/clientInfo": {"name": name}}
+        asked = json.dumps({"id": 0, "method": "server/discover", "params": {"_meta": meta}})
+        answered = io.StringIO()
+        assert greeting.Wire(io.StringIO(asked), answered).greet() == needs_sdk
+        assert ("-32601" in answered.getvalue()) != needs_sdk
 
 
 def test_a_held_lock_gives_an_answer_that_says_it_may_be_behind(call, claude, memory, monkeypatch):

@@ -1,0 +1,98 @@
+"""Answer a client's opening questions before the SDK is loaded.
+
+Importing the SDK takes over a second. Codex waits one second for a server, and then starts the
+turn without its tools. So the handshake and the list of tools are answered here. The first message
+of any other kind goes to the SDK, which hears the handshake again first, and whose answer to
+that is dropped.
+"""
+
+import json
+import os
+from collections import deque
+from typing import IO, Any, Self
+
+from everlog.mcp import catalogue
+
+VERSIONS = ("2025-06-18", "2025-11-25")
+# These try the newer, stateless protocol first, and are known to fall back on a handshake.
+_FALL_BACK = ("claude-code", "codex-mcp-client")
+_CLIENT = "io.modelcontextprotocol/clientInfo"
+_REPEATED = "everlog-greeting"  # the id of the handshake as the SDK hears it
+
+
+class Wire:
+    """Both directions, as the one text file that the SDK reads and writes."""
+
+    def __init__(self, incoming: IO[str], outgoing: IO[str]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._heard: deque[str] = deque()
+
+    @classmethod
+    def claim(cls) -> Self:
+        """Move the protocol off the standard streams, which a library or a child might use."""
+        incoming = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
+        outgoing = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        return cls(incoming, outgoing)
+
+    def greet(self) -> bool:
+        """Answer until a message needs the SDK. False if the input ends first."""
+        while line := self._incoming.readline():
+            if not self._answered(line):
+                self._heard.append(line)
+                return True
+        return False
+
+    def readline(self, *_: object) -> str:
+        return self._heard.popleft() if self._heard else self._incoming.readline()
+
+    def write(self, line: str) -> None:
+        if _REPEATED not in line or json.loads(line).get("id") != _REPEATED:
+            self._outgoing.write(line)
+
+    def flush(self) -> None:
+        self._outgoing.flush()
+
+    def _answered(self, line: str) -> bool:
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            return False
+        greeted = bool(self._heard)
+        match message:
+            case {"method": "server/discover", "id": id, "params": {"_meta": dict(meta)}} if (
+                not greeted and _falls_back(meta.get(_CLIENT))
+            ):
+                self._send(id, error={"code": -32601, "message": "Method not found"})
+            case {
+                "method": "initialize",
+                "id": id,
+                "params": {"protocolVersion": version, "capabilities": {}, "clientInfo": {}},
+            } if not greeted and version in VERSIONS:
+                self._heard.append(json.dumps(message | {"id": _REPEATED}) + "\n")
+                self._send(id, result=_welcome(version))
+            case {"method": "notifications/initialized"} if greeted:
+                self._heard.append(line)
+            case {"method": "tools/list", "id": id} if greeted:
+                self._send(id, result={"tools": catalogue.described()})
+            case _:
+                return False
+        return True
+
+    def _send(self, id: object, **outcome: object) -> None:
+        self.write(json.dumps({"jsonrpc": "2.0", "id": id} | outcome) + "\n")
+        self.flush()
+
+
+def _falls_back(client: object) -> bool:
+    return isinstance(client, dict) and client.get("name") in _FALL_BACK
+
+
+def _welcome(version: str) -> dict[str, Any]:
+    return {
+        "protocolVersion": version,
+        "capabilities": {"tools": {"listChanged": False}},
+        "serverInfo": {"name": catalogue.NAME, "version": catalogue.VERSION},
+        "instructions": catalogue.INSTRUCTIONS,
+    }

@@ -1,0 +1,68 @@
+"""The server proper, on the official SDK."""
+
+import os
+from pathlib import Path
+from typing import IO, Any, cast
+
+import anyio
+import anyio.to_thread
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from everlog.errors import BadInput, Error
+from everlog.mcp import reply
+from everlog.mcp.catalogue import INSTRUCTIONS, NAME, TOOLS, VERSION, described
+from everlog.mcp.desk import Caller, Desk
+from everlog.mcp.greeting import Wire
+
+
+def run(desk: Desk, wire: Wire) -> None:
+    async def serve() -> None:
+        server, file = build(desk), anyio.wrap_file(cast(IO[str], wire))
+        async with stdio_server(file, file) as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    anyio.run(serve)
+
+
+def build(desk: Desk) -> Server[Any]:
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, described())))
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        text, failed = await anyio.to_thread.run_sync(
+            _answer, desk, call, _caller(context), abandon_on_cancel=True
+        )
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    return Server(
+        NAME,
+        version=VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _answer(desk: Desk, call: types.CallToolRequestParams, caller: Caller) -> tuple[str, bool]:
+    try:
+        if call.name not in TOOLS:
+            raise BadInput(f"There is no such tool, only {', '.join(TOOLS)}.")
+        tool = TOOLS[call.name].given(call.arguments or {})
+        with desk.open() as (memory, notices):
+            return tool.run(memory, caller).told(notices).text(), False
+    except Error as error:
+        return reply.failure(str(error)), True
+
+
+def _caller(context: ServerRequestContext[Any]) -> Caller:
+    known = context.session.client_params
+    thread = dict(context.meta or {}).get("threadId")  # Codex
+    name = known.client_info.name if known else ""
+    # Another client that Claude Code has started inherits its variables.
+    inherited = os.environ.get("CLAUDE_CODE_SESSION_ID") if name == "claude-code" else None
+    return Caller(name, thread if isinstance(thread, str) else inherited, Path.cwd())
