@@ -41,7 +41,7 @@ def latest(
     scope = scope.where(
         f"""r.n IN (SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d} UNION
             SELECT c.n FROM results JOIN calls c USING (key) WHERE shows & {Shows.COMMIT:d})
-        AND result AND NOT shows & {Shows.REFUSED | Shows.PENDING:d}"""
+        AND result AND NOT shows & {Shows.REFUSED:d}"""
     )
     if not everything:
         scope = scope.where(f"shows & {Shows.COMMIT:d} OR instr(checks, 'git-commit')")
@@ -88,7 +88,7 @@ def _made(call: Call, action: Record, result: Record, everything: bool) -> list[
             message = (maker and _message(maker)) or subject
             found.append(commit(operation, line["hash"], line["branch"], message))
 
-    succeeded = not result.error and not _NOT_DONE.search(result.text)
+    succeeded = not call.shows & (Shows.ERROR | Shows.PENDING) and not _NOT_DONE.search(result.text)
     for program in programs:
         if program in unexplained and program.git[0] == "commit":
             message = _message(program)

@@ -114,19 +114,23 @@ class Patch(NamedTuple):
     def do(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
         if self.hunks and all(hunk.starts for hunk in self.hunks):
             return self._by_number(sheet)
-        if not sheets.is_whole(sheet):
-            return sheets.BLANK
-        lines, at = sheets.lines(sheet + "\n" * (sheet[-1:] not in "\n")), 0
+        # Where a hunk falls on unknown lines, there is no telling which others it has moved.
+        done = self._by_context(sheet)
+        return done if sheets.is_whole(sheet) else done or sheets.BLANK
+
+    def _by_context(self, sheet: str) -> str | None:
+        lines, at = (
+            sheets.lines(sheet + "\n" * (sheet[-1:] not in f"\n{sheets.GAP}{sheets.MORE}")),
+            0,
+        )
         for hunk in self.hunks:
             if hunk.heading:
                 headings = (n for n in range(at, len(lines)) if lines[n].strip() == hunk.heading)
                 at = next(headings, at - 1) + 1
             if hunk.old or hunk.new:
-                size = len(hunk.old)
-                fits = (n for n in range(at, len(lines)) if lines[n : n + size] == hunk.old)
-                if (start := next(fits, None) if size else len(lines)) is None:
+                if (start := _find(lines, hunk.old, at)) is None:
                     return None
-                lines[start : start + size] = hunk.new
+                lines[start : start + len(hunk.old)] = hunk.new
                 at = start + len(hunk.new)
         return "".join(lines)
 
@@ -134,7 +138,8 @@ class Patch(NamedTuple):
         if not all(hunk.starts or hunk.new for hunk in self.hunks):
             return sheets.BLANK
         turned = [Hunk(h.new, h.old, h.starts and h.starts[::-1], h.heading) for h in self.hunks]
-        return Patch(turned).do(sheet)
+        before = Patch(turned).do(sheet)
+        return before if before is None or self.do(before) == sheet else sheets.BLANK
 
     def _by_number(self, sheet: str) -> str | None:
         """Such a hunk also shows what stood there, so it needs no whole file."""
@@ -163,6 +168,21 @@ class Opaque(NamedTuple):
 
 
 Edit = Replace | Patch | Opaque
+
+
+def _find(lines: list[str], wanted: list[str], at: int) -> int | None:
+    """As `apply_patch` does: exactly if it can, else ignoring the space around each line."""
+    if not wanted:
+        return len(lines) if sheets.is_whole("".join(lines[-1:])) else None
+    for plain in (str, str.rstrip, str.strip):
+        sought = list(map(plain, wanted))
+        for n in range(at, len(lines)):
+            if (
+                plain(lines[n]) == sought[0]
+                and list(map(plain, lines[n : n + len(sought)])) == sought
+            ):
+                return n
+    return None
 
 
 def _sides(hunk: Hunk, mark: str) -> list[list[str]]:

@@ -1,33 +1,12 @@
 """What one call or notice says about one file."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from everlog.forensics import sheets
+from everlog.forensics import sheets, shown
 from everlog.forensics.edits import Edit, Opaque, Patch, Place, Replace
 from everlog.index.activity import CHANGES, full_path
 from everlog.records import Record, Step
-
-_NUMBERED = re.compile(r" *(\d{1,9})[→\t](.*)", re.DOTALL)
-_ATTACHED = re.compile(
-    r"content\.file\.content: (.*)\ncontent\.file\.numLines: (\d+)\n"
-    r"content\.file\.startLine: 1\ncontent\.file\.totalLines: \2\b",
-    re.DOTALL,
-)
-# Gemini CLI shows a file as it is, or a part of it below this heading.
-_PART = re.compile(
-    r"\s*IMPORTANT: The file content has been truncated\.\n"
-    r"Status: Showing lines (\d+)-\d+ of (\d+) "
-    r".*?--- FILE CONTENT \(truncated\) ---\n",
-    re.DOTALL,
-)
-_NO_TEXT = re.compile(
-    r"\s*(?:\Z|Binary content|Cannot display content|\[File content|Read lines|Output too large"
-    r"|<tool_output_masked>|IMPORTANT: )"
-)
-_CUT_AT = 2000  # UTF-16 units: Claude Code has cut longer lines without saying so
-_MOST_LINES = 2_000_000
 
 
 @dataclass
@@ -57,9 +36,7 @@ class Event:
 def read(path: str, record: Record, result: Record | None) -> Event:
     event = Event(record, result)
     if record.type == "meta":
-        attached = _ATTACHED.search(record.text) if record.kind == "file" else None
-        shown = record.text if record.kind == "file-backup" else attached and attached[1]
-        event.before = event.after = sheets.BLANK if shown is None else shown
+        event.before = event.after = shown.by_notice(record)
         return event
 
     paths = {path}
@@ -113,9 +90,9 @@ def _take_result(event: Event, result: Record, steps: list[Step], own: bool) -> 
         event.stored_before, event.stored_after = data.get("before"), data.get("after")
         event.created, event.places = bool(data.get("created")), data.get("hunks", ())
         if event.op == "read":
-            event.before = event.after = _shown(result)
+            event.before = event.after = shown.by_read(event.record, result)
         elif event.op == "edit" and len(event.edits) == 1 and result.client == "claude-code":
-            event.after = _numbered(result)  # older versions show the lines around an edit
+            event.after = shown.by_numbers(result)  # older versions show the lines around it
     for step in steps:
         if step.op == "before":
             event.before = result.value(step.text)
@@ -123,46 +100,3 @@ def _take_result(event: Event, result: Record, steps: list[Step], own: bool) -> 
             event.after = result.value(step.text)
     if event.op == "read":
         event.before = event.after = event.before if event.after == sheets.BLANK else event.after
-
-
-def _shown(result: Record) -> str:
-    if result.client != "gemini-cli":
-        return _numbered(result)
-    if part := _PART.match(result.text):
-        first, total = int(part[1]), int(part[2])
-        return _lines(dict(enumerate(result.text[part.end() :].split("\n"), first)), total)
-    if _NO_TEXT.match(result.text):
-        return sheets.BLANK
-    lines = result.text.split("\n")
-    return _lines(dict(enumerate(lines, 1)), len(lines))
-
-
-def _numbered(result: Record) -> str:
-    """The first run of numbered lines."""
-    known: dict[int, str] = {}
-    for line in result.text.split("\n"):
-        found = _NUMBERED.fullmatch(line)
-        if found and (not known or int(found[1]) - 1 in known):
-            known[int(found[1])] = found[2]
-        elif known:
-            break
-    total = None
-    if result.lines:
-        _, count, total = result.lines
-        if len(known) != count:
-            total = None
-    if 0 in known:  # asked for from offset 0, and numbered so
-        known = {number + 1: line for number, line in known.items()}
-    return _lines(known, total)
-
-
-def _lines(known: dict[int, str], total: int | None) -> str:
-    if not known or max(*known, total or 0) > _MOST_LINES:
-        return sheets.BLANK
-    return sheets.from_lines({n: line for n, line in known.items() if not _is_cut(line)}, total)
-
-
-def _is_cut(line: str) -> bool:
-    if len(line) < _CUT_AT // 2:
-        return False
-    return len(line.encode("utf-16-le")) == 2 * _CUT_AT or line.endswith("[truncated]")

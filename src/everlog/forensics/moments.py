@@ -55,9 +55,6 @@ class _Weighing:
         if not left.whole and self.timeline.is_break(self.last + 1) and self._nearer_next():
             left = State()
         sheet = sheets.merge(left.sheet, right.sheet)
-        if sheet is None and not right.whole and not self._next_disagrees(left):
-            # Fragments from further on: the file changed, but after the next event.
-            right, sheet = State(), left.sheet
         if sheet is None:
             return self._conflict(left, right)
         since, until = self._time(left.anchor), self._time(right.anchor)
@@ -84,25 +81,40 @@ class _Weighing:
 
     def _conflict(self, left: State, right: State) -> Finding:
         """The file changed outside the record. Did that happen before the moment, or after?"""
-        start = self._time(self.last if left.anchor is None else left.anchor)
-        end = self._time(self.last + 1 if right.anchor is None else right.anchor)
+        first = self.last if left.anchor is None else left.anchor
+        revealed = self._first_surprise(left)
+        if revealed is None:  # what was undone backwards went astray
+            return Finding(
+                left._replace(exact=left.exact and not right.whole), self.last, self.notices
+            )
+        start, end = self._time(first), self._time(revealed)
         self._say_changed(start, end)
         times = [suspect.ts for suspect in self._suspects(start, end)]
+        times += [
+            (self._time(i - 1) + self._time(i)) // 2
+            for i in range(first + 1, revealed + 1)
+            if self.timeline.is_break(i)
+        ]
         times = times or outside.chances(self.timeline.index, self.sessions, start, end)
         earlier, later = (any((ts <= self.ts) == side for ts in times) for side in (True, False))
         if earlier and later:
-            if not (left.exact or right.exact or self.fresh):
+            if left.whole and right.whole and not (left.exact or right.exact):
                 return Finding(State(sheets.agreed(left.sheet, right.sheet)), None, self.notices)
             left, right = left._replace(exact=False), right._replace(exact=False)
-        use_right = earlier if earlier != later else self._nearer_next()
-        if use_right:
-            return Finding(
-                State(right.sheet, right.exact and not self.fresh), self.last + 1, self.notices
-            )
+        if earlier if earlier != later else revealed == self.last + 1 and self._nearer_next():
+            state = State(right.sheet, right.exact and not self.fresh)
+            return Finding(state, self.last + 1, self.notices)
         return Finding(left, self.last, self.notices)
 
-    def _next_disagrees(self, left: State) -> bool:
-        return self.timeline.step(left, self.last + 1).surprise
+    def _first_surprise(self, state: State) -> int | None:
+        """The next event that shows the file not to be as the chain has it."""
+        for i in range(self.last + 1, len(self.entries)):
+            _, state, surprise = self.timeline.step(state, i)
+            if surprise:
+                return i
+            if state.anchor == i:
+                break
+        return None
 
     def _nearer_next(self) -> bool:
         if self.last < 0 or self.last + 1 == len(self.entries):

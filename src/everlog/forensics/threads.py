@@ -11,7 +11,7 @@ from everlog.index.scope import Scope
 
 # Plain numbers: arithmetic on enums is slow, and this runs for every call of a session.
 _ERROR, _FAILURE, _FAILED_TEST = Shows.ERROR.value, Shows.FAILURE.value, Shows.FAILED_TEST.value
-_UNFINISHED = (Shows.REFUSED | Shows.PENDING).value
+_UNFINISHED = (Shows.REFUSED | Shows.PENDING | Shows.PASSING).value
 _EDITS, _CHANGES = Does.EDITS.value, (Does.EDITS | Does.WRITES | Does.SWEEPS).value
 _FAMILIES = ("test", "lint", "build")
 # After so many prompts about other things, what is changed no longer belongs to a complaint.
@@ -22,6 +22,7 @@ class Prompt(NamedTuple):
     n: int
     done: int
     shows: int
+    errors: str | None
 
 
 class Try(NamedTuple):
@@ -43,6 +44,7 @@ class Thread:
     attempts: list[Try] = field(default_factory=list)
     pending: list[int] = field(default_factory=list)  # changes that nothing has checked yet
     fix: Try | None = None
+    errors: str | None = None  # fingerprints of those that the user pasted
     prompts: int = 0  # since the problem last showed
 
     def tries(self) -> list[Try]:
@@ -76,7 +78,7 @@ def follow(index: Index, session: int, until: int = calls.END) -> list[Thread]:
 def _within(index: Index, session: int, until: int) -> list[Thread]:
     scope = Scope().among("session", [session]).where("does AND done <= ?", until)
     prompts = index.rows(
-        """SELECT n, ts, coalesce(shows, 0) FROM turns LEFT JOIN signs USING (n)
+        """SELECT n, ts, coalesce(shows, 0), errors FROM turns LEFT JOIN signs USING (n)
         WHERE session = ? AND role = 'user' AND ts <= ?""",
         session,
         until,
@@ -105,9 +107,10 @@ def _look_ahead(index: Index, thread: Thread, failure: Call, until: int) -> None
             fix = next((fix for fix in fixes if fix and fix.outcome == run.result), None)
             if fix:
                 thread.attempts, thread.pending, thread.fix = thread.tries(), [], fix
-            else:
+            elif _culprit(failure) in _checks(run):
                 thread.settle(run.result, run.n)
-            return
+            if thread.fix:
+                return
 
 
 class _Follower:
@@ -121,13 +124,13 @@ class _Follower:
         for other in self.failing:
             other.prompts += 1
         thread = self.complaint
-        if thread and prompt.shows & Shows.AGAIN:
+        if thread and (prompt.shows & Shows.AGAIN or _recur(prompt.errors, thread.errors)):
             # The user's word outranks a check that passed.
             if thread.fix:
                 thread.pending, thread.fix = thread.fix.changes, None
             thread.fail(prompt.n, None, same=True)
         elif prompt.shows & Shows.COMPLAINT:
-            self.complaint = Thread(prompt.n, prompt.done, self.session)
+            self.complaint = Thread(prompt.n, prompt.done, self.session, errors=prompt.errors)
             self.threads.append(self.complaint)
         elif thread:
             if prompt.shows & Shows.CONFIRMS and not thread.fix:
@@ -138,37 +141,36 @@ class _Follower:
 
     def see(self, call: Call) -> None:
         failed = _failed(call)
-        closed = False
         if call.checks and call.result:
-            closed = self._fail(call) if failed else self._pass(call)
-        if call.does & _CHANGES and not failed and not (closed and not call.does & _EDITS):
+            (self._fail if failed else self._pass)(call)
+        if failed or not call.does & _CHANGES:
+            return
+        # A redirection along with a check is not an attempt, nor is formatting, but for a linter.
+        if call.does & _EDITS or not call.checks.startswith(_FAMILIES):
             for thread in (*self.failing, self.complaint):
-                # A formatter or a redirection that runs along with a check is not an attempt.
-                routine = not call.does & _EDITS and call.checks.startswith(_FAMILIES)
-                if thread and not thread.fix and thread.prompts <= _PATIENCE and not routine:
-                    thread.pending.append(call.n)
+                if thread and not thread.fix and thread.prompts <= _PATIENCE:
+                    linted = thread.latest and _culprit(thread.latest)[0] == "lint"
+                    if not call.does & Does.FORMATS or (linted and not thread.pending):
+                        thread.pending.append(call.n)
 
-    def _fail(self, run: Call) -> bool:
+    def _fail(self, run: Call) -> None:
         assert run.result
         for thread in self.failing:
             assert thread.latest
             if thread.prompts <= _PATIENCE and _repeats(run, thread.latest, failed=True):
-                same = set((run.errors or "").split()) & set((thread.latest.errors or "").split())
-                thread.fail(run.result, run.n, bool(same))
+                thread.fail(run.result, run.n, _recur(run.errors, thread.latest.errors))
                 thread.latest = run
-                return True
+                return
         self.failing.append(Thread(run.result, run.done, self.session, run, run))
         self.threads.append(self.failing[-1])
-        return True
 
-    def _pass(self, run: Call) -> bool:
+    def _pass(self, run: Call) -> None:
         complaint = self.complaint
         if complaint and complaint.pending and not run.does & Does.WRITES:
             earlier = complaint.fix.changes if complaint.fix else []
             complaint.pending = earlier + complaint.pending
             complaint.settle(run.result, run.n)
-        closed = [thread for thread in self.failing if _passes(run, thread)]
-        for thread in closed:
+        for thread in [thread for thread in self.failing if _passes(run, thread)]:
             assert thread.latest
             self.failing.remove(thread)
             if not thread.pending and run.does & _CHANGES & ~thread.latest.does:
@@ -181,7 +183,10 @@ class _Follower:
                 thread.settle(run.result, run.n)
             else:
                 self.threads.remove(thread)  # it passed by itself
-        return bool(closed)
+
+
+def _recur(errors: str | None, earlier: str | None) -> bool:
+    return bool(errors and earlier and set(errors.split()) & set(earlier.split()))
 
 
 def _passes(run: Call, thread: Thread) -> bool:
@@ -217,7 +222,9 @@ def _repeats(run: Call, failure: Call, *, failed: bool = False) -> bool:
     family, *words = _culprit(failure)
     for other, *others in [_culprit(run)] if failed else _checks(run):
         if other == family:
-            if family in ("lint", "build") or _covers(others, words):
+            # Another program's arguments are not selections: with fewer, it does something else.
+            narrower = family != "test" and len(others) < len(words)
+            if family in ("lint", "build") or (_covers(others, words) and not narrower):
                 return True
         elif family == "build" and other == "test" and not failed:
             return True

@@ -11,7 +11,7 @@ import zlib
 
 import apsw
 
-from everlog.index.activity import commands, signs
+from everlog.index.activity import commands, reads, signs
 from everlog.index.activity.commands import Does
 from everlog.index.activity.signs import Shows
 from everlog.records import Record, micros
@@ -26,19 +26,27 @@ TABLES = f"""
 CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, does INT, checks TEXT, wording INT);
 CREATE INDEX calls_by_key ON calls(key);
 CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.OPENS_PULL:d};
-CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT);
+CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT, process INT);
 CREATE INDEX results_by_key ON results(key, ts);
 CREATE INDEX results_in_trouble ON results(n) WHERE shows & {TROUBLE};
 CREATE INDEX results_with_commits ON results(key) WHERE shows & {Shows.COMMIT:d};
+-- A command that is slow to end leaves a `process`, for whose output later calls ask.
+CREATE TABLE polls(n INTEGER PRIMARY KEY, key INT, process INT);
+CREATE INDEX polls_by_process ON polls(process);
 CREATE VIEW activity AS
     SELECT r.*, c.does, c.checks, c.wording, o.n AS result, coalesce(o.ts, r.ts) AS done,
         coalesce(o.shows, 0) AS shows, o.errors
-    FROM records r JOIN calls c ON c.n = r.n LEFT JOIN results o ON o.n = coalesce(
+    FROM records r JOIN calls c ON c.n = r.n
+    LEFT JOIN results own ON own.n = coalesce(
         (SELECT n FROM results WHERE key = c.key AND ts >= r.ts ORDER BY ts, n LIMIT 1),
-        (SELECT max(n) FROM results WHERE key = c.key));
+        (SELECT max(n) FROM results WHERE key = c.key))
+    LEFT JOIN results o ON o.n = coalesce(iif(own.process IS NULL, NULL,
+        (SELECT e.n FROM polls p JOIN results e USING (key)
+        WHERE p.process = own.process AND e.ts >= own.ts AND e.process IS NULL
+        ORDER BY e.ts LIMIT 1)), own.n);
 
 -- Complaints and confirmations, plans, to-do lists and pull requests.
-CREATE TABLE signs(n INTEGER PRIMARY KEY, shows INT);
+CREATE TABLE signs(n INTEGER PRIMARY KEY, shows INT, errors TEXT);
 
 -- The calls and the client's notices that change or show a file.
 CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE);
@@ -47,22 +55,28 @@ CREATE INDEX touches_by_file ON touches(file);
 """
 _SIGNS = {"plan": Shows.PLAN, "todo": Shows.TODO}
 _PIPE = re.compile(r" ?(?:2>&1|\|).*")
+_RUNNING = re.compile(r"Process running with session ID (\d+)")
+_POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 _ROOTED = re.compile(r"/|[A-Za-z]:/")
 
 
 def add(db: apsw.Connection, n: int, record: Record) -> None:
     if record.type == "action" and record.steps:
         _add_call(db, n, record)
+    elif record.type == "action" and (poll := _POLL.match(record.text)):
+        keys = (_key(record, record.call), _key(record, poll[1]))
+        db.execute("INSERT INTO polls VALUES (?, ?, ?)", (n, *keys))
     elif record.type == "result" and record.call:
         _add_result(db, n, record)
     elif record.type == "meta" and record.path and record.kind in ("file-backup", "file"):
         _touch(db, n, full_path(record.path, record.cwd), changes=False)
     if shows := _signs(record):
-        db.execute("INSERT INTO signs VALUES (?, ?)", (n, shows))
+        errors = signs.fingerprints(record.text) if shows & Shows.COMPLAINT else ""
+        db.execute("INSERT INTO signs VALUES (?, ?, ?)", (n, shows, errors))
 
 
 def remove(db: apsw.Connection, n: int) -> None:
-    for table in ("calls", "results", "signs", "touches"):
+    for table in ("calls", "results", "polls", "signs", "touches"):
         db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
 
 
@@ -89,15 +103,21 @@ def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
             _touch(db, n, full_path(step.path, record.cwd), changes)
         if step.op == "move":
             _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
+    if read := reads.through_shell(record, command):
+        _touch(db, n, full_path(read.path, read.folder), changes=False)
     wording = zlib.crc32(_PIPE.sub("", command).encode()) if checks else 0
-    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?)", (n, _key(record), does, checks, wording))
+    db.execute(
+        "INSERT INTO calls VALUES (?, ?, ?, ?, ?)",
+        (n, _key(record, record.call), does, checks, wording),
+    )
 
 
 def _add_result(db: apsw.Connection, n: int, record: Record) -> None:
-    key = _key(record)
     shows, errors = signs.of_result(record)
-    row = (n, key, micros(record.ts), shows, errors)
-    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", row)
+    running = _RUNNING.search(record.text, 0, 2000) if shows & Shows.PENDING else None
+    process = _key(record, running[1] if running else None)
+    row = (n, _key(record, record.call), micros(record.ts), shows, errors, process)
+    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def _touch(db: apsw.Connection, n: int, path: str, changes: bool) -> None:
@@ -119,6 +139,8 @@ def _signs(record: Record) -> int:
     return sum({_SIGNS.get(step.op, 0) for step in record.steps or ()})
 
 
-def _key(record: Record) -> int | None:
-    name = f"{record.session} {record.call}".encode()
-    return int.from_bytes(hashlib.sha256(name).digest()[:6], signed=True) if record.call else None
+def _key(record: Record, name: str | None) -> int | None:
+    if name is None:
+        return None
+    digest = hashlib.sha256(f"{record.session} {name}".encode()).digest()
+    return int.from_bytes(digest[:6], signed=True)

@@ -16,6 +16,7 @@ class Does(IntFlag):
     GIT = 16  # … that moves a branch or the working tree
     WORKS = 32  # … that does more than look
     OPENS_PULL = 64
+    FORMATS = 128
 
 
 GIT_COMMITS = frozenset("commit cherry-pick revert merge rebase am pull".split())
@@ -24,16 +25,18 @@ _GIT_SWEEPS = GIT_OPERATIONS - {"commit", "push", "tag"} | {"apply", "clean"}
 
 # When one of these fails, it has answered a question: there is no such file, line or process.
 _LOOKS = frozenset(
-    """[ [[ ag awk base64 basename bat cat cd cmp column cut date df diff dig dirname done du echo
-    esac exit export false fd fi file find for get-childitem get-content gh grep head hexdump
-    jq kill less ls lsof md5 nl od open pgrep pkill popd printenv printf ps pushd pwd read readlink
-    realpath rg sed select-string set sleep sort source stat strings tail tee test tr tree true
-    type uniq unset wait wc which whoami xargs xxd yq""".split()
+    """[ [[ ag awk base64 basename bat cat cd cmp column curl cut date df diff dig dirname done
+    du echo esac exit export false fd fi file find for get-childitem get-content gh grep
+    head hexdump jq kill less ls lsof md5 nl od open pgrep ping pkill popd printenv printf
+    ps pushd pwd read readlink realpath rg sed select-string set sleep sort source stat
+    strings tail tee test tr tree true type uniq unset wait wc which whoami xargs xxd yq""".split()
 )
-_ASKS = frozenset("--help --version -h doc env help list show version".split())
+_ASKS = frozenset("--version -h doc env help list show version".split())
 _WRITERS = frozenset(
     "chmod cp install ln mkdir mv patch perl rm rsync tee touch truncate unlink".split()
 )
+_SCRATCH = re.compile(r"/tmp/[^/]+(?:/[^/]+)?|\$\{?(?i:te?mp).*")
+_FILE = re.compile(r"[^*]*\w\.\w+$")
 _SCRIPTS = re.compile(r"python[\d.]*|node|ruby")
 _FORMATS = re.compile(
     r"\b(?:\w*fmt|format|prettier|black|isort|goimports|tidy|generate)\b|--(?:fix|write)\b"
@@ -71,7 +74,8 @@ def purpose(command: str) -> tuple[Does, str]:
 def only_looks(program: Program) -> bool:
     if git := program.git:
         return git[0] not in GIT_OPERATIONS
-    return program.words[0].lower() in _LOOKS or bool(_ASKS.intersection(program.words[1:2]))
+    asks = _ASKS.intersection(program.words[1:2]) or "--help" in program.words
+    return program.words[0].lower() in _LOOKS or bool(asks)
 
 
 def _is_inline(program: Program) -> bool:
@@ -85,7 +89,8 @@ def _effect(program: Program) -> Does:
     does = Does(0) if only_looks(program) else Does.WORKS
     in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", arg) for arg in args)
     inline = _SCRIPTS.fullmatch(name) and re.search(r"write|open\(", program.stdin or str(args))
-    if program.outputs or name in _WRITERS or in_place or inline:
+    targets = program.outputs + args[-1:] * (name in _WRITERS)
+    if not all(map(_SCRATCH.fullmatch, targets)) or in_place or inline:
         does |= Does.WRITES
     if git := program.git:
         harmless = {"-b", "-c", "list", "show", "--soft"}.intersection(git[1:2]) and len(git) < 4
@@ -96,6 +101,9 @@ def _effect(program: Program) -> Does:
         does |= Does.OPENS_PULL
     elif does & Does.WORKS and name not in _WRITERS:
         if _FORMATS.search(" ".join(w for w in program.words if w != "--format" and " " not in w)):
+            does |= Does.WRITES if args and _FILE.match(args[-1]) else Does.SWEEPS
+            does |= Does.FORMATS if "tidy" not in args else 0
+        elif "lint" in args[:2]:  # a project's own task, which may fix what it finds
             does |= Does.SWEEPS
         elif _INSTALLS.intersection(args[:3]):
             does |= Does.WRITES
@@ -117,4 +125,8 @@ def _check(program: Program, effect: Does) -> str | None:
     for family, pattern in _FAMILIES.items():
         if not own_script and any(pattern.fullmatch(word) for word in names[:3]):
             return " ".join([family, *(word for word in names if not pattern.fullmatch(word))])
-    return None if effect & Does.SWEEPS else " ".join(["-".join(names[:1]) or name, *names[1:8]])
+    return (
+        None
+        if effect & (Does.FORMATS | Does.SWEEPS)
+        else " ".join(["-".join(names[:1]) or name, *names[1:8]])
+    )

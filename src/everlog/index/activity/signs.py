@@ -22,6 +22,7 @@ class Shows(IntFlag):
     PLAN = 512
     TODO = 1024
     PULL_REQUEST = 2048
+    PASSING = 4096
 
 
 COMMIT_LINE = re.compile(
@@ -36,7 +37,11 @@ _REFUSED = re.compile(
     r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
     r"|\w+ hook error|Exit code (?:130|137|143)\b"
 )
-_PENDING = re.compile(r"running in (?:the )?background|Process running with session|Script running")
+_PENDING = re.compile(
+    r"\ACommand (?:is )?running in|\AScript running|^Process running with session", re.M
+)
+# Trouble that passes by itself, and that no change is meant to fix.
+_PASSING = re.compile(r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit")
 _FAILED_TEST = re.compile(
     r"""\s*(?:---\ FAIL:\ |FAILED\ \S|FAIL:?\s+\S+(?!.*build\ failed)(?:\s|$)|not\ ok\ \d|[●✗✖×]\ \S
       | (?:=+\ |Tests?:?\s+)?[1-9]\d*\ (?:failed|failing)\b|test\ .*\ FAILED$)""",
@@ -60,16 +65,19 @@ _HINT = re.compile(
     r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✖×!]"
 )
 _PASSED = re.compile(r"^(?:ok\s|PASS$|OK$|0 issues)|\b\d+ pass(?:ed|ing)\b", re.MULTILINE)
-_NOISE = re.compile(r"Exit [Cc]ode:? \d+|Wall time|Output:|Chunk ID|Process exited|Original token")
+_NOISE = re.compile(
+    r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
 
 _COMPLAINT = re.compile(
-    r"""\b(?:(?:does|do|did|is|are|wo)(?:n['’]?t|\ not)\ (?:seem\ to\ )?
+    r"""\b(?:(?:does|did|is|are|wo)(?:n['’]?t|\ not)\ (?:seem\ to\ )?
             (?:work|compil|build|start|load|pass|render)\w*
-      | not\ working|no\ longer\ works|stopped\ working
+      | do(?:n['’]?t|\ not)\ work|not\ working|no\ longer\ works|stopped\ working
       | (?:is|are|'s|now|keeps?)\ (?:broken|failing|crashing|hanging)
-      | (?<!if\ )(?:tests?|build|ci|lint\w*|it)\ (?:fails|failed|failing|crashes|crashed|hangs)
+      | (?<!if\ )(?<!when\ )(?:tests?|build|ci|lint\w*|it)
+            \ (?:fails|failed|failing|crashes|crashed|hangs)
       | (?:fails|crashes)\ (?:with|on|when)|you\ broke
       | (?:get|getting|got|seeing)\ (?:an?|this|these|the\ same)\ (?:\w+\ )?(?:error|exception)s?
       | (?<!if\ )(?:there(?:'s|\ is)|found|have)\ a\ bug
@@ -98,7 +106,7 @@ def of_result(record: Record) -> tuple[Shows, str]:
         shows |= Shows.ERROR | (Shows.REFUSED if _REFUSED.search(text, 0, 200) else 0)
     if record.path or shows & Shows.REFUSED:
         return shows, ""
-    if _PENDING.search(text, 0, 200):
+    if _PENDING.search(text, 0, 2000):
         shows |= Shows.PENDING
     if _HASH_END.search(text) and COMMIT_LINE.search(text):
         shows |= Shows.COMMIT
@@ -108,8 +116,17 @@ def of_result(record: Record) -> tuple[Shows, str]:
         shows |= Shows.FAILURE | (Shows.FAILED_TEST if tests else 0)
     if not shows & (Shows.FAILURE | Shows.ERROR):
         return shows, ""
-    lines = [*tests[:5], *diagnoses[:5]] or error_lines(text)
-    return shows, " ".join(f"{zlib.crc32(re.sub(r'[0-9.]', '', s).encode()):x}" for s in lines)
+    if _PASSING.search(text, 0, _ENDS) and not tests:
+        shows |= Shows.PASSING
+    return shows, fingerprints(text) or _hashed(error_lines(text))
+
+
+def fingerprints(text: str) -> str:
+    return _hashed(error_lines(text, 10, guess=False))
+
+
+def _hashed(lines: list[str]) -> str:
+    return " ".join(f"{zlib.crc32(re.sub(r'[0-9.]', '', s).encode()):x}" for s in lines)
 
 
 def of_prompt(text: str) -> Shows:
