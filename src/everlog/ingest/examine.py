@@ -13,7 +13,7 @@ from everlog.sources.contract import Adapter
 
 _HEAD_BYTES = 64 << 10
 _ENTRIES = 200
-_SEARCHED_MB = 2 * layouts.LONGEST >> 20
+_SEARCHED_MB = 256  # room for an entry of the longest kind
 # An array, or an object that goes on past its first line.
 _DOCUMENT = re.compile(rb"\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)")
 _JSON_LINE = re.compile(rb'^[^\n]{0,8}\{\s*"', re.MULTILINE)

@@ -19,6 +19,7 @@ _CWD = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,
 _REMOTE = re.compile(
     r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
 )
+_ROOTED = re.compile(r"(?:\w:)?[/\\]")
 _OWN_TOOL = re.compile(r"mcp_+everlog_")
 _OWN_COMMAND = re.compile(
     r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export"
@@ -28,7 +29,7 @@ _OWN_COMMAND = re.compile(
 
 def is_everlog(tool: str, command: str = "") -> bool:
     """Whether a call asks Everlog itself, so that its result must never rank as new memory."""
-    return bool(_OWN_TOOL.match(tool) or _OWN_COMMAND.search(command))
+    return bool(_OWN_TOOL.match(tool) or ("everlog" in command and _OWN_COMMAND.search(command)))
 
 
 def moment(value: object, zone: tzinfo) -> datetime | None:
@@ -94,7 +95,7 @@ def local_path(uri: str) -> str:
 
 def absolute(path: str, cwd: str | None) -> str:
     """By the rules of the machine that wrote the transcript, which need not be this one."""
-    if not cwd or PureWindowsPath(path).root:
+    if not cwd or _ROOTED.match(path):
         return path
     if cwd.startswith("/"):
         return posixpath.normpath(f"{cwd.rstrip('/')}/{path}")

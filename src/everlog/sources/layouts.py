@@ -30,10 +30,14 @@ class Cutter:
         """Each entry that ends in `data`, and where."""
         start = 0
         for end in self._ends(data):
-            self._hold(data[start:end])
-            yield self.rest(), end
+            if self.waiting or end - start > LONGEST:
+                self._hold(data[start:end])
+                yield self.rest(), end
+            else:
+                yield data[start:end], end
             start = end
-        self._hold(data[start:])
+        if start < len(data):
+            self._hold(data[start:])
 
     def rest(self) -> bytes | None:
         entry = b"".join(self._parts) if self.waiting <= LONGEST else None

@@ -64,6 +64,8 @@ def ended(line: Line, event: Json, id: str | None) -> Parsed:
     """An event with a call's outcome. For a call from a script, there is nothing else."""
     state = line.state
     known = state.calls.get(id or "")
+    if not known and not (state.script or (id or "").startswith("exec-")):
+        return
     text, failed = _outcome(event)
     if known:
         known.failed |= failed
@@ -73,7 +75,7 @@ def ended(line: Line, event: Json, id: str | None) -> Parsed:
             size = len(text) + known.running * (known.shown or 0) + known.running
             result.revision = revision(line.scribe().standing, size)
             yield result
-    elif id and (state.script or id.startswith("exec-")) and (told := _told(event, state.cwd)):
+    elif id and (told := _told(event, state.cwd)):
         action = _action(line, id, *told)
         yield action
         result = _result(line, id, Call(told[0], action.path, action.echo, failed), text)

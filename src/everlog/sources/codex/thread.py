@@ -66,18 +66,23 @@ def begin(meta: Json, ts: datetime | None, state: State) -> None:
 class Line:
     def __init__(self, entry: Json, payload: Json, state: State, source: Source) -> None:
         self.state, self.source = state, source
-        self.ts = moment(entry.get("timestamp"), source.zone)
+        self._stamp = entry.get("timestamp")
         if payload.get("type") == "task_started":
             turn = string(payload.get("turn_id")) or ""
             state.turn = turn if UUID.fullmatch(turn) else None
         if state.copied_at and self._past_copy(state.copied_at):
             state.copied_at = None
 
+    @property
+    def ts(self) -> datetime | None:
+        """Read on demand: most lines make no record."""
+        return moment(self._stamp, self.source.zone)
+
     def _past_copy(self, copied_at: datetime) -> bool:
         turn, thread = _minted(self.state.turn), _minted(self.state.thread)
         if turn and thread:
             return turn >= thread
-        return self.ts is not None and self.ts - copied_at > _COPYING
+        return (ts := self.ts) is not None and ts - copied_at > _COPYING
 
     def scribe(self, standing: Standing = Standing.FIRST_HAND) -> Scribe:
         state = self.state

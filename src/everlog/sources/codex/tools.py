@@ -24,8 +24,8 @@ def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step
     if tool in _SHELLS and dig(arguments, name):
         command = command_line(arguments[name])
         text, spans = spell_out(arguments | {name: command}, title=tool)
-        folder = absolute(string(arguments.get("workdir")) or ".", cwd) if cwd else None
         if (patch := _APPLIES.match(command)) and "*** Begin Patch" in command:
+            folder = absolute(string(arguments.get("workdir")) or ".", cwd) if cwd else None
             return text, list(patch_steps(text, absolute(patch[1], folder) if patch[1] else folder))
         return text, [Step("command", text=spans[name])]
     text = spell_out(arguments, title=tool)[0]
