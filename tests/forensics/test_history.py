@@ -1,0 +1,60 @@
+import pytest
+from forensics.sessions import CWD, Claude
+
+from everlog.errors import BadInput
+
+APP = f"{CWD}/app.py"
+
+
+@pytest.fixture
+def memory(remember):
+    session = Claude(files={"app.py": "a\nreturn\nb\n"}, originals=True)
+    session.user("guard the top")
+    session.say("An early return does it.")
+    session.edit("app.py", "a\n", "a\nif x:\n    return\n")
+    session.run("sed -i 1i#header app.py")
+    session.files["app.py"] = "#header\n" + session.files["app.py"]
+    session.user("and the bottom")
+    session.edit("app.py", "b\n", "b\nif y:\n    return\n")
+    return remember(session)
+
+
+def test_each_change_comes_with_its_diff_and_prompt(memory):
+    last, outside, first = memory.history(APP).changes
+    assert (first.prompt.text, first.reasoning.text) == (
+        "guard the top",
+        "An early return does it.",
+    )
+    assert first.diff == "@@ -1,3 +1,5 @@\n a\n+if x:\n+    return\n return\n b\n"
+    assert (last.prompt.text, last.reasoning) == ("and the bottom", None)
+    assert (outside.op, outside.prompt) == ("outside", None)
+    assert "+#header\n" in outside.diff
+    assert "sed -i" in memory.show(outside.suspects[0]).record.text
+
+
+def test_history_is_paged(memory):
+    page = memory.history(APP, limit=2)
+    rest = memory.history(APP, offset=page.next_offset)
+    assert (len(page.changes), len(rest.changes), rest.next_offset) == (2, 1, None)
+
+
+def test_a_line_is_traced_to_its_own_change_and_not_a_look_alike(memory):
+    assert memory.history(APP, line=4).changes[0].prompt.text == "guard the top"
+    assert memory.history(APP, line=8).changes[0].prompt.text == "and the bottom"
+    assert memory.history(APP, line=1).changes[0].op == "outside"
+    old = memory.history(APP, line=5)
+    assert (old.line, old.changes) == ("return", [])
+    assert "No recorded change" in old.notices[-1]
+    with pytest.raises(BadInput, match="only 8 lines"):
+        memory.history(APP, line=9)
+
+
+def test_an_edit_to_an_unknown_file_still_has_a_diff(remember):
+    session = Claude(files={"app.py": "x\none\ntwo\n"})
+    session.edit("app.py", "one\ntwo", "one\nzwei")
+    session.read("app.py", 3, 1)
+    memory = remember(session)
+    assert memory.history(APP).changes[0].diff == "@@\n one\n-two\n+zwei\n"
+    traced = memory.history(APP, line=3)
+    assert traced.changes
+    assert "by its text" in traced.notices[0]
