@@ -18,6 +18,8 @@ STACK = "We use FastAPI with Pydantic v2, and auth lives in src/auth/"
         ("CIではnpmを使っています。", "今後はnpmではなくpnpmを使ってください。", "/work/shop"),
         ("I live in Berlin.", "I moved to Lisbon last month.", None),
         ("I'm vegetarian.", "I'm not vegetarian anymore.", None),
+        ("I keep my passport in the desk.", "I keep my passport in the safe.", None),
+        ("I see Dr. Lang every two weeks.", "I see Dr. Lang every week.", None),
         ("I have two cats.", "I have three cats now.", None),
         ("My favourite colour is blue.", "My favourite colour is green.", None),
         ("My sister lives in Denver.", "My sister moved to Austin.", None),

@@ -41,6 +41,9 @@ ONE_EACH = pattern(
         | に勤めて|に転職)
     | (?P<car>^i (?:\w+ )?drive an? ) | (?P<name>^(?:my name is|call me)\b | ^(?:私|僕)の名前は)"""
 )
+KEPT = pattern(
+    r"^(?:i|we) (?:\w+ )?(?:keep|store) (?:my|our|the) ((?:\w+ ){1,2})(?:in|on|under|at) "
+)
 # A project that "switched to" one of these has left the other, though it does not say which.
 RIVALS = {
     "database": "postgres postgresql mysql mariadb sqlite mongodb dynamodb",

@@ -12,7 +12,7 @@ from everlog.facts.subjects import Subject, families, sorts, topic
 Share = Callable[[Set[str], Set[str]], float]  # how much of the first set the second holds
 
 # Units that say little of what is counted.
-_ANY_UNIT = frozenset({"period", "time", "$", "€", "£", "¥", "%"})
+_ANY_UNIT = frozenset({"period", "$", "€", "£", "¥", "%"})
 
 
 class Pair:
@@ -64,7 +64,7 @@ class Pair:
         if not apart:
             return self._close > 0.9 and not new.event
         if self._shared == 1:
-            return self._close > (0.3 if self._units - _ANY_UNIT else 0.7) and not (
+            return self._close > (0.2 if self._units - _ANY_UNIT else 0.7) and not (
                 new.event or new.intended
             )
         # What has happened stays true, and what is only intended changes nothing yet.

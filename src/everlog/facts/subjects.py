@@ -50,6 +50,8 @@ _TOKEN = pattern(
     rf"""(?P<path>(?a:[\w.~-]*/[\w./-]*[\w/]|\w[\w-]+\.[a-z]{{2,4}}\b))
     | (?P<day>(?i:\b{WEEKDAY})|[月火水木金土日]曜)s? | (?P<pause>[,;(])
     | (?P<number>(?a:\bv|[$€£¥])?\d+(?:[.,:]\d+)*%?)(?:st|nd|rd|th)?
+    | (?P<one>(?i:\b(?:one(?= (?!of\b|thing\b)\w)|(?:for an?|every)(?= (?:day|week|month|year)\b))))
+    | (?P<two>(?i:\bevery other\b))
     | (?P<word>[ァ-ヶー]{{2,}}|[一-鿿々]+|[^\W\d_ぁ-鿿][^\W_ぁ-鿿]*)"""
 )
 _PERIOD = re.compile("(minute|hour|day|week|weekend|month|year|time)s?")
@@ -72,12 +74,14 @@ def of(text: str, opener: str) -> Subject:
     terms, names, units = _terms(undated)
     correction = corrects(text, opener)
     gone = changes.DROPPED.finditer(text.replace("’", "'")) if correction else ()
+    slots = [found.lastgroup or "" for found in changes.ONE_EACH.finditer(lower)]
+    slots += [f"place of {thing}" for thing in changes.KEPT.findall(lower)]
     return Subject(
         terms=frozenset(terms),
         names=frozenset(names),
         units=frozenset(units),
         dropped=frozenset(_terms(" ".join(found[found.lastgroup or 0] for found in gone))[0]),
-        slots=frozenset(found.lastgroup or "" for found in changes.ONE_EACH.finditer(lower)),
+        slots=frozenset(slots),
         corrects=correction,
         negated=bool(changes.NEGATED.search(lower)),
         event=bool(changes.EVENT.search(lower)),
@@ -113,7 +117,10 @@ def _terms(text: str) -> tuple[set[str], set[str], set[str]]:
         sort = token.lastgroup or ""
         written = token[sort]
         word = written.lower()
-        if sort == "number" or word in _NUMBERS:
+        if sort in ("one", "two"):  # "for a month", "every other week"
+            terms.add("#1" if sort == "one" else "#2")
+            counting = 3
+        elif sort == "number" or word in _NUMBERS:
             terms.add(f"#{_NUMBERS.get(word, word).replace(',', '').lstrip('v' + _CURRENCIES)}")
             units |= {"time"} if word in ("once", "twice") else set(word) & {*_CURRENCIES, *"%:"}
             counting = 0 if word[0] in "v" + _CURRENCIES else 3
