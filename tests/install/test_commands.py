@@ -109,6 +109,14 @@ def test_doctor_says_when_capture_has_stopped_or_lines_were_not_understood(home,
     assert list(faults(home)) == ["parsing"]
 
 
+def test_an_excluded_project_is_no_backlog(home, save):
+    save(TRANSCRIPT, said("One"))
+    install.connect(home, write=True)
+    assert list(faults(home)) == ["archive"]
+    (home / "config.toml").write_text('[capture]\nexclude = ["shop"]')
+    assert faults(home) == {}
+
+
 def test_doctor_shows_recent_failures_even_when_the_home_cannot_be_opened(home):
     home.mkdir()
     (home / "config.toml").write_text("timezone = ")

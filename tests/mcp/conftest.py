@@ -17,10 +17,9 @@ def memory(tmp_path):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
+def project(tmp_path):
     folder = tmp_path / "shop"
     folder.mkdir()
-    monkeypatch.chdir(folder)
     return folder
 
 
@@ -30,7 +29,7 @@ def connect(memory, project):
 
     @contextmanager
     def connected(name="tests"):
-        server = build(Desk(memory.home, None, lambda: None))
+        server = build(Desk(memory.home, None, lambda: None), project)
         client = Client(server, client_info=types.Implementation(name=name, version="1"))
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 

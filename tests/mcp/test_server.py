@@ -77,7 +77,7 @@ def test_the_early_greeting_says_what_the_sdk_would(memory, version):
             if early:
                 assert wire.greet()
                 assert len(got) == 2
-            server.run(desk.Desk(memory.home, None, lambda: None), wire)
+            server.run(desk.Desk(memory.home, None, lambda: None), memory.home, wire)
         return sorted(got, key=lambda answer: answer["id"])
 
     assert answers(early=True) == answers(early=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from everlog import config
 from everlog.cli import options, render
@@ -50,7 +51,8 @@ def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
 
     with render.progress("Storing the history") as progress:
         report = memory.sync(progress=progress)
-    say(render.report(report))
+    # A first sync reads years of files, and its odd lines would bury the steps that follow.
+    say(render.report(msgspec.structs.replace(report, problems=[])))
     try:
         with render.progress("Getting the model ready"):
             embedded = memory.embed(limit=0)

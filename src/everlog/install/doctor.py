@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from everlog.archive import Archive
 from everlog.errors import BadInput, Error
 from everlog.index.browse import Stats
 from everlog.ingest import files
+from everlog.ingest.exclusions import Exclusions
+from everlog.ingest.files import SourceFile
 from everlog.ingest.ledger import Ledger
 from everlog.install import clients, entries
 from everlog.install.clients import Client
@@ -110,13 +113,22 @@ def _trusted(codex: Client, hooks: Settings, state: Settings) -> bool:
     )
 
 
-def _backlog(home: Path, stats: Stats) -> Check:
+def _waiting(home: Path) -> list[SourceFile]:
+    """The clients' files that the next sync would read."""
+    settings = config.load(home)
     listed, _ = files.in_order(files.of_clients())
-    if (home / "machine").exists():
-        ledger = Ledger(Archive(home))
-        streams = [ledger.latest(file.path) for file in listed]
-        ledger.db.close()
-        listed = [f for f, s in zip(listed, streams, strict=True) if not s or s.stamp != f.stamp]
+    ledger = Ledger(Archive(home))
+    with closing(ledger.db):
+        listed = Exclusions(settings.capture.exclude, settings.projects.moved).admitted(
+            listed, ledger
+        )
+        if not (home / "machine").exists():  # and only a writer may make it
+            return listed
+        return [f for f in listed if not (seen := ledger.latest(f.path)) or seen.stamp != f.stamp]
+
+
+def _backlog(home: Path, stats: Stats) -> Check:
+    listed = [file for file in _waiting(home) if file.size]
     if not listed:
         return Check("archive", "ok", f"Up to date: {stats.records:,} records in {home}.")
     waited = timedelta(seconds=time.time() - min(file.modified for file in listed))

@@ -11,10 +11,11 @@ from everlog.mcp.greeting import Wire
 
 def serve(home: Path, timezone: str | None, on_capture: Callable[[], None]) -> NoReturn:
     """Until standard input ends. `on_capture` is called after new records were stored."""
+    cwd = Path.cwd()  # now, since a worktree may be removed under a running session
     wire = Wire.claim()
     if wire.greet():
         from everlog.mcp import server
 
-        server.run(Desk(home, timezone, on_capture), wire)
+        server.run(Desk(home, timezone, on_capture), cwd, wire)
     # A thread may still be waiting or writing. Whatever it leaves, the next sync mends.
     os._exit(0)

@@ -57,7 +57,7 @@ class Recall(Filtered, kw_only=True):
         found = _page(answer, items, self.offset, memory.zone)
         kept = sorted(range(len(found.items)), key=lambda n: answer.hits[n].ts)
         found = found._replace(items=[items[n] for n in kept])
-        episodes = [reconstruct.episode(e, memory.zone) for e in getattr(answer, "episodes", ())]
+        episodes = [reconstruct.episode(e, memory.zone) for e in answer.episodes]
         return reply.beside(found, episodes)
 
 

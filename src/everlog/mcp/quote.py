@@ -56,7 +56,7 @@ def heading(record: Record, zone: tzinfo, *, placed: bool = True) -> str:
         what if what != "text" else None,
         "failed" if record.error else None,
         "in a subagent" if record.agent else None,
-        "on an abandoned branch" if getattr(record, "abandoned", False) else None,
+        "on an abandoned branch" if record.abandoned else None,
         f"id={record.id[:SHORT_ID]}",
     ]
     if placed:

@@ -18,16 +18,16 @@ from everlog.mcp.desk import Caller, Desk
 from everlog.mcp.greeting import Wire
 
 
-def run(desk: Desk, wire: Wire) -> None:
+def run(desk: Desk, cwd: Path, wire: Wire) -> None:
     async def serve() -> None:
-        server, file = build(desk), anyio.wrap_file(cast(IO[str], wire))
+        server, file = build(desk, cwd), anyio.wrap_file(cast(IO[str], wire))
         async with stdio_server(file, file) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(serve)
 
 
-def build(desk: Desk) -> Server[Any]:
+def build(desk: Desk, cwd: Path) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, described())))
 
@@ -35,7 +35,7 @@ def build(desk: Desk) -> Server[Any]:
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         text, failed = await anyio.to_thread.run_sync(
-            _answer, desk, call, _caller(context), abandon_on_cancel=True
+            _answer, desk, call, _caller(context, cwd), abandon_on_cancel=True
         )
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
@@ -59,10 +59,10 @@ def _answer(desk: Desk, call: types.CallToolRequestParams, caller: Caller) -> tu
         return reply.failure(str(error)), True
 
 
-def _caller(context: ServerRequestContext[Any]) -> Caller:
+def _caller(context: ServerRequestContext[Any], cwd: Path) -> Caller:
     known = context.session.client_params
     thread = dict(context.meta or {}).get("threadId")  # Codex
     name = known.client_info.name if known else ""
     # Another client that Claude Code has started inherits its variables.
     inherited = os.environ.get("CLAUDE_CODE_SESSION_ID") if name == "claude-code" else None
-    return Caller(name, thread if isinstance(thread, str) else inherited, Path.cwd())
+    return Caller(name, thread if isinstance(thread, str) else inherited, cwd)

@@ -1,0 +1,82 @@
+"""What reaches the model after `everlog setup`, in each real client."""
+
+import pytest
+from drivers import ClaudeCode, Codex, GeminiCli
+from rig import quoted
+from scripted_model import SUMMARY, Step
+
+TOPIC = "Webhook signatures are rejected in production"
+ANSWER = "The verifier signed re-serialised JSON, so it must sign the raw body"
+KEY = "ghp_" + "aB3dE5gH7jK9" * 3
+FIRST = f"{TOPIC}. Find the cause."
+
+
+def where_we_are(text):
+    return [block for block in quoted(text) if block.startswith("\nNow ") and TOPIC in block]
+
+
+def recalled(requests):
+    """The reply of the tool that was called between two requests."""
+    before, after = requests
+    return "\n".join(block for block in quoted(after) if block not in quoted(before))
+
+
+def assert_sound(rig):
+    assert rig.leftovers() == []
+    checks = {check["name"]: check for check in rig.everlog("doctor")["checks"]}
+    assert [checks[name] for name in ("parsing", "hooks", "model") if checks[name]["mend"]] == []
+    assert rig.run("git", "status", "--porcelain", "--ignored") == ""
+
+
+@pytest.mark.parametrize("driver", [ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.name)
+def test_a_client_keeps_the_thread_across_sessions_and_compaction(rig, driver):
+    client = driver(rig)
+    rig.everlog("setup", "--yes")
+    client.ask(FIRST, Step(f"{ANSWER}. I checked with {KEY} as the token."))
+    assert rig.leftovers() == []
+    # Nobody has run `sync`: the hooks alone have captured and embedded the session.
+    stats = rig.everlog("stats")
+    assert stats["embedded"] == stats["turns"] == 2
+
+    second = "Why were our webhook signatures wrong?"
+    requests = client.ask(second, client.call("recall", query=second), Step("Because of JSON."))
+    assert where_we_are(requests[0])
+    assert "past conversations" in requests[0]  # the server's instructions
+    assert ANSWER in recalled(requests)
+    assert second not in recalled(requests)
+    assert "Answered from words only" not in recalled(requests)
+    assert KEY not in "".join(requests)
+
+    *_, request = client.ask_after_compaction("What is left to do?")
+    assert where_we_are(request.partition(SUMMARY)[2])
+
+    assert_sound(rig)
+    hits = rig.everlog("recall", "webhook signatures raw body", "--limit", "100")["hits"]
+    assert [hit["text"] for hit in hits if quoted(hit["text"])] == []
+    assert [hit["text"] for hit in hits].count(FIRST) == 1
+
+    rig.everlog("uninstall", "--yes")
+    [request] = client.ask("Hello again.")
+    assert "everlog:" not in request
+    assert "past conversations" not in request
+
+
+def test_work_started_in_claude_code_goes_on_in_codex(rig):
+    claude, codex = ClaudeCode(rig), Codex(rig)
+    rig.everlog("setup", "--yes")
+    note = "The signature is mended; the replay window is still to do."
+    draft = {"file_path": str(rig.project / "verify.py"), "content": "payload = raw_body\n"}
+    steps = [Step(tool="Write", args=draft), claude.call("note", text=note), Step(f"{ANSWER}.")]
+    claude.ask(FIRST, *steps)
+    (rig.project / "verify.py").unlink()
+    assert rig.leftovers() == []
+
+    steps = [codex.call("recall", query="why were signatures rejected")]
+    steps += [codex.call("replay", path="verify.py")]
+    requests = codex.ask("Carry on with the verifier.", *steps, Step("Adding the window."))
+    assert where_we_are(requests[0])
+    assert any(note in block for block in quoted(requests[0]))
+    assert ANSWER in recalled(requests[:2])
+    assert "payload = raw_body" in recalled(requests[1:])
+    assert_sound(rig)
+    assert {session["client"] for session in rig.everlog("sessions")} >= {"claude-code", "codex"}
