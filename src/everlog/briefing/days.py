@@ -27,6 +27,7 @@ CREATE TABLE prose(key TEXT PRIMARY KEY, sentences BLOB);
 _QUARTER_HOUR = 900_000_000  # every zone's days start at a multiple of this
 _COMMIT_WEIGHT = 1.6  # a subject line is written to sum work up
 _MOST_COMMITS = 200
+_FURTHER = 6  # a record's first so many clauses are on offer, besides its best
 
 
 def cache(index: Index) -> closing[apsw.Connection]:
@@ -118,6 +119,11 @@ def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
             weight = theme.weigh(best.text, best.weight) * share
             yield Excerpt(record.ts, record.id, best.text, label, weight)
             opening = 1 if record.role == "user" else opening
+            # These only fill the tier's file.
+            for clause in clauses[:_FURTHER]:
+                if clause is not best and clause.weight >= headline.TELLING:
+                    lesser = min(theme.weigh(clause.text, clause.weight) * share, weight) * 0.3
+                    yield Excerpt(record.ts, record.id, clause.text, label, lesser)
         # A correction is no use without what it corrects, so only the others get a lift.
         for clause in clauses if record.role == "user" else ():
             if clause.kind in ("decision", "promise") and clause.weight >= headline.TELLING:

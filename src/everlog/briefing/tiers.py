@@ -1,8 +1,7 @@
 """The past, aging in tiers. Each tier selects from the one below; only sessions read the log."""
 
-import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
@@ -13,9 +12,9 @@ from everlog.briefing import headline
 # A tier keeps this share of the one below, but never less than one excerpt.
 SHARE = 0.15
 # For each tier, the age in days up to which a briefing uses it, and a period's most characters.
-AGES = {"session": 1, "day": 7, "line": 31, "week": 120, "month": math.inf}
-_MOST = {"session": 4000, "day": 800, "line": 120, "week": 120, "month": 120}
-_LINE = 100  # characters of an excerpt in the one-line tiers
+AGES = {"session": 1, "day": 7, "line": 31, "week": 120}
+_MOST = {"session": 12_000, "day": 1200, "line": 125, "week": 125, "month": 250}
+_SHORTEST = 64  # characters to which a period's only excerpt may be cut
 _DRAWN = 10
 _ID = 11  # characters that citing an id takes
 
@@ -49,17 +48,21 @@ def select(tier: str, day: date, title: str, source: int, offered: Iterable[Exce
     seen: list[set[str]] = []
     ranked = sorted(offered, key=lambda excerpt: -excerpt.weight)
     for excerpt in ranked:
-        if tier not in ("session", "day"):
-            excerpt = msgspec.structs.replace(excerpt, text=headline.shorten(excerpt.text, _LINE))
-        words = set(re.findall(r"\w{4}|[^\x00-\u303f]{2}", excerpt.text.lower()))
-        if any(len(words & other) > 0.6 * len(words) for other in seen):
+        if _size(excerpt) > room:
             continue
-        if kept and _size(excerpt) > room:
-            break
-        room -= _size(excerpt)
-        kept.append(excerpt)
-        seen.append(words)
-    return Period(tier, day, title, source, kept, [excerpt.id for excerpt in ranked[:_DRAWN]])
+        if not kept and excerpt.weight < 0.7 * ranked[0].weight:
+            break  # rather part of the best than the whole of a lesser one
+        words = set(re.findall(r"\w{4}|[^\x00-\u303f]{2}", excerpt.text.lower()))
+        if not any(len(words & other) > 0.6 * len(words) for other in seen):
+            room -= _size(excerpt)
+            kept.append(excerpt)
+            seen.append(words)
+    if not kept:
+        best = ranked[0]
+        # The lower tiers keep it whole, for those above to choose from.
+        length = headline.LENGTH if tier in ("session", "day") else max(room - _ID, _SHORTEST)
+        kept = [msgspec.structs.replace(best, text=headline.shorten(best.text, int(length)))]
+    return Period(tier, day, title, source, kept, list(dict.fromkeys(e.id for e in ranked))[:_DRAWN])
 
 
 def above(tier: str, day: date, title: str, below: list[Period]) -> Period:
@@ -72,45 +75,33 @@ def above(tier: str, day: date, title: str, below: list[Period]) -> Period:
     return select(tier, day, title, sum(period.size for period in below), offered)
 
 
-def paragraph(day: date, sessions: list[Period]) -> Period:
-    return above("day", day, f"{day:%a %Y-%m-%d}", sessions)
-
-
-def line(day: Period) -> Period:
-    return above("line", day.day, day.title, [day])
-
-
-def weeks(lines: list[Period]) -> list[Period]:
-    return _grouped("week", "Week of {:%Y-%m-%d}", lines, lambda d: d - timedelta(d.weekday()))
-
-
-def months(weeks: list[Period]) -> list[Period]:
-    # A week belongs to the month of the excerpt that stands for it.
-    dated = [msgspec.structs.replace(week, day=week.excerpts[0].ts.date()) for week in weeks]
-    return _grouped("month", "{:%B %Y}", dated, lambda day: day.replace(day=1))
-
-
 def age(days: dict[date, list[Period]], today: date) -> list[Period]:
     """Each day's sessions, in the tier that suits their age. The newest come first."""
     periods: list[Period] = []
-    older: dict[str, list[Period]] = {"week": [], "month": []}
+    older: list[Period] = []
     for day, sessions in sorted(days.items(), reverse=True):
-        tier = next(tier for tier, most in AGES.items() if (today - day).days <= most)
-        if tier == "session":
+        old = (today - day).days
+        if old <= AGES["session"] or not sessions:
             periods += reversed(sessions)
-        elif sessions:
-            whole = paragraph(day, sessions)
-            older.get(tier, periods).append(whole if tier == "day" else line(whole))
-    return periods + weeks(older["week"]) + months(weeks(older["month"]))
+            continue
+        period = above("day", day, f"{day:%a %Y-%m-%d}", sessions)
+        if old > AGES["day"]:
+            period = above("line", day, period.title, [period])
+        (periods if old <= AGES["line"] else older).append(period)
+    for first, lines in groupby(older, lambda line: line.day.replace(day=1)):
+        periods += _month(first, list(lines), today)
+    return periods
 
 
-def _grouped(
-    tier: str, title: str, below: list[Period], start: Callable[[date], date]
-) -> list[Period]:
-    return [
-        above(tier, day, title.format(day), list(group))
-        for day, group in groupby(below, lambda period: start(period.day))
+def _month(first: date, lines: list[Period], today: date) -> list[Period]:
+    """A line for each week, if the month is recent and was busy enough to bear that."""
+    month = above("month", first, f"{first:%B %Y}", lines)
+    weeks = [
+        above("week", start, f"Week of {start}", list(group))
+        for start, group in groupby(lines, lambda x: max(x.day - timedelta(x.day.weekday()), first))
     ]
+    recent = (today - lines[0].day).days <= AGES["week"]
+    return weeks if recent and sum(week.size for week in weeks) <= SHARE * month.source else [month]
 
 
 def _size(excerpt: Excerpt) -> int:

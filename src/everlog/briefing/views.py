@@ -20,7 +20,7 @@ EVERYTHING = "*"
 GLOBAL = ""  # the records that belong to no project
 
 # Views of another version count as missing.
-VERSION = 1
+VERSION = 2
 
 Json = dict[str, Any]
 
