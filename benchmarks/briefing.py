@@ -128,7 +128,7 @@ def accuracy(source: Path, folder: Path, arguments: argparse.Namespace) -> None:
         context = json.loads(output)["hookSpecificOutput"]["additionalContext"]
         for name, value in keys[cut, cwd].items():
             line = shown(context, name)
-            found = line == value if name == "branch" else value in line
+            found = value in line.split() if name == "branch" else value in line
             asked[name] += 1
             right[name] += found
             if arguments.misses and not found:

@@ -1,9 +1,9 @@
 import re
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from everlog import Memory
-from everlog.briefing import views
+from everlog.briefing import tiers, views
 from everlog.hooks.lookup import Lookup
 
 
@@ -74,12 +74,26 @@ def test_the_past_ages_in_tiers_of_verbatim_excerpts(story):
             ages.setdefault(period.tier, []).append((story.now - excerpt.ts).days)
             assert excerpt.text.strip("…") in story.memory.show(excerpt.id).record.text
         assert period.size <= 0.15 * period.source or len(period.excerpts) == 1
-    assert list(ages) == ["session", "day", "line", "week", "month"]
+    assert list(ages) == ["session", "day", "line", "month"]
     assert [set(ages[tier]) for tier in ("session", "day", "line")] == [
         {0, 1}, set(range(2, 8)), set(range(8, 32))
     ]  # fmt: skip
     cited = re.findall(r"\[([0-9a-f]{8})\]", found.text)
     assert len(cited) > 30 and all(story.memory.show(id) for id in cited)
+
+
+def test_a_busy_month_is_told_by_week_until_it_is_old():
+    def word(n):
+        return f"{n:04}{n:04}"
+
+    days = {}
+    for n in range(28):
+        ts = datetime(2026, 2, 1, tzinfo=UTC) + timedelta(n)
+        texts = [" ".join(map(word, range(first, first + 12))) for first in range(0, 960, 12)]
+        said = [tiers.Excerpt(ts, "id", text, None, 5) for text in texts]
+        days[ts.date()] = [tiers.Period("session", ts.date(), "", 10**6, said, [])]
+    assert {period.tier for period in tiers.age(days, date(2026, 5, 1))} == {"week"}
+    assert [period.title for period in tiers.age(days, date(2026, 9, 1))] == ["February 2026"]
 
 
 def test_it_keeps_its_size_however_long_the_history(story):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,3 +106,22 @@ def test_sessions_merge_and_other_projects_get_one_line(story):
 
 def test_an_empty_memory_tells_only_the_time(story):
     assert story.memory.now(now=story.now).text == "Now Fri 2026-03-20 18:00 UTC."
+
+
+def test_a_rewound_prompt_drops_out(story):
+    def said(id, minute, text):
+        stamp = f"2026-03-20T{minute}:00Z"
+        return {"id": id, "timestamp": stamp, "type": "user", "content": [{"text": text}]}
+
+    path = story.folder / "session-2026-03-20T15-00-aaaa.jsonl"
+    lines = [
+        {"sessionId": "aaaa", "projectHash": "0", "startTime": "2026-03-20T15:00:00Z"},
+        said("1", "15:00", "Speed up the invoice export."),
+        said("2", "16:00", "Delete the whole coupon table."),
+    ]
+    for more, expected in (([], True), ([{"$rewindTo": "2"}], False)):
+        path.write_text("".join(f"{json.dumps(line)}\n" for line in lines + more))
+        story.memory.ingest(path)
+        for text in (story.memory.now(now=story.now).text, story.memory.brief(now=story.now).text):
+            assert ("coupon table" in text) == expected
+    assert "invoice export" in text

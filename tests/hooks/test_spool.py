@@ -30,3 +30,12 @@ def test_worktrees_and_subfolders_share_their_repository_s_timeline(used):
     (tree / ".git").write_text(f"gitdir: {used.shop}/.git/worktrees/tax\n")
     assert "Webhook signatures" in used.prompt("Add the tax rates.", cwd=str(tree / "src"))
     assert "Add the tax rates." in used.hook("SessionStart", session="next")
+
+
+def test_a_note_leaves_other_projects_views_alone(used):
+    with Memory(used.home) as memory:
+        memory.add("Draft the spring newsletter.", cwd=used.user / "blog")
+        used.work()
+        memory.note("Only the rollback script is left.", cwd=used.shop)
+    kept = {path.parent.name[:4] for path in used.home.glob("views/projects/*/brief.json")}
+    assert "blog" in kept and "shop" not in kept

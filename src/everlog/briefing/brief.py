@@ -79,7 +79,11 @@ def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:
         lead, gap = f"- {period.title}:", "\n  - " if period.tier == "session" else " "
         for place, sentence in enumerate(period.generated):
             yield Piece(rank + _FURTHER * place, heading, lead, gap + _shown(sentence))
-        ranked = enumerate(period.excerpts[:most], len(period.generated))
+        excerpts = period.excerpts
+        if most:  # and only a record's best
+            best = {excerpt.id: excerpt for excerpt in reversed(excerpts)}
+            excerpts = [excerpt for excerpt in excerpts if best[excerpt.id] is excerpt][:most]
+        ranked = enumerate(excerpts, len(period.generated))
         for place, excerpt in sorted(ranked, key=lambda item: item[1].ts):
             yield Piece(rank + _FURTHER * place, heading, lead, gap + _shown(excerpt))
 

@@ -113,7 +113,9 @@ def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
             continue
         label = None if record.actor == "user" else words.plain(record.actor, 30)
         clauses = headline.every(record.text)
-        best = max(clauses, key=lambda c: theme.weigh(c.text, c.weight), default=None)
+        # An assistant opens with its point, and details follow.
+        leading = clauses if record.role == "user" else clauses[:3]
+        best = max(leading, key=lambda c: theme.weigh(c.text, c.weight), default=None)
         share = opening if record.role == "user" else 0.4 if following else 0.8
         if best and best.weight >= headline.TELLING:
             weight = theme.weigh(best.text, best.weight) * share

@@ -70,6 +70,13 @@ class History:
                 stamps[project] = (max(last, ts), total + digest)
         return stamps
 
+    @cached_property
+    def global_own(self) -> int:
+        """How many notes and facts belong to no project, and so to every briefing."""
+        return sum(
+            own(type, self.scope(views.GLOBAL)).count(self.index) for type in ("note", "fact")
+        )
+
 
 def own(type: str, scope: Scope) -> Scope:
     # The first condition lets SQLite use the partial index.

@@ -11,7 +11,7 @@ from everlog.briefing.marks import Mark
 from everlog.briefing.now import LATELY, Block
 from everlog.briefing.spool import Spooled
 from everlog.briefing.views import Json
-from everlog.records import from_micros, micros
+from everlog.records import OWN_TYPES, from_micros, micros
 
 SPOOL_SECONDS = 7 * 86_400  # how long a prompt waits for its transcript
 _MOST_PROMPTS = 150
@@ -78,8 +78,9 @@ def catalogue(history: History, every: list[Mark]) -> Json:
         f"SELECT place, ts FROM records r WHERE {recent.sql} ORDER BY ts", *recent.values
     )
     through = index.rows(
-        """SELECT name, max(ts) FROM records INDEXED BY records_by_time
-        JOIN sessions s ON s.n = session WHERE ts >= ? AND type != 'note' GROUP BY session""",
+        f"""SELECT name, max(ts) FROM records INDEXED BY records_by_time
+        JOIN sessions s ON s.n = session WHERE ts >= ? AND type NOT IN {OWN_TYPES}
+        GROUP BY session""",
         micros(history.moment) - SPOOL_SECONDS * _SECOND,
     )
     return {

@@ -25,7 +25,7 @@ def where_we_are(home: Path, history: History) -> None:
 
 
 def timeline(home: Path, history: History, project: str) -> None:
-    path, stamp = views.folder(home, project) / "now.json", _stamp(history, project)
+    path, stamp = views.folder(home, project) / "now.json", _timeline_stamp(history, project)
     if views.read(path).get("stamp") != stamp:
         views.write(path, lately.view(history, project) | {"stamp": stamp})
 
@@ -38,8 +38,8 @@ def briefing(home: Path, history: History, project: str, found: "Briefing", comm
             views.write_text(folder / name, f"{content}\n")
         else:
             (folder / name).unlink(missing_ok=True)
-    stamp = _stamp(history, project) + common
-    views.write(folder / "brief.json", {"text": found.text, "stamp": stamp})
+    stamp = _briefing_stamp(history, project)
+    views.write(folder / "brief.json", {"text": found.text, "stamp": stamp, "common": common})
 
 
 def stale(home: Path, history: History, common: str) -> list[str]:
@@ -49,8 +49,8 @@ def stale(home: Path, history: History, common: str) -> list[str]:
         folder = views.folder(home, project)
         # The briefing on everything changes with every turn, and few sessions want it.
         wanted = project != views.EVERYTHING or (folder / "brief.md").exists()
-        stamp = views.read(folder / "brief.json").get("stamp")
-        if wanted and stamp != _stamp(history, project) + common:
+        view, stamp = views.read(folder / "brief.json"), _briefing_stamp(history, project)
+        if wanted and (view.get("stamp"), view.get("common")) != (stamp, common):
             found.append(project)
     return found
 
@@ -65,6 +65,19 @@ def sweep(home: Path, history: History) -> None:
             path.unlink(missing_ok=True)
 
 
-def _stamp(history: History, project: str) -> str:
-    """Changes with any record that a project's views may show."""
+def expire(home: Path, history: History) -> None:
+    """The log has changed without the worker: the next hook prepares anew what it shows."""
+    views.catalogue_path(home).unlink(missing_ok=True)
+    for project in history.stamps:
+        for name, stamp in (("now.json", _timeline_stamp), ("brief.json", _briefing_stamp)):
+            path = views.folder(home, project) / name
+            if views.read(path).get("stamp") != stamp(history, project):
+                path.unlink(missing_ok=True)
+
+
+def _timeline_stamp(history: History, project: str) -> str:
     return f"{history.stamps.get(project)} {history.stamps[views.GLOBAL]}"
+
+
+def _briefing_stamp(history: History, project: str) -> str:
+    return f"{history.stamps.get(project)} {history.global_own}"

@@ -62,7 +62,9 @@ def select(tier: str, day: date, title: str, source: int, offered: Iterable[Exce
         # The lower tiers keep it whole, for those above to choose from.
         length = headline.LENGTH if tier in ("session", "day") else max(room - _ID, _SHORTEST)
         kept = [msgspec.structs.replace(best, text=headline.shorten(best.text, int(length)))]
-    return Period(tier, day, title, source, kept, list(dict.fromkeys(e.id for e in ranked))[:_DRAWN])
+    return Period(
+        tier, day, title, source, kept, list(dict.fromkeys(e.id for e in ranked))[:_DRAWN]
+    )
 
 
 def above(tier: str, day: date, title: str, below: list[Period]) -> Period:

@@ -48,12 +48,6 @@ def catalogue_path(home: Path) -> Path:
     return home / "views" / "catalogue.json"
 
 
-def expire(home: Path) -> None:
-    """The log has changed without the worker: the next hook prepares what it shows."""
-    for path in (catalogue_path(home), *home.glob("views/projects/*/*.json")):
-        path.unlink(missing_ok=True)
-
-
 def read(path: Path) -> Json:
     """Empty if the file is missing or unusable: all views come back by themselves."""
     try:

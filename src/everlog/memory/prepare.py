@@ -51,10 +51,10 @@ class Preparing(Reconstructing, Knowing):
         return record
 
     def _expire_views(self) -> None:
-        from everlog.briefing import views
+        if (self.home / "views" / "projects").is_dir():
+            from everlog.briefing import prepare
 
-        with self._guarded():
-            views.expire(self.home)
+            self._prepare(partial(prepare.expire, self.home))
 
     def _history(self, now: Time | None = None) -> "History":
         from everlog.briefing.history import History
