@@ -67,6 +67,7 @@ def test_a_partial_line_waits_for_its_end(memory, tmp_path):
 def test_what_is_no_conversation_is_named_and_left_out(memory, tmp_path):
     files = {
         "LICENSE": b"MIT\n#### Terms\n> As is\n",
+        "README.md": b'# Logs\n\nOne a line.\nSay:\n```\n{"role": "user", "text": "hi"}\n```\n',
         "package.json": b'{\n "name": "shop"\n}',
         "users.json": b'[{"role": "admin", "content": "all"}]',
         "picture.png": bytes(range(256)),

@@ -21,6 +21,7 @@ def dated(*stamps):
     [
         lines(*CLEAN).replace(b"\n", b"\n\n  \n"),
         lines(*CLEAN).rstrip(),
+        lines(*CLEAN).replace(b"}\n", b",}\n"),
         json.dumps(CLEAN).encode(),
         json.dumps(CLEAN, indent="\t").encode(),
         json.dumps({"messages": CLEAN}).encode(),

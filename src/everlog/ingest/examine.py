@@ -14,9 +14,13 @@ from everlog.sources.contract import Adapter
 _HEAD_BYTES = 64 << 10
 _ENTRIES = 200
 _SEARCHED_MB = 256  # room for an entry of the longest kind
-# An array, or an object that goes on past its first line.
-_DOCUMENT = re.compile(rb"\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)")
-_JSON_LINE = re.compile(rb'^[^\n]{0,8}\{\s*"', re.MULTILINE)
+# A title, a fence or a torn line may come first. JSON further down is an example in some text.
+_LEAD = rb"(?:\s*+[^\n]*+\n){0,3}?\s*+"
+_SHAPES = {
+    # An array, or an object that goes on past its first line.
+    layouts.DOCUMENT: re.compile(rb"(?:(?:```|//)[^\n]*\n)?\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)"),
+    layouts.LINES: re.compile(_LEAD + rb'\{\s*"'),
+}
 
 
 class Examined(NamedTuple):
@@ -49,8 +53,8 @@ def _recognise(source: SourceFile) -> Examined | None:
     for known in ADAPTERS.values():
         if known.recognises_text(text):
             return Examined(known, layouts.TEXT)
-    for layout, shape in ((layouts.DOCUMENT, _DOCUMENT.match), (layouts.LINES, _JSON_LINE.search)):
-        if shape(head) and (adapter := next(_takers(source, layout), None)):
+    for layout, shape in _SHAPES.items():
+        if shape.match(head) and (adapter := next(_takers(source, layout), None)):
             return Examined(adapter, layout)
     return None
 

@@ -122,7 +122,7 @@ def _unpacked(found: SourceFile | Skipped) -> SourceFile | Skipped:
     if isinstance(found, Skipped) or found.sidecar or not found.path.endswith(".zst"):
         return found
     inner = Path(found.path.removesuffix(".zst"))
-    path = f"{found.path}/{inner.name}" if inner.exists() else str(inner)
+    path = f"{found.path}/{inner.name}" if found.plain and inner.exists() else str(inner)
     return found._replace(path=path, open=partial(_decompressed, found.open), plain=False)
 
 

@@ -11,7 +11,8 @@ from everlog.records import encodable
 from everlog.sources.contract import Json, Problem
 
 _SALVAGE_CHARACTERS = 200 << 20
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"[\s,]*")
+_LAST_COMMA = re.compile(r",\s*(\}\s*)\Z")
 # Not strict: text with a bare tab or escape character is still plain to read.
 _lenient = json.JSONDecoder(strict=False)
 
@@ -31,6 +32,7 @@ def _salvage(line: bytes) -> Iterator[Json | Problem]:
     text = line.decode("utf-8-sig", "replace")
     if text.count("\ufffd") > line.count("\ufffd".encode()):
         yield Problem("invalid UTF-8, read as U+FFFD")
+    text = _LAST_COMMA.sub(r"\1", text)  # as in a file written by hand
     # A client that appends to a file with no final newline puts two entries on one line.
     end = 0
     while (space := _SPACE.match(text, end)) and space.end() < len(text):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path, PurePath
 
 _SIDECAR = re.compile(r"[/\\]tool-outputs[/\\](session-[\w-]+)[/\\]([^/\\\s]+)")
@@ -34,11 +35,27 @@ def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
         project, start = transcript.parents[2], transcript.parent.name
     else:
         return
-    if re.fullmatch(r"[\w-]+", start):
-        for path in sorted(project.glob(f"tool-outputs/session-{start}*/*")):
+    for folder in _subfolders(project / "tool-outputs", f"session-{start}"):
+        for path in sorted(folder.glob("*")):
             if not path.is_symlink() and (key := sidecar_key(path)):
                 yield path, key
-        yield from ((path, None) for path in sorted(transcript.parent.glob(f"{start}*/*.jsonl")))
+    for folder in _subfolders(transcript.parent, start):
+        yield from ((path, None) for path in sorted(folder.glob("*.jsonl")))
+
+
+def _subfolders(parent: Path, start: str) -> list[Path]:
+    try:
+        facts = parent.stat()
+        names = _listing(parent, (facts.st_mtime_ns, facts.st_nlink))
+    except OSError:
+        return []
+    return [parent / name for name in names if name.startswith(start)]
+
+
+@lru_cache(maxsize=4)
+def _listing(parent: Path, state: object) -> list[str]:
+    """Each of a project's thousand transcripts asks, so a folder is listed once in each state."""
+    return sorted(entry.name for entry in os.scandir(parent) if entry.is_dir())
 
 
 def sidecar_key(path: PurePath | str) -> str | None:
