@@ -14,8 +14,8 @@ from everlog.errors import BadInput, Error
 from everlog.index.browse import Stats
 from everlog.ingest import files
 from everlog.ingest.exclusions import Exclusions
-from everlog.ingest.files import SourceFile
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.source import SourceFile
 from everlog.install import clients, entries
 from everlog.install.clients import Client
 from everlog.install.launch import Launch
