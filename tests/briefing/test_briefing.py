@@ -74,7 +74,7 @@ def test_the_past_ages_in_tiers_of_verbatim_excerpts(story):
             ages.setdefault(period.tier, []).append((story.now - excerpt.ts).days)
             assert excerpt.text.strip("…") in story.memory.show(excerpt.id).record.text
         assert period.size <= 0.15 * period.source or len(period.excerpts) == 1
-    assert list(ages) == ["session", "day", "line", "month"]
+    assert list(ages) == ["session", "day", "line", "week", "month"]
     assert [set(ages[tier]) for tier in ("session", "day", "line")] == [
         {0, 1}, set(range(2, 8)), set(range(8, 32))
     ]  # fmt: skip

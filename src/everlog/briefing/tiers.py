@@ -98,10 +98,9 @@ def age(days: dict[date, list[Period]], today: date) -> list[Period]:
 def _month(first: date, lines: list[Period], today: date) -> list[Period]:
     """A line for each week, if the month is recent and was busy enough to bear that."""
     month = above("month", first, f"{first:%B %Y}", lines)
-    weeks = [
-        above("week", start, f"Week of {start}", list(group))
-        for start, group in groupby(lines, lambda x: max(x.day - timedelta(x.day.weekday()), first))
-    ]
+    # Weeks count from the month's first day, and the fourth takes the rest.
+    starts = groupby(lines, lambda line: first + timedelta(weeks=min((line.day.day - 1) // 7, 3)))
+    weeks = [above("week", start, f"Week of {start}", list(group)) for start, group in starts]
     recent = (today - lines[0].day).days <= AGES["week"]
     return weeks if recent and sum(week.size for week in weeks) <= SHARE * month.source else [month]
 
