@@ -1,7 +1,7 @@
 """The past, aging in tiers. Each tier selects from the one below; only sessions read the log."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
@@ -90,19 +90,29 @@ def age(days: dict[date, list[Period]], today: date) -> list[Period]:
         if old > AGES["day"]:
             period = above("line", day, period.title, [period])
         (periods if old <= AGES["line"] else older).append(period)
-    for first, lines in groupby(older, lambda line: line.day.replace(day=1)):
-        periods += _month(first, list(lines), today)
-    return periods
+    return periods + _older(older, today)
 
 
-def _month(first: date, lines: list[Period], today: date) -> list[Period]:
-    """A line for each week, if the month is recent and was busy enough to bear that."""
-    month = above("month", first, f"{first:%B %Y}", lines)
-    # Weeks count from the month's first day, and the fourth takes the rest.
-    starts = groupby(lines, lambda line: first + timedelta(weeks=min((line.day.day - 1) // 7, 3)))
-    weeks = [above("week", start, f"Week of {start}", list(group)) for start, group in starts]
-    recent = (today - lines[0].day).days <= AGES["week"]
-    return weeks if recent and sum(week.size for week in weeks) <= SHARE * month.source else [month]
+def _older(lines: list[Period], today: date) -> list[Period]:
+    """A line a month or, for the recent ones, a week, if they were busy enough to bear that."""
+    start = (today - timedelta(AGES["week"])).replace(day=1)
+    recent = [line for line in lines if line.day >= start]
+    weeks = _grouped("week", "Week of {}", recent, _week)
+    if sum(week.size for week in weeks) > SHARE * sum(line.size for line in recent):
+        weeks, recent = [], []
+    return weeks + _grouped("month", "{:%B %Y}", lines[len(recent) :], lambda d: d.replace(day=1))
+
+
+def _week(day: date) -> date:
+    """Weeks count from the month's first day, and the fourth takes the rest."""
+    return day.replace(day=1 + 7 * min((day.day - 1) // 7, 3))
+
+
+def _grouped(
+    tier: str, title: str, lines: list[Period], start: Callable[[date], date]
+) -> list[Period]:
+    groups = groupby(lines, lambda line: start(line.day))
+    return [above(tier, day, title.format(day), list(group)) for day, group in groups]
 
 
 def _size(excerpt: Excerpt) -> int:
