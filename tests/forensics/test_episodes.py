@@ -75,6 +75,7 @@ def test_ingest_in_pieces_gives_the_same_episodes(remember):
         ("python -c 'import yaml'", "ModuleNotFoundError: No module named 'yaml'", 1),
         ("go test -v ./...", "    a.go:3:1: logged on purpose\nPASS\nok  shop 0.1s", 0),
         ("pytest", "", 130),
+        ("ls $(go env GOPATH)/pkg", "No such file or directory", 1),
     ],
 )
 def test_what_is_no_problem_opens_no_episode(remember, command, output, code):

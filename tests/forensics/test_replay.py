@@ -58,6 +58,17 @@ def test_without_the_originals_the_fingerprint_still_proves_a_chain_or_refutes_i
     assert memory.replay(APP, at=refuted).status == "unknown"
 
 
+@pytest.mark.parametrize("patch", ["cut", [None], [{}], [{"oldStart": 10**12, "lines": ["+"]}]])
+def test_odd_details_lose_no_record(remember, patch):
+    session = Claude(files={"app.py": TEXT})
+    session.read("app.py", 1, 2)
+    session.edit("app.py", "line 7", "seven")
+    session.lines[-1]["toolUseResult"]["structuredPatch"] = patch
+    memory = remember(session)
+    assert len(list(memory.records())) == 4
+    assert memory.replay(APP).status == "unknown"
+
+
 def test_a_failed_edit_changed_nothing(remember):
     session = Claude()
     session.write("app.py", TEXT)
@@ -142,9 +153,11 @@ def test_a_change_through_the_shell_is_reported_and_placed_in_time(remember):
 def test_a_state_stops_being_exact_once_a_command_may_have_changed_it(remember, command, status):
     session = Claude()
     session.write("app.py", TEXT)
-    session.run(command)
-    state = remember(session).replay(APP)
-    assert (state.status, bool(state.notices)) == (status, status == "inferred")
+    ran = session.run(command)
+    memory = remember(session)
+    state, last_seen = memory.replay(APP, at=ran), memory.replay(APP)
+    assert (state.status, last_seen.status) == (status, "exact")
+    assert bool(state.notices) == bool(last_seen.notices) == (status == "inferred")
 
 
 def test_an_edit_that_falls_on_another_line_refutes_the_chain(remember):

@@ -18,6 +18,7 @@ def memory(remember):
     session.write("refund.py", "a")
     session.edit("refund.py")
     session.run("git commit -am Refunds", "[main abc1234] Refunds\n 1 file changed")
+    session.run("cd /tmp/try && git commit -m x", "[main 7777777] x\n 1 file changed")
     session.run("gh pr create --fill", PULL)
     session.run("pytest", "FAILED test_refund.py::test_twice", 1)
     session.say("One test is left.")

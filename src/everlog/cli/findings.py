@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from everlog.forensics.episodes import Attempt, Episode
     from everlog.forensics.history import History
     from everlog.forensics.replay import FileState
-    from everlog.forensics.status import Status
+    from everlog.forensics.status import Status, Touched
 
 _WIDTH = 110
 _SOME = 12  # lines of a record, or changes of an attempt
@@ -90,10 +90,7 @@ def status(found: "Status", zone: tzinfo) -> Lines:
         "Pull requests": [(i.ts, i.text, i.id) for i in found.pull_requests],
         "Open episodes": [(e.ts, e.error, e.id) for e in found.open_episodes],
         "Plan": [(i.ts, i.text.lstrip("# \n"), i.id) for i in filter(None, [found.plan])],
-        "Files": [
-            (f.ts, f"{f.path.removeprefix(f'{found.root}/')} ({count(f.changes, 'change')})", f.id)
-            for f in found.files
-        ],
+        "Files": [(f.ts, _touched(f, found.root), f.id) for f in found.files],
         "Last exchange": [(r.ts, f"{r.actor}: {r.text}", r.id) for r in found.exchange],
     }
     for title, rows in sections.items():
@@ -158,6 +155,11 @@ def _some(lines: list[str]) -> list[str]:
 def _line(text: str) -> str:
     line = " ".join(text[: 10 * _WIDTH].split())
     return harmless(line[:_WIDTH]) + "…" * (len(line) > _WIDTH)
+
+
+def _touched(file: "Touched", root: str) -> str:
+    path = file.path.removeprefix(f"{root}/")
+    return f"{path if len(path) < 90 else f'…{path[-89:]}'} ({count(file.changes, 'change')})"
 
 
 def _status(name: str) -> str:

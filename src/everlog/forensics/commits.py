@@ -9,7 +9,7 @@ import msgspec
 from everlog.forensics import calls
 from everlog.forensics.calls import Call
 from everlog.index import Index
-from everlog.index.activity import Does, Shows, command_of, commands, shell
+from everlog.index.activity import Does, Shows, command_of, commands, full_path, shell
 from everlog.index.activity.shell import Program
 from everlog.index.activity.signs import COMMIT_LINE
 from everlog.index.scope import Scope
@@ -30,7 +30,7 @@ class Commit(msgspec.Struct):
     branch: str | None
     message: str  # whole if the command gave it; for an operation that is no commit, the command
     session: str | None
-    cwd: str | None
+    cwd: str | None  # after any `cd` in the command
     prompt: Record | None  # that led to it
 
 
@@ -66,7 +66,7 @@ def _matches(commit: Commit, query: str) -> bool:
 def _made(call: Call, action: Record, result: Record, everything: bool) -> list[Commit]:
     def commit(operation: str, hash: str | None, branch: str | None, message: str) -> Commit:
         ts = from_micros(call.done)
-        where = (action.session, action.cwd)
+        where = (action.session, _folder(programs, action.cwd))
         return Commit(
             action.id, ts, operation, hash, branch or action.branch, message, *where, None
         )
@@ -102,6 +102,20 @@ def _made(call: Call, action: Record, result: Record, everything: bool) -> list[
         elif everything and succeeded and commands.GIT_OPERATIONS.intersection(program.git[:1]):
             found.append(commit(program.git[0], None, None, " ".join(["git", *program.git])))
     return found
+
+
+def _folder(programs: list[Program], cwd: str | None) -> str | None:
+    """Where the last git command ran."""
+    folder = cwd
+    for program in programs:
+        match program.words:
+            case ["cd", path] if not path.startswith(("$", "~", "-")):
+                cwd = full_path(path, cwd)
+            case ["git", "-C", path, *_] if not path.startswith(("$", "~")):
+                folder = full_path(path, cwd)
+            case ["git", *_]:
+                folder = cwd
+    return folder
 
 
 def _maker(programs: list[Program], subject: str) -> Program | None:

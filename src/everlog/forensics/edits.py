@@ -9,7 +9,7 @@ from everlog.forensics import sheets
 # The first changed line, and how many lines stood and now stand there.
 Place = Sequence[int]
 
-_HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HEADER = re.compile(r"@@ -(\d{1,6})(?:,(\d+))? \+(\d{1,6})(?:,(\d+))? @@")
 _MOST_CANDIDATES = 200
 
 

@@ -59,8 +59,10 @@ def moment(timeline: Timeline, at: Time | None, session: int | None, now: dateti
         raise BadInput(f"Several ids start with {at!r}; give more of it.")
     if rows:
         found = _at_record(timeline, rows[0])
+    elif at is None and entries:
+        found = Moment(entries[-1].ts, len(entries) - 1, latest=True)
     else:
-        ts = _instant(timeline, at, now)
+        ts = _instant(timeline, at or now, now)
         last = bisect_right(entries, ts, key=lambda entry: entry.ts) - 1
         found = Moment(ts, last)
         # The very time of a call, as `recall` shows it, stands for that call.
@@ -74,10 +76,8 @@ def moment(timeline: Timeline, at: Time | None, session: int | None, now: dateti
     return found
 
 
-def _instant(timeline: Timeline, at: Time | None, now: datetime) -> int:
+def _instant(timeline: Timeline, at: Time, now: datetime) -> int:
     """A time of day stands for itself, and a longer period for its end."""
-    if at is None:
-        return max([micros(now), *(entry.ts for entry in timeline.entries[-1:])])
     start, end = map(micros, period(at, now, History(timeline.index, Scope(), now)))
     return max(start, end - 1)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from everlog.forensics import outside, sheets
+from everlog.forensics import calls, outside, sheets
 from everlog.forensics.timeline import State, Timeline
 from everlog.records import from_micros
 
@@ -10,6 +10,7 @@ from everlog.records import from_micros
 class Moment(NamedTuple):
     ts: int
     last: int  # the last event that had happened; -1 before the first
+    latest: bool = False  # no time was named, so this is when the file was last seen
 
 
 class Finding(NamedTuple):
@@ -19,7 +20,12 @@ class Finding(NamedTuple):
 
 
 def find(timeline: Timeline, moment: Moment) -> Finding:
-    finding = _Weighing(timeline, moment).finding()
+    weighing = _Weighing(timeline, moment)
+    finding = weighing.finding()
+    if moment.latest and (since := weighing.suspects(moment.ts, calls.END)):
+        finding.notices.append(
+            f"A later command may have changed the file outside the record: see {_ids(since)}."
+        )
     if not finding.state.whole and not finding.state.absent:
         return _from_git(timeline, moment, finding) or finding
     return finding
@@ -32,7 +38,7 @@ def when(timeline: Timeline, ts: int) -> str:
 class _Weighing:
     def __init__(self, timeline: Timeline, moment: Moment) -> None:
         self.timeline, self.entries = timeline, timeline.entries
-        self.ts, self.last = moment
+        self.ts, self.last = moment.ts, moment.last
         self.notices: list[str] = []
         near = self.entries[max(self.last, 0) : self.last + 2]
         self.sessions = {entry.session for entry in near}
@@ -58,8 +64,8 @@ class _Weighing:
         if sheet is None:
             return self._conflict(left, right)
         since, until = self._time(left.anchor), self._time(right.anchor)
-        before = self._suspects(since, self.ts) if left.whole else []
-        after = self._suspects(self.ts, until) if right.whole else []
+        before = self.suspects(since, self.ts) if left.whole else []
+        after = self.suspects(self.ts, until) if right.whole else []
         from_left = left.exact and (right.whole or not before)
         from_right = right.exact and not after and (left.whole or self._nearer_next())
         if left.whole != right.whole and (doubts := before or after):
@@ -89,7 +95,7 @@ class _Weighing:
             )
         start, end = self._time(first), self._time(revealed)
         self._say_changed(start, end)
-        times = [suspect.ts for suspect in self._suspects(start, end)]
+        times = [suspect.ts for suspect in self.suspects(start, end)]
         times += [
             (self._time(i - 1) + self._time(i)) // 2
             for i in range(first + 1, revealed + 1)
@@ -125,11 +131,11 @@ class _Weighing:
     def _time(self, event: int | None) -> int:
         return self.ts if event is None else self.entries[event].ts
 
-    def _suspects(self, start: int, end: int) -> list[outside.Suspect]:
+    def suspects(self, start: int, end: int) -> list[outside.Suspect]:
         return outside.suspects(self.timeline.index, self.timeline.path, self.sessions, start, end)
 
     def _say_changed(self, start: int, end: int) -> None:
-        found = self._suspects(start, end)
+        found = self.suspects(start, end)
         self.notices.append(
             f"The file changed outside the record between {when(self.timeline, start)} and "
             f"{when(self.timeline, end)}{f', perhaps by {_ids(found)}' if found else ''}."
@@ -137,7 +143,7 @@ class _Weighing:
 
 
 def _ids(suspects: list[outside.Suspect]) -> str:
-    more = f" and {len(suspects) - 3} more" if suspects[3:] else ""
+    more = " and others" if suspects[3:] else ""
     return ", ".join(suspect.id[:12] for suspect in suspects[-3:]) + more
 
 

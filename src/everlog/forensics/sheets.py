@@ -10,6 +10,7 @@ from itertools import groupby, zip_longest
 GAP = "\ud800"  # one line
 MORE = "\ud801"  # any number of lines, at the end
 BLANK = MORE  # nothing is known
+MOST_LINES = 2_000_000  # a larger line number is a mistake, and would fill the memory with gaps
 
 
 def is_whole(sheet: str) -> bool:
@@ -18,7 +19,9 @@ def is_whole(sheet: str) -> bool:
 
 def from_lines(known: Mapping[int, str], total: int | None) -> str:
     """`known` counts from 1. `total` counts what follows the last newline as a line, even empty."""
-    lines = [known.get(number, GAP) for number in range(1, max([total or 0, *known]) + 1)]
+    if not known or (count := max(total or 0, *known)) > MOST_LINES:
+        return BLANK
+    lines = [known.get(number, GAP) for number in range(1, count + 1)]
     return "\n".join([*lines, MORE] if total is None else lines)
 
 
@@ -59,6 +62,8 @@ def agreed(one: str, other: str) -> str:
 
 def splice(sheet: str, first: int, removed: int, added: int) -> str:
     """Put unknown lines in the place of others."""
+    if first > MOST_LINES:
+        return BLANK
     lines = sheet.split("\n")
     if lines[-1] == MORE:
         lines[-1:-1] = [GAP] * (first + removed - len(lines))

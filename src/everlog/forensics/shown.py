@@ -26,7 +26,6 @@ _CODEX_CUT = re.compile(
     r"\ATotal output lines|…\d+ \w+ truncated…|\[\.\.\. (?:omitted|output trunc)"
 )
 _CUT_AT = 2000  # UTF-16 units: Claude Code has cut longer lines without saying so
-_MOST_LINES = 2_000_000
 
 
 def by_notice(record: Record) -> str:
@@ -90,8 +89,6 @@ def _numbered(text: str) -> dict[int, str]:
 
 
 def _sheet(known: dict[int, str], total: int | None) -> str:
-    if not known or max(*known, total or 0) > _MOST_LINES:
-        return sheets.BLANK
     return sheets.from_lines({n: line for n, line in known.items() if not _is_cut(line)}, total)
 
 

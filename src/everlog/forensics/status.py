@@ -82,7 +82,15 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
     done = scope.where("done <= ?", until)
     found.active = from_micros(last[0][2])
     found.branch = _branch(index, scope, sessions)
-    found.commits = list(islice(commits.latest(index, done), _LISTED))
+    # A session may step out of the project, to try something in a scratch repository.
+    cwds = index.column(f"SELECT cwd FROM places WHERE n IN {numbers(row[0] for row in last)}")
+    tops = tuple({f"{full_path(top, None)}/" for top in (project.root, *cwds)})
+    own = (
+        c
+        for c in commits.latest(index, done)
+        if f"{full_path(c.cwd or '', None)}/".startswith(tops)
+    )
+    found.commits = list(islice(own, _LISTED))
     found.pull_requests = _pull_requests(index, scope, done)
     unresolved = (thread for thread in episodes.latest(index, recent, until) if not thread.fix)
     found.open_episodes = [e for t in islice(unresolved, _LISTED) if (e := episodes.load(index, t))]

@@ -16,6 +16,7 @@ _EDITS, _CHANGES = Does.EDITS.value, (Does.EDITS | Does.WRITES | Does.SWEEPS).va
 _FAMILIES = ("test", "lint", "build")
 # After so many prompts about other things, what is changed no longer belongs to a complaint.
 _PATIENCE = 2
+_LATER_SESSIONS = 5
 
 
 class Prompt(NamedTuple):
@@ -95,13 +96,20 @@ def _within(index: Index, session: int, until: int) -> list[Thread]:
 
 def _look_ahead(index: Index, thread: Thread, failure: Call, until: int) -> None:
     """A later session in the same folder may have made the same check pass."""
-    scope = Scope().where(
-        """session IN (SELECT session FROM places WHERE session != ?
-            AND cwd = (SELECT cwd FROM places WHERE n = ? AND cwd != ''))
-        AND ts > ? AND done <= ? AND checks != '' AND result AND NOT shows & ?""",
-        *(thread.session, failure.place, failure.done, until, _ERROR | _FAILURE | _UNFINISHED),
+    sessions = index.column(
+        f"""SELECT session FROM (
+            SELECT session, (SELECT min(ts) FROM records WHERE session = p.session AND ts > ?) AS ts
+            FROM places p WHERE session != ?
+                AND cwd = (SELECT cwd FROM places WHERE n = ? AND cwd != ''))
+        WHERE ts <= ? ORDER BY ts LIMIT {_LATER_SESSIONS}""",
+        *(failure.done, thread.session, failure.place, until),
     )
-    for run in calls.select(index, scope, "ORDER BY done LIMIT 200"):
+    scope = Scope().among("session", sessions)
+    scope = scope.where(
+        "ts > ? AND done <= ? AND checks != '' AND result AND NOT shows & ?",
+        *(failure.done, until, _ERROR | _FAILURE | _UNFINISHED),
+    )
+    for run in list(calls.select(index, scope)):
         if _repeats(run, failure):
             fixes = (other.fix for other in _within(index, run.session, run.done))
             fix = next((fix for fix in fixes if fix and fix.outcome == run.result), None)

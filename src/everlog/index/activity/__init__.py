@@ -23,8 +23,9 @@ TROUBLE = (Shows.ERROR | Shows.FAILURE).value
 TABLES = f"""
 -- `key` names a call within its session. `does` and `shows` are flags. `wording` is a
 -- hash of a command, without the pipe that cuts its output.
-CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, does INT, checks TEXT, wording INT);
+CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, ts INT, does INT, checks TEXT, wording INT);
 CREATE INDEX calls_by_key ON calls(key);
+CREATE INDEX calls_that_write ON calls(ts) WHERE does & {Does.WRITES | Does.SWEEPS:d};
 CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.OPENS_PULL:d};
 CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT, process INT);
 CREATE INDEX results_by_key ON results(key, ts);
@@ -105,11 +106,10 @@ def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
             _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
     if read := reads.through_shell(record, command):
         _touch(db, n, full_path(read.path, read.folder), changes=False)
+    checks = "" if record.echo else checks  # a question to Everlog that fails is no episode
     wording = zlib.crc32(_PIPE.sub("", command).encode()) if checks else 0
-    db.execute(
-        "INSERT INTO calls VALUES (?, ?, ?, ?, ?)",
-        (n, _key(record, record.call), does, checks, wording),
-    )
+    row = (n, _key(record, record.call), micros(record.ts), does, checks, wording)
+    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def _add_result(db: apsw.Connection, n: int, record: Record) -> None:

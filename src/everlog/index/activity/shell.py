@@ -72,9 +72,10 @@ def _split(command: str, bodies: list[str]) -> Iterator[Program]:
     for token in _TOKEN.finditer(f"{command}\n"):
         text = token[0]
         if token.lastgroup == "join":
-            if words:
+            # What follows a `$(…)` is the rest of a word or of a command, not a new one.
+            if words and after != ")":
                 yield Program([words[0].rpartition("/")[2], *words[1:]], after, stdin, outputs)
-            if words or not after:
+            if words or after in ("", ")"):
                 after = text
             words, outputs, stdin, redirect = [], [], "", ""
         elif token.lastgroup == "redirect":

@@ -7,6 +7,7 @@ from everlog.records import Step
 from everlog.sources.claude_code import tools
 from everlog.sources.claude_code.line import Call, State
 from everlog.sources.contract import Json
+from everlog.sources.fields import listed
 from everlog.sources.fingerprint import fingerprint
 
 _WHOLE_FILE = {
@@ -65,20 +66,24 @@ def _evidence(details: Json) -> Json:
     }
     if details.get("type") == "create":
         data["created"] = True
-    if hunks := [_changed_lines(hunk) for hunk in details.get("structuredPatch") or ()]:
+    hunks = [_changed_lines(hunk) for hunk in listed(details.get("structuredPatch"))]
+    if hunks and all(hunks):
         data["hunks"] = hunks
     return data
 
 
-def _changed_lines(hunk: Json) -> list[int]:
+def _changed_lines(hunk: Any) -> list[int] | None:
     """The first changed line, and how many lines stood and now stand there.
 
     The hunk's text is of no use: the client has turned its tabs into spaces.
     """
-    marks = "".join(line[:1] or " " for line in hunk["lines"]).replace("\\", "")
-    changed = marks.strip(" ")
-    first = hunk["oldStart"] + len(marks) - len(marks.lstrip(" "))
-    return [first, len(changed) - changed.count("+"), len(changed) - changed.count("-")]
+    match hunk:
+        case {"oldStart": int(start), "lines": list(lines)} if start > 0:
+            marks = "".join(str(line)[:1] or " " for line in lines).replace("\\", "")
+            changed = marks.strip(" ")
+            first = start + len(marks) - len(marks.lstrip(" "))
+            return [first, len(changed) - changed.count("+"), len(changed) - changed.count("-")]
+    return None
 
 
 def _follow_tasks(tasks: dict[str, tuple[str, str]], details: Json) -> bool:
@@ -90,9 +95,10 @@ def _follow_tasks(tasks: dict[str, tuple[str, str]], details: Json) -> bool:
             tasks.pop(str(id), None)
         case {"taskId": id, "statusChange": {"to": str(status)}} if str(id) in tasks:
             tasks[str(id)] = (status, tasks[str(id)][1])
-        case {"tasks": list(listed)}:
+        case {"tasks": list(every)}:
             tasks.clear()
-            tasks |= {str(t["id"]): (str(t.get("status")), str(t.get("subject"))) for t in listed}
+            for task in every:
+                _follow_tasks(tasks, {"task": task})
         case _:
             return False
     return True
