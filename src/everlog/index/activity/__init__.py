@@ -1,7 +1,7 @@
 """What tools did: the rows from which files, commits and episodes are reconstructed.
 
-A row depends on its own record alone, so records may arrive in any order. Calls meet their results
-only when they are read, in the view `activity`.
+Records may arrive in any order: calls meet their results only when they are read, in the view
+`activity`.
 """
 
 import hashlib
@@ -56,6 +56,8 @@ CREATE INDEX touches_by_file ON touches(file);
 """
 _SIGNS = {"plan": Shows.PLAN, "todo": Shows.TODO}
 _PIPE = re.compile(r" ?(?:2>&1|\|).*")
+_WORKS = (Does.WORKS | Does.OPENS_PULL).value
+_SHELL_TOOL = re.compile(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
 _POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 _ROOTED = re.compile(r"/|[A-Za-z]:/")
@@ -113,10 +115,14 @@ def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
 
 
 def _add_result(db: apsw.Connection, n: int, record: Record) -> None:
-    shows, errors = signs.of_result(record)
+    key = _key(record, record.call)
+    # Reading output is the slow part, and most of it comes from calls that only look.
+    does = db.execute("SELECT max(does & ?) FROM calls WHERE key = ?", (_WORKS, key)).get
+    matters = _SHELL_TOOL.search(record.tool or "") if does is None else does
+    shows, errors = signs.of_result(record, read_output=bool(matters))
     running = _RUNNING.search(record.text, 0, 2000) if shows & Shows.PENDING else None
     process = _key(record, running[1] if running else None)
-    row = (n, _key(record, record.call), micros(record.ts), shows, errors, process)
+    row = (n, key, micros(record.ts), shows, errors, process)
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
 
 

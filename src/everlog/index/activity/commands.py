@@ -2,6 +2,7 @@
 
 import re
 from enum import IntFlag
+from functools import lru_cache
 
 from everlog.index.activity.shell import Program, programs
 
@@ -52,6 +53,7 @@ _OPTION = re.compile(r"^--?[\w-]+=?")
 _NAME = re.compile(r"[a-z][a-z_\d+]*")
 
 
+@lru_cache(maxsize=512)
 def purpose(command: str) -> tuple[Does, str]:
     """What a command does, and the checks that it runs.
 

@@ -99,12 +99,12 @@ _CONFIRMS = re.compile(
 _OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
 
 
-def of_result(record: Record) -> tuple[Shows, str]:
+def of_result(record: Record, *, read_output: bool) -> tuple[Shows, str]:
     """What a command's output shows, and short hashes of its errors, to tell if they recur."""
     text, shows = record.text, Shows(0)
     if record.error:
         shows |= Shows.ERROR | (Shows.REFUSED if _REFUSED.search(text, 0, 200) else 0)
-    if record.path or shows & Shows.REFUSED:
+    if not read_output or shows & Shows.REFUSED:
         return shows, ""
     if _PENDING.search(text, 0, 2000):
         shows |= Shows.PENDING
