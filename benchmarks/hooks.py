@@ -23,6 +23,8 @@ from everlog.hooks import worker
 
 PLAIN = "Add a retry with backoff around the push, and cover it with a test."
 RECALLING = "Do you remember why we stopped creating shadow branches for each session?"
+DATED = "Fix the lint errors in the checkpoint code like last week."
+JAPANESE = "この前の shadow branch のバグを覚えてる？"
 PASTED = "It broke:\n" + "    rewind_test.go:88: error: reference not found in the store\n" * 200
 
 
@@ -88,6 +90,8 @@ def main() -> None:
             "prompt": (hook, event("UserPromptSubmit", prompt=PLAIN)),
             "prompt, as `everlog hook`": (script, event("UserPromptSubmit", prompt=PLAIN)),
             "prompt that recalls": (hook, event("UserPromptSubmit", prompt=RECALLING)),
+            "… by a time phrase": (hook, event("UserPromptSubmit", prompt=DATED)),
+            "… in Japanese": (hook, event("UserPromptSubmit", prompt=JAPANESE)),
             "prompt with an error": (hook, event("UserPromptSubmit", prompt=PASTED)),
             "turn end": (hook, event("Stop")),
         }

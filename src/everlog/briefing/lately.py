@@ -84,6 +84,7 @@ def catalogue(history: History, every: list[Mark]) -> Json:
         micros(history.moment) - SPOOL_SECONDS * _SECOND,
     )
     return {
+        "zone": str(history.moment.tzinfo),
         "folders": history.folders,
         "active": {history.project_of[place]: ts / _SECOND for place, ts in rows},
         "through": {name: ts / _SECOND for name, ts in through},

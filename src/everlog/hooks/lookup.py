@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _LINES = 4
 _WEAK_LINES = 2
-_CANDIDATES = 10
+_CANDIDATES = 8
 _LINE_LENGTH = 260
 
 
@@ -44,7 +44,13 @@ class Lookup(Memory):
     def remembered(self, question: str, event: Event, since: float | None) -> list[str]:
         """The best lines of dialogue, but for those that the session has seen `since` then."""
         answer = self.recall(
-            question, mode="words", order="rank", limit=_CANDIDATES, cwd=event.cwd, type="text"
+            question,
+            mode="words",
+            order="rank",
+            limit=_CANDIDATES,
+            cwd=event.cwd,
+            type="text",
+            episodes=False,
         )
 
         def is_new(hit: Hit) -> bool:

@@ -50,7 +50,8 @@ class Turn:
             self._start_over()
             # Gemini CLI loses context given at the start, and with it the first prompt.
             if self._settings.inject and event.client != "gemini-cli":
-                self._tell(spool.read(self._home), None)
+                spooled = spool.read(self._home)
+                self._tell(self._view(views.catalogue_path(self._home)), spooled, None)
         elif event.kind == "compacting":
             # Claude Code and Codex follow this with a start. Cursor is told at its next prompt.
             self._start_over()
@@ -73,19 +74,23 @@ class Turn:
             if dropped or "offset" not in self._told:
                 self._start_over()
             self._told["offset"] = offset
-        self._tell(spooled, said)
+        catalogue = self._view(views.catalogue_path(self._home))
+        self._tell(catalogue, spooled, said)
         self._ask_for_note()
         with failures.noted(self._home, where):
             if notice := known_errors.match(self._home, event.prompt, event.session):
                 self._context.append(quoting.fence(notice))
         if question := cues.question(event.prompt):
-            with failures.noted(self._home, where), self._lookup() as lookup:
+            # Looking the machine's zone up by name would take a tenth of the time allowed.
+            zone = self._settings.timezone or catalogue.get("zone")
+            with failures.noted(self._home, where), self._lookup(zone) as lookup:
                 if lines := lookup.remembered(question, event, self._told.get("since")):
                     self._context.append(quoting.fence("\n".join(lines)))
 
-    def _tell(self, spooled: list[Spooled], said: topics.Prompt | None) -> None:
+    def _tell(
+        self, catalogue: views.Json, spooled: list[Spooled], said: topics.Prompt | None
+    ) -> None:
         event, ts = self._event, self._moment.timestamp()
-        catalogue = self._view(views.catalogue_path(self._home))
         project = views.project_at(event.cwd, catalogue)
         synced = project == views.EVERYTHING or project in catalogue.get("folders", ())
         source = project if synced else views.GLOBAL
@@ -117,10 +122,10 @@ class Turn:
             view = views.read(path)
         return view
 
-    def _lookup(self) -> "Lookup":
+    def _lookup(self, zone: str | None = None) -> "Lookup":
         from everlog.hooks.lookup import Lookup
 
-        return Lookup(self._home)
+        return Lookup(self._home, zone)
 
     def _save(self) -> None:
         if self._told != self._saved:
