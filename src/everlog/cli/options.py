@@ -42,6 +42,7 @@ def filters(command: Command) -> Command:
         click.option("--since", metavar="TIME", help="From this date, time or phrase on."),
         click.option("--until", metavar="TIME", help="Up to this time, or through this period."),
         click.option("--project", metavar="NAME", help="A project's name or folder."),
+        click.option("--client", metavar="NAME", help="Such as claude-code, codex or chatgpt."),
         click.option("--session", metavar="ID", help="A session's id, or the start of it."),
         click.option("--actor", metavar="NAME", help="Who spoke: user, assistant, a tool's name."),
         click.option("--type", metavar="TYPE", help="text, thinking, action, result or meta."),

@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, TypedDict
 
 from everlog import when
-from everlog.errors import BadInput
+from everlog.errors import BadInput, NotFound
 from everlog.index import Index, projects
 from everlog.index.scope import Scope, session_number
 from everlog.recall.history import History
@@ -18,6 +18,7 @@ class Filters(TypedDict, total=False):
     since: Time | None  # from the start of this time or period
     until: Time | None  # up to this time, or to the end of this period
     project: str | None  # a name, a remote or a folder
+    client: str | None  # such as "codex"
     session: str | None  # an id, or the start of one
     actor: str | None
     type: str | None
@@ -26,7 +27,7 @@ class Filters(TypedDict, total=False):
 class Narrowed(NamedTuple):
     scope: Scope
     window: Window | None  # from `since` and `until`
-    history: History  # of the chosen project
+    history: History  # of the chosen project and client
 
 
 def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
@@ -35,6 +36,8 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
     scope = Scope()
     if project := filters.get("project"):
         scope = scope.among("place", projects.places(index, encodable(project)))
+    if client := filters.get("client"):
+        scope = scope.among("place", _places_of(index, encodable(client)))
     history = History(index, scope, now)
     if session := filters.get("session"):
         scope = scope.among("session", [session_number(index, encodable(session))])
@@ -58,6 +61,15 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
     else:
         end = max(period(now.date(), now, history).end, start)
     return Narrowed(scope, Window(start, end), history)
+
+
+def _places_of(index: Index, client: str) -> list[int]:
+    found = index.column("SELECT n FROM places WHERE client = ? COLLATE NOCASE", client.strip())
+    if not found:
+        raise NotFound(
+            f"Nothing comes from a client called {client!r}; `everlog stats` lists them."
+        )
+    return found
 
 
 def period(given: Time, now: datetime, history: History | None = None) -> Window:
