@@ -1,1 +1,1 @@
-"""The local viewer."""
+"""The viewer: pages over `Memory`, for one user's browser on this machine."""

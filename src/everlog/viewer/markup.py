@@ -1,0 +1,104 @@
+"""Stored text as HTML. All that comes in here has been through `veil.cover`."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from everlog.viewer.veil import STAND_IN
+
+_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_LINK = Markup('<a href="{}" rel="noreferrer" target="_blank">')
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_KEYWORDS = """and as assert async await break case catch class const continue def defer do done
+    elif else enum esac except export false False fi finally fn for from func function if import in
+    interface is let match mut new nil None not null or package pub raise range return struct switch
+    then throw true True try type use var while with yield"""
+# What most languages share. It only ever colours, so a wrong guess costs little.
+_SYNTAX = re.compile(
+    r"""(?P<comment>(?<!\S)(?:\#(?!\w)|//).*)"""
+    r"""|(?P<string>(?<!\w\w)(?:"(?:\\.|[^"\\\n]){0,400}"|'(?:\\.|[^'\\\n]){0,400}'))"""
+    r"|(?P<number>\b\d+(?:\.\d+)?\b)"
+    rf"|(?P<keyword>\b(?:{'|'.join(_KEYWORDS.split())})\b)"
+)
+_PROSE = ("", "md", "markdown", "txt", "text", "rst", "csv", "log", "diff", "console")
+
+
+def plain(text: str) -> Markup:
+    return escape(_TERMINAL_COLOUR.sub("", text))
+
+
+def code(text: str, language: str) -> Markup:
+    if language.lower() in _PROSE:
+        return escape(text)
+    return _wrapped(text, _SYNTAX, lambda m: f'<span class="{m.lastgroup}">{escape(m[0])}</span>')
+
+
+def highlighted(text: str, pattern: str | None) -> Markup:
+    if not pattern:
+        return plain(text)
+    # Stand-ins are matched first, so that no mark falls inside one.
+    either = re.compile(f"(?P<covered>{STAND_IN})|{pattern}", re.IGNORECASE)
+    text = _TERMINAL_COLOUR.sub("", text)
+    return _wrapped(text, either, lambda m: m["covered"] or f"<mark>{escape(m[0])}</mark>")
+
+
+def markdown(text: str, *, lines: bool = False) -> Markup:
+    """With `lines`, line breaks are kept, as in a message that someone typed."""
+    return Markup((_TYPED if lines else _WRITTEN).render(text))
+
+
+def sentence(text: str) -> Markup:
+    """Everlog's own words, whose only markup is `code`."""
+    return _wrapped(text, re.compile("`([^`\n]+)`"), lambda m: f"<code>{escape(m[1])}</code>")
+
+
+def _wrapped(text: str, pattern: re.Pattern[str], wrap: Callable[[re.Match[str]], str]) -> Markup:
+    parts, at = [], 0
+    for found in pattern.finditer(text):
+        parts += [escape(text[at : found.start()]), wrap(found)]
+        at = found.end()
+    return Markup("".join([*parts, escape(text[at:])]))
+
+
+def _fence(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    language = (tokens[i].info.split() or [""])[0]
+    return f"<pre><code>{code(tokens[i].content, language)}</code></pre>\n"
+
+
+def _address(token: Token, name: str) -> Markup:
+    """Only the web is linked: a relative address would lead into the viewer."""
+    address = str(token.attrs[name])
+    if _WEB.match(address) and not re.search(STAND_IN, address):
+        return _LINK.format(address)
+    return Markup('<a class="unlinked" title="{}">').format(address[:300])
+
+
+def _link(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    return str(_address(tokens[i], "href"))
+
+
+def _image(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """A link in its place, since loading an image would tell its host that it was read."""
+    return f"{_address(tokens[i], 'src')}[image: {escape(tokens[i].content)}]</a>"
+
+
+def _cell(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """Alignment as a class, since the content security policy allows no inline style."""
+    side = str(tokens[i].attrs.get("style", "left")).removeprefix("text-align:")
+    return f'<{tokens[i].tag} class="{side}">'
+
+
+def _parser(*, breaks: bool) -> MarkdownIt:
+    parser = MarkdownIt("js-default", {"html": False, "breaks": breaks})
+    parser.disable("reference")  # a definition would vanish from the page
+    rules = {"fence": _fence, "link_open": _link, "image": _image}
+    for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
+        parser.add_render_rule(name, rule)
+    return parser
+
+
+_WRITTEN, _TYPED = _parser(breaks=False), _parser(breaks=True)

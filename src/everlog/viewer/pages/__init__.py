@@ -1,0 +1,1 @@
+"""One function for each page: read from `Memory`, and hand the result to a template."""

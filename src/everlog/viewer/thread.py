@@ -1,0 +1,85 @@
+"""A page of records, arranged as a conversation is read."""
+
+from dataclasses import dataclass, field
+
+from everlog import secrets
+from everlog.index.activity import CHANGES
+from everlog.records import OWN_TYPES, Record
+from everlog.viewer import wording
+
+_GIST = 160  # characters
+_OWN = {"note": "Note", "mark": "Mark", "fact": "Fact", "tombstone": "Forgotten"}
+
+
+@dataclass
+class Item:
+    """A record with, if it is a call, its results; or a subagent with its own items."""
+
+    record: Record
+    results: list[Record] = field(default_factory=list)
+    inner: list["Item"] = field(default_factory=list)
+
+    @property
+    def said(self) -> bool:
+        return self.record.type in ("text", *OWN_TYPES) and not self.inner
+
+    @property
+    def failed(self) -> bool:
+        return any(record.error for record in (self.record, *self.results))
+
+    @property
+    def changes(self) -> bool:
+        return any(step.op in CHANGES for step in self.record.steps or ())
+
+    def holds(self, id: str | None) -> bool:
+        own = any(record.id == id for record in (self.record, *self.results))
+        return own or any(item.holds(id) for item in self.inner)
+
+
+def arrange(records: list[Record]) -> list[Item]:
+    """Subagents work side by side, so each is gathered where it first speaks."""
+    items: list[Item] = []
+    agents: dict[str, Item] = {}
+    calls: dict[tuple[str | None, str], Item] = {}
+    for record in records:
+        key = (record.agent, record.call or "")
+        if record.type == "result" and key in calls:
+            calls[key].results.append(record)
+            continue
+        if record.agent and record.agent not in agents:
+            items.append(agents.setdefault(record.agent, Item(record)))
+        item = Item(record)
+        (agents[record.agent].inner if record.agent else items).append(item)
+        if record.type == "action" and record.call:
+            calls[key] = item
+    return items
+
+
+def speaker(record: Record) -> str:
+    if record.type == "text":
+        return {"user": "You", "assistant": "Assistant"}.get(record.actor, record.actor)
+    if record.type == "action":
+        return record.tool or "Tool"
+    if record.type == "result":
+        return f"{record.actor} output"
+    return _OWN.get(record.type) or (record.kind or record.type).replace("-", " ").capitalize()
+
+
+def change(record: Record) -> str:
+    """What one of Everlog's own records did to a mark or a fact."""
+    data = record.data or {}
+    states = [name for name in ("flagged", "done") if data.get(name)]
+    return ", ".join(str(word) for word in (data.get("op"), data.get("priority"), *states) if word)
+
+
+def gist(record: Record) -> str:
+    """The one line that stands for a folded record, masked."""
+    steps = (record.steps or []) if record.type == "action" else []
+    if paths := dict.fromkeys(wording.below(s.path, record.cwd) for s in steps if s.path):
+        text = ", ".join(paths)
+    elif steps:
+        text = record.value(steps[0].text)
+    else:
+        text = record.text.removeprefix(f"{record.tool}\n")
+    line = " ".join(secrets.mask(text[:8000]).replace("**", "").split())
+    return line[:_GIST] + "…" * (len(line) > _GIST)

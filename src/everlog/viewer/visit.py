@@ -1,0 +1,126 @@
+"""One request: its values, and the way from a template to a safe page."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, tzinfo
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import jinja2
+from jinja2.runtime import Context
+from markupsafe import Markup, escape
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from everlog import secrets
+from everlog.errors import BadInput
+from everlog.forensics.episodes import gist
+from everlog.index import activity, projects
+from everlog.memory import Memory
+from everlog.recall.filters import Filters
+from everlog.viewer import listing, markup, thread, veil, wording
+from everlog.when import Window
+
+
+class Visit:
+    def __init__(
+        self, memory: Memory, path: str, values: Mapping[str, str], parts: Mapping[str, str]
+    ) -> None:
+        """`values` come from the query or the form, and `parts` from the path."""
+        self.memory, self.path, self.values = memory, path, values
+        self.id = parts.get("id", "")
+        self.project, self.client = self.get("project") or None, self.get("client") or None
+        self.filters: Filters = {"project": self.project, "client": self.client}
+
+    def get(self, name: str) -> str:
+        return self.values.get(name, "").strip()
+
+    def number(self, name: str, default: int = 0) -> int:
+        if not re.fullmatch(r"[0-9]{0,9}", given := self.get(name)):
+            raise BadInput(f"The {name} must be a whole number of up to nine digits.")
+        return int(given or default)
+
+    def here(self, **changes: object) -> Markup:
+        """This page's address, with some values changed."""
+        return link(self.path, **{**self.values, **changes})
+
+    def to(self, where: str, /, **values: object) -> Markup:
+        """Another page's address, under the same filters."""
+        return link(where, **{**self.filters, **values})
+
+    @cached_property
+    def choices(self) -> tuple[dict[str, str], list[str]]:
+        found = self.memory.choices()
+        return wording.project_names(found.projects), found.clients
+
+    def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        return _render(template, status, visit=self, zone=self.memory.zone, **values)
+
+    def redirect(self, address: Markup) -> Response:
+        return RedirectResponse(address.replace("&amp;", "&"), 303)
+
+
+def link(where: str, /, **values: object) -> Markup:
+    """As markup, since an address that was masked would lead nowhere."""
+    query = urlencode({name: value for name, value in values.items() if value}, safe="/")
+    return escape(quote(where) + f"?{query}" * bool(query))
+
+
+def failure(status: int, message: str) -> Response:
+    return _render("failure.html", status, visit=None, code=status, message=message)
+
+
+def _render(template: str, status: int, /, **values: Any) -> Response:
+    return HTMLResponse(veil.finish(_TEMPLATES.get_template(template).render(values)), status)
+
+
+@jinja2.pass_context  # which also keeps Jinja from applying it to a template's own text
+def _covered(_: Context, value: object) -> object:
+    """Every string that a template prints, so that no page can leak a secret by omission."""
+    return veil.cover(value) if type(value) is str else value
+
+
+@jinja2.pass_context
+def _local(context: Context, value: datetime | Window) -> datetime | Window:
+    zone: tzinfo = context["zone"]
+    if isinstance(value, datetime):
+        return value.astimezone(zone)
+    return Window(value.start.astimezone(zone), value.end.astimezone(zone))
+
+
+def _start(text: str, length: int) -> str:
+    return veil.cover(text, 0, length) + "…" * (len(text) > length)
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("everlog.viewer"),
+    autoescape=True,
+    finalize=_covered,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {"link": link, "Window": Window, "step_listing": listing.of_step}
+_TEMPLATES.filters |= {
+    "below": wording.below,
+    "change": thread.change,
+    "client": wording.client,
+    "code": markup.code,
+    "counted": wording.count,
+    "day": wording.day,
+    "ending": lambda outcome, passed: markup.plain(veil.cover(gist(outcome, passed=passed))),
+    "full": activity.full_path,
+    "gist": thread.gist,
+    "local": _local,
+    "markdown": markup.markdown,
+    "masked": secrets.mask,  # for a title or an option, which can hold no button
+    "moment": wording.moment,
+    "name": wording.name,
+    "plain": markup.plain,
+    "project": projects.name,
+    "sentence": lambda text: markup.sentence(veil.cover(text)),
+    "speaker": thread.speaker,
+    "start": _start,
+    "window": wording.window,
+}

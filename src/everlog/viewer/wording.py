@@ -1,0 +1,65 @@
+"""Times, names and counts as the pages say them."""
+
+import re
+from collections import Counter
+from datetime import date, datetime, time, timedelta
+
+from everlog.records import EPOCH
+from everlog.when import Window
+
+_CLIENTS = {
+    "aider": "Aider",
+    "chatgpt": "ChatGPT",
+    "claude-ai": "Claude.ai",
+    "claude-code": "Claude Code",
+    "codex": "Codex",
+    "cursor": "Cursor",
+    "everlog": "Everlog",
+    "gemini-cli": "Gemini CLI",
+}
+
+
+def client(name: str) -> str:
+    return _CLIENTS.get(name, name)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def day(value: date) -> str:
+    return f"{value:%a} {value.day} {value:%b %Y}"
+
+
+def moment(value: datetime) -> str:
+    return f"{day(value)}, {value:%H:%M}"
+
+
+def window(value: Window) -> str:
+    start, end = value
+    if start == EPOCH:
+        return f"before {moment(end)}"
+    if start.time() == end.time() == time() and start != end:
+        last = end - timedelta(days=1)
+        return day(start) + f" through {day(last)}" * (last != start)
+    if end - start < timedelta(minutes=1):
+        return moment(start)
+    return f"{moment(start)} to {f'{end:%H:%M}' if end.date() == start.date() else moment(end)}"
+
+
+def name(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path
+
+
+def below(path: str, root: str | None) -> str:
+    return path[len(root) + 1 :] if root and path.startswith((f"{root}/", f"{root}\\")) else path
+
+
+def project_names(roots: list[str]) -> dict[str, str]:
+    """Each root's name, in order, with its parent where another has the same."""
+    taken = Counter(map(name, roots))
+    names = {
+        root: name(root) + f" ({root.rpartition('/')[0]})" * (taken[name(root)] > 1)
+        for root in roots
+    }
+    return dict(sorted(names.items(), key=lambda item: item[1].casefold()))
