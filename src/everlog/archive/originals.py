@@ -108,7 +108,7 @@ def pack(note: Note, data: bytes) -> bytes:
         size = reuse.at + reuse.length
     # The standard encoder, because a file name need not be valid Unicode.
     text = json.dumps(msgspec.to_builtins(note), separators=(",", ":")).encode()
-    compressor = zstandard.ZstdCompressor(level=6, write_checksum=True)
+    compressor = zstandard.ZstdCompressor(level=3, write_checksum=True)
     frame = compressor.compress(b"".join([*kept, data[size:]]))
     skippable = _HEAD_SIZE - _UNCOUNTED + len(text)
     fields = _FIELDS.pack(_MAGIC, skippable, len(frame), zlib.crc32(text + frame))

@@ -13,7 +13,7 @@ from everlog.sources.contract import Adapter
 
 _HEAD_BYTES = 64 << 10
 _ENTRIES = 200
-_SEARCHED_MB = 256  # room for an entry of the longest kind
+_SEARCHED_BYTES = 256 << 20  # room for an entry of the longest kind
 # A title, a fence or a torn line may come first. JSON further down is an example in some text.
 _LEAD = rb"(?:\s*+[^\n]*+\n){0,3}?\s*+"
 _SHAPES = {
@@ -39,7 +39,9 @@ def examine(source: SourceFile) -> Examined | None:
     with source.reading():
         cwd = found.adapter.workspace(Path(source.path))
     named = (
-        cwd for data in islice(source.chunks(1 << 20), 8) for cwd in found.adapter.folders(data)
+        cwd
+        for data in islice(source.chunks(_HEAD_BYTES), 128)
+        for cwd in found.adapter.folders(data)
     )
     return found._replace(cwd=cwd or next(named, None))
 
@@ -61,7 +63,7 @@ def _recognise(source: SourceFile) -> Examined | None:
 
 def _takers(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:
     """The adapters that know one of the file's first entries."""
-    chunks = islice(source.chunks(1 << 20), _SEARCHED_MB)
+    chunks = islice(source.chunks(_HEAD_BYTES), _SEARCHED_BYTES // _HEAD_BYTES)
     for data in islice(layouts.cut(chunks, layout), _ENTRIES):
         for entry in layouts.entries(data, layout):
             if isinstance(entry, dict):
