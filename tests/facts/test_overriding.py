@@ -20,6 +20,8 @@ STACK = "We use FastAPI with Pydantic v2, and auth lives in src/auth/"
         ("I'm vegetarian.", "I'm not vegetarian anymore.", None),
         ("I keep my passport in the desk.", "I keep my passport in the safe.", None),
         ("I see Dr. Lang every two weeks.", "I see Dr. Lang every week.", None),
+        ("I have 80 subscribers.", "My subscriber count is 95.", None),
+        ("I swim on Mondays and Fridays.", "I swim four times a week.", None),
         ("I have two cats.", "I have three cats now.", None),
         ("My favourite colour is blue.", "My favourite colour is green.", None),
         ("My sister lives in Denver.", "My sister moved to Austin.", None),

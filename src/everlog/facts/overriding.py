@@ -24,7 +24,10 @@ class Pair:
         self._shares = share(one, other), share(other, one)
         self._close = math.sqrt(math.prod(self._shares))
         self._renamed = bool(new.names - old.terms and old.names - new.terms)
-        self._units = new.units & old.units
+        # A bare figure counts what the other's does: "my follower count is 90", "80 followers".
+        self._units = (
+            (new.units or self._said) & (old.units or self._held) & (new.units | old.units)
+        )
         # The sorts of value in which they differ. Twelve stamps and five books do not.
         self._differ = sorts(self._said - self._held) & sorts(self._held - self._said)
         if new.units and old.units and not self._units:

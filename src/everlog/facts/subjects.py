@@ -144,4 +144,7 @@ def _terms(text: str) -> tuple[set[str], set[str], set[str]]:
                 counting = 0
             elif counting:
                 counting -= 1
+    if (days := sum(term[0] == "@" for term in terms)) > 1:  # as good as "three times a week"
+        terms.add(f"#{days}")
+        units.add("time")
     return terms, names, units

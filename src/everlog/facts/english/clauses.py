@@ -19,7 +19,7 @@ _QUESTION = r"""(?:(?:can|could|would|will|do|does|did|have|is|are|should|shall)
     | what's\b | any (?:tips|ideas?|suggestions|recommendations|advice)\b | right\?)"""
 _JOINT = pattern(
     rf"""(?P<question>(?:,|(?<=\))) (?:(?:and|but|so) )?(?={_QUESTION}))
-    | (?P<given>,? (?:considering|given) (?:that )?(?=(?:i|we)\b))
+    | (?P<given>,? (?:considering|given) (?:that )?(?=(?:i|we)\b)|, since (?=i've ))
     | (?P<reason>,? (?=(?:because|so that) )|, (?=since |that's why ))
     | (?P<aside>, (?=(?:which|who|where|especially|although|though|as it|as i)\b))
     | ,? (?:and|but|so) (?={_SUBJECT})
@@ -49,6 +49,7 @@ _ADDS = pattern(
     rf"""\d | " | \w/\w | (?<=[a-z] )(?!I\b)[A-Z] | \b(?:not|only|except|unless|{NUMBER})\b
     | \b(?:ago|last \w+)\b"""
 )
+_BARE_FIGURE = re.compile(r"(?:i|we)\b[a-z' ]{1,30}\d[\d,.]*(?: now| so far)?\W*")
 _NAME = re.compile(r" [A-Z]")
 _LIST_JOINT = re.compile(r",? (?=(?:with|and) [A-Z])|, (?=[A-Z])")
 
@@ -72,6 +73,8 @@ def split(sentence: str) -> list[Clause]:
             adjacent = adjacent and (joint == "reason" or bool(_ADDS.search(sentence, start, end)))
             if adjacent:
                 clauses[-1] = clauses[-1]._replace(end=end)
+        elif adjacent and _BARE_FIGURE.fullmatch(lower, start, end):
+            clauses[-1] = clauses[-1]._replace(end=end)
         elif start < end:
             clauses.append(Clause(start, end, lower[begin:start]))
             adjacent = True
