@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 import simsimd
@@ -132,9 +131,3 @@ class Closeness:
             return np.empty(0, np.float32)
         found = simsimd.cdist(self._probe, rows, metric="cosine", out_dtype="float32")
         return np.asarray(found, np.float32).ravel()
-
-
-def embed(index: Index, embedder: Any, lock: Any, progress: Any, limit: int | None) -> int:
-    from everlog.index.embedding import Embedding
-
-    return Embedding(index, embedder, lock).turns(progress, limit)

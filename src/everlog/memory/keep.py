@@ -8,30 +8,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 import apsw
-import msgspec
 
-from everlog import config, export, models
-from everlog.index import blocks, update
+from everlog import config, export
+from everlog.index import update
 from everlog.index.browse import Stats
 from everlog.index.update import Progress
 from everlog.memory import check
 from everlog.memory.base import StrPath
 from everlog.memory.find import Finding
 from everlog.recall.filters import Filters
-from everlog.recall.layers import mostly_not_english
 from everlog.records import SAID_TYPES, Record
 
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
     from everlog.ingest.exclusions import Exclusions
     from everlog.ingest.report import Report
-
-
-class Embedded(msgspec.Struct):
-    embedded: int  # turns, in this run
-    waiting: int
-    model: str
-    notices: list[str]
 
 
 class Keeping(Finding):
@@ -92,33 +83,6 @@ class Keeping(Finding):
         return self._record(
             type, text, role=role, session=session, ts=ts, actor=actor, model=model, cwd=cwd
         )
-
-    def embed(
-        self,
-        model: str | None = None,
-        *,
-        limit: int | None = None,
-        reranker: bool = False,
-        progress: Progress | None = None,
-    ) -> Embedded:
-        """Catch the vectors up, newest turn first. The only call that may download anything."""
-        from everlog.index import vectors
-
-        with self._reading():
-            stored = blocks.model(self._index)
-            name = model or self._config.model.embedder or (stored[0] if stored else "default")
-            embedder = self._layers.embedder(name, fetch=True)
-            if reranker:
-                self._layers.reranker(fetch=True)
-            notices = []
-            if embedder.name == models.DEFAULT_EMBEDDER and mostly_not_english(self._index):
-                notices.append(
-                    "This history is largely not in English: "
-                    "`everlog embed --model multilingual` will suit it better."
-                )
-        with self._guarded():
-            done = vectors.embed(self._index, embedder, self._archive.lock, progress, limit)
-            return Embedded(done, blocks.waiting(self._index), embedder.name, notices)
 
     def restore(self, to: StrPath) -> "Restored":
         """Write every ingested file below `to`, byte for byte. Overwrites nothing."""

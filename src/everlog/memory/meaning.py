@@ -1,10 +1,22 @@
 """Keep the vectors current."""
 
+import msgspec
+
+from everlog import models
+from everlog.index import blocks
 from everlog.index.update import Progress
-from everlog.memory.keep import Embedded, Keeping
+from everlog.memory.base import Base
+from everlog.recall.layers import mostly_not_english
 
 
-class Meaning(Keeping):
+class Embedded(msgspec.Struct):
+    embedded: int  # turns, in this run
+    waiting: int
+    model: str
+    notices: list[str]
+
+
+class Meaning(Base):
     def embed(
         self,
         model: str | None = None,
@@ -13,12 +25,25 @@ class Meaning(Keeping):
         reranker: bool = False,
         progress: Progress | None = None,
     ) -> Embedded:
+        """Catch the vectors up, newest turn first. The only call that may download anything."""
         from everlog.forensics import episodes
         from everlog.index.embedding import Embedding
 
-        done = super().embed(model, limit=limit, reranker=reranker, progress=progress)
-        if not done.waiting:
-            with self._guarded():
-                embedder = self._layers.embedder(done.model)
-                Embedding(self._index, embedder, self._archive.lock).highlights(episodes.passages)
-        return done
+        with self._reading():
+            stored = blocks.model(self._index)
+            name = model or self._config.model.embedder or (stored[0] if stored else "default")
+            embedder = self._layers.embedder(name, fetch=True)
+            if reranker:
+                self._layers.reranker(fetch=True)
+            notices = []
+            if embedder.name == models.DEFAULT_EMBEDDER and mostly_not_english(self._index):
+                notices.append(
+                    "This history is largely not in English: "
+                    "`everlog embed --model multilingual` will suit it better."
+                )
+        with self._guarded():
+            embedding = Embedding(self._index, embedder, self._archive.lock)
+            done = embedding.turns(progress, limit)
+            if not blocks.waiting(self._index):
+                embedding.highlights(episodes.passages)
+            return Embedded(done, blocks.waiting(self._index), embedder.name, notices)
