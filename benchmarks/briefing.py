@@ -24,6 +24,7 @@ import measure
 from everlog import Memory
 
 COMMITTED = re.compile(r"\[[^\]\n]+ ([0-9a-f]{7,40})\] [^\n]*\n(?: \w+: .*\n)* \d+ files? changed")
+CALL = re.compile(rb"\b(?:toolu|call)_\w{16,}")
 NOT_TYPED = ("<", "[Request interrupted", "This session is being continued", "Caveat:")
 LINES = {"branch": "- Branch: ", "commit": "## Commits", "request": "- Last request"}
 
@@ -36,7 +37,7 @@ class Line(NamedTuple):
 
 
 def read(path: Path) -> Iterator[Line]:
-    folder, subagent = None, False
+    folder, subagent, scratch = None, False, set()
     for data in path.read_bytes().splitlines(keepends=True):
         try:
             entry = json.loads(data)
@@ -51,6 +52,11 @@ def read(path: Path) -> Iterator[Line]:
         # Codex writes a subagent's task in the user's name.
         if subagent := subagent or "subagent" in str(payload.get("source")):
             says.pop("request", None)
+        # A commit in a throwaway repository is not the project's.
+        calls = set(CALL.findall(data))
+        scratch |= calls if b"cd /tmp" in data else set()
+        if calls & scratch:
+            says.pop("commit", None)
         yield Line(data, ts, folder, says)
 
 

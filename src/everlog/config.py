@@ -15,22 +15,27 @@ class ModelSettings(msgspec.Struct, frozen=True):
     embedder: str | None = None
 
 
-class CaptureSettings(msgspec.Struct, frozen=True):
+# A misspelt key in these two must not pass for "capture and inject everything".
+class CaptureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()  # projects, by folder or name, that are never captured
+
+
+class InjectSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    enabled: bool = True
 
 
 class ProjectSettings(msgspec.Struct, frozen=True):
     moved: dict[str, str] = {}  # a project's old folder, and where it is now
 
 
-class InjectSettings(msgspec.Struct, frozen=True):
-    enabled: bool = True
-
-
 class BriefingSettings(msgspec.Struct, frozen=True):
     bytes: int = 6000
     handoff_at: float = 0.7  # the share of the context window at which a note is asked for
     context_window: int | None = None  # in tokens, where the transcript does not say
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.handoff_at <= 1:
+            raise ValueError("`handoff_at` must be a share from 0 to 1, such as 0.7")
 
 
 class LanguageModelSettings(msgspec.Struct, frozen=True):

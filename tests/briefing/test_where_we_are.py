@@ -20,6 +20,11 @@ from everlog.briefing import headline
             "why does checkout crash?",
         ),
         (
+            "<command-name>/review</command-name>\n<command-args>the tax module</command-args>",
+            "/review the tax module",
+        ),
+        ("<command-name>/model</command-name>\n<command-args>opus</command-args>", ""),
+        (
             "Implement the following plan:\n\n# Split billing module\n\nMany words explain each "
             "reason behind every single separate step taken today.",
             "Split billing module",

@@ -69,8 +69,12 @@ def test_a_silent_stdin_ends_at_the_deadline(machine):
     assert "no answer within" in machine.failures()[0]["error"]
 
 
-def test_a_broken_config_is_named_and_nothing_is_spooled(machine):
-    machine.configure("[capture\nexclude = shop")
+@pytest.mark.parametrize(
+    "text",
+    ["[capture\nexclude = shop", "[capture]\nexlude = ['shop']", "[briefing]\nhandoff_at = 70"],
+)
+def test_a_broken_config_is_named_and_nothing_is_spooled(machine, text):
+    machine.configure(text)
     assert machine.prompt("The merger closes in March.") == ""
     assert "config.toml" in machine.failures()[0]["error"]
     assert not list(machine.home.glob("views/spool/*"))

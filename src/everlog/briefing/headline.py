@@ -53,8 +53,8 @@ _LEAD_IN = re.compile(
 _APPENDED = "If you need specific details from before exiting plan mode"
 _TERMINAL = tuple("⏺⎿❯•✓✗●$+@│├└")
 _TRACE = re.compile(r'\w:\d+:|^File "|^at \S+ \(|^Traceback|^\[?\d[\d/:-]{7}')
-_CODE = re.compile(r"```.*?(?:```|\Z)|<(system-reminder|command-message)>.*?</\1>", re.DOTALL)
-_TAG = re.compile(r"</?(?:command-\w+|user_query)>")
+_SETTINGS = ("/model ", "/effort ", "/config ", "/rename ", "/theme ", "/permissions ", "/add-dir ")
+_CODE = re.compile(r"```.*?(?:```|\Z)|<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _SENTENCES = re.compile(r"\n|(?<=[^\d.][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=。)|(?<=！)|(?<=？)")
 _CLAUSES = re.compile(r"[,;:]\s+|\s+(?:--?|—)\s+|\.\.\.\s+|、")
 _BULLET = re.compile(r"^(?:[-*>#]+|\d+[.)])\s+")
@@ -86,14 +86,32 @@ def every(message: str) -> list[Headline]:
 
 def sentences(message: str) -> list[str]:
     """The masked prose at a message's start and end, which is where people put their point."""
+    if is_setting(message):
+        return []
     text = secrets.mask(message[:_MASKED])
     if len(message) > _MASKED:
         text = text[:_HEAD]
-    text = _TAG.sub("\n", _CODE.sub("\n", text.partition(_APPENDED)[0]))
+    text = _CODE.sub("\n", as_typed(text))
     head, tail = text[:_HEAD], text[_HEAD:][-_TAIL:].partition("\n")[2]
     parts = _SENTENCES.split(f"{head}\n{tail}")
     found = [_BULLET.sub("", " ".join(part.split())) for part in parts if part.strip()]
     return found if len(found) <= _MOST_SENTENCES else found[: _MOST_SENTENCES - 5] + found[-5:]
+
+
+def as_typed(message: str) -> str:
+    """Without what Claude Code adds to a slash command or to an approved plan."""
+    if message.startswith("<command-"):
+        name, arguments = (
+            message.partition(f"<command-{tag}>")[2].partition(f"</command-{tag}>")[0]
+            for tag in ("name", "args")
+        )
+        return f"{name} {arguments}"
+    return message.partition(_APPENDED)[0]
+
+
+def is_setting(message: str) -> bool:
+    """A command to the client, which asks nothing of the assistant."""
+    return as_typed(message[:500]).startswith(_SETTINGS)
 
 
 def weigh(text: str) -> float:

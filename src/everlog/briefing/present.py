@@ -87,7 +87,8 @@ class Present:
     def _exchange(self) -> Iterator[Piece]:
         history = self._history
         scope = history.scope(self._project)
-        asked = [r for r in history.latest(prompts(scope), 12) if not r.abandoned]
+        latest = history.latest(prompts(scope), 12)
+        asked = [r for r in latest if not r.abandoned and not headline.is_setting(r.text)]
         if not asked:
             return
         last = asked[0]
@@ -182,7 +183,7 @@ class Present:
 
 
 def _request(record: Record) -> str:
-    return plain(record.text, 240)
+    return plain(headline.as_typed(record.text), 240)
 
 
 def _attempt(attempt: Attempt) -> str | None:
