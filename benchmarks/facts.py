@@ -2,7 +2,8 @@
 
     python benchmarks/facts.py [--longmemeval PATH] [--transcripts PATH] [--only PART] [--show]
 
-The cues were tuned on LongMemEval's questions at even positions, so the odd ones are held out.
+The cues were tuned on the shared questions at even positions, then mended on misses among the odd
+ones and on all shared transcripts. Only other data gives a held-out figure.
 """
 
 import argparse
@@ -122,7 +123,7 @@ def gate(questions, folder, show):
     }
     columns = (*halves, halves[0] + halves[1])
     measure.table(
-        ["LongMemEval-S", "Tuned on", "Held out", "All", "Target"],
+        ["LongMemEval-S", "Even questions", "Odd questions", "All", "Target"],
         (
             [name, *(share(counts, part, whole) for counts in columns), target]
             for name, (part, whole, target) in measures.items()
