@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 ORIGINALS = ("originalFile", "originalFileContents")
 _STAMP = re.compile(r"\d{4}-.*Z$")
 _CONFIRMATION = re.compile(
-    r"^\[[^\]\n]+ ([0-9a-f]{7,40})\] .*\n(?: \w+: .*\n)* \d+ files? ch", re.M
+    r"^\[[^\]\n]+ ([0-9a-f]{7,40})\] .*(\n(?: \w+: .*\n)* \d+ files? ch)?", re.M
 )
 
 
@@ -43,12 +43,20 @@ def entries(file: Path) -> Iterator[dict[str, Any]]:
             yield entry
 
 
+def _unwrapped(entry: dict[str, Any]) -> dict[str, Any]:
+    """Some versions keep a subagent's messages inside progress lines."""
+    match entry:
+        case {"data": {"type": "agent_progress", "message": dict(inner)}}:
+            return inner | {"sessionId": entry.get("sessionId")}
+    return entry
+
+
 def exchanges(folder: Path) -> Iterator[Exchange]:
     """Each tool call with its result, once, however many forks have copied it."""
     seen = set()
     for file in sorted(folder.rglob("*.jsonl")):
         calls = {}
-        for entry in entries(file):
+        for entry in map(_unwrapped, entries(file)):
             match entry:
                 case {"message": {"content": list(blocks)}, "timestamp": str(stamp)} if (
                     _STAMP.match(stamp)
@@ -102,8 +110,13 @@ def _edited(text: str, edit: dict[str, Any]) -> str:
 
 
 def confirmed_commits(folder: Path) -> set[str]:
-    shell = (call for call in exchanges(folder) if call.tool == "Bash")
-    return {hash for call in shell for hash in _CONFIRMATION.findall(call.output)}
+    """A merge prints no totals, and a script does not show that it runs `git commit`."""
+    return {
+        hash
+        for call in exchanges(folder)
+        for hash, totals in _CONFIRMATION.findall(call.output)
+        if call.tool == "Bash" and (totals or re.search(r"git .*commit", call.input["command"]))
+    }
 
 
 def blank(source: Path, target: Path, names: tuple[str, ...]) -> None:

@@ -40,7 +40,8 @@ def latest(
     """Those with this hash, or with these words in the message or branch; the latest first."""
     scope = scope.where(
         f"""r.n IN (SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d} UNION
-            SELECT c.n FROM results JOIN calls c USING (key) WHERE shows & {Shows.COMMIT:d})
+            SELECT c.n FROM results CROSS JOIN calls c USING (key)
+            WHERE shows & {Shows.COMMIT:d})
         AND result AND NOT shows & {Shows.REFUSED:d}"""
     )
     if not everything:

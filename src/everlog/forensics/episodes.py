@@ -60,7 +60,7 @@ def latest(index: Index, scope: Scope, until: int = calls.END) -> Iterator[Threa
         while waiting and waiting[-1].ts > last:
             yield waiting.pop()
         found = threads.follow(index, session, until)
-        inside = set(scope.among("n", [thread.problem for thread in found]).select(index))
+        inside = found and scope.among("n", [thread.problem for thread in found]).select(index)
         waiting += [thread for thread in found if thread.problem in inside]
         waiting.sort(key=lambda thread: thread.ts)
     yield from reversed(waiting)
@@ -83,8 +83,9 @@ def find(
 
 def containing(index: Index, rows: Iterable[int], until: int = calls.END) -> dict[int, Episode]:
     """The episode of each of these records that is part of one, by row number."""
-    wanted = set(rows)
-    sessions = index.column(f"SELECT DISTINCT session FROM records WHERE n IN {numbers(wanted)}")
+    if not (wanted := set(rows)):
+        return {}
+    sessions = set(index.column(f"SELECT session FROM records WHERE n IN {numbers(wanted)}"))
     found: dict[int, Episode] = {}
     for session in sessions:
         # An edit may answer two problems. It goes to the later one.

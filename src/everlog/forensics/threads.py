@@ -104,6 +104,8 @@ def _look_ahead(index: Index, thread: Thread, failure: Call, until: int) -> None
         WHERE ts <= ? ORDER BY ts LIMIT {_LATER_SESSIONS}""",
         *(failure.done, thread.session, failure.place, until),
     )
+    if not sessions:
+        return
     scope = Scope().among("session", sessions)
     scope = scope.where(
         "ts > ? AND done <= ? AND checks != '' AND result AND NOT shows & ?",
