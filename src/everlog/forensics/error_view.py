@@ -9,7 +9,7 @@ from everlog import secrets
 from everlog.archive import disk
 from everlog.forensics import episodes, known_errors
 from everlog.forensics.episodes import Episode
-from everlog.index import Index
+from everlog.index import Index, projects
 from everlog.index.activity import signs
 from everlog.index.scope import Scope
 
@@ -45,7 +45,7 @@ def _signatures(episode: Episode) -> Iterator[str]:
 def _notice(index: Index, episode: Episode) -> str:
     """It quotes no output, which must never reach a model unasked."""
     record = episode.problem
-    folder = re.split(r"[/\\]", record.repo or record.cwd or "")[-1]
+    folder = projects.folder(record.repo or record.cwd or "").rpartition("/")[2]
     where = f" in {_plain(folder)}" if folder else ""
     end = "it was left open"
     if episode.fix:
