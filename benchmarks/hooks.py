@@ -90,7 +90,7 @@ def main() -> None:
             "prompt": (hook, event("UserPromptSubmit", prompt=PLAIN)),
             "prompt, as `everlog hook`": (script, event("UserPromptSubmit", prompt=PLAIN)),
             "prompt that recalls": (hook, event("UserPromptSubmit", prompt=RECALLING)),
-            "… by a time phrase": (hook, event("UserPromptSubmit", prompt=DATED)),
+            "… in a time that must be widened": (hook, event("UserPromptSubmit", prompt=DATED)),
             "… in Japanese": (hook, event("UserPromptSubmit", prompt=JAPANESE)),
             "prompt with an error": (hook, event("UserPromptSubmit", prompt=PASTED)),
             "turn end": (hook, event("Stop")),

@@ -30,7 +30,7 @@ _CUES = {
     "correction": (
         "no, |nope, |no wait|wait, |actually, |correction|i meant|i said|i told you|scratch that|"
         "that's wrong|that is wrong|that's not |not what i|my mistake|i was wrong|"
-        "違う|違います|ではなく|じゃなくて|訂正|やっぱり"
+        "いや、|違う、|違います、|それは違|そうではなく|そうじゃな|訂正|間違えました|やっぱりやめ"
     ),
     "decision": (
         "we decided|i decided|i've decided|we've decided|we have decided|decided to|decided on|"

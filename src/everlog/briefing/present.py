@@ -49,7 +49,8 @@ class Present:
         for fact in facts:
             place = before[fact.scope]
             before[fact.scope] += 1
-            text = f"- {plain(fact.text, 240)} ({self._day(fact.ts)}) {cited(fact.record)}"
+            who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
+            text = f"- {who}{plain(fact.text, 240)} ({self._day(fact.ts)}) {cited(fact.record)}"
             # Pinned and global facts are promised to every briefing.
             rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
             yield Piece(rank, "Standing facts", "", text)
