@@ -71,6 +71,7 @@ CREATE TABLE stems(stem TEXT PRIMARY KEY, turns INT) WITHOUT ROWID;
 -- Dialogue has a table of its own, so that tool output does not drown its word counts.
 CREATE VIRTUAL TABLE talk USING {_WORDS};
 CREATE VIRTUAL TABLE work USING {_WORDS};
+INSERT INTO work(work, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
 -- Every word, unstemmed: literal search looks here for the words that hold a fragment.
 CREATE TABLE vocabulary(word TEXT PRIMARY KEY) WITHOUT ROWID;
 

@@ -10,6 +10,7 @@ from everlog.records import Record, micros
 # A turn's traits, as bits: it asks something, or it holds a date, a name or a number.
 ASKS, DATE, NAME, NUMBER = 1, 2, 4, 8
 _SIGNS = {NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]"), NUMBER: re.compile(r"\d")}
+_LONGEST = 1 << 20  # bytes. Ranking counts no words beyond this; the full-text table has them.
 _RECENT = 4  # a word is new unless one of so many turns before has it
 
 
@@ -21,7 +22,8 @@ class Turns:
         self._changed: dict[int, int] = {}  # the earliest changed turn's time, by session
         self._stems = Counter[str]()
 
-    def add(self, n: int, record: Record, session: int, place: int, said: list[str]) -> None:
+    def add(self, n: int, record: Record, session: int, place: int, folded: bytes) -> None:
+        said = folded[:_LONGEST].decode(errors="ignore").split()
         ts, actor, stems = micros(record.ts), record.actor.casefold(), words.stems(said)
         dates = when.mentions(record.text, record.ts.astimezone(self._index.zone))
         traits = ASKS * any(mark in record.text[-200:] for mark in "?？") + DATE * bool(dates)

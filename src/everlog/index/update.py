@@ -124,7 +124,8 @@ class _Batch:
     def __init__(self, index: Index) -> None:
         self.index, self.db = index, index.db
         self.size = 0
-        self._vocabulary: set[bytes] = set()
+        # Written last, because many kinds of statement make FTS5 flush what it holds in memory.
+        self._folded: dict[str, dict[int, bytes]] = {"talk": {}, "work": {}}
         self._places: dict[tuple[str | None, ...], tuple[int, int]] = {}
         self._turns = Turns(index)
 
@@ -145,11 +146,15 @@ class _Batch:
         return self.size < _COMMIT_BYTES
 
     def finish(self) -> None:
-        self.db.executemany(
-            "INSERT OR IGNORE INTO vocabulary VALUES (?)",
-            ((word.decode(),) for word in sorted(self._vocabulary)),
-        )
         self._turns.finish()
+        texts = [text for table in self._folded.values() for text in table.values()]
+        self.db.executemany(
+            "INSERT OR IGNORE INTO vocabulary VALUES (CAST(? AS TEXT))",
+            zip(sorted(words.distinct(b" ".join(set(texts))))),
+        )
+        for table, rows in self._folded.items():
+            insert = f"INSERT INTO {table}(rowid, text) VALUES (?, ?)"
+            self.db.executemany(insert, sorted(rows.items()))
 
     def _take(self, record: Record, log: int, line: Line) -> None:
         hashed = digest(record)
@@ -174,11 +179,9 @@ class _Batch:
         n = self.db.last_insert_rowid()
         activity.add(self.db, n, record)
         folded = words.fold(record.text)
-        self._vocabulary.update(folded.split())
-        table = "talk" if tier == Tier.DIALOGUE else "work"
-        self.db.execute(f"INSERT INTO {table}(rowid, text) VALUES (?, ?)", (n, folded))
+        self._folded["talk" if tier == Tier.DIALOGUE else "work"][n] = folded
         if tier == Tier.DIALOGUE:
-            self._turns.add(n, record, session, place, folded.decode().split())
+            self._turns.add(n, record, session, place, folded)
         elif record.kind == "compaction" and not record.agent:
             self.db.execute("INSERT INTO compactions VALUES (?)", (n,))
 
@@ -193,8 +196,9 @@ class _Batch:
         self.db.execute("DELETE FROM withdrawn WHERE id = ?", (id,))
         if n is None:
             return
-        turn = self._turns.remove(n)
-        self.db.execute(f"DELETE FROM {'talk' if turn else 'work'} WHERE rowid = ?", (n,))
+        table = "talk" if self._turns.remove(n) else "work"
+        if self._folded[table].pop(n, None) is None:
+            self.db.execute(f"DELETE FROM {table} WHERE rowid = ?", (n,))
         activity.remove(self.db, n)
         block = self.index.value("DELETE FROM highlights WHERE n = ? RETURNING block", n)
         blocks.remove(self.index, block, n)

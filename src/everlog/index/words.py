@@ -7,6 +7,7 @@ other's too. Literal search depends on that.
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 import apsw
 
@@ -24,6 +25,9 @@ STOP_WORDS = frozenset(
     with would you your yours""".split()
 )
 
+_FEW = 24
+_STRETCH = 1 << 18
+_ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SEPARATE = bytes(
     ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)
@@ -32,9 +36,26 @@ _SEPARATE = bytes(
 
 def fold(text: str) -> bytes:
     """UTF-8 in lower case, without accents, and with a space for all that is not in a word."""
+    data = text.encode()
     if not text.isascii():
-        text = _NON_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
-    return text.encode().translate(_SEPARATE)
+        beyond = set(data.translate(None, _ASCII).decode())
+        # Mostly these are a few arrows and dashes, many times over.
+        if len(beyond) <= _FEW and all(_fold_character(each).isascii() for each in beyond):
+            for character in beyond:
+                data = data.replace(character.encode(), _fold_character(character).encode())
+        else:
+            data = _NON_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text).encode()
+    return data.translate(_SEPARATE)
+
+
+def distinct(folded: bytes) -> set[bytes]:
+    """Its words, split a stretch at a time: a list of them all takes ten times the text's size."""
+    found: set[bytes] = set()
+    start = 0
+    while (end := folded.find(b" ", start + _STRETCH)) >= 0:
+        found.update(folded[start:end].split())
+        start = end
+    return found.union(folded[start:].split())
 
 
 def split(text: str) -> list[str]:
@@ -74,7 +95,7 @@ def stem(word: str) -> str:
 
 def stems(words: list[str]) -> str:
     """The stems that matter, each with a space on both sides, for counting with `str.count`."""
-    return f" {'  '.join(stem(word) for word in words if word not in STOP_WORDS)} "
+    return f" {'  '.join(map(stem, filterfalse(STOP_WORDS.__contains__, words)))} "
 
 
 def phrase(words: list[str]) -> str:
