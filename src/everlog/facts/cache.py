@@ -15,7 +15,6 @@ import msgspec
 from everlog.facts import gate, statements
 from everlog.facts.statements import Statement
 from everlog.index import Index, projects, schema
-from everlog.llm import is_workplace
 from everlog.records import OWN_TYPES, Record, make_id, micros
 
 GLOBAL = ""
@@ -112,7 +111,7 @@ def _read(db: apsw.Connection, digest: int, project: str, record: Record) -> Non
     row = (digest, project, micros(record.ts))
     db.execute("INSERT OR IGNORE INTO messages(digest, project, ts) VALUES (?, ?, ?)", row)
     # Another process may have been quicker.
-    if db.changes() and not is_workplace(record.cwd):
+    if db.changes():
         add(db, digest, project, record, statements.of(record))
 
 

@@ -81,7 +81,7 @@ def _pick(db: apsw.Connection, message: Waiting, quoted: list[int]) -> None:
 
 
 def _sentences(record: Record) -> list[tuple[int, int]]:
-    if record.type != "text" or llm.is_workplace(record.cwd):
+    if record.type != "text":
         return []
     return [
         (start, start + len(sentence))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +52,14 @@ def by_place(index: Index) -> dict[int, Project]:
     """Places with no working directory are global, and are left out."""
     moved = config.load(index.path.parent.parent).projects.moved
     rows = index.rows("SELECT n, session, cwd, repo, remote FROM places WHERE cwd != ''")
+    return _by_place(tuple(rows), tuple(moved.items()))
+
+
+@lru_cache(maxsize=1)
+def _by_place(
+    rows: tuple[tuple[int, int, str, str, str], ...], moves: tuple[tuple[str, str], ...]
+) -> dict[int, Project]:
+    moved = dict(moves)
     now = {path: folder(path, moved) for path in {path for row in rows for path in row[2:4]}}
     known: dict[str, Project] = {}  # the folders that are known to lie in a repository
     visited = defaultdict(set)
@@ -100,8 +109,8 @@ def containing(index: Index, projects: dict[int, Project], folders: set[str]) ->
     cwds = dict(index.rows("SELECT n, cwd FROM places"))
     depths = [
         (len(top), project.key)
-        for n, project in projects.items()
-        for top in (project.root, folder(cwds[n]))
+        for cwd, project in {(cwds[n], project) for n, project in projects.items()}
+        for top in (project.root, folder(cwd))
         if any(_within(path, top) for path in folders)
     ]
     deepest = max(depths, default=(0, ""))[0]

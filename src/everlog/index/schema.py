@@ -9,6 +9,7 @@ import apsw
 from everlog.archive import disk
 from everlog.index import activity
 from everlog.records import OWN_TYPES, Record
+from everlog.workplace import is_workplace
 
 
 class Tier(IntEnum):
@@ -19,9 +20,8 @@ class Tier(IntEnum):
 
 
 def tier(record: Record) -> Tier:
-    if record.echo or record.kind == "injected" or record.type == "tombstone":
-        return Tier.ECHO
-    if record.cwd and record.cwd.replace("\\", "/").endswith("/views/everlog-llm"):
+    own = record.echo or record.kind == "injected" or record.type == "tombstone"
+    if own or is_workplace(record.cwd):
         return Tier.ECHO
     if record.type == "text" and record.role in ("user", "assistant") and not record.agent:
         return Tier.DIALOGUE

@@ -1,6 +1,6 @@
 """The optional language model. Whatever goes wrong with it, the model-free path answers."""
 
 from everlog.llm.citing import Claim, cite, supported
-from everlog.llm.model import LanguageModel, is_workplace
+from everlog.llm.model import LanguageModel
 
-__all__ = ["Claim", "LanguageModel", "cite", "is_workplace", "supported"]
+__all__ = ["Claim", "LanguageModel", "cite", "supported"]

@@ -11,20 +11,13 @@ from everlog.config import LanguageModelSettings
 from everlog.llm import transport
 from everlog.llm.allowance import Allowance, estimate
 from everlog.records import encodable
+from everlog.workplace import WORKPLACE, is_workplace
 
-# A client that serves as the model writes a transcript like any other. Its folder gives it away.
-_WORKPLACE = "views/everlog-llm"
-_IN_WORKPLACE = re.compile(r"[/\\]views[/\\]everlog-llm(?:[/\\]|$)")
 _REST = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
 
 
 class _Capped(Exception):
     """No fault of the model's: a smaller request may still fit."""
-
-
-def is_workplace(cwd: str | None) -> bool:
-    """Whether a model's command runs in this folder, in any home and on any machine."""
-    return bool(cwd and _IN_WORKPLACE.search(cwd))
 
 
 class LanguageModel:
@@ -72,7 +65,7 @@ class LanguageModel:
             raise _Capped(f"it is at or near the daily cap of {settings.daily_tokens:,} tokens")
         try:
             if settings.command:
-                reply = transport.run(settings, prompt, self._home / _WORKPLACE)
+                reply = transport.run(settings, prompt, self._home / WORKPLACE)
             else:
                 reply = transport.post(settings, prompt, max_tokens)
         except transport.Unreached:

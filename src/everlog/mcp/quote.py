@@ -1,9 +1,9 @@
 """Stored text as a model reads it: dated, with its id, masked first and cut afterwards."""
 
 from datetime import datetime, tzinfo
-from pathlib import PureWindowsPath
 
 from everlog import secrets
+from everlog.index import projects
 from everlog.recall.answer import Hit
 from everlog.records import Record
 
@@ -60,7 +60,7 @@ def heading(record: Record, zone: tzinfo, *, placed: bool = True) -> str:
         f"id={record.id[:SHORT_ID]}",
     ]
     if placed:
-        folder = PureWindowsPath(record.repo or record.cwd or "").name  # reads both separators
+        folder = projects.name(record)
         labels += [record.client, folder, record.session and f"session={record.session}"]
     return line(" | ".join(filter(None, labels)), 400)
 
