@@ -23,7 +23,9 @@ from everlog.hooks import worker
 
 PLAIN = "Add a retry with backoff around the push, and cover it with a test."
 RECALLING = "Do you remember why we stopped creating shadow branches for each session?"
-DATED = "Fix the lint errors in the checkpoint code like last week."
+DATED = "Do you remember the shadow branch cleanup from January 2026?"
+WIDENED = "Do you remember the SSH transport from January 2026?"
+EMPTY = "Fix the lint errors in the checkpoint code like last week."
 JAPANESE = "この前の shadow branch のバグを覚えてる？"
 PASTED = "It broke:\n" + "    rewind_test.go:88: error: reference not found in the store\n" * 200
 
@@ -90,7 +92,9 @@ def main() -> None:
             "prompt": (hook, event("UserPromptSubmit", prompt=PLAIN)),
             "prompt, as `everlog hook`": (script, event("UserPromptSubmit", prompt=PLAIN)),
             "prompt that recalls": (hook, event("UserPromptSubmit", prompt=RECALLING)),
-            "… in a time that must be widened": (hook, event("UserPromptSubmit", prompt=DATED)),
+            "… from a named time": (hook, event("UserPromptSubmit", prompt=DATED)),
+            "… from an empty time": (hook, event("UserPromptSubmit", prompt=EMPTY)),
+            "… from a time that is widened": (hook, event("UserPromptSubmit", prompt=WIDENED)),
             "… in Japanese": (hook, event("UserPromptSubmit", prompt=JAPANESE)),
             "prompt with an error": (hook, event("UserPromptSubmit", prompt=PASTED)),
             "turn end": (hook, event("Stop")),

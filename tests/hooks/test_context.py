@@ -82,6 +82,8 @@ def test_a_prompt_that_points_at_the_past_gets_dialogue_and_no_output(used):
     assert "raw body" not in used.prompt("Check the webhook signatures.")
     context = used.prompt("Do you remember the webhook signatures?")
     assert "now cover the raw body" in context and "OUTPUT-ONLY" not in context
+    context = used.prompt("Check the webhook signatures, like last year.")
+    assert "Nothing was said in the time" in context and "now cover the raw body" in context
     assert "\n" not in used.prompt("Do you remember the zebra crossing?")
     assert not used.failures()
 

@@ -4,13 +4,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from everlog import secrets
-from everlog.briefing import headline
+from everlog import secrets, when
+from everlog.briefing import headline, views
 from everlog.config import LanguageModelSettings
 from everlog.hooks.events import Event
+from everlog.index.scope import Scope
 from everlog.memory import Memory
 from everlog.recall import excerpt
 from everlog.recall.answer import Hit
+from everlog.recall.ranking import RULES
 
 if TYPE_CHECKING:
     from everlog.llm import LanguageModel
@@ -19,6 +21,7 @@ _LINES = 4
 _WEAK_LINES = 2
 _CANDIDATES = 8
 _LINE_LENGTH = 260
+_NUDGE = RULES["project"]
 
 
 class Lookup(Memory):
@@ -41,16 +44,20 @@ class Lookup(Memory):
         else:
             self._prepare_briefing(project)
 
-    def remembered(self, question: str, event: Event, since: float | None) -> list[str]:
+    def remembered(
+        self, question: str, event: Event, since: float | None, catalogue: views.Json
+    ) -> list[str]:
         """The best lines of dialogue, but for those that the session has seen `since` then."""
+        question, notices = self._within_reach(question)
         answer = self.recall(
-            question,
-            mode="words",
-            order="rank",
-            limit=_CANDIDATES,
-            cwd=event.cwd,
-            type="text",
-            episodes=False,
+            question, mode="words", order="rank", limit=_CANDIDATES, type="text", episodes=False
+        )
+        # The catalogue knows the projects already; `recall` would work them all out again.
+        project, folders = views.project_at(event.cwd, catalogue), catalogue.get("folders", {})
+        answer.hits.sort(
+            key=lambda hit: (
+                -hit.score - _NUDGE * (folders.get(views.portable(hit.cwd or "")) == project)
+            )
         )
 
         def is_new(hit: Hit) -> bool:
@@ -60,8 +67,17 @@ class Lookup(Memory):
         weak = any(notice.startswith("Weak match") for notice in answer.notices)
         hits = [h for h in answer.hits if h.role in ("user", "assistant") and is_new(h)]
         hits = sorted(hits[: _WEAK_LINES if weak else _LINES], key=lambda hit: hit.ts)
-        head = " ".join(["Earlier words that this prompt may refer to.", *answer.notices])
+        head = " ".join(["Earlier words that this prompt may refer to.", *notices, *answer.notices])
         return [head, *map(self._line, hits)] if hits else []
+
+    def _within_reach(self, question: str) -> tuple[str, list[str]]:
+        """Drop a time in which nothing was said, which spares `recall` the widening."""
+        reading = when.read(question, self._now(None))
+        with self._reading():
+            talk = reading.window and Scope().dialogue().about(reading.window)
+            if talk and not talk.select(self._index, tail="LIMIT 1"):
+                return reading.rest, ["Nothing was said in the time that it names."]
+        return question, []
 
     def _line(self, hit: Hit) -> str:
         masked, shown = secrets.mask(hit.text), hit.excerpt

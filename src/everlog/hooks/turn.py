@@ -84,7 +84,7 @@ class Turn:
             # Looking the machine's zone up by name would take a tenth of the time allowed.
             zone = self._settings.timezone or catalogue.get("zone")
             with failures.noted(self._home, where), self._lookup(zone) as lookup:
-                if lines := lookup.remembered(question, event, self._told.get("since")):
+                if lines := lookup.remembered(question, event, self._told.get("since"), catalogue):
                     self._context.append(quoting.fence("\n".join(lines)))
 
     def _tell(
