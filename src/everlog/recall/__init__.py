@@ -25,7 +25,8 @@ ORDERS = ("time", "rank")
 _STEPS = (("a day", timedelta(1)), ("a week", timedelta(7)), ("a month", timedelta(31)))
 # A window holds enough if something in it has this share of the question's word weight.
 _ENOUGH = 0.5
-_NEARLY = 0.75  # a narrower window wins if it matches this well beside all time
+_CLEARLY = 4 / 3  # how much better another time must match
+_WIDENED = "Too little matched in that time, so it was widened"
 
 
 class Request(NamedTuple):
@@ -135,17 +136,18 @@ class Recall:
         if not window or cover >= _ENOUGH:
             return ranked, False
         # Words decide this, since every record is somewhat near in meaning.
-        widest, extent = rank(self._hard, ranked), "to all time"
-        if _NEARLY * _coverage(widest) <= cover and (ranked or not widest):
+        widest = rank(self._hard, ranked)
+        least = max(_CLEARLY * cover, _coverage(widest) / _CLEARLY)
+        better = [item for item in widest if item.coverage >= least and (least or not ranked)]
+        if not better:
             return ranked, False
         for name, step in _STEPS:
-            if step >= (window.end - window.start) / 2:
-                scope = self._hard.about(Window(window.start - step, window.end + step))
-                wider = rank(scope, ranked)
-                if wider and _coverage(wider) >= _NEARLY * _coverage(widest):
-                    widest, extent = wider, f"by {name} each way"
-                    break
-        self._notices.append(f"Too little matched in that time, so it was widened {extent}.")
+            wider = self._hard.about(Window(window.start - step, window.end + step))
+            worthwhile = step >= (window.end - window.start) / 2
+            if worthwhile and wider.among("n", [better[0].found.n]).count(self._index):
+                self._notices.append(f"{_WIDENED} by {name} each way.")
+                return rank(wider, ranked), True
+        self._notices.append(f"{_WIDENED} to all time.")
         return widest, True
 
     def _closeness(self, asked: question.Question) -> "Closeness | None":

@@ -30,6 +30,9 @@ ASKS_CURRENT = (
     r"|今は|現在|いまは|最新"
 )
 
+# The verb of a polite request is not its subject.
+REQUEST = r"(?i)\b(?:can|could|would) you (?:please )?\w+"
+
 # Words that frame a question and say nothing of its subject.
 _ASKING = frozenset(
     """ask asked chat chats chatted chatting conversation conversations discuss discussed discussing

@@ -68,13 +68,11 @@ def of_turns(question: Question, found: Candidates) -> Table:
         "words in session": _by_session(turns, weights, counts),
         "novelty": [turn.novelty for turn in turns],
         "answer kind": [float(bool(turn.traits & question.wants)) for turn in turns],
-        "reply, in a project": [
-            reply * t.in_project for reply, t in zip(replies, turns, strict=True)
-        ],
-        f"reply, asked of {question.about or 'anyone'}": [
-            reply * (not turn.in_project) for reply, turn in zip(replies, turns, strict=True)
-        ],
+        "reply": replies,
     }
+    if question.about:  # in a project, what "I" did is mostly in the agent's reports
+        chat = [reply * (not turn.in_project) for reply, turn in zip(replies, turns, strict=True)]
+        columns[f"reply, asked of {question.about}"] = chat
     if len(question.speakers) == 1:
         columns["speaker"] = [float(turn.actor in question.speakers) for turn in turns]
     if found.meaning:

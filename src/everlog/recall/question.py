@@ -69,7 +69,8 @@ def understand(index: Index, text: str, whole: str) -> Question:
     """`text` is `whole` without its time phrase."""
     speakers = index.rows("SELECT actor, turns, words FROM speakers WHERE turns")
     turns = sum(row[1] for row in speakers)
-    said = words.split(text)
+    meant = re.sub(english.REQUEST, "", text).strip() or text
+    said = words.split(meant)
     names = {
         actor: words.split(actor) for actor, _, _ in speakers if actor not in ("user", "assistant")
     }
@@ -77,7 +78,7 @@ def understand(index: Index, text: str, whole: str) -> Question:
     # A speaker's name is in what the others say to them, so it is no search word.
     name_words = {word for actor in named for word in names[actor] if not words.is_unspaced(word)}
 
-    units = [unit for unit in dict.fromkeys(_units(text)) if unit[0] not in name_words]
+    units = [unit for unit in dict.fromkeys(_units(meant)) if unit[0] not in name_words]
     subject = [unit for unit in units if not english.is_talk(unit[0])]
     # Words such as "work" and "say" mean little, but may be all that there is to go by.
     kept = [unit for unit in units if not english.is_asking(unit[0])] or units
@@ -86,7 +87,7 @@ def understand(index: Index, text: str, whole: str) -> Question:
     lowered = whole.lower()
     return Question(
         text=text,
-        gist=_without(text, name_words),
+        gist=_without(meant, name_words),
         terms=list({term.needles: term for term in terms if term in rarest}.values()),
         speakers=frozenset(named),
         identifiers=_identifiers(text),
