@@ -1,7 +1,7 @@
 """Refit the ranking's weights, and those for each held-out fold of `recall.py --held-out`.
 
 Ranking is a softmax regression over each question's candidates. Doubt is a logistic regression
-that tells LongMemEval's questions from the same ones with their evidence taken out.
+that tells answerable questions from those whose evidence was taken out or lies elsewhere.
 """
 
 import argparse
@@ -18,7 +18,15 @@ from everlog.recall import deep, doubt, ranking
 
 # How much a question of each set counts, so that the largest set does not decide alone.
 SHARES = {"locomo": 1, "longmemeval": 3, "content_time_qs": 1, "coding": 2}
-FALSE_DOUBTS = 0.07  # the share of answerable questions that may be called weak
+DOUBT_SHARES = {
+    "longmemeval": 1,
+    "unanswerable": 1,
+    "locomo": 0.2,
+    "mismatched": 0.1,
+    "coding": 0.5,
+}
+# The share of LongMemEval's answerable questions that may be called weak.
+FALSE_DOUBTS = {"words": 0.085, "hybrid": 0.055}
 SHRINKAGE = 0.3
 
 
@@ -29,6 +37,7 @@ class Example(NamedTuple):
     share: float
     options: list[dict[str, float]]
     right: list[bool]
+    set: str = ""
 
 
 def regression(examples: list[Example]) -> dict[str, float]:
@@ -108,19 +117,24 @@ def fit_reranker(examples: list[Example]) -> dict[str, float]:
 
 
 def doubt_examples(readers, work: Path, mode: str) -> list[Example]:
-    names = ("longmemeval", "unanswerable")
-    return [
-        Example(fold, 1, [doubt.signs(asked, ranked), {}], [name == n for n in reversed(names)])
-        for name, fold, asked, ranked, _ in watched(readers, names, work, mode, doubt, "is_weak")
-    ]
+    examples = []
+    for name, fold, asked, ranked, _ in watched(
+        readers, DOUBT_SHARES, work, mode, doubt, "is_weak"
+    ):
+        weak = name in scoring.UNANSWERABLE
+        options = [doubt.signs(asked, ranked), {}]
+        examples.append(Example(fold, DOUBT_SHARES[name], options, [weak, not weak], name))
+    return examples
 
 
 def fit_doubt(examples: list[Example]) -> dict[str, float]:
     weights = regression(examples)
-    answerable = [example.options[0] for example in examples if not example.right[0]]
+    answerable = [example.options[0] for example in examples if example.set == "longmemeval"]
     odds = [sum(weights[name] * value for name, value in signs.items()) for signs in answerable]
-    weights["constant"] = round(weights["constant"] - np.quantile(odds, 1 - FALSE_DOUBTS), 3)
-    return weights
+    threshold = float(
+        np.quantile(odds, 1 - FALSE_DOUBTS["hybrid" if "meaning" in weights else "words"])
+    )
+    return weights | {"constant": round(weights["constant"] - threshold, 3)}
 
 
 def main() -> None:

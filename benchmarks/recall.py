@@ -38,7 +38,7 @@ def run(name, histories, methods, work, folds) -> None:
                         figures["flagged"] = float(
                             any(n.startswith(doubts) for n in answer.notices)
                         )
-                    if name != "unanswerable":
+                    if name not in scoring.UNANSWERABLE:
                         found = scoring.scores(name, history, question, hits)
                         results.add(method, question.category, found)
                     results.add(method, "all", figures)
@@ -59,7 +59,9 @@ def main() -> None:
         homes.remember_models(options.cache)
         readers = scoring.readers(options, folder)
         for name in options.sets:
-            methods = [m for m in options.methods if name != "unanswerable" or m in MODES]
+            methods = options.methods
+            if name in scoring.UNANSWERABLE:  # `deep` doubts what `hybrid` doubts
+                methods = [method for method in methods if method in ("words", "hybrid")]
             run(name, readers[name](), methods, options.work or folder, folds)
 
 

@@ -15,7 +15,8 @@ from retrieval import homes, sets
 from retrieval.sets import History, Question
 
 FOLDS = 5
-SETS = ("locomo", "longmemeval", "content_time_qs", "coding", "time_qs", "pooled", "unanswerable")
+UNANSWERABLE = ("unanswerable", "mismatched")
+SETS = ("locomo", "longmemeval", "content_time_qs", "coding", "time_qs", "pooled", *UNANSWERABLE)
 _FILES = {
     "locomo": "locomo.json.xz",
     "longmemeval": "longmemeval_s.json.xz",
@@ -49,6 +50,7 @@ def readers(options: argparse.Namespace, folder: Path) -> dict[str, Callable]:
         "locomo": partial(read, "locomo", sets.locomo),
         "longmemeval": partial(read, "longmemeval", sets.longmemeval),
         "unanswerable": partial(read, "longmemeval", sets.longmemeval, answerable=False),
+        "mismatched": partial(read, "locomo", sets.locomo_mismatched),
         "pooled": partial(read, "longmemeval", sets.longmemeval_pooled),
         "content_time_qs": partial(read, "temporal", sets.temporal, test="content_time_qs"),
         "time_qs": partial(read, "temporal", sets.temporal, test="time_qs"),

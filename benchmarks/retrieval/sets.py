@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -56,6 +56,20 @@ def locomo(path: Path) -> Iterator[History]:
             if evidence and (category := _LOCOMO_CATEGORIES.get(qa["category"])):
                 history.questions.append(Question(qa["question"], now, category, evidence))
         yield history
+
+
+def locomo_mismatched(path: Path) -> Iterator[History]:
+    """Each conversation with another's questions, put to its own speakers."""
+    histories = list(locomo(path))
+    speakers = [sorted({turn["actor"] for turn in history.turns}) for history in histories]
+    for i, history in enumerate(histories):
+        names = dict(zip(speakers[i - 1], speakers[i], strict=True))
+        questions = [
+            replace(q, text=re.sub("|".join(names), lambda n, to=names: to[n[0]], q.text))
+            for q in histories[i - 1].questions
+            if not re.search(r"\d{4}", q.text)  # a date would give it away
+        ]
+        yield replace(history, questions=questions)
 
 
 def longmemeval(path: Path, *, answerable: bool = True) -> Iterator[History]:

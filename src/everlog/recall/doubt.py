@@ -1,5 +1,7 @@
 """Whether the best hits are likely to be about something else."""
 
+import math
+
 from everlog.recall import ranking
 from everlog.recall.question import Question
 from everlog.recall.ranking import Ranked
@@ -15,9 +17,11 @@ def signs(question: Question, ranked: list[Ranked]) -> dict[str, float]:
         "coverage": max(item.coverage for item in top),
         "unknown words": sum(term.weight for term in question.terms if not term.turns) / total,
     }
-    for name in ("words", "meaning"):
-        if values := [item.features[name] for item in top if name in item.features]:
-            found[name] = max(values)
+    found["question length"] = math.log(1 + len(question.terms))
+    for name in ("words", "speaker", "in window"):
+        found[name] = max(item.features.get(name, 0) for item in top)
+    if meaning := [item.features["meaning"] for item in top if "meaning" in item.features]:
+        found["meaning"] = sum(meaning[:3]) / len(meaning[:3])
     return found
 
 
