@@ -24,7 +24,7 @@ from everlog.hooks import worker
 PLAIN = "Add a retry with backoff around the push, and cover it with a test."
 RECALLING = "Do you remember why we stopped creating shadow branches for each session?"
 DATED = "Do you remember the shadow branch cleanup from January 2026?"
-WIDENED = "Do you remember the SSH transport from January 2026?"
+WIDENED = "Do you remember the docker SSH transport from 6 January 2026?"
 EMPTY = "Fix the lint errors in the checkpoint code like last week."
 JAPANESE = "この前の shadow branch のバグを覚えてる？"
 PASTED = "It broke:\n" + "    rewind_test.go:88: error: reference not found in the store\n" * 200
