@@ -22,7 +22,7 @@ _SYNTAX = re.compile(
     r"""(?P<comment>(?<!\S)(?:\#(?!\w)|//).*)"""
     r"""|(?P<string>(?<!\w\w)(?:"(?:\\.|[^"\\\n]){0,400}"|'(?:\\.|[^'\\\n]){0,400}'))"""
     r"|(?P<number>\b\d+(?:\.\d+)?\b)"
-    rf"|(?P<keyword>\b(?:{'|'.join(_KEYWORDS.split())})\b)"
+    rf"|(?P<keyword>(?<![\w./-])(?:{'|'.join(_KEYWORDS.split())})\b)"
 )
 _PROSE = ("", "md", "markdown", "txt", "text", "rst", "csv", "log", "diff", "console")
 

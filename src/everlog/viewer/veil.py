@@ -47,6 +47,14 @@ def cover(text: str, start: int = 0, end: int | None = None, *, known: Iterable[
     return "".join(parts) + text[at:end]
 
 
+def cover_lines(text: str, source: str) -> str:
+    """Lines that were picked out of `source`, and perhaps cut, covered as they stand there."""
+    return "\n".join(
+        cover(source, at, at + len(line)) if (at := source.find(line)) >= 0 else cover(line)
+        for line in text.split("\n")
+    )
+
+
 def lines_in(*texts: str | None) -> set[str]:
     """The lines of these texts' secrets: a diff may show one without what gives it away."""
     found = (text[a:b] for text in texts if text for a, b in secrets.spans(text))

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from everlog import secrets
+from everlog.briefing import headline
 from everlog.errors import BadInput
 from everlog.forensics.episodes import gist
 from everlog.index import activity, projects
@@ -92,6 +93,10 @@ def _start(text: str, length: int) -> str:
     return veil.cover(text, 0, length) + "…" * (len(text) > length)
 
 
+def _title(text: str) -> str:
+    return headline.clip(" ".join(secrets.mask(text[:8000]).split()), 90)
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("everlog.viewer"),
     autoescape=True,
@@ -109,7 +114,7 @@ _TEMPLATES.filters |= {
     "code": markup.code,
     "counted": wording.count,
     "day": wording.day,
-    "ending": lambda outcome, passed: markup.plain(veil.cover(gist(outcome, passed=passed))),
+    "ending": gist,
     "full": activity.full_path,
     "gist": thread.gist,
     "local": _local,
@@ -117,10 +122,12 @@ _TEMPLATES.filters |= {
     "masked": secrets.mask,  # for a title or an option, which can hold no button
     "moment": wording.moment,
     "name": wording.name,
+    "picked_from": lambda text, record: markup.plain(veil.cover_lines(text, record.text)),
     "plain": markup.plain,
     "project": projects.name,
     "sentence": lambda text: markup.sentence(veil.cover(text)),
     "speaker": thread.speaker,
     "start": _start,
+    "title": _title,
     "window": wording.window,
 }

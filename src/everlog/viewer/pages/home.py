@@ -26,6 +26,7 @@ def home(visit: Visit) -> Response:
     if not year and years and not any(last - _YEAR <= day <= last for day in activity):
         year = years[0]
     span = (date(year, 1, 1), date(year, 12, 31)) if year else (last - _YEAR, last)
+    sessions = memory.sessions(limit=_SESSIONS + 1, **visit.filters)
     return visit.render(
         "home.html",
         heat=heat.year(activity, *span),
@@ -33,7 +34,7 @@ def home(visit: Visit) -> Response:
         years=years,
         now=now,
         topics=[topic for topic in reversed(now.topics) if visit.client in (None, topic.client)],
-        sessions=memory.sessions(limit=_SESSIONS, **visit.filters),
+        sessions=[one for one in sessions if one.id or one.turns][:_SESSIONS] or sessions,
     )
 
 
@@ -42,5 +43,5 @@ def briefing(visit: Visit) -> Response:
     found = visit.memory.brief(project=visit.project)
     # Its first lines tell a model how to read it.
     html = markup.markdown(veil.cover(found.text[max(found.text.find("\n## "), 0) :]), lines=True)
-    linked = _CITED.sub(r'<a class="id" href="/record/\1">\1</a>', html)
+    linked = _CITED.sub(r'<a class="id" href="/record/\1">\1</a>', str(html))
     return visit.render("briefing.html", briefing=found, html=Markup(linked))

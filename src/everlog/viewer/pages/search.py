@@ -45,9 +45,11 @@ def _excerpt(hit: Hit, pattern: str) -> Markup:
     """Covered as part of the whole text, since the cut may have taken half of a secret."""
     shown = hit.excerpt if hit.excerpt == hit.text else hit.excerpt.strip("…")
     start = max(hit.text.find(shown), 0)
-    end = start + len(shown)
+    end, cut = start + len(shown), start > 0
+    if not cut and hit.text.startswith(f"{hit.tool}\n"):  # the hit's heading names the tool
+        start = len(f"{hit.tool}\n")
     covered = re.sub(r"\n\s*\n", "\n", veil.cover(hit.text, start, end).strip("\n"))
-    return markup.highlighted("…" * (start > 0) + covered + "…" * (end < len(hit.text)), pattern)
+    return markup.highlighted("…" * cut + covered + "…" * (end < len(hit.text)), pattern)
 
 
 def _words_of(question: str) -> str:
