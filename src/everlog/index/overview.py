@@ -6,6 +6,7 @@ from datetime import date, datetime
 import msgspec
 
 from everlog.index import Index, browse, projects
+from everlog.index.activity import Shows
 from everlog.index.browse import Session
 from everlog.index.scope import Scope
 from everlog.records import Record, from_micros
@@ -24,7 +25,7 @@ class Choices(msgspec.Struct):
 class KnownFile(msgspec.Struct):
     path: str
     project: str | None  # the root folder of the one that changed it last
-    changes: int  # calls that set out to change it
+    changes: int  # calls that changed it
     ts: datetime  # of the last
 
 
@@ -63,6 +64,7 @@ def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> lis
         f"""SELECT path, place, count(*), max(ts) AS last
         FROM files f CROSS JOIN touches t ON t.file = f.n CROSS JOIN records r ON r.n = t.n
         WHERE changes AND {scope.sql} AND instr(lower(path), lower(?))
+            AND NOT EXISTS (SELECT 1 FROM activity WHERE n = t.n AND shows & {Shows.ERROR:d})
         GROUP BY f.n ORDER BY last DESC, path LIMIT ? OFFSET ?""",
         *(*scope.values, text, limit, offset),
     )
@@ -71,6 +73,10 @@ def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> lis
         KnownFile(path, known[place].root if place in known else None, count, from_micros(ts))
         for path, place, count, ts in rows
     ]
+
+
+def knows_file(index: Index, path: str) -> bool:
+    return bool(index.value("SELECT 1 FROM files WHERE path = ?", path))
 
 
 def position(index: Index, id: str) -> tuple[int, int]:

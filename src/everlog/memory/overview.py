@@ -1,18 +1,33 @@
 """Readings for browsing."""
 
 from datetime import date
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
+
+import msgspec
 
 from everlog.errors import BadInput, NotFound
 from everlog.index import browse, overview
 from everlog.index.overview import Choices, Conversation, KnownFile
 from everlog.index.scope import session_number
 from everlog.memory import check
-from everlog.memory.base import Base
+from everlog.memory.reconstruct import Reconstructing
 from everlog.recall.filters import Filters
 
+if TYPE_CHECKING:
+    from everlog.forensics.history import Change
+    from everlog.forensics.replay import FileState
 
-class Surveying(Base):
+
+class FileStory(msgspec.Struct):
+    """One state of a file, among all its changes."""
+
+    state: "FileState"
+    changes: "list[Change]"  # the latest first
+    position: int | None  # of the latest change that the state holds
+    before: str | None  # the content before that change, as far as it is known
+
+
+class Surveying(Reconstructing):
     def activity(self, **filters: Unpack[Filters]) -> dict[date, int]:
         """How many turns of dialogue each active day had, in the memory's zone and in order."""
         with self._reading():
@@ -30,6 +45,30 @@ class Surveying(Base):
         with self._reading():
             scope = self._narrow(filters).scope
             return overview.files(self._index, scope, check.query(text), *check.page(limit, offset))
+
+    def file_story(self, path: str, at: str | None = None) -> FileStory:
+        """`replay` and the whole `history` in one pass. `path` is as `files` gives it."""
+        from everlog.forensics import history, moments, replay
+        from everlog.forensics.stored import Stored
+        from everlog.forensics.timeline import Timeline
+
+        with self._reading():
+            if not overview.knows_file(self._index, check.query(path)):
+                raise NotFound("No conversation read or changed this file.")
+            timeline = Timeline(self._index, path, Stored(self._archive.root))
+            moment = self._moment(timeline, at, None)
+            state = replay.state(timeline, moment)
+            # From the first event on, each builds on the one before. `changes` goes the other way.
+            for i in range(len(timeline.entries)):
+                timeline.forward(i)
+            latest, most = self._moment(timeline, None, None), 2 * len(timeline.entries)
+            changes = history.changes(timeline, latest, None, most, 0).changes
+            near = history.changes(timeline, moment, None, 1, 0).changes
+            position = changes.index(near[0]) if near else None
+            older = changes[position + 1 :] if position is not None else []
+            then = self._moment(timeline, older[0].id, None) if older else None
+            before = then and moments.find(timeline, then).state.sheet
+            return FileStory(state, changes, position, before)
 
     def conversation(
         self, session: str = "", *, around: str | None = None, page: int = 1, size: int = 150

@@ -10,10 +10,10 @@ from everlog.forensics import diffs
 from everlog.records import Record, Step
 from everlog.viewer import markup, veil
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_HUNK = re.compile(r"@@ -[\d,]+ \+(\d{1,9})")
 _KINDS = {"+": "added", "-": "removed", "@": "hunk", "\\": "hunk"}
 _LONGEST_LINE = 2000  # characters
-_LARGEST_SIDE = 100_000  # characters; comparing takes quadratic time at worst
+_LARGEST_SIDE = 100_000  # characters; larger ones are not compared, which may take quadratic time
 
 
 class Row(NamedTuple):
@@ -35,26 +35,29 @@ def of_diff(diff: str, path: str, known: Iterable[str] = (), most: int = 2000) -
     # Without the marks before them, the lines of a key are seen to be one.
     bare = "\n".join(line[line[:1] in "+- " :] for line in lines[:most])
     rows: list[Row] = []
-    old = new = None
+    number = None  # in the new file
     for kind, text in zip(kinds, _lines(bare, known), strict=False):
         if kind == "hunk":
             if text.startswith("@@"):
-                old, new = (
-                    map(int, found.groups()) if (found := _HUNK.match(text)) else (None, None)
-                )
+                number = int(found[1]) if (found := _HUNK.match(text)) else None
             if rows:
                 rows.append(Row(kind, None, markup.plain(text)))
-            continue
-        rows.append(Row(kind, old if kind == "removed" else new, _coloured(text, path)))
-        if old is not None and new is not None:
-            old, new = old + (kind != "added"), new + (kind != "removed")
+        elif kind == "removed" or number is None:
+            rows.append(Row(kind, None, _coloured(text, path)))
+        else:
+            rows.append(Row(kind, number, _coloured(text, path)))
+            number += 1
     return Listing(rows, kinds.count("added"), kinds.count("removed"), max(len(lines) - most, 0))
 
 
 def of_step(record: Record, step: Step, most: int) -> Listing:
     text = record.value(step.text)
     if step.op != "patch":
-        text = diffs.of_fragments(record.value(step.old)[:_LARGEST_SIDE], text[:_LARGEST_SIDE])
+        old = record.value(step.old)
+        if min(len(old), len(text)) <= _LARGEST_SIDE:
+            text = diffs.of_fragments(old, text)
+        else:
+            text = diffs.of_fragments(old, "") + diffs.of_fragments("", text)
     return of_diff(text, step.path or "", veil.lines_in(record.text), most)
 
 

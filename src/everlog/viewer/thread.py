@@ -8,7 +8,7 @@ from everlog.records import OWN_TYPES, Record
 from everlog.viewer import wording
 
 _GIST = 160  # characters
-_OWN = {"note": "Note", "mark": "Mark", "fact": "Fact", "tombstone": "Forgotten"}
+_LABELS = {"api-error": "API error", "tombstone": "Forgotten"}
 
 
 @dataclass
@@ -62,7 +62,8 @@ def speaker(record: Record) -> str:
         return record.tool or "Tool"
     if record.type == "result":
         return f"{record.actor} output"
-    return _OWN.get(record.type) or (record.kind or record.type).replace("-", " ").capitalize()
+    what = record.kind or record.type
+    return _LABELS.get(what) or what.replace("-", " ").capitalize()
 
 
 def change(record: Record) -> str:

@@ -19,8 +19,11 @@ def sessions(visit: Visit) -> Response:
 
 
 def session(visit: Visit) -> Response:
-    page = visit.number("page", 1)
-    return _shown(visit, visit.memory.conversation(visit.values.get("id", ""), page=page), None)
+    """A page by its number or, coming from the calendar, the one on which that day starts."""
+    memory, id, day = visit.memory, visit.values.get("id", ""), visit.get("day")
+    first = id and day and memory.timeline(session=id, since=day, limit=1, everything=True).hits
+    page, around = visit.number("page", 1), first[0].id if first else None
+    return _shown(visit, memory.conversation(id, around=around, page=page), None)
 
 
 def record(visit: Visit) -> Response:

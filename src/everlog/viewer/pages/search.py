@@ -62,5 +62,7 @@ def _words_of(question: str) -> str:
             options += re.findall("[^\u3040-\u309f]+", run) or [run]
         elif run not in words.STOP_WORDS and not english.is_asking(run):
             root = run[: len(words.stem(run))]
-            options.append(rf"\b{root}\w*" if len(root) > 3 else rf"\b{run}(?:e?s|ed|ing)?\b")
+            options.append(
+                rf"\b{root}(?:[a-z]{{1,6}}\b)?" if len(root) > 3 else rf"\b{run}(?:e?s|ed|ing)?\b"
+            )
     return "|".join(options)

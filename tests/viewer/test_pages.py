@@ -1,0 +1,128 @@
+"""What the pages show, read over plain HTTP."""
+
+import html
+import re
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from everlog import Memory
+from everlog.viewer import listing, markup
+
+LISTS = ["/", "/briefing", "/search", "/sessions", "/files", "/episodes", "/facts", "/marks"]
+
+
+def words(page):
+    assert page.status_code == 200
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", page.text)).split())
+
+
+def test_an_empty_memory_says_what_to_do(fresh):
+    assert "everlog sync" in words(fresh.get("/"))
+    for path in LISTS:
+        assert re.search('class="empty"|nothing to brief on', fresh.get(path).text), path
+
+
+def test_new_records_and_a_replaced_index_show_without_a_restart(fresh, tmp_path):
+    for text in ("The heron came back.", "The owl came back."):
+        with Memory(tmp_path / "home") as memory:
+            memory.add(text, session="birds")
+        assert text in words(fresh.get("/session?id=birds"))
+        shutil.rmtree(tmp_path / "home" / "index")
+
+
+def test_the_home_page_follows_its_filters(client):
+    shop, station = (words(client.get(f"/?project={name}")) for name in ("bookshop", "weather"))
+    assert "same receipt" in shop and "same receipt" not in station
+    assert "653 degrees" in station and "653 degrees" not in shop
+    assert "400 turns on 4 days in 2023" in words(client.get("/?client=generic"))
+
+
+def test_a_day_in_the_calendar_leads_to_where_that_day_starts(client):
+    calendar = client.get("/?year=2023").text
+    address = re.search(r'href="([^"]*)" title="Fri 17 Nov 2023: 101 turns"', calendar)[1]
+    session = re.search(r'class="row" href="([^"]*)"', client.get(address).text)[1]
+    assert "Stanza 299." in words(client.get(html.unescape(session)))
+
+
+def test_the_briefing_links_each_line_to_its_record(client):
+    page = client.get("/briefing?project=bookshop").text
+    address = re.search(r'Last request.*?href="([^"]*)"', page)[1]
+    assert "pick that up next time" in words(client.get(address))
+
+
+def test_quotes_ask_for_exact_text(client):
+    exact = client.get("/search", params={"q": '"atabase is lock"'}).text
+    assert "<mark>atabase is lock</mark>" in exact
+    assert "Nothing found" in words(client.get("/search", params={"q": '"locked is database"'}))
+
+
+def test_a_widened_answer_says_so(client):
+    page = words(client.get("/search", params={"q": "herons yesterday"}))
+    assert "widened" in page and "outside the window" in page
+
+
+@pytest.mark.parametrize("query", ["(", '"', "a/b'c*", "\x00", "日本語のテスト", "\\", "z" * 9000])
+def test_any_string_is_a_query(client, query):
+    for exact in ("", "1"):
+        assert client.get("/search", params={"q": query, "exact": exact}).status_code == 200
+
+
+def test_the_pages_of_a_long_session_hold_each_record_once(client):
+    pages = [client.get("/session", params={"id": "long/one?", "page": n}) for n in (1, 2, 3)]
+    found = [re.findall(r"<p>Stanza (\d+)", page.text) for page in pages]
+    assert [len(page) for page in found] == [150, 150, 100]
+    assert [int(n) for page in found for n in page] == list(range(400))
+
+
+def test_every_record_has_a_link_that_opens_it(client, memory):
+    session = memory.search("sort_keys").hits[0].session
+    page = client.get("/session", params={"id": session}).text
+    for record in memory.records(session=session):
+        assert f'href="/record/{record.id}"' in page
+        assert re.search(
+            f'id="{record.id}" class="[^"]*target', client.get(f"/record/{record.id}").text
+        )
+
+
+def test_a_shortened_record_says_so_and_can_be_read_whole(fresh, tmp_path):
+    with Memory(tmp_path / "home") as memory:
+        record = memory.add("**long** " * 3000 + "the end", session="s", role="assistant")
+    page = fresh.get("/session?id=s")
+    assert "7,007 more characters" in words(page) and "the end" not in words(page)
+    assert record.text in fresh.get(f"/raw/{record.id}").text
+
+
+def test_an_episode_shows_its_dead_end_and_its_fix(client, memory):
+    episode = memory.episodes("sort_keys")[0]
+    assert f"/episode/{episode.id}" in client.get("/episodes?status=resolved").text
+    assert f"/episode/{episode.id}" not in client.get("/episodes?status=open").text
+    page = words(client.get(f"/episode/{episode.id}"))
+    assert re.search("dead end.*sort_keys=True.*The fix.*passed", page)
+
+
+def test_a_mark_can_belong_to_one_project(client, memory):
+    client.post("/marks", data={"topic": "Calibrate the vane", "folder": "/home/user/weather"})
+    for project, shown in (("weather", True), ("bookshop", False)):
+        assert ("Calibrate the vane" in memory.now(project=project).text) is shown
+
+
+def test_lines_keep_their_numbers_across_hunks_and_gaps():
+    diff = listing.of_diff("@@ -9,2 +9,2 @@\n a\n-b\n+c\n@@\n+d\n", "x.txt")
+    assert [(row.number, row.html) for row in diff.rows if row.kind != "hunk"] == [
+        (9, "a"), (None, "b"), (10, "c"), (None, "d")
+    ]  # fmt: skip
+    file = listing.of_file("gap\na\nb\ngap\nc\ngap\n", "x.txt", [(3, 4), (9, 9)])
+    assert [row.number for row in file.rows] == [None, 3, 4, None, 9, None]
+
+
+PIECES = ["<img src=x>", "<script>", "![", "[", "](", "javascript:a", "https://a.invalid", ")", '"']
+
+
+@given(st.lists(st.sampled_from([*PIECES, "```", "`", "\n", "> ", "<", ">", "|-:|", " "])))
+def test_markdown_makes_no_element_that_loads_or_runs(pieces):
+    for tag in re.findall("<[^>]*>", markup.markdown("".join(pieces))):
+        assert not re.match("<(?:img|script)", tag)
+        assert not re.search(r'href="(?!https://)| style="', tag)
