@@ -39,7 +39,7 @@ def admitted(server):
 
 
 def hostile(session):
-    session.user(f"Marker: {HOSTILE}")
+    session.user(HOSTILE)
     session.think(HOSTILE)
     session.write("<img src=x onerror=hurt()>.html", HOSTILE)
     session.edit("<img src=x onerror=hurt()>.html", "<style>", "<style media=all>")
@@ -95,6 +95,7 @@ def home(tmp_path_factory):
     lengthy(sources / "long.jsonl")
     with Memory(folder / "home", "UTC") as memory:
         assert memory.ingest(sources).unparsed == 0
+        memory.add(f"Marker: {HOSTILE}", session=HOSTILE, actor=HOSTILE, ts=now - timedelta(43))
     return folder / "home"
 
 

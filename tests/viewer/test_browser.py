@@ -139,6 +139,8 @@ def test_hostile_text_stays_text(page, memory, id_of):
         assert page.locator(made).count() == 0, path
     shown = page.inner_text(".target")
     assert HOSTILE.partition("\n")[0] in shown and "{{ 7 * 191 }}" in shown
+    expect(page.locator(".target pre")).to_have_text("<script>hurt()</script>")
+    expect(page.locator(".target td").first).to_have_css("text-align", "right")
     links = page.locator(".target .prose a[href]").evaluate_all("all => all.map(a => a.hostname)")
     assert links == ["example.invalid"] * 2
 

@@ -93,7 +93,8 @@ def _cell(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 
 
 def _parser(*, breaks: bool) -> MarkdownIt:
-    parser = MarkdownIt("js-default", {"html": False, "breaks": breaks})
+    # A run of brackets takes time in proportion to the nesting that is allowed.
+    parser = MarkdownIt("js-default", {"html": False, "breaks": breaks, "maxNesting": 24})
     parser.disable("reference")  # a definition would vanish from the page
     rules = {"fence": _fence, "link_open": _link, "image": _image}
     for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
