@@ -6,6 +6,7 @@ import sys
 from datetime import date
 
 import pytest
+from viewer.texts import HOSTILE
 
 from everlog import Memory
 from everlog.errors import NotFound
@@ -29,7 +30,7 @@ def test_the_client_filter_applies_before_the_best_are_picked(memory):
 def test_the_command_line_filters_by_client(home):
     command = [sys.executable, "-m", "everlog", "--home", home, "sessions", "--json"]
     printed = subprocess.check_output([*command, "--client", "generic"])
-    assert [session["id"] for session in json.loads(printed)] == ["long/one?"]
+    assert [session["id"] for session in json.loads(printed)] == ["long/one?", HOSTILE.strip()]
 
 
 @pytest.mark.parametrize(("stanza", "page"), [(0, 1), (149, 1), (150, 2), (399, 3)])
