@@ -1,0 +1,102 @@
+"""The manual's examples run, and it leaves out no command, option, method or setting."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+import pytest
+
+from everlog import Memory
+from everlog.cli import everlog
+from everlog.config import Config
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROGRAMS = ("age", "zstd", "rsync")
+
+
+def text(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(sh|python|toml)\n(.*?)^```", page.read_text("utf-8"))
+
+
+def commands():
+    context = click.Context(everlog)
+    return {name: everlog.get_command(context, name) for name in everlog.list_commands(context)}
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example")
+    subprocess.run([sys.executable, ROOT / "examples/history.py", folder / "claude"], check=True)
+    with Memory(folder / "home") as memory:
+        memory.ingest(folder / "claude")
+    return folder
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
+def test_the_examples_run(page, example, tmp_path, user_home, monkeypatch):
+    for program in PROGRAMS:
+        if any(program in code for _, code in blocks(page)) and not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    home = shutil.copytree(example / "home", tmp_path / "home")
+    shutil.copytree(example / "claude", user_home / ".claude")
+    monkeypatch.setenv("EVERLOG_HOME", str(home))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for number, (language, code) in enumerate(blocks(page)):
+        command = {"sh": ["bash", "-ec", code], "python": [sys.executable, "-c", code]}
+        if language == "toml":
+            (tmp_path / str(number)).mkdir()
+            (tmp_path / str(number) / "config.toml").write_text(code, "utf-8")
+            Memory(tmp_path / str(number)).close()
+        else:
+            done = subprocess.run(command[language], cwd=tmp_path, input=b"", capture_output=True)
+            assert done.returncode == 0, (code, done.stderr.decode())
+
+
+def test_the_chat_loop_in_the_manual_remembers(tmp_path, monkeypatch):
+    chat = ROOT / "examples/chat.py"
+    assert chat.read_text("utf-8") in text("python.md")
+    monkeypatch.setenv("EVERLOG_HOME", str(tmp_path))
+    subprocess.check_output([sys.executable, chat], input=b"The gate code is 4711.\n")
+    assert b"4711" in subprocess.check_output([sys.executable, chat], input=b"Which gate code?\n")
+
+
+def test_every_command_and_option_is_documented():
+    page, _, shared = text("commands.md").partition("## Shared options")
+    for name, command in commands().items():
+        (row,) = re.findall(rf"(?m)^\| `{name}\b.*", page)
+        options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
+        assert [o for o in options if f"`{o}`" not in row + shared] == [], name
+
+
+def test_every_method_and_setting_is_documented():
+    methods = [name for name in dir(Memory) if not name.startswith("_")]
+    assert [name for name in methods if f"`{name}`" not in text("python.md")] == []
+    keys = [
+        key
+        for name, value in msgspec.to_builtins(Config()).items()
+        for key in ([f"{name}.{inner}" for inner in value] if isinstance(value, dict) else [name])
+    ]
+    assert [key for key in keys if f"`{key}`" not in text("configuration.md")] == []
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    linked = {
+        page: {
+            (page.parent / target).resolve()
+            for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+        }
+        for page in PAGES
+    }
+    assert [path for paths in linked.values() for path in paths if not path.exists()] == []
+    assert set(PAGES[1:]) <= linked[PAGES[0]]
