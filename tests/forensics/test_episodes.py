@@ -140,7 +140,7 @@ def test_a_prompt_with_a_known_error_gets_two_lines_that_quote_no_output(remembe
     memory = remember(debugging())
     prompt = "why this?\n/srv/app/hook.py:88 ValueError: signature mismatch for order 4711"
     assert known_errors.match(memory.home, prompt) is None
-    assert memory.prepare_known_errors()
+    assert memory._prepare_known_errors()
     first, second = known_errors.match(memory.home, prompt).splitlines()
     assert "2025-05-13 in shop; it was fixed in hook.py after 1 other attempt" in first
     assert memory.episodes()[0].id[:12] in second
@@ -153,7 +153,7 @@ def test_the_view_of_errors_holds_no_secret(remember):
     session, key = Claude(), "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
     session.run("./deploy.sh", f"fatal: the server does not accept the token {key}", 1)
     memory = remember(session)
-    memory.prepare_known_errors()
+    memory._prepare_known_errors()
     assert key.lower() not in (memory.home / known_errors.FILE).read_text().lower()
 
 

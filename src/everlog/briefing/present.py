@@ -15,7 +15,7 @@ from everlog.briefing.words import cited, plain
 from everlog.facts.fact import Fact
 from everlog.forensics import episodes
 from everlog.forensics.episodes import Attempt, Episode
-from everlog.forensics.status import Item, Status, status
+from everlog.forensics.status import Status, status
 from everlog.index.activity import command_of
 from everlog.records import Record, micros
 
@@ -37,8 +37,9 @@ class Present:
         found = None
         if self._project not in (views.EVERYTHING, views.GLOBAL):
             found = status(history.index, None, Path(self._project), history.moment)
-            if found.branch:
-                yield Piece(0, _STANDING, "", f"- Branch: {self._branch(found, found.branch)}")
+            if branch := found.branch:
+                name = f"{plain(branch.text, 100)} {cited(branch.id)}"
+                yield Piece(0, _STANDING, "", f"- Branch: {name}")
         yield from self._exchange()
         if found and found.active:
             since = found.active - _CURRENT
@@ -74,16 +75,6 @@ class Present:
         stale = f", {count} prompt{'s' * (count > 1)} ago" * (count > 0)
         quoted = "".join(f"\n> {line}" for line in text.splitlines() if line.strip())
         return f"By {plain(note.actor, 40)}, {self._time(note.ts)}{stale} {cited(note.id)}:{quoted}"
-
-    def _branch(self, found: Status, noted: Item) -> str:
-        name = f"{plain(noted.text, 100)} {cited(noted.id)}"
-        # Codex notes the branch once, when a session starts. A commit shows if it has moved on.
-        for record in self._history.latest(self._history.past.where("r.id = ?", noted.id)):
-            made = [c for c in found.commits[:1] if c.session == record.session and c.branch]
-            if record.client == "codex" and made and made[0].branch != noted.text:
-                moved = plain(made[0].branch or "", 100)
-                return f"{moved} {cited(made[0].id)}; the session began on {name}"
-        return name
 
     def _exchange(self) -> Iterator[Piece]:
         history = self._history

@@ -1,7 +1,7 @@
 """Recognise, in a new prompt, an error that an earlier episode met.
 
 The prompt hook calls this before every prompt, so it imports nothing of Everlog's and reads only
-the file that `Memory.prepare_known_errors` wrote. Each line of that file holds a signature, a
+the file that `Memory._prepare_known_errors` wrote. Each line of that file holds a signature, a
 session and the two lines to show, with tabs between them.
 """
 

@@ -81,7 +81,6 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
     recent = scope.among("session", sessions)
     done = scope.where("done <= ?", until)
     found.active = from_micros(last[0][2])
-    found.branch = _branch(index, scope, sessions)
     # A session may step out of the project, to try something in a scratch repository.
     cwds = index.column(f"SELECT cwd FROM places WHERE n IN {numbers(row[0] for row in last)}")
     tops = tuple({f"{full_path(top, None)}/" for top in (project.root, *cwds)})
@@ -91,6 +90,7 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
         if f"{full_path(c.cwd or '', None)}/".startswith(tops)
     )
     found.commits = list(islice(own, _LISTED))
+    found.branch = _branch(index, scope, sessions, found.commits)
     found.pull_requests = _pull_requests(index, scope, done)
     unresolved = (thread for thread in episodes.latest(index, recent, until) if not thread.fix)
     found.open_episodes = [e for t in islice(unresolved, _LISTED) if (e := episodes.load(index, t))]
@@ -127,11 +127,15 @@ def _item(record: Record, text: str) -> Item:
     return Item(text, record.id, record.ts)
 
 
-def _branch(index: Index, scope: Scope, sessions: list[int]) -> Item | None:
+def _branch(index: Index, scope: Scope, sessions: list[int], made: list[Commit]) -> Item | None:
     for session in sessions:
         rows = scope.among("session", [session]).select(index, tail="ORDER BY ts DESC LIMIT 5")
         for _, record in index.records(rows):
             if record.branch:
+                # Codex notes the branch only as a session starts. A commit shows if it moved on.
+                for commit in made[: record.client == "codex"]:
+                    if commit.session == record.session and commit.branch:
+                        return Item(commit.branch, commit.id, commit.ts)
                 return _item(record, record.branch)
     return None
 

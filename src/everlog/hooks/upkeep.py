@@ -51,7 +51,7 @@ class Upkeep(Memory):
             if self._wanted():
                 break  # capture comes first, and the next round carries on here
         if stale or not (self.home / known_errors.FILE).exists():
-            self.prepare_known_errors()
+            self._prepare_known_errors()
         if stale and self._language_model.enabled and not self._wanted():
             self.facts(limit=0)  # which gives the extractor its turn
             self._write_prose(stale[0])

@@ -151,7 +151,7 @@ class Reconstructing(Keeping):
             found.notices += self._index.take_notices()
             return found
 
-    def prepare_known_errors(self) -> int:
+    def _prepare_known_errors(self) -> int:
         """Write the view that `forensics.known_errors.match` reads, and count its signatures."""
         from everlog.forensics import error_view
 
