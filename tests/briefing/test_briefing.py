@@ -187,3 +187,9 @@ def test_a_model_that_fails_leaves_the_excerpts(story):
     with Memory(home) as memory:
         found = memory.brief(now=story.now)
     assert story.subject(12) in found.text and "not used" in found.notices[0]
+
+
+def test_a_briefing_on_everything_names_the_project_of_each_fact(story):
+    story.say("We use FastAPI with Pydantic v2.", hours=2)
+    assert "- We use FastAPI" in story.brief().text
+    assert "- (in shop) We use FastAPI" in story.memory.brief(now=story.now).text

@@ -102,3 +102,10 @@ def test_the_commands_print_what_the_api_gives(story):
         "Ship it",
         "Speed up the export.",
     )
+
+
+def test_an_unknown_id_does_not_become_a_topic(story):
+    with pytest.raises(NotFound, match="No mark has the id"):
+        story.memory.mark("3fa036e6", priority="high")
+    assert story.memory.mark("facade", priority="high").topic == "facade"
+    assert len(story.memory.marks()) == 1

@@ -130,3 +130,29 @@ def test_a_rewound_prompt_drops_out(story):
         for text in (story.memory.now(now=story.now).text, story.memory.brief(now=story.now).text):
             assert ("coupon table" in text) == expected
     assert "invoice export" in text
+
+
+def test_projects_of_one_name_are_told_apart_and_so_is_where_the_user_last_wrote(story):
+    story.say("The invoice export drops rows with umlauts.", hours=2)
+    story.say("The coupon codes expire early.", session="t", cwd="/work/old/shop", minutes=42)
+    clock, heading, _, others = story.where().text.splitlines()
+    assert clock.endswith("away for 42 min, after a prompt in another project.")
+    assert heading == f"The user's words in {story.folder.name}/shop:"
+    assert others == "Also active: old/shop (17:18)."
+
+
+def test_a_chat_held_in_tmp_does_not_claim_the_folders_below_it(story):
+    story.say("The invoice export drops rows with umlauts.", cwd="/tmp", hours=2)
+    assert story.told().now(cwd="/tmp/elsewhere", now=story.now).project is None
+
+
+def test_undated_imports_do_not_pass_for_the_latest(story):
+    story.say("The invoice export drops rows with umlauts.", hours=2)
+    story.told()
+    loose = story.folder / "loose.md"
+    loose.write_text("#### make a pong game with pygame\n\nSure.\n\n> Applied edit to pong.py\n")
+    story.memory.ingest(loose)
+    for text in (story.memory.now().text, story.memory.brief().text):
+        assert "umlauts" in text
+        assert "pong" not in text
+    assert [one.undated for one in story.memory.sessions()] == [False, True]

@@ -2,6 +2,7 @@ import pytest
 from forensics.sessions import CWD, Claude
 
 from everlog.errors import BadInput
+from everlog.forensics.timeline import Timeline
 
 APP = f"{CWD}/app.py"
 
@@ -58,3 +59,26 @@ def test_an_edit_to_an_unknown_file_still_has_a_diff(remember):
     traced = memory.history(APP, line=3)
     assert traced.changes
     assert "by its text" in traced.notices[0]
+
+
+def test_a_long_history_meets_each_event_only_a_few_times(remember, monkeypatch):
+    session = Claude()
+    session.write("app.py", "v0\n")
+    for n in range(100):
+        session.edit("app.py", f"v{n}\n", f"v{n + 1}\n")
+    memory, steps, step = remember(session), [], Timeline.step
+    monkeypatch.setattr(Timeline, "step", lambda *a, **k: steps.append(a[2]) or step(*a, **k))
+    changes = memory.history(APP, limit=200).changes
+    assert [change.diff.split()[-1] for change in changes] == [f"+v{n}" for n in range(100, -1, -1)]
+    assert len(steps) < 300
+
+
+def test_a_file_whose_transcript_names_no_folder_is_found_by_its_name(remember, tmp_path):
+    session = Claude(cwd=None)
+    session.call("Write", {"file_path": "pong.py", "content": "ball\n"})
+    memory = remember(session)
+    (tmp_path / "pong.py").write_text("today's")
+    state = memory.replay("./pong.py", cwd=tmp_path)
+    assert (state.path, state.content) == ("pong.py", "ball\n")
+    assert "which folder" in state.notices[0]
+    assert len(memory.history("pong.py").changes) == 1

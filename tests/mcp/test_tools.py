@@ -119,3 +119,13 @@ def test_arguments_are_taken_as_models_send_them(call, memory):
     memory.add("Sign the raw body.")
     assert "Sign" in call("recall", query="body", limit="3", project=None, since="", also="sign")
     assert "Nothing found" in call("search", text="body", limit=10**30, offset=10**30)
+
+
+def test_sessions_have_titles_and_can_be_chosen_by_client(call, claude, memory):
+    memory.add("the kettle is loud", session="tea")
+    claude.say("user", "the kettle leaks")
+    claude.say("ai-title", "", aiTitle="Mend the kettle")
+    assert "Mend the kettle" in call("sessions")
+    found = call("search", text="kettle", client="claude-code")
+    assert "leaks" in found
+    assert "loud" not in found

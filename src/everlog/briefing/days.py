@@ -39,7 +39,8 @@ def discard(index: Index) -> None:
 
 
 def read(history: History, project: str) -> dict[date, list[Period]]:
-    index, zone, scope = history.index, history.moment.tzinfo, history.scope(project)
+    index, zone = history.index, history.moment.tzinfo
+    scope = history.timed(history.scope(project))
     stamps: dict[date, int] = defaultdict(int)
     for ts, digest in index.rows(
         f"""SELECT min(ts), sum(digest % 1000003) FROM records r WHERE {scope.sql}

@@ -51,6 +51,10 @@ class History:
         chosen = {project, views.GLOBAL} if with_global else {project}
         return self.past.among("place", [n for root in chosen for n in self._places.get(root, ())])
 
+    def timed(self, scope: Scope) -> Scope:
+        """Without the undated records, which would pass for the latest, unless they are all."""
+        return dated(scope) if dated(scope).dialogue().select(self.index, tail="LIMIT 1") else scope
+
     def latest(self, scope: Scope, limit: int = 1) -> list[Record]:
         """The newest first."""
         numbers = scope.select(self.index, tail=f"ORDER BY ts DESC, n DESC LIMIT {limit:d}")
@@ -81,6 +85,10 @@ class History:
 def own(type: str, scope: Scope) -> Scope:
     # The first condition lets SQLite use the partial index.
     return scope.where(f"r.type IN {OWN_TYPES} AND r.type = ?", type)
+
+
+def dated(scope: Scope) -> Scope:
+    return scope.where("r.n NOT IN undated")
 
 
 def prompts(scope: Scope) -> Scope:

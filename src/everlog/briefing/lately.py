@@ -6,7 +6,7 @@ import msgspec
 
 from everlog import secrets
 from everlog.briefing import marks, topics, views
-from everlog.briefing.history import History, prompts
+from everlog.briefing.history import History, dated, prompts
 from everlog.briefing.marks import Mark
 from everlog.briefing.now import LATELY, Block
 from everlog.briefing.spool import Spooled
@@ -71,7 +71,7 @@ def now(history: History, project: str, spooled: list[Spooled]) -> Now:
 
 
 def catalogue(history: History, every: list[Mark]) -> Json:
-    index, said = history.index, prompts(history.past)
+    index, said = history.index, prompts(dated(history.past))
     last = said.select(index, "ts", "ORDER BY ts DESC LIMIT 1")
     recent = said.where("r.ts >= ?", max(last, default=0) - LATELY * _SECOND)
     rows = index.rows(
@@ -80,6 +80,7 @@ def catalogue(history: History, every: list[Mark]) -> Json:
     through = index.rows(
         f"""SELECT name, max(ts) FROM records INDEXED BY records_by_time
         JOIN sessions s ON s.n = session WHERE ts >= ? AND type NOT IN {OWN_TYPES}
+            AND records.n NOT IN undated
         GROUP BY session""",
         micros(history.moment) - SPOOL_SECONDS * _SECOND,
     )
@@ -94,7 +95,7 @@ def catalogue(history: History, every: list[Mark]) -> Json:
 
 def view(history: History, project: str) -> Json:
     """The prompts of the project's latest stretch of work, however long ago that was."""
-    index, said = history.index, prompts(history.scope(project, with_global=True))
+    index, said = history.index, prompts(dated(history.scope(project, with_global=True)))
     last = said.select(index, "ts", "ORDER BY ts DESC LIMIT 1")
     said = said.where("r.ts >= ?", max(last, default=0) - LATELY * _SECOND)
     rows = index.rows(

@@ -4,16 +4,19 @@ A record's `text` is the topic. Its `data` has `priority`, `flagged` and `done` 
 `mark`: the id of the record that added the mark.
 """
 
+import re
 from datetime import datetime
 
 import msgspec
 
 from everlog.briefing.history import History, own
 from everlog.briefing.now import PRIORITIES as PRIORITIES
-from everlog.errors import BadInput
+from everlog.errors import BadInput, NotFound
 
 LONGEST_TOPIC = 500
 _SHORTEST_ID = 6
+# With a digit, since "facade" is a word.
+_ID = re.compile(r"(?=.*\d)[0-9a-f]{6,20}")
 
 
 class Mark(msgspec.Struct):
@@ -58,6 +61,8 @@ def find(marks: list[Mark], wanted: str, project: str | None, *, loosely: bool) 
     here = [m for m in same if m.project == project or (m.project is None and not m.done)]
     if by_id or here:
         return (by_id or here)[0]
+    if _ID.fullmatch(folded):
+        raise NotFound(f"No mark has the id {wanted!r}; `everlog mark` lists them.")
     if not loosely:
         return None
     holding = [m for m in marks if folded in m.topic.casefold()]

@@ -98,9 +98,13 @@ class Block:
         clock = f"Now {self.moment:%a %Y-%m-%d %H:%M %Z}."
         if self.away is None:
             return clock
+        latest = max(self._active, key=self._active.__getitem__)
+        here = self.project == views.EVERYTHING or latest in (self.project, views.GLOBAL)
         if self.away < topics.PAUSE:
-            return f"{clock} The user last wrote {duration(self.away)} ago."
-        return f"{clock} The user was away for {duration(self.away)}."
+            where = "" if here else ", in another project"
+            return f"{clock} The user last wrote {duration(self.away)} ago{where}."
+        where = "" if here else ", after a prompt in another project"
+        return f"{clock} The user was away for {duration(self.away)}{where}."
 
     def _mark_lines(self, marks: list[Json]) -> Iterator[str]:
         critical = sum(mark["priority"] == "critical" for mark in marks)
@@ -122,8 +126,7 @@ class Block:
     def _timeline(self, entries: list[Entry], omitted: int) -> Iterator[str]:
         if not entries:
             return
-        name = headline.clip(views.project_name(self.project), 40)
-        where = "" if self.project == views.EVERYTHING else f" in {name}"
+        where = "" if self.project == views.EVERYTHING else f" in {self._name(self.project)}"
         yield f"The user's words{where}" + f" ({omitted} earlier omitted)" * (omitted > 0) + ":"
         mixed = len({entry.client for entry in entries}) > 1
         day = self.moment.date()
@@ -136,14 +139,18 @@ class Block:
 
     def _elsewhere(self) -> Iterator[str]:
         if others := self.others():
-            taken = [views.project_name(root) for root in (self.project, *dict(others))]
-            names = []
-            for root, ts in others[:_OTHER_PROJECTS]:
-                parts = 2 if taken.count(views.project_name(root)) > 1 else 1
-                name = headline.clip(" ".join("/".join(root.split("/")[-parts:]).split()), 40)
-                names.append(f"{name} ({self._when(ts)})")
+            names = [f"{self._name(r)} ({self._when(ts)})" for r, ts in others[:_OTHER_PROJECTS]]
             more = len(others) - len(names)
             yield f"Also active: {', '.join(names)}" + f" and {more} more" * (more > 0) + "."
+
+    def _name(self, root: str) -> str:
+        """With as many of the folders above it as tell it from the block's other projects."""
+        rivals = {self.project, *dict(self.others())} - {root}
+        above, _, name = root.rpartition("/")
+        while above and any(f"/{rival}".endswith(f"/{name}") for rival in rivals):
+            above, _, parent = above.rpartition("/")
+            name = f"{parent}/{name}"
+        return headline.clip(" ".join((name or root).split()), 40)
 
     def _when(self, ts: float) -> str:
         said = datetime.fromtimestamp(ts, self._zone)

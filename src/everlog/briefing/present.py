@@ -50,7 +50,11 @@ class Present:
         for fact in facts:
             place = before[fact.scope]
             before[fact.scope] += 1
-            who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
+            elsewhere = fact.project if self._project == views.EVERYTHING else None
+            labels = filter(
+                None, (elsewhere and f"in {elsewhere}", fact.actor != "user" and fact.actor)
+            )
+            who = "".join(f"({plain(label, 30)}) " for label in labels)
             text = f"- {who}{plain(fact.text, 240)} ({self._day(fact.ts)}) {cited(fact.record)}"
             # Pinned and global facts are promised to every briefing.
             rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
@@ -79,7 +83,7 @@ class Present:
     def _exchange(self) -> Iterator[Piece]:
         history = self._history
         scope = history.scope(self._project)
-        latest = history.latest(prompts(scope), 12)
+        latest = history.latest(prompts(history.timed(scope)), 12)
         asked = [r for r in latest if not r.abandoned and not headline.is_setting(r.text)]
         if not asked:
             return

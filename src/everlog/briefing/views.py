@@ -87,8 +87,8 @@ def project_at(cwd: str | None, catalogue: Json) -> str:
     known: dict[str, str] = catalogue.get("folders", {})
     start = portable(cwd)
     here, user = start, portable(str(Path.home()))
-    # A chat once held in the user's own folder does not make all below it one project.
-    while here and (here == start or here != user):
+    # A chat once held in the user's own folder, or in /tmp, does not make all below it one project.
+    while here and (here == start or here not in (user, "/tmp", "/private/tmp")):
         if here in known:
             return known[here]
         if root := repository(here):

@@ -132,7 +132,9 @@ def sessions(found: list[Session], zone: tzinfo) -> Lines:
         yield "No sessions."
     for session in found:
         span = _window(Window(session.start.astimezone(zone), session.end.astimezone(zone)))
+        span = "Undated" if session.undated else span
         facts = [session.id or "(no session)", session.project, count(session.turns, "turn")]
+        facts.append(session.title)
         yield f"{click.style(span, fg='cyan')}  {_one_line('  '.join(filter(None, facts)))}"
         if opening := " ".join((session.opening or "").split()):
             yield f"  {harmless(opening[:96])}{'…' * (len(opening) > 96)}"

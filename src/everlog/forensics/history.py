@@ -110,8 +110,7 @@ def _earlier(after: str, before: str, at: int) -> int | None:
 
 def _turns(timeline: Timeline, moment: Moment) -> Iterator[_Turn]:
     """The latest first."""
-    for i in range(moment.last, -1, -1):
-        before, after, surprise = timeline.forward(i)
+    for i, (before, after, surprise) in timeline.in_reverse(moment.last):
         old, new = ("" if state.absent else state.sheet for state in (before, after))
         if timeline.entries[i].changes:
             if not (sheets.is_whole(old) and sheets.is_whole(new)) and timeline.event(i).edits:

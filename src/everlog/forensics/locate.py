@@ -30,8 +30,8 @@ def file(index: Index, given: str, cwd: Path, session: int | None) -> str:
     found = index.rows(
         """SELECT path, group_concat(DISTINCT place) FROM files f
         JOIN touches ON file = f.n JOIN records r ON r.n = touches.n
-        WHERE f.n IN (SELECT n FROM files WHERE path IN (?1, ?2) OR substr(path, -length(?3)) = ?3)
-            AND coalesce(session = ?4, 1)
+        WHERE coalesce(session = ?4, 1) AND f.n IN (
+            SELECT n FROM files WHERE path IN (?1, ?2) OR substr('/' || path, -length(?3)) = ?3)
         GROUP BY f.n ORDER BY max(ts) DESC""",
         *(*spellings, f"/{tail}", session),
     )
@@ -44,7 +44,10 @@ def file(index: Index, given: str, cwd: Path, session: int | None) -> str:
         inside = {n for n, project in known.items() if project.key in keys}
         # A file that is right here is not some other project's file of the same name.
         own = {path: where for path, where in places.items() if where & inside}
-        places = own if own or os.path.exists(here) else places  # noqa: PTH110 (never raises)
+        if own or (tail not in places and os.path.exists(here)):  # noqa: PTH110 (never raises)
+            places = own
+    if tail in places:  # a transcript that names no folder leaves its paths relative
+        return tail
     if len(places) > 1:
         listed = ", ".join(list(places)[:_LISTED]) + ", …" * (len(places) > _LISTED)
         raise BadInput(f"{len(places)} files end in {given!r}; name one of {listed}.")

@@ -8,6 +8,7 @@ from everlog.errors import BadInput
 from everlog.forensics import diffs, moments, sheets
 from everlog.forensics.moments import Finding, Moment
 from everlog.forensics.timeline import Timeline
+from everlog.index.activity import is_rooted
 from everlog.records import from_micros
 
 _DOUBT = ("exact", "inferred", "partial", "unknown")
@@ -69,6 +70,8 @@ def _described(
         known=[(start, start + len(run) - 1) for known, start, run in runs if known],
         notices=list(dict.fromkeys(found.notices)),
     )
+    if timeline.entries and not is_rooted(timeline.path):
+        answer.notices.append("The record does not say in which folder this file lay.")
     if found.event is not None and found.event >= 0:
         answer.id = timeline.event(found.event).record.id
     if not sheets.is_whole(sheet):

@@ -1,5 +1,6 @@
 """Everything that the record says about one file, in order, and the states that follow from it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from everlog.forensics import evidence, sheets
@@ -85,6 +86,17 @@ class Timeline:
                 state = passage.after
             self._passed[i] = self.step(state, i)
         return self._passed[i]
+
+    def in_reverse(self, last: int) -> Iterator[tuple[int, Passage]]:
+        """The events up to `last`, the latest first.
+
+        Each builds on the one before it, so they are worked out forward, a stretch at a time.
+        """
+        for i in range(last, -1, -1):
+            if i not in self._passed:
+                for j in range(self._start(i - 1), i):
+                    self.forward(j)
+            yield i, self.forward(i)
 
     def backward(self, i: int, hint: str = sheets.BLANK) -> State:
         """The file just before event `i`, from that event and later ones. `hint` may be it."""

@@ -24,6 +24,8 @@ class Session(msgspec.Struct):
     records: int
     turns: int
     opening: str | None  # the first prompt, whole
+    title: str | None  # as the client last named it
+    undated: bool  # its times are only those of the file that held it
 
 
 class Context(msgspec.Struct):
@@ -50,32 +52,41 @@ class Stats(msgspec.Struct, kw_only=True):
 
 
 def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
-    """Those with a record in the scope, the most recently active first."""
+    """Those with a record in the scope, the most recently active first and the undated last."""
     rows = index.rows(
-        f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE})
-        FROM records r WHERE {scope.sql} GROUP BY session ORDER BY last DESC LIMIT ? OFFSET ?""",
+        f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE}),
+            min(r.n IN undated) AS loose
+        FROM records r WHERE {scope.sql}
+        GROUP BY session ORDER BY loose, last DESC LIMIT ? OFFSET ?""",
         *scope.values,
         limit,
         offset,
     )
     known = projects.by_place(index)
-    return [_session(index, known, *row) for row in rows]
+    return [_session(index, known, row) for row in rows]
 
 
-def _session(
-    index: Index, known: dict[int, projects.Project], n: int, start: int, end: int, *counts: int
-) -> Session:
+def _session(index: Index, known: dict[int, projects.Project], row: tuple[int, ...]) -> Session:
+    n, start, end, records, turns, undated = row
+
+    def text(query: str) -> str | None:
+        return next((record.text for _, record in index.records(index.column(query, n))), None)
+
     places = index.rows("SELECT n, client FROM places WHERE session = ? ORDER BY n", n)
-    first = "SELECT n FROM turns WHERE session = ? AND role = 'user' ORDER BY position LIMIT 1"
     return Session(
         id=index.value("SELECT name FROM sessions WHERE n = ?", n) or None,
         client=places[0][1],
         project=next((known[place].name for place, _ in places if place in known), None),
         start=from_micros(start),
         end=from_micros(end),
-        records=counts[0],
-        turns=counts[1],
-        opening=next((record.text for _, record in index.records(index.column(first, n))), None),
+        records=records,
+        turns=turns,
+        opening=text(
+            "SELECT n FROM turns WHERE session = ? AND role = 'user' ORDER BY position LIMIT 1"
+        ),
+        title=text("""SELECT n FROM records WHERE session = ? AND kind = 'title'
+            ORDER BY ts DESC, n DESC LIMIT 1"""),
+        undated=bool(undated),
     )
 
 

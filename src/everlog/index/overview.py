@@ -33,7 +33,6 @@ class Conversation(msgspec.Struct):
     """One page of a session."""
 
     session: Session
-    title: str | None  # as the client last named it
     records: list[Record]
     page: int  # from 1
     pages: int
@@ -95,10 +94,8 @@ def conversation(index: Index, session: int, page: int, size: int) -> Conversati
     pages = -(-summaries[0].records // size)
     page = min(page, pages)
     rows = scope.select(index, tail=f"ORDER BY ts, n LIMIT {size:d} OFFSET {(page - 1) * size:d}")
-    titles = scope.where("r.kind = 'title'").select(index, tail="ORDER BY ts DESC, n DESC LIMIT 1")
     return Conversation(
         session=summaries[0],
-        title=next((record.text for _, record in index.records(titles)), None),
         records=[record for _, record in index.records(rows)],
         page=page,
         pages=pages,

@@ -119,7 +119,7 @@ class Read(Filtered, kw_only=True):
 
 
 class Sessions(Filtered, kw_only=True):
-    """List sessions, the latest first, with their opening prompts; or list the projects."""
+    """List sessions, the latest first, with titles and opening prompts; or list the projects."""
 
     projects: bool = False
 
@@ -130,8 +130,10 @@ class Sessions(Filtered, kw_only=True):
             return reply.page(items[self.offset :], self.offset)
         items = []
         for one in memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters):
-            labels = [quote.span(one.start, one.end, memory.zone), one.client, one.project]
+            span = "undated" if one.undated else quote.span(one.start, one.end, memory.zone)
+            labels = [span, one.client, one.project]
             labels += [f"{one.turns:,} turns", one.id and f"session={one.id}"]
+            labels.append(one.title and quote.line(one.title))
             title = quote.line(" | ".join(filter(None, labels)), 400)
             items.append(quote.block(title, quote.line(one.opening or "")))
         return reply.page(items, self.offset, self.count)

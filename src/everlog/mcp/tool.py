@@ -61,9 +61,15 @@ class Paged(Tool, kw_only=True):
 
 class Filtered(Paged, kw_only=True):
     project: str = ""
+    client: Annotated[str, Meta(description="Such as codex")] = ""
     since: str = ""
     until: str = ""
 
     @property
     def filters(self) -> Filters:
-        return {"project": self.project, "since": self.since, "until": self.until}
+        return {
+            "project": self.project,
+            "client": self.client,
+            "since": self.since,
+            "until": self.until,
+        }

@@ -58,9 +58,6 @@ class Surveying(Reconstructing):
             timeline = Timeline(self._index, path, Stored(self._archive.root))
             moment = self._moment(timeline, at, None)
             state = replay.state(timeline, moment)
-            # From the first event on, each builds on the one before. `changes` goes the other way.
-            for i in range(len(timeline.entries)):
-                timeline.forward(i)
             latest, most = self._moment(timeline, None, None), 2 * len(timeline.entries)
             changes = history.changes(timeline, latest, None, most, 0).changes
             near = history.changes(timeline, moment, None, 1, 0).changes

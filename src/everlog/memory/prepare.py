@@ -123,13 +123,13 @@ class Preparing(Reconstructing, Knowing):
     def _facts_of(self, project: str, now: Time | None) -> "list[Fact]":
         from everlog.briefing import views
 
-        # No project lies in Everlog's own folder. `facts` itself may wait for a language model.
-        cwd = None if project == views.EVERYTHING else project or self.home
-        with self._standing(None, cwd, now) as standing:
+        # Not through `facts`, which may wait for a language model.
+        cwd = None if project == views.EVERYTHING else project
+        with self._standing(None, cwd, now, only_global=project == views.GLOBAL) as standing:
             rows = standing.ranked(dismissed=False)[: 4 * _FACTS]
             found = [fact for row in rows if (fact := standing.fact(row))]
         everywhere = [fact for fact in found if fact.scope == "global"][:_FACTS]
-        here = [fact for fact in found if fact.scope != "global" and project][:_FACTS]
+        here = [fact for fact in found if fact.scope != "global"][:_FACTS]
         return here + everywhere
 
     def _write_prose(self, project: str, now: Time | None = None) -> None:

@@ -4,19 +4,44 @@ Records may arrive in any order: calls meet their results only when they are rea
 `activity`.
 """
 
-import hashlib
 import posixpath
-import re
-import zlib
+from enum import IntFlag
 
 import apsw
 
-from everlog.index.activity import commands, reads, signs
-from everlog.index.activity.commands import Does
-from everlog.index.activity.signs import Shows
-from everlog.records import Record, micros
+from everlog.records import Record
 
-__all__ = ["TABLES", "Does", "Shows", "add", "command_of", "full_path", "remove"]
+
+class Does(IntFlag):
+    """What a tool call does."""
+
+    EDITS = 1  # changes files through a tool, so the record says how
+    RUNS = 2  # is a shell command
+    WRITES = 4  # … that may change the files which it names
+    SWEEPS = 8  # … that may change any file of the project: a formatter, a checkout
+    GIT = 16  # … that moves a branch or the working tree
+    WORKS = 32  # … that does more than look
+    OPENS_PULL = 64
+    FORMATS = 128
+
+
+class Shows(IntFlag):
+    """What a result or a prompt shows."""
+
+    ERROR = 1  # the client says that the call failed
+    REFUSED = 2  # … because it never ran to its end
+    FAILURE = 4  # the output reports a failure, whatever the exit code: a pipe hides that
+    FAILED_TEST = 8
+    COMMIT = 16
+    PENDING = 32  # the command went on in the background
+    COMPLAINT = 64
+    AGAIN = 128  # the complaint is that the last attempt did not help
+    CONFIRMS = 256
+    PLAN = 512
+    TODO = 1024
+    PULL_REQUEST = 2048
+    PASSING = 4096
+
 
 CHANGES = ("write", "edit", "patch", "delete", "move")
 TROUBLE = (Shows.ERROR | Shows.FAILURE).value
@@ -53,100 +78,36 @@ CREATE TABLE signs(n INTEGER PRIMARY KEY, shows INT, errors TEXT);
 CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE);
 CREATE TABLE touches(n INT, file INT, changes INT, PRIMARY KEY(n, file)) WITHOUT ROWID;
 CREATE INDEX touches_by_file ON touches(file);
+
+-- Loose copies with no folder and no time but their file's, which says when they were copied.
+CREATE TABLE undated(n INTEGER PRIMARY KEY);
 """
-_SIGNS = {"plan": Shows.PLAN, "todo": Shows.TODO}
-_PIPE = re.compile(r" ?(?:2>&1|\|).*")
-_WORKS = (Does.WORKS | Does.OPENS_PULL).value
-_SHELL_TOOL = re.compile(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
-_RUNNING = re.compile(r"Process running with session ID (\d+)")
-_POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
-_ROOTED = re.compile(r"/|[A-Za-z]:/")
 
 
 def add(db: apsw.Connection, n: int, record: Record) -> None:
-    if record.type == "action" and record.steps:
-        _add_call(db, n, record)
-    elif record.type == "action" and (poll := _POLL.match(record.text)):
-        keys = (_key(record, record.call), _key(record, poll[1]))
-        db.execute("INSERT INTO polls VALUES (?, ?, ?)", (n, *keys))
-    elif record.type == "result" and record.call:
-        _add_result(db, n, record)
-    elif record.type == "meta" and record.path and record.kind in ("file-backup", "file"):
-        _touch(db, n, full_path(record.path, record.cwd), changes=False)
-    if shows := _signs(record):
-        errors = signs.fingerprints(record.text) if shows & Shows.COMPLAINT else ""
-        db.execute("INSERT INTO signs VALUES (?, ?, ?)", (n, shows, errors))
+    # Its patterns take milliseconds to compile, which a reader must not pay.
+    from everlog.index.activity import rows
+
+    rows.add(db, n, record)
 
 
 def remove(db: apsw.Connection, n: int) -> None:
-    for table in ("calls", "results", "polls", "signs", "touches"):
+    for table in ("calls", "results", "polls", "signs", "touches", "undated"):
         db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
 
 
 def full_path(path: str, cwd: str | None) -> str:
     """One spelling for a path of any system: from the root, with forward slashes."""
     path = path.replace("\\", "/")
-    if cwd and not _ROOTED.match(path):
+    if cwd and not is_rooted(path):
         path = posixpath.join(cwd.replace("\\", "/"), path)
     path = posixpath.normpath(path)
     return path[0].upper() + path[1:] if path[1:2] == ":" else path
 
 
+def is_rooted(path: str) -> bool:
+    return path[:1] == "/" or path[1:3] == ":/"
+
+
 def command_of(record: Record) -> str:
     return "\n".join(record.value(s.text) for s in record.steps or () if s.op == "command")
-
-
-def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
-    command = command_of(record)
-    does, checks = commands.purpose(command) if command else (Does(0), "")
-    for step in record.steps or ():
-        if step.path:
-            changes = step.op in CHANGES
-            does |= Does.EDITS if changes else 0
-            _touch(db, n, full_path(step.path, record.cwd), changes)
-        if step.op == "move":
-            _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
-    if read := reads.through_shell(record, command):
-        _touch(db, n, full_path(read.path, read.folder), changes=False)
-    checks = "" if record.echo else checks  # a question to Everlog that fails is no episode
-    wording = zlib.crc32(_PIPE.sub("", command).encode()) if checks else 0
-    row = (n, _key(record, record.call), micros(record.ts), does, checks, wording)
-    db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", row)
-
-
-def _add_result(db: apsw.Connection, n: int, record: Record) -> None:
-    key = _key(record, record.call)
-    # Reading output is the slow part, and most of it comes from calls that only look.
-    does = db.execute("SELECT max(does & ?) FROM calls WHERE key = ?", (_WORKS, key)).get
-    matters = _SHELL_TOOL.search(record.tool or "") if does is None else does
-    shows, errors = signs.of_result(record, read_output=bool(matters))
-    running = _RUNNING.search(record.text, 0, 2000) if shows & Shows.PENDING else None
-    process = _key(record, running[1] if running else None)
-    row = (n, key, micros(record.ts), shows, errors, process)
-    db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
-
-
-def _touch(db: apsw.Connection, n: int, path: str, changes: bool) -> None:
-    db.execute(
-        """INSERT OR IGNORE INTO files(path) VALUES (?);
-        INSERT INTO touches SELECT ?, n, ? FROM files WHERE path = ?
-        ON CONFLICT DO UPDATE SET changes = changes OR excluded.changes""",
-        (path, n, changes, path),
-    )
-
-
-def _signs(record: Record) -> int:
-    if record.agent or record.echo:
-        return 0
-    if record.kind == "pull-request":
-        return Shows.PULL_REQUEST
-    if record.type == "text" and record.role == "user" and record.cwd:
-        return signs.of_prompt(record.text)
-    return sum({_SIGNS.get(step.op, 0) for step in record.steps or ()})
-
-
-def _key(record: Record, name: str | None) -> int | None:
-    if name is None:
-        return None
-    digest = hashlib.sha256(f"{record.session} {name}".encode()).digest()
-    return int.from_bytes(digest[:6], signed=True)

@@ -1,24 +1,10 @@
 """What a shell command is for: looking, checking, changing files, or working with git."""
 
 import re
-from enum import IntFlag
 from functools import lru_cache
 
+from everlog.index.activity import Does
 from everlog.index.activity.shell import Program, programs
-
-
-class Does(IntFlag):
-    """What a tool call does."""
-
-    EDITS = 1  # changes files through a tool, so the record says how
-    RUNS = 2  # is a shell command
-    WRITES = 4  # … that may change the files which it names
-    SWEEPS = 8  # … that may change any file of the project: a formatter, a checkout
-    GIT = 16  # … that moves a branch or the working tree
-    WORKS = 32  # … that does more than look
-    OPENS_PULL = 64
-    FORMATS = 128
-
 
 GIT_COMMITS = frozenset("commit cherry-pick revert merge rebase am pull".split())
 GIT_OPERATIONS = GIT_COMMITS | {"push", "checkout", "switch", "reset", "restore", "stash", "tag"}

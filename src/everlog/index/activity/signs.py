@@ -2,28 +2,9 @@
 
 import re
 import zlib
-from enum import IntFlag
 
+from everlog.index.activity import Shows
 from everlog.records import Record
-
-
-class Shows(IntFlag):
-    """What a result or a prompt shows."""
-
-    ERROR = 1  # the client says that the call failed
-    REFUSED = 2  # … because it never ran to its end
-    FAILURE = 4  # the output reports a failure, whatever the exit code: a pipe hides that
-    FAILED_TEST = 8
-    COMMIT = 16
-    PENDING = 32  # the command went on in the background
-    COMPLAINT = 64
-    AGAIN = 128  # the complaint is that the last attempt did not help
-    CONFIRMS = 256
-    PLAN = 512
-    TODO = 1024
-    PULL_REQUEST = 2048
-    PASSING = 4096
-
 
 COMMIT_LINE = re.compile(
     r"(?:^|(?<=\r)|(?<=<bash-stdout>)|(?<=^Output: ))"
