@@ -1,8 +1,9 @@
 """Where things live, and the settings in `config.toml`."""
 
 import os
-import tomllib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -60,13 +61,38 @@ class Config(msgspec.Struct, frozen=True):
 
 
 def load(home: Path) -> Config:
+    return _read(home / "config.toml")[0]
+
+
+def warnings(home: Path) -> list[str]:
+    """A misspelt setting is no reason to stop capturing, but the user must hear of it."""
     path = home / "config.toml"
+    return [f"`{name}` in {path} is no setting, and is ignored." for name in _read(path)[1]]
+
+
+def _read(path: Path) -> tuple[Config, list[str]]:
     if not path.exists():
-        return Config()
+        return Config(), []
+    import tomllib
+
     try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        settings = msgspec.convert(table, Config)
     except (ValueError, msgspec.ValidationError) as error:
-        raise BadInput(f"{path} cannot be used: {error}.") from error
+        raise BadInput(f"{path} cannot be used: {str(error).replace('$.', '')}.") from error
+    unknown = list(_unknown(table, settings))
+    if stray := next((name for name in unknown if name.endswith("exclude")), None):
+        raise BadInput(f"{path} cannot be used: `{stray}` belongs under [capture].")
+    return settings, unknown
+
+
+def _unknown(table: dict[str, Any], known: object) -> Iterator[str]:
+    for name, value in table.items():
+        field = getattr(known, name, msgspec.UNSET)
+        if isinstance(value, dict) and not isinstance(field, dict):
+            yield from (f"{name}.{inner}" for inner in _unknown(value, field))
+        elif field is msgspec.UNSET:
+            yield name
 
 
 def model_cache() -> Path:

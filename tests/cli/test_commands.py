@@ -70,3 +70,17 @@ def test_help_is_grouped_by_job_and_the_shell_can_complete(run):
     assert "version" in run("--version").stdout
     typed = {"_EVERLOG_COMPLETE": "bash_complete", "COMP_WORDS": "everlog rec", "COMP_CWORD": "1"}
     assert run(**typed).stdout == "plain,recall\n"
+
+
+def test_a_misspelt_command_is_answered_with_the_nearest(run):
+    assert "did you mean 'recall'?" in run("recal", "kettle").stderr
+
+
+def test_a_misspelt_setting_is_named_and_a_misplaced_exclusion_refused(run, tmp_path):
+    settings = tmp_path / "my home" / "config.toml"
+    settings.write_text('[briefing]\nbyte = 900\n[projects.moved]\n"/a" = "/b"\n', "utf-8-sig")
+    done = run("now")
+    assert (done.returncode, done.stderr.count("is no setting")) == (0, 1)
+    assert "`briefing.byte`" in run("doctor").stdout
+    settings.write_text('[captur]\nexclude = ["shop"]\n')
+    assert "`captur.exclude` belongs under [capture]" in run("sync").stderr

@@ -82,3 +82,35 @@ def test_a_file_whose_transcript_names_no_folder_is_found_by_its_name(remember, 
     assert (state.path, state.content) == ("pong.py", "ball\n")
     assert "which folder" in state.notices[0]
     assert len(memory.history("pong.py").changes) == 1
+
+
+def test_with_equal_times_each_change_keeps_its_own_prompt(remember):
+    session = Claude()
+    session.tick = session.now.isoformat
+    for word in ("one", "two"):
+        session.user(word)
+        session.write("app.py", word)
+        session.run(f"git commit -m {word}", f"[main abc123{len(session.lines)}] {word}")
+    memory = remember(session)
+    for found in (memory.history(APP).changes, memory.commits()):
+        assert [one.prompt.text for one in found] == ["two", "one"]
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "gone"),
+    [
+        ("rm -f app.py", 0, True),
+        ("git mv app.py main.py", 0, True),
+        ("rm app.py", 1, False),
+        ("git rm --cached app.py", 0, False),
+        ("cd old && rm app.py", 0, False),
+        ("mv main.py app.py", 0, False),
+    ],
+)
+def test_a_file_that_the_shell_removed_is_gone_but_can_be_had_back(remember, command, code, gone):
+    session = Claude()
+    session.write("app.py", "a\n")
+    after = session.run(command, code=code)
+    memory = remember(session)
+    assert (memory.replay(APP, after).status == "unknown") == gone
+    assert memory.replay(APP).content == "a\n"

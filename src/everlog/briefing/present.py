@@ -50,11 +50,9 @@ class Present:
         for fact in facts:
             place = before[fact.scope]
             before[fact.scope] += 1
-            elsewhere = fact.project if self._project == views.EVERYTHING else None
-            labels = filter(
-                None, (elsewhere and f"in {elsewhere}", fact.actor != "user" and fact.actor)
-            )
-            who = "".join(f"({plain(label, 30)}) " for label in labels)
+            who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
+            if fact.project and self._project == views.EVERYTHING:
+                who = f"(in {plain(fact.project, 30)}) {who}"
             text = f"- {who}{plain(fact.text, 240)} ({self._day(fact.ts)}) {cited(fact.record)}"
             # Pinned and global facts are promised to every briefing.
             rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6

@@ -40,6 +40,17 @@ class _ByJob(click.Group):
             return None
         return getattr(import_module(f"everlog.cli.{_MODULES[cmd_name]}"), cmd_name, None)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0], _MODULES, 1)
+            hint = f"did you mean {near[0]!r}?" if near else "`everlog --help` lists them."
+            ctx.fail(f"There is no command {args[0]!r}; {hint}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for job, modules in _JOBS.items():
             names = " ".join(modules.values()).split()

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
+from everlog import config
+from everlog.cli import render
+
 if TYPE_CHECKING:
     from everlog.memory import Memory
 
@@ -21,7 +24,10 @@ def open_memory() -> "Memory":
     from everlog.memory import Memory
 
     ctx = click.get_current_context()
-    return ctx.with_resource(Memory(*ctx.obj))
+    memory = ctx.with_resource(Memory(*ctx.obj))
+    for warning in config.warnings(memory.home):
+        click.echo(f"everlog: {render.harmless(warning)}", err=True)
+    return memory
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

@@ -38,13 +38,14 @@ def with_id(index: Index, text: str) -> list[int]:
     return index.column("SELECT n FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2", id)
 
 
-def prompt_before(index: Index, session: int, ts: int) -> Record | None:
-    """What the user had last said."""
+def prompt_before(index: Index, call: int) -> Record | None:
+    """What the user had last said before the call in this row."""
     n = index.value(
-        """SELECT n FROM turns WHERE session = ? AND ts <= ? AND role = 'user'
-        ORDER BY ts DESC, n DESC LIMIT 1""",
-        session,
-        ts,
+        """SELECT t.n FROM records call JOIN turns t USING (session)
+        WHERE call.n = ? AND t.ts <= call.ts AND (t.ts < call.ts OR t.n < call.n)
+            AND t.role = 'user'
+        ORDER BY t.ts DESC, t.n DESC LIMIT 1""",
+        call,
     )
     return None if n is None else index.record(n)
 

@@ -51,7 +51,7 @@ def latest(
         if action and result:
             for commit in reversed(_made(call, action, result, everything)):
                 if _matches(commit, query):
-                    commit.prompt = calls.prompt_before(index, call.session, call.ts)
+                    commit.prompt = calls.prompt_before(index, call.n)
                     yield commit
 
 

@@ -157,7 +157,7 @@ def _change(timeline: Timeline, turn: _Turn) -> Change:
         found = outside.suspects(index, timeline.path, sessions, earlier.ts, entry.ts)
         change.suspects = [suspect.id for suspect in found]
     else:
-        change.prompt = calls.prompt_before(index, entry.session, entry.asked)
+        change.prompt = calls.prompt_before(index, entry.n)
         reason = calls.reasoning_before(index, entry.n)
         change.reasoning = None if reason is None else index.record(reason)
     return change

@@ -17,15 +17,21 @@ class Finding(NamedTuple):
     state: State
     event: int | None  # the one nearest in time that it rests on
     notices: list[str]
+    removal: outside.Suspect | None = None  # the command that had taken the file away
 
 
 def find(timeline: Timeline, moment: Moment) -> Finding:
     weighing = _Weighing(timeline, moment)
     finding = weighing.finding()
     if moment.latest and (since := weighing.suspects(moment.ts, calls.END)):
+        did = "removed or moved" if since[-1].removes else "may have changed"
         finding.notices.append(
-            f"A later command may have changed the file outside the record: see {_ids(since)}."
+            f"A later command {did} the file outside the record: see {_ids(since)}."
         )
+    if finding.event == moment.last >= 0 and not finding.state.absent:
+        meanwhile = weighing.suspects(timeline.entries[moment.last].ts, moment.ts)
+        if meanwhile and meanwhile[-1].removes:
+            return Finding(State(absent=True), None, [], meanwhile[-1])
     if not finding.state.whole and not finding.state.absent:
         return _from_git(timeline, moment, finding) or finding
     return finding

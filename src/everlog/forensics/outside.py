@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from everlog.index import Index, numbers
-from everlog.index.activity import Does, Shows, command_of
+from everlog.index.activity import Does, Shows, command_of, full_path, reads, shell
+from everlog.records import Record
 
 _LONGEST_COMMAND = 600_000_000  # microseconds
 _MOST = 200
@@ -12,12 +13,14 @@ _MOST = 200
 class Suspect(NamedTuple):
     ts: int
     id: str
+    removes: bool  # it succeeded, and left no file at the path
 
 
 def suspects(index: Index, path: str, sessions: set[int], start: int, end: int) -> list[Suspect]:
     """Commands that ended in this time, and that name the file or sweep its project."""
     rows = index.rows(
-        f"""SELECT n, id, done, does FROM activity WHERE n IN (
+        f"""SELECT n, id, done, does, result AND NOT shows & {Shows.ERROR:d}
+        FROM activity WHERE n IN (
             SELECT c.n FROM calls c JOIN records r USING (n) JOIN places p ON p.n = place
             WHERE c.ts BETWEEN ?1 - {_LONGEST_COMMAND} AND ?2
                 AND does & {Does.WRITES | Does.SWEEPS:d} AND (r.session IN {numbers(sessions)}
@@ -28,11 +31,25 @@ def suspects(index: Index, path: str, sessions: set[int], start: int, end: int) 
     )
     name = path.rpartition("/")[2]
     found = []
-    for n, id, done, does in reversed(rows):
+    for n, id, done, does, succeeded in reversed(rows):
         record = None if does & Does.SWEEPS else index.record(n)
         if record is None or name in command_of(record):
-            found.append(Suspect(done, id))
+            found.append(Suspect(done, id, bool(succeeded and record and _removes(record, path))))
     return found
+
+
+def _removes(record: Record, path: str) -> bool:
+    """Only a command whose last program is a plain `rm` or `mv` of this very file."""
+    programs = shell.programs(command_of(record))
+    if not programs or any(p.words[0] in ("cd", "pushd") or p.after == "||" for p in programs):
+        return False
+    verb, *words = programs[-1].git or programs[-1].words
+    names = [word for word in words if word != "-f"]
+    if verb not in ("rm", "mv") or any(name.startswith("-") for name in names):
+        return False
+    return path in [
+        full_path(name, reads.folder(record)) for name in (names if verb == "rm" else names[:-1])
+    ]
 
 
 def chances(index: Index, sessions: set[int], start: int, end: int) -> list[int]:

@@ -94,7 +94,10 @@ def _gap(first: int, run: list[str]) -> str:
 
 def _why_unknown(timeline: Timeline, moment: Moment, found: Finding) -> str:
     if not timeline.entries:
-        return "No conversation read or changed this file."
+        return "No conversation read or changed this file, unless through the shell."
+    if found.removal:
+        ts, id, _ = found.removal
+        return f"The command {id[:12]} deleted or moved the file at {moments.when(timeline, ts)}."
     if moment.last < 0:
         verb = "was created" if timeline.event(0).created else "first appears in the record"
         return f"The file {verb} later, at {moments.when(timeline, timeline.entries[0].ts)}."

@@ -149,6 +149,8 @@ def _unparsed(stats: Stats) -> Check:
 
 def _settings_and_model(home: Path, stats: Stats) -> Iterator[Check]:
     settings = config.load(home)
+    for warning in config.warnings(home):
+        yield Check("settings", "warning", warning, "Correct or remove it.")
     if not settings.inject.enabled:
         yield Check("injection", "ok", "Switched off in config.toml.")
     name = models.resolve(settings.model.embedder or stats.embedder or "default")

@@ -22,6 +22,12 @@ class Read(NamedTuple):
     numbered: bool
 
 
+def folder(record: Record) -> str | None:
+    """Where a command ran."""
+    named = _FOLDER.search(record.text)
+    return named[1] if named else record.cwd
+
+
 def through_shell(record: Record, command: str) -> Read | None:
     """Only a command that does nothing else. Other clients trim what a command prints."""
     if record.client != "codex" or "\ntty: true" in record.text:
@@ -29,10 +35,10 @@ def through_shell(record: Record, command: str) -> Read | None:
     found = next(filter(None, (form.fullmatch(command.strip()) for form in _FORMS)), None)
     if not found:
         return None
-    parts, folder = found.groupdict(), _FOLDER.search(record.text)
+    parts = found.groupdict()
     return Read(
         parts["path"].strip("'\""),
-        folder[1] if folder else record.cwd,
+        folder(record),
         int(parts.get("first") or 1),
         int(last) if (last := parts.get("last")) else None,
         "nl" in parts,
