@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from everlog import secrets
 from everlog.briefing import headline
+from everlog.errors import NotFound
 
 
 @pytest.mark.parametrize(
@@ -144,6 +145,8 @@ def test_projects_of_one_name_are_told_apart_and_so_is_where_the_user_last_wrote
 def test_a_chat_held_in_tmp_does_not_claim_the_folders_below_it(story):
     story.say("The invoice export drops rows with umlauts.", cwd="/tmp", hours=2)
     assert story.told().now(cwd="/tmp/elsewhere", now=story.now).project is None
+    with pytest.raises(NotFound):
+        story.memory.status(cwd="/tmp/elsewhere")
 
 
 def test_undated_imports_do_not_pass_for_the_latest(story):
@@ -156,3 +159,17 @@ def test_undated_imports_do_not_pass_for_the_latest(story):
         assert "umlauts" in text
         assert "pong" not in text
     assert [one.undated for one in story.memory.sessions()] == [False, True]
+
+
+def test_of_projects_with_one_name_the_latest_is_meant_as_in_status(story):
+    story.say("The invoice export drops rows with umlauts.", hours=1)
+    story.say("The coupon codes expire early.", session="t", cwd="/work/old/shop", hours=5)
+    found = story.told().now(project="shop")
+    assert found.project == story.memory.status("shop").root == story.shop.as_posix()
+    assert "/work/old/shop" in found.notices[0]
+
+
+def test_words_of_no_project_are_not_credited_to_this_one(story):
+    story.say("The invoice export drops rows with umlauts.", hours=2)
+    story.memory.add("Book the hotel in Kyoto for April.", ts=story.now)
+    assert "words in shop and in no project:" in story.where().text

@@ -79,3 +79,16 @@ def test_commits_of_every_client_are_found_by_hash_words_project_and_time(rememb
     assert hashes("abc1") == hashes("ABC1234" + "0" * 33) == hashes(project="shop") == ["abc1234"]
     assert hashes("TESTS add") == hashes(since="2025-05-14") == ["7654321"]
     assert memory.commits("push", everything=True)[0].message == "git push origin main"
+
+
+@pytest.mark.parametrize("label", ["Output", "Command: x\nDirectory: (root)\nStdout"])
+def test_the_first_line_of_output_counts_behind_the_label_that_gemini_gives_it(remember, label):
+    session = Gemini()
+    for command, output in (
+        ("pytest | tail", "FAILED test_a.py::test_x"),
+        ("git commit -m one", "[main abc1234] one"),
+    ):
+        session.call("run_shell_command", {"command": command}, f"{label}: {output}")
+    memory = remember(session)
+    assert [commit.hash for commit in memory.commits()] == ["abc1234"]
+    assert [episode.error for episode in memory.episodes()] == ["FAILED test_a.py::test_x"]

@@ -129,3 +129,10 @@ def test_sessions_have_titles_and_can_be_chosen_by_client(call, claude, memory):
     found = call("search", text="kettle", client="claude-code")
     assert "leaks" in found
     assert "loud" not in found
+
+
+def test_replay_gives_a_range_of_lines(call, claude, project):
+    claude.use("Write", "ok", file_path=str(project / "poem.txt"), content="roses\nviolets\n")
+    assert "roses" not in (found := call("replay", path="poem.txt", lines="2-"))
+    assert "violets" in found
+    assert "40-45" in call("replay", fails=True, path="poem.txt", lines="two")

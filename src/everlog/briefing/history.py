@@ -32,10 +32,21 @@ class History:
     def project(self, name: str | None, cwd: Path | None) -> str:
         """The project with this name, or at this folder. Outside every project, everything."""
         if name:
-            return self.project_of[max(projects.places(self.index, name))]
+            return self._named(name)
         root = views.project_at(str(cwd) if cwd else None, {"folders": self.folders})
         talk = Scope().among("place", self._places.get(root, ())).dialogue()
         return root if talk.select(self.index, tail="LIMIT 1") else views.EVERYTHING
+
+    def _named(self, name: str) -> str:
+        """Of several projects with one name, the one that was active last."""
+        places = projects.places(self.index, name)
+        last = self.past.among("place", places).select(
+            self.index, "place", "ORDER BY ts DESC LIMIT 1"
+        )
+        root = self.project_of[max(last or places)]
+        if others := sorted({self.project_of[place] for place in places} - {root}):
+            self.index.notice(f"This is {root}; the name also fits {', '.join(others)}.")
+        return root
 
     def owning(self, cwd: Path | None) -> str | None:
         """The folder to note on a new record: None unless it is in a project or a repository."""

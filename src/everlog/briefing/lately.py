@@ -101,17 +101,15 @@ def view(history: History, project: str) -> Json:
     rows = index.rows(
         f"SELECT n, ts, session FROM records r WHERE {said.sql} ORDER BY ts, n", *said.values
     )
-    kept = [
-        topics.prompt(r.ts.timestamp(), r.session or "", r.client, r.id, r.text)
-        for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:])
-        if not r.abandoned
-    ]
+    read = [r for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:]) if not r.abandoned]
+    kept = [topics.prompt(r.ts.timestamp(), r.session or "", r.client, r.id, r.text) for r in read]
     # Older prompts are not read, only counted as the topics that they make.
     unread = [
         topics.Prompt(from_micros(ts).timestamp(), str(session), "", None, "", 0, None, None)
         for _, ts, session in rows[:-_MOST_PROMPTS]
     ]
-    return {"prompts": kept, "cut": len(topics.split(unread))}
+    unplaced = sorted({r.session or "" for r in read if not r.cwd})
+    return {"prompts": kept, "cut": len(topics.split(unread)), "unplaced": unplaced}
 
 
 def _shown(mark: Mark) -> Json:

@@ -34,12 +34,15 @@ class Block:
         self.moment = moment.astimezone(zone)
         self._active: dict[str, float] = dict(catalogue.get("active", {}))
         prompts = [Prompt(*row) for row in view.get("prompts", ())]
+        self._unplaced: set[str] = set(view.get("unplaced", ()))  # sessions of no project
         for cwd, said in spooled:
             if said.ts <= moment.timestamp() and not synced(said, catalogue):
                 root = views.project_at(cwd, catalogue) if cwd else views.GLOBAL
                 self._active[root] = max(said.ts, self._active.get(root, 0))
                 if project in (root, views.EVERYTHING) or root == views.GLOBAL:
                     prompts.append(said)
+                if not cwd:
+                    self._unplaced.add(said.session)
         self._prompts = prompts
         self._cut: int = view.get("cut", 0)
         self.marks: list[Json] = [
@@ -126,7 +129,10 @@ class Block:
     def _timeline(self, entries: list[Entry], omitted: int) -> Iterator[str]:
         if not entries:
             return
-        where = "" if self.project == views.EVERYTHING else f" in {self._name(self.project)}"
+        placed = {entry.session not in self._unplaced for entry in entries}
+        where = ""
+        if self.project != views.EVERYTHING and True in placed:
+            where = f" in {self._name(self.project)}" + " and in no project" * (False in placed)
         yield f"The user's words{where}" + f" ({omitted} earlier omitted)" * (omitted > 0) + ":"
         mixed = len({entry.client for entry in entries}) > 1
         day = self.moment.date()
@@ -134,7 +140,8 @@ class Block:
             said = datetime.fromtimestamp(entry.ts, self._zone)
             stamp = f"{said:%H:%M}" if said.date() == day else self._dated(said)
             day = said.date()
-            labels = ", ".join(filter(None, (entry.client if mixed else None, entry.kind)))
+            client = entry.client if mixed and entry.client != "generic" else None
+            labels = ", ".join(filter(None, (client, entry.kind)))
             yield f"- {stamp} " + f"[{labels}] " * bool(labels) + entry.text
 
     def _elsewhere(self) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Commands that reconstruct files, commits and episodes."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -32,23 +31,15 @@ def _where_and_when(command: Command) -> Command:
     return command
 
 
-def _range(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*(?:(-|–|:|,|\.\.)\s*(\d{0,9}))?\s*", text)):
-        raise click.BadParameter("give a line or a range, such as 40 or 40-45.")
-    return int(found[1]), int(found[3] or (sys.maxsize if found[2] else found[1]))
-
-
 @click.command()
 @_of_a_file
-@click.option("--lines", metavar="N-M", callback=_range, help="Only these lines.")
+@click.option("--lines", metavar="N-M", help="Only these lines.")
 @click.option("--diff", "since", metavar=_MOMENT, help="What changed from then until --at.")
 @click.option("--out", metavar="FILE", type=Path, help="Write to a new file.")
 @options.as_json
 def replay(
     path: str,
-    lines: tuple[int, int] | None,
+    lines: str | None,
     since: str | None,
     out: Path | None,
     as_json: bool,

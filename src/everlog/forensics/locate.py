@@ -1,6 +1,8 @@
-"""Which file, and which moment, a user means."""
+"""Which file, which moment and which lines a user means."""
 
 import os
+import re
+import sys
 from bisect import bisect_right
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +19,7 @@ from everlog.recall.history import History
 from everlog.records import micros
 
 _LISTED = 5
+_RANGE = re.compile(r"(\d{1,9})\s*(?:(-|–|:|,|\.\.)\s*(\d{0,9}))?")
 
 
 def file(index: Index, given: str, cwd: Path, session: int | None) -> str:
@@ -77,6 +80,17 @@ def moment(timeline: Timeline, at: Time | None, session: int | None, now: dateti
         if own:
             return Moment(entries[own[-1]].ts, own[-1])
     return found
+
+
+def lines(given: tuple[int, int] | str) -> tuple[int, int]:
+    """The first and the last line."""
+    if isinstance(given, str):
+        if not (found := _RANGE.fullmatch(given.strip())):
+            raise BadInput(f"{given!r} is no line or range of lines; try 40 or 40-45.")
+        given = int(found[1]), int(found[3] or (sys.maxsize if found[2] else found[1]))
+    if not 1 <= given[0] <= given[1]:
+        raise BadInput("Lines count from 1, and a range must not end before it starts.")
+    return given
 
 
 def _instant(timeline: Timeline, at: Time, now: datetime) -> int:

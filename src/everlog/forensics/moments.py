@@ -142,10 +142,10 @@ class _Weighing:
 
     def _say_changed(self, start: int, end: int) -> None:
         found = self.suspects(start, end)
-        self.notices.append(
-            f"The file changed outside the record between {when(self.timeline, start)} and "
-            f"{when(self.timeline, end)}{f', perhaps by {_ids(found)}' if found else ''}."
-        )
+        first, last = when(self.timeline, start), when(self.timeline, end)
+        time = f"at {last}" if first == last else f"between {first} and {last}"
+        cause = f", perhaps by {_ids(found)}" if found else ""
+        self.notices.append(f"The file changed outside the record {time}{cause}.")
 
 
 def _ids(suspects: list[outside.Suspect]) -> str:

@@ -15,7 +15,7 @@ from everlog.records import Record
 # Where clients and people keep worktrees: inside the repository, beside it, or in Codex's home.
 _WORKTREE = re.compile(r"(?<!/\.codex)(?:/(?:\.claude/|\.)|(?<=[^/])[.-])worktrees/.*")
 _CODEX_WORKTREE = re.compile(r"(.*/\.codex/worktrees/[^/]+/[^/]+)/.*")
-# A repository of dotfiles here must not claim every folder below it.
+# A repository of dotfiles here, or a chat, must not claim every folder below it.
 _HOME = re.compile(r"(?:\w:)?(?:/(?:home|Users)(?:/[^/]+)?|/root|/tmp|/?)")
 
 
@@ -111,7 +111,7 @@ def containing(index: Index, projects: dict[int, Project], folders: set[str]) ->
         (len(top), project.key)
         for cwd, project in {(cwds[n], project) for n, project in projects.items()}
         for top in (project.root, folder(cwd))
-        if any(_within(path, top) for path in folders)
+        if top in folders or (not _HOME.fullmatch(top) and any(_within(f, top) for f in folders))
     ]
     deepest = max(depths, default=(0, ""))[0]
     return {key for depth, key in depths if depth == deepest}

@@ -125,6 +125,8 @@ class Sessions(Filtered, kw_only=True):
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         if self.projects:
+            if any(self.filters.values()):
+                raise BadInput("`projects` lists them all, and takes no filter.")
             roots = memory.stats().projects.items()
             items = [f"{quote.line(root)}: {count:,} records" for root, count in roots]
             return reply.page(items[self.offset :], self.offset)

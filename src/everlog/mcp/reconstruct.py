@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
+from everlog.errors import BadInput
 from everlog.mcp import quote, reply
 from everlog.mcp.desk import Caller
 from everlog.mcp.reply import Reply
@@ -89,15 +90,18 @@ class Replay(Tool, kw_only=True):
     at: Moment = ""
     since: Annotated[str, Meta(description="Give the diff from this moment instead")] = ""
     session: str = ""
+    lines: Annotated[str, Meta(description="Such as 40-45")] = ""
     offset: Count = 0
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         at, session = self.at or None, self.session or None
+        if self.since and self.lines:
+            raise BadInput("`lines` and `since` do not go together.")
         if self.since:
             diff = memory.diff(self.path, self.since, at, session, cwd=caller.cwd)
             states, status, text = [diff.before, diff.after], diff.status, diff.diff
         else:
-            state = memory.replay(self.path, at, session, cwd=caller.cwd)
+            state = memory.replay(self.path, at, session, lines=self.lines, cwd=caller.cwd)
             states, status, text = [state], state.status, state.content
         times = " to ".join(quote.moment(state.at, memory.zone) for state in states)
         title = quote.line(f"{states[-1].path} | {times} | {status}", 600)
@@ -112,12 +116,14 @@ class History(Paged, kw_only=True):
 
     path: str
     at: Moment = ""
+    session: str = ""
     line: Count = 0
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         found = memory.history(
             self.path,
             self.at or None,
+            self.session or None,
             line=self.line or None,
             limit=self.count,
             offset=self.offset,

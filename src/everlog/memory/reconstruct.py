@@ -31,21 +31,20 @@ class Reconstructing(Keeping):
         at: Time | None = None,
         session: str | None = None,
         *,
-        lines: tuple[int, int] | None = None,
+        lines: tuple[int, int] | str | None = None,
         cwd: StrPath | None = None,
     ) -> "FileState":
         """A file as it was at a time or a record's id, inclusive; by default, as last seen.
 
         `path` may be relative to `cwd`, or just the end of a path. With `session`, it is the file
-        as that session last saw it by then.
+        as that session last saw it by then. `lines` is (40, 45) or "40-45".
         """
-        from everlog.forensics import replay
+        from everlog.forensics import locate, replay
 
-        if lines and not 1 <= lines[0] <= lines[1]:
-            raise BadInput("Lines count from 1, and a range must not end before it starts.")
+        span = locate.lines(lines) if lines else None
         with self._reading():
             timeline, number = self._timeline(path, session, cwd)
-            return replay.state(timeline, self._moment(timeline, at, number), lines)
+            return replay.state(timeline, self._moment(timeline, at, number), span)
 
     def diff(
         self,

@@ -7,7 +7,7 @@ from everlog.index.activity import Shows
 from everlog.records import Record
 
 COMMIT_LINE = re.compile(
-    r"(?:^|(?<=\r)|(?<=<bash-stdout>)|(?<=^Output: ))"
+    r"(?:^|(?<=\r)|(?<=<bash-stdout>)|(?<=^Output: )|(?<=^Stdout: ))"
     r"\[(?P<branch>detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,64})\]"
     r" (?P<subject>[^\r\n]*)",
     re.MULTILINE,
@@ -50,6 +50,8 @@ _NOISE = re.compile(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# Gemini CLI puts these before the first line of output.
+_LABELS = ("Output: ", "Stdout: ", "Stderr: ")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
 
 _COMPLAINT = re.compile(
@@ -132,7 +134,8 @@ def _failures(text: str) -> tuple[list[str], list[str], list[str]]:
     if len(text) > 2 * _ENDS:
         text = f"{text[:_ENDS]}\n{text[-_ENDS:]}"
     found: tuple[list[str], list[str], list[str]] = ([], [], [])
-    for line in filter(_HINT.search, _COLOUR.sub("", text).splitlines()):
+    for labelled in filter(_HINT.search, _COLOUR.sub("", text).splitlines()):
+        line = labelled.partition(" ")[2] if labelled.startswith(_LABELS) else labelled
         for lines, pattern in zip(found, (_FAILED_TEST, _DIAGNOSIS, _VERDICT), strict=True):
             if pattern.match(line):
                 lines.append(line.strip())
