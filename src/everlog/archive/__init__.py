@@ -3,15 +3,17 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-from everlog.archive import disk
+from everlog.archive import disk, machine
 from everlog.archive.log import Log
 from everlog.errors import ArchiveDamaged, ArchiveTooNew
 
 FORMAT = 1
+FORMAT_FILE = json.dumps({"format": FORMAT}).encode() + b"\n"
 # Conflict copies and temporary files of folder-sync tools do not match.
 _STREAM = re.compile(r"[0-9a-f]{16}-\d+")
 
@@ -22,19 +24,26 @@ class Archive:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.root = home / "archive"
+        self.aside = home / "damaged"
         self.log = Log(self.root)
         self._check_format()
 
     @cached_property
     def machine(self) -> str:
         """The name of this machine's folder. Ask only while holding the write lock."""
-        path = self.home / "machine"
-        if not path.exists():
-            disk.replace(path, f"{os.urandom(6).hex()}\n".encode())
-        name = path.read_text("utf-8", "replace").strip()
-        if not re.fullmatch(r"[\w-]+", name):
-            raise ArchiveDamaged(f"{path} does not name a machine; delete it to get a new name.")
-        return name
+        return machine.claim(self.home)
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def is_own(self, path: Path) -> bool:
+        return path.is_relative_to(self.root / self.machine)
+
+    def set_aside(self, path: Path, chunks: Iterable[bytes]) -> Path:
+        """Keep damaged bytes of an archive's file, outside the archive."""
+        name = "_".join([*path.relative_to(self.root).parts, os.urandom(4).hex()])
+        disk.append(self.aside / name, chunks)
+        return self.aside / name
 
     def lock(self, *, wait: bool = True) -> AbstractContextManager[bool]:
         """The write lock: one holder at a time, across processes."""
@@ -51,12 +60,12 @@ class Archive:
             disk.make_folder(self.home)
             if not any(self.home.iterdir()):
                 self.home.chmod(0o700)
-            disk.replace(path, json.dumps({"format": FORMAT}).encode() + b"\n")
+            disk.replace(path, FORMAT_FILE)
         try:
             found = int(json.loads(path.read_bytes())["format"])
         except (ValueError, KeyError, TypeError) as error:
             raise ArchiveDamaged(
-                f"{path} does not name a format, so nothing was changed; restore it from a backup."
+                f"{path} does not name a format, so nothing was changed; delete it to go on."
             ) from error
         if found > FORMAT:
             raise ArchiveTooNew(

@@ -34,8 +34,24 @@ def replace(path: Path, data: bytes) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     append(draft, [data])
-    draft.replace(path)
-    _sync_folder(path.parent)
+    rename(draft, path)
+
+
+def rename(source: Path, target: Path) -> None:
+    source.replace(target)
+    _sync_folder(target.parent)
+
+
+def remove(path: Path) -> None:
+    if path.exists():
+        path.unlink()
+        _sync_folder(path.parent)
+
+
+def chunks(path: Path, start: int = 0) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        file.seek(start)
+        yield from iter(lambda: file.read(1 << 20), b"")
 
 
 def truncate(path: Path, size: int) -> None:

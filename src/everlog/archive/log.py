@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from everlog.archive import disk
-from everlog.records import Record
+from everlog.records import EPOCH, Record
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.jsonl")
 _SEAL = b',"crc32":"%08x"}\n'
@@ -19,6 +19,10 @@ _SEAL_SIZE = len(_SEAL % 0)
 # JSON allows these bare, but many tools end a line at them.
 _LINE_BREAKS = {mark: b"\\u%04x" % ord(mark) for mark in "\x85\u2028\u2029"}
 _decoder = msgspec.json.Decoder(Record)
+NOTHING = Record(
+    ts=EPOCH, actor="", role="system", type="meta", text="", model=None, session=None,
+    id="", client="", withdrawn=True,
+)  # fmt: skip
 
 
 class Line(NamedTuple):
@@ -27,17 +31,25 @@ class Line(NamedTuple):
     record: Record | None  # None where the line is damaged
 
 
-def encode(record: Record) -> bytes:
+def encode(record: Record, size: int = 0) -> bytes:
+    """Spaces make the line up to `size`: one that replaces another must move no later line."""
     body = msgspec.json.encode(record)[:-1]
     for mark, escaped in _LINE_BREAKS.items():
         if mark in record.text:
             body = body.replace(mark.encode(), escaped)
+    body = body.ljust(size - _SEAL_SIZE)
     return body + _SEAL % zlib.crc32(body)
+
+
+def filler(size: int) -> bytes:
+    """A line that says nothing, to stand where one was forgotten or set aside."""
+    line = encode(NOTHING, size)
+    return line if len(line) == size else b"\n".rjust(size)
 
 
 def decode(line: bytes) -> Record | None:
     if line[-_SEAL_SIZE:] != _SEAL % zlib.crc32(line[:-_SEAL_SIZE]):
-        return None
+        return NOTHING if line.startswith(b" ") and line.isspace() else None
     return _decoder.decode(line)
 
 

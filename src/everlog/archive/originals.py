@@ -7,10 +7,11 @@ the source's next bytes, so `zstd -dc` prints the source and an append needs no 
 import hashlib
 import io
 import json
+import mmap
 import struct
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -64,6 +65,14 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     repositories: dict[str, Repository] = {}  # by working directory
     origin: Origin | None = None  # in the first piece only
     reused: list[Reuse] = []
+    blanked: list[tuple[int, int]] = []  # start and end of each span that `forget` overwrote
+    # In the first piece only. Ids come from text, so blanking may change what a parser finds:
+    # this gives the true id for each such one, or "" where there is no record any more.
+    renamed: dict[str, str] = {}
+
+    def describes(self, data: bytes) -> bool:
+        """Whether these are the piece's bytes, as captured or as blanked since."""
+        return len(data) == self.length and checksum(data, self.blanked) == self.sha256
 
 
 class Piece(NamedTuple):
@@ -88,6 +97,17 @@ class Piece(NamedTuple):
             parts += [stored.read(reuse.at - size), fill(reuse)]
             size = reuse.at + reuse.length
         return b"".join([*parts, stored.read()])
+
+
+def checksum(data: bytes, blanked: Iterable[tuple[int, int]] = ()) -> str:
+    """Blanked spans count as NULs, so that the hash can confirm no guess at what they held."""
+    hashed, size, view = hashlib.sha256(), 0, memoryview(data)
+    for start, end in blanked:
+        hashed.update(view[size:start])
+        hashed.update(bytes(end - start))
+        size = end
+    hashed.update(view[size:])
+    return hashed.hexdigest()
 
 
 def series(machine: str, path: str) -> str:
@@ -132,9 +152,27 @@ def pieces(path: Path, start: int = 0) -> Iterator[Piece]:
             start = file.tell()
 
 
-def read_origin(path: Path) -> Origin | None:
+def first_note(path: Path) -> Note | None:
     """None until the first piece is whole."""
-    return next((piece.note.origin for piece in pieces(path)), None)
+    return next((piece.note for piece in pieces(path)), None)
+
+
+def read_origin(path: Path) -> Origin | None:
+    note = first_note(path)
+    return note.origin if note else None
+
+
+def sound_pieces(path: Path, start: int) -> Iterator[Piece]:
+    """The pieces from `start` on that are whole, whatever lies between them."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        while (start := data.find(_MAGIC.to_bytes(4, "little"), start)) >= 0:
+            try:
+                piece = next(pieces(path, start))
+            except (ArchiveDamaged, StopIteration):
+                start += 1
+            else:
+                yield piece
+                start = piece.end
 
 
 class _Neighbours:
@@ -197,4 +235,4 @@ def _crc(data: bytes) -> bytes:
 
 
 def _damaged(path: Path, start: int) -> ArchiveDamaged:
-    return ArchiveDamaged(f"{path} is damaged at byte {start}; restore it from a backup.")
+    return ArchiveDamaged(f"{path} is damaged at byte {start}; run `everlog verify --repair`.")

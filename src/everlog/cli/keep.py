@@ -110,7 +110,5 @@ def rebuild(as_json: bool) -> None:
     """Recreate the index from the log."""
     with render.progress("Rebuilding") as progress:
         stats = open_memory().rebuild(progress=progress)
-    line = (
-        f"Indexed {render.count(stats.records, 'record')}; `everlog embed` recreates the vectors."
-    )
+    line = f"Indexed {render.count(stats.records, 'record')}."
     render.emit(stats if as_json else render.summary(line, stats.notices))

@@ -14,8 +14,25 @@ from everlog.records import Record
 class Index:
     def __init__(self, path: Path, log: Log, zone: tzinfo) -> None:
         self.path, self.log, self.zone = path, log, zone
-        self.db = schema.connect(path, schema.TABLES, schema.VERSION)
         self._notices: dict[str, None] = {}
+        self._connect()
+
+    def _connect(self) -> None:
+        self.db = schema.connect(self.path, schema.TABLES, schema.VERSION)
+        self._inode = self.path.stat().st_ino
+
+    def replaced(self) -> bool:
+        """Whether the file that is open has been deleted since."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except FileNotFoundError:
+            return True
+
+    def reopen(self) -> None:
+        self.close()
+        if not self.path.exists():
+            schema.discard(self.path)  # its journal may have stayed behind
+        self._connect()
 
     def close(self) -> None:
         self.db.close()
@@ -24,7 +41,7 @@ class Index:
         """Throw away a file too damaged to overwrite."""
         self.close()
         schema.discard(self.path)
-        self.db = schema.connect(self.path, schema.TABLES, schema.VERSION)
+        self._connect()
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         return self.db.execute(sql, values).fetchall()
@@ -53,7 +70,8 @@ class Index:
             if strict:
                 raise ArchiveDamaged(damage_notice(row[0]))
             self.notice(damage_notice(row[0]))
-        return record
+        # Another machine's `forget` may have emptied the line, and its tombstone be on its way.
+        return None if record and record.withdrawn else record
 
     def records(self, numbers: Iterable[int]) -> Iterator[tuple[int, Record]]:
         return ((n, record) for n in numbers if (record := self.record(n)))
@@ -68,9 +86,7 @@ class Index:
 
 
 def damage_notice(name: str) -> str:
-    return (
-        f"A line in {name} is damaged and cannot be read; `everlog reparse` recreates its record."
-    )
+    return f"A line in {name} is damaged; `everlog verify --repair` recreates its record."
 
 
 def numbers(values: Iterable[int]) -> str:

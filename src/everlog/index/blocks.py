@@ -44,6 +44,40 @@ def remove(index: Index, block: int | None, owner: int) -> None:
         _write(index, block, owners, row[1][: first * width] + row[1][(first + count) * width :])
 
 
+def carry(old: Index, new: Index) -> None:
+    """Give a new index the vectors of the records that it shares, unchanged, with an old one."""
+    if not (made_by := model(old)):
+        return
+    start_over(new, *made_by)
+    with new.db:
+        for ids, vectors in old.db.execute("SELECT owners, vectors FROM blocks ORDER BY n"):
+            owners = array("i", ids)
+            moved = {owner: n for owner in set(owners) if (n := _same_record(old, owner, new))}
+            if not moved:
+                continue
+            width = len(vectors) // len(owners)
+            rows = [row for row, owner in enumerate(owners) if owner in moved]
+            kept = b"".join(vectors[row * width : (row + 1) * width] for row in rows)
+            _write(new, None, array("i", (moved[owners[row]] for row in rows)), kept)
+            block = new.db.last_insert_rowid()
+            for n in moved.values():
+                if not new.value("UPDATE turns SET block = ? WHERE n = ? RETURNING n", block, n):
+                    new.db.execute("REPLACE INTO highlights VALUES (?, ?)", (n, block))
+
+
+def drop_highlights(index: Index) -> None:
+    """They stand for several records each, so one may echo a record that is gone."""
+    with index.db:
+        for n, block in index.rows("DELETE FROM highlights RETURNING n, block"):
+            remove(index, block, n)
+
+
+def _same_record(old: Index, n: int, new: Index) -> int | None:
+    row = old.value("SELECT id, digest FROM records WHERE n = ?", n)
+    found: int | None = row and new.value("SELECT n FROM records WHERE id = ? AND digest = ?", *row)
+    return found
+
+
 def _write(index: Index, block: int | None, owners: "array[int]", vectors: bytes) -> None:
     # A random stamp tells readers that their copy is old, even across a rebuild.
     stamp = int.from_bytes(os.urandom(7))

@@ -7,9 +7,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
+from pathlib import Path
 
-from everlog.archive import Archive
-from everlog.index import Index, update
+from everlog.archive import Archive, anchors, drafts
+from everlog.errors import BadInput
+from everlog.index import Index, graves, renew, update
+from everlog.index.graves import Graves
 from everlog.index.update import Progress
 from everlog.ingest import revisions
 from everlog.ingest.capture import Capture
@@ -18,17 +21,27 @@ from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.files import Listing, in_order
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.report import Report
+from everlog.ingest.source import SourceFile
 from everlog.records import Record
 
 # The lock is given up after about this many source bytes.
 _BATCH_BYTES = 16 << 20
 
 
+# Applies the tombstones. It is given the streams to look at besides those that have changed,
+# each with its source if that is at hand.
+Sweep = Callable[["Writer", dict[Path, SourceFile | None]], None]
+
+
 class Writer:
-    def __init__(self, archive: Archive, index: Index, timezone: str) -> None:
-        self._archive, self._index, self._timezone = archive, index, timezone
+    def __init__(self, archive: Archive, index: Index, timezone: str, sweep: Sweep) -> None:
+        self.archive, self.index, self._timezone = archive, index, timezone
         self.ledger = Ledger(archive)
-        self._recovered = False
+        self.added = 0  # own lines
+        self._sweep = sweep
+        self._graves = Graves()
+        self._swept: set[Path] = set()  # in this run, since something forgotten turned up there
+        self._left: list[int] | None = None  # the archive, as our last write left it
 
     def close(self) -> None:
         self.ledger.db.close()
@@ -44,15 +57,15 @@ class Writer:
     ) -> Report:
         files, skipped = in_order(listing)
         report = Report(skipped=skipped)
-        self._recovered = False  # looks again for what other machines have sent
-        with self._writing(report):
+        self._swept.clear()
+        with self.writing(report, look=True):
             waiting = deque(exclusions.admitted(files, self.ledger))
         report.excluded = len(files) - len(waiting)
         if report.excluded:
             report.notices.append(
                 f"Files left out by `exclude` in config.toml: {report.excluded:,}."
             )
-        capture = Capture(self._archive, self.ledger, self._timezone, report, date_order)
+        capture = Capture(self.archive, self.ledger, self._timezone, report, date_order)
         advance = update.counter(progress, sum(file.size for file in waiting))
 
         def batch() -> None:
@@ -62,6 +75,8 @@ class Writer:
                 added = capture.file(file, trust_stamp=trust_stamps)
                 advance(file.size if file.sidecar else max(file.size - added, 0))
                 new += added
+            if capture.survivors:
+                self._sweep_survivors(capture.survivors)
             advance(self._log(report)[1])
 
         self._repeat(batch, report, waiting)
@@ -70,20 +85,29 @@ class Writer:
 
     def add(self, line: bytes) -> Record:
         """Store one of Everlog's own lines."""
+        with self.writing(Report()):
+            return self.add_locked(line)
+
+    def add_locked(self, line: bytes) -> Record:
         report = Report()
-        with self._writing(report):
-            self._drain(report)
-            Capture(self._archive, self.ledger, self._timezone, report).own(line)
-            return self._drain(report)[-1]
+        self.drain(report)
+        self._swept.clear()
+        Capture(self.archive, self.ledger, self._timezone, report).own(line)
+        self.added += 1
+        logged = self._log(report)[0]
+        if not logged:
+            self.drain(report)
+            raise BadInput("This very message, with its time, was forgotten, and stays so.")
+        return (self.drain(report) or logged)[-1]
 
     def reparse(self, progress: Progress | None) -> Report:
         """Parse every machine's originals again, and log what comes out new or better."""
         report = Report()
-        with self._writing(report):
-            if not update.mirrors_log(self._index):
-                update.rebuild(self._index, may_shrink=True)
-                self._index.take_notices()  # they would only ask for this reparse
-            streams = self._archive.streams()
+        with self.writing(report):
+            if not update.mirrors_log(self.index):
+                renew.rebuild(self.index, may_shrink=True)
+                self.index.take_notices()  # they would only ask for this reparse
+            streams = self.archive.streams()
             report.files = len(streams)
             report.notices += self.ledger.reconcile(streams)
             self.ledger.rewind()
@@ -96,57 +120,112 @@ class Writer:
                 progress(max(total - self.ledger.pending_size(), 0), total)
 
         self._repeat(batch, report)
-        with self._writing(report):
-            withdrawals = revisions.end_census(self.ledger, self._index)
+        with self.writing(report):
+            withdrawals = revisions.end_census(self.ledger, self.index)
             report.revised += len(withdrawals)
             self._append(withdrawals)
         return report
 
+    def catch_up(self) -> bool:
+        """For a reader, who does not wait: false if another process is writing."""
+        with self.archive.lock(wait=False) as held:
+            if held:
+                self.follow_log()
+        if held and graves.owed(self.archive, self.index, look=True):
+            report = Report()
+            with self.writing(report, wait=False, look=True) as held:
+                for notice in report.notices:
+                    self.index.notice(notice)
+        return held
+
     def follow_log(self) -> None:
         """Index all that the log holds, other machines' lines too. Needs the lock."""
-        lag = update.lag(self._index)
+        drafts.finish(self.archive)
+        for notice in anchors.mend(self.archive):
+            self.index.notice(notice)
+        lag = update.lag(self.index)
+        if lag.grown and not self.index.value("SELECT 1 FROM logs LIMIT 1"):
+            self.index.notice("The index was missing or damaged, so it was rebuilt from the log.")
         if lag.shrunk:
-            update.rebuild(self._index, may_shrink=True)
+            renew.rebuild(self.index, may_shrink=True)
             self.ledger.rewind()
-            self._index.notice(
+            self.index.notice(
                 "Part of the log had gone, so the index was rebuilt; "
                 "`everlog reparse` recreates the missing records from the originals."
             )
         else:
-            update.catch_up(self._index, lag.grown)
+            update.catch_up(self.index, lag.grown)
 
     def _repeat(self, batch: Callable[[], None], report: Report, waiting: Sized = ()) -> None:
         """Run batches, each under the lock, until nothing is left to do."""
         while True:
-            with self._writing(report):
+            with self.writing(report):
                 batch()
             if not waiting and not self.ledger.next_pending():
                 return
             time.sleep(0.005)  # lets a waiting writer in
 
     @contextmanager
-    def _writing(self, report: Report) -> Iterator[None]:
-        with self._archive.lock():
+    def writing(self, report: Report, *, wait: bool = True, look: bool = False) -> Iterator[bool]:
+        """Hold the lock, with all mended that a crash has left. False if it is not awaited.
+
+        With `look`, it also takes in what other machines have sent since the last time.
+        """
+        with self.archive.lock(wait=wait) as held:
+            if not held:
+                yield False
+                return
             # This file outlives a writer that did not finish.
-            unfinished = self._archive.home / "index" / "writing"
+            unfinished = self.archive.home / "index" / "writing"
             crashed = unfinished.exists()
             unfinished.touch(0o600)
-            if crashed or not self._recovered:
-                self._recover(report)
-            with self.ledger.db:
-                yield
+            fresh = look or self._left != anchors.watch(self.archive)
+            if crashed or fresh:
+                self._recover(report, crashed=crashed)
+            with self._transaction():
+                self._settle(look=crashed or fresh)
+                yield True
+                self._settle(look=False)
+            self._left = anchors.watch(self.archive)
             unfinished.unlink()
 
-    def _recover(self, report: Report) -> None:
-        self.follow_log()
-        machine = self._archive.machine
-        for name in update.lag(self._index).grown:
-            if name.startswith(f"{machine}/"):
-                self._archive.log.drop_torn_line(name, update.read_size(self._index, name))
-        report.notices += self.ledger.reconcile(self._archive.streams(machine))
-        self._recovered = True
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """By hand, since a sweep has to commit in the middle of it."""
+        db = self.ledger.db
+        db.execute("BEGIN")
+        try:
+            yield
+            db.execute("COMMIT")
+        finally:
+            if db.in_transaction:
+                db.execute("ROLLBACK")
 
-    def _drain(self, report: Report) -> list[Record]:
+    def _settle(self, *, look: bool) -> None:
+        """Apply new tombstones. With `look`, also the old ones to files that have arrived."""
+        if self._graves.refresh(self.index) and graves.owed(self.archive, self.index, look=look):
+            self._sweep(self, {})
+
+    def _sweep_survivors(self, survivors: dict[Path, SourceFile]) -> None:
+        self._sweep(self, dict(survivors))
+        for source in survivors.values():
+            if stream := self.ledger.latest(source.path):
+                self.ledger.stamp(stream.n, source.stamp, None)
+        survivors.clear()
+
+    def _recover(self, report: Report, *, crashed: bool) -> None:
+        self.follow_log()
+        machine = self.archive.machine
+        for name in update.lag(self.index).grown:
+            if name.startswith(f"{machine}/"):
+                self.archive.log.drop_torn_line(name, update.read_size(self.index, name))
+                report.notices.append(f"An unfinished last line in {name} is written again.")
+                if not crashed:  # so its record may count as logged
+                    self.ledger.rewind()
+        report.notices += self.ledger.reconcile(self.archive.streams(machine))
+        report.notices += self.index.take_notices()
+
+    def drain(self, report: Report) -> list[Record]:
         """Log all that is pending, and give the last batch."""
         records: list[Record] = []
         while self.ledger.next_pending():
@@ -155,14 +234,26 @@ class Writer:
 
     def _log(self, report: Report) -> tuple[list[Record], int]:
         """Parse one batch of pending originals into the log and the index."""
-        records, size = [], 0
+        records, size, haunted = [], 0, None
         while size < 2 * _BATCH_BYTES and (stream := self.ledger.next_pending()):
             found, read = derive(stream, self.ledger, report, _BATCH_BYTES)
-            records += found
             size += read
+            if not (self._graves.ids and any(map(self._graves.holds, found))):
+                records += found
+            elif stream.path in self._swept:
+                records += filter(None, map(self._graves.censored, found))
+            else:
+                self.ledger.rewind(f"n = {stream.n}")
+                haunted = stream.path
+                break
         revisions.count_in(records, self.ledger)
-        self._append(revisions.news(records, self._index, report))
+        self._append(revisions.news(records, self.index, report))
+        if haunted:
+            self._swept.add(haunted)
+            self._sweep(self, {haunted: None})
         return records, size
 
     def _append(self, records: Iterable[Record]) -> None:
-        update.catch_up(self._index, self._archive.log.append(self._archive.machine, records))
+        names = self.archive.log.append(self.archive.machine, records)
+        anchors.hold(self.archive, (self.archive.root / name for name in names))
+        update.catch_up(self.index, names)

@@ -10,7 +10,7 @@ from typing import IO
 
 import msgspec
 
-from everlog.archive import Archive, disk, originals
+from everlog.archive import Archive, anchors, disk, originals
 from everlog.archive.originals import Note, Origin, Reuse
 from everlog.errors import ArchiveDamaged
 from everlog.ingest import repository, reuse
@@ -39,6 +39,8 @@ class Capture:
         self._archive, self._ledger, self._report = archive, ledger, report
         self._timezone, self._date_order = timezone, date_order
         self._repository = cache(repository.find)
+        # The streams with forgotten spans whose sources were met. Those still hold the text.
+        self.survivors: dict[Path, SourceFile] = {}
 
     def file(self, source: SourceFile, *, trust_stamp: bool) -> int:
         """Returns how many bytes were new."""
@@ -77,21 +79,29 @@ class Capture:
                 length = int(stream.ends.split()[0])
                 if source.size > length:
                     return _ends(file, length) == stream.ends
+            blanked = False
             try:
                 # Compare hashes, not sizes: a file may be rewritten to any length.
-                return all(
-                    hashlib.sha256(file.read(piece.note.length)).hexdigest() == piece.note.sha256
-                    for piece in originals.pieces(stream.path)
-                )
+                for piece in originals.pieces(stream.path):
+                    if not piece.note.describes(file.read(piece.note.length)):
+                        return False
+                    blanked |= bool(piece.note.blanked)
             except ArchiveDamaged as error:
                 self._report.notices.append(str(error))
                 return False
+        if blanked:
+            self.survivors[stream.path] = source
+        return True
 
     def _copy_rest(self, source: SourceFile, file: IO[bytes], stream: Stream) -> int:
         start = file.tell()
         parts = ((data, list[Reuse]()) for data in _chunks(source, file))
         self._append(stream.n, stream.path, None, parts, sidecar=bool(source.sidecar))
-        return self._copied(source, file, stream.n, start)
+        added = self._copied(source, file, stream.n, start)
+        if stream.path in self.survivors:
+            # So that it is met again, should the sweep of its new bytes not finish.
+            self._ledger.stamp(stream.n, None, None)
+        return added
 
     def _copy_whole(self, source: SourceFile, earlier: Stream | None) -> int:
         found = examine(source)
@@ -144,6 +154,7 @@ class Capture:
                 break
         n = self._ledger.opened(path, origin)
         self._append(n, path, origin, parts, sidecar=bool(origin.sidecar))
+        anchors.hold(self._archive, [path])
         return n
 
     def _append(
@@ -154,7 +165,7 @@ class Capture:
             folders = {*adapter.folders(data)} if adapter and not sidecar else set()
             folders |= {origin.cwd} if origin and origin.cwd else set()
             repositories = {cwd: repo for cwd in sorted(folders) if (repo := self._repository(cwd))}
-            hashed = hashlib.sha256(data).hexdigest()
+            hashed = originals.checksum(data)
             note = Note(len(data), hashed, self._timezone, repositories, origin, reused)
             disk.append(path, [originals.pack(note, data)])
             self._ledger.grew(n, path.stat().st_size)

@@ -14,7 +14,7 @@ from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Unparsed
 from everlog.records import Record, Standing, demoted, encodable, raised
 from everlog.sources import ADAPTERS, layouts
-from everlog.sources.contract import UNDATED, Adapter, Parsed, Problem
+from everlog.sources.contract import UNDATED, Parsed, Problem
 
 # What an adapter raises when a value has a shape that nobody foresaw.
 _SHAPE_ERRORS = (
@@ -45,25 +45,33 @@ class Cursor(msgspec.Struct):
 def derive(stream: Stream, ledger: Ledger, report: Report, budget: int) -> tuple[list[Record], int]:
     """Parse about `budget` bytes. Returns the records, and how many bytes that took."""
     try:
-        origin = originals.read_origin(stream.path)
+        note = originals.first_note(stream.path)
     except ArchiveDamaged as error:
         report.notices.append(str(error))
-        origin = None
+        note = None
     # A later version may have captured a client that this one cannot read.
-    if origin is None or origin.client not in ADAPTERS:
+    if not note or not note.origin or note.origin.client not in ADAPTERS:
         ledger.parsed(stream.n, None, pending=False)
         return [], 0
-    reader = _Reader(stream, origin, ADAPTERS[origin.client], ledger, report)
+    reader = Reader(stream, note.origin, ledger, report)
     size = reader.run(budget)
-    return reader.records, size
+    return [record for record in reader.records if rename(record, note.renamed).id], size
 
 
-class _Reader:
+def rename(record: Record, renamed: dict[str, str]) -> Record:
+    """Give a record from blanked bytes its true ids. One that was forgotten is left with none."""
+    if renamed:
+        record.id = renamed.get(record.id, record.id)
+        record.session = renamed.get(record.session or "") or record.session
+        record.call = renamed.get(record.call or "") or record.call
+    return record
+
+
+class Reader:
     """The `Source` that an adapter sees, and the loop that feeds it."""
 
-    def __init__(
-        self, stream: Stream, origin: Origin, adapter: Adapter[Any], ledger: Ledger, report: Report
-    ) -> None:
+    def __init__(self, stream: Stream, origin: Origin, ledger: Ledger, report: Report) -> None:
+        adapter = ADAPTERS[origin.client]
         self.path = origin.path
         self.cwd = origin.cwd and encodable(origin.cwd)
         self.date_order = origin.date_order

@@ -1,8 +1,10 @@
 """What has been captured and parsed so far. A cache: the originals can tell all of it again."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+import apsw
 
 from everlog.archive import Archive, disk, originals
 from everlog.archive.originals import Origin
@@ -48,9 +50,21 @@ class Stream(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
-        self.db = schema.connect(archive.home / "index" / "ledger.db", _TABLES, _VERSION)
+    def __init__(self, archive: Archive, *, scratch: bool = False) -> None:
+        """A `scratch` ledger starts empty and leaves no trace, for reading the originals aside."""
+        self._archive, self._name = archive, archive.name
+        if scratch:
+            self.db = apsw.Connection("")
+            self.db.execute(f"{_TABLES}; BEGIN")
+        else:
+            self.db = schema.connect(archive.home / "index" / "ledger.db", _TABLES, _VERSION)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def take_sidecars(self, other: "Ledger") -> None:
+        rows = other.db.execute("SELECT * FROM streams WHERE sidecar IS NOT NULL")
+        self.db.executemany(f"INSERT INTO streams VALUES ({', '.join('?' * 13)})", rows)
 
     def latest(self, source: str) -> Stream | None:
         series = originals.series(self._archive.machine, source)
@@ -119,7 +133,7 @@ class Ledger:
             f"n IN (SELECT stream FROM wants JOIN streams USING (sidecar) WHERE n = {stream})"
         )
 
-    def stamp(self, stream: int, stamp: str, ends: str | None) -> None:
+    def stamp(self, stream: int, stamp: str | None, ends: str | None) -> None:
         self.db.execute("UPDATE streams SET stamp = ?, ends = ? WHERE n = ?", (stamp, ends, stream))
 
     def parsed(self, stream: int, cursor: bytes | None, *, pending: bool) -> None:
@@ -147,22 +161,34 @@ class Ledger:
 
     def reconcile(self, paths: Iterable[Path]) -> list[str]:
         """Agree with the originals again, after a crash or a lost ledger. Names any damage."""
-        damage = []
+        damage: list[str] = []
         with self.db:
-            sizes: dict[str, int] = dict(self.db.execute("SELECT file, size FROM streams"))
+            sizes = self.sizes()
             for name in sizes:
                 if not (self._archive.root / name).exists():
-                    self._drop(name)
+                    self.drop(name)
             for path in paths:
-                if sizes.get(self._name(path)) != path.stat().st_size:
+                if (known := sizes.get(self._name(path))) != path.stat().st_size:
                     try:
-                        self._scan(path)
+                        damage += self._trim(path, self.scan(path), known or 0)
                     except ArchiveDamaged as error:
                         damage.append(str(error))
         return damage
 
-    def _scan(self, path: Path) -> None:
-        self._drop(self._name(path))
+    def sizes(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT file, size FROM streams"))
+
+    def _trim(self, path: Path, end: int, known: int) -> Iterator[str]:
+        """Cut an unfinished piece off. Another machine's may still be arriving."""
+        if end < path.stat().st_size and self._archive.is_own(path):
+            if end < known:  # no crash explains that: the piece was once whole
+                kept = self._archive.set_aside(path, disk.chunks(path, end))
+                yield f"{path} has lost its end; what was left of the last piece is now {kept}."
+            disk.truncate(path, end)
+
+    def scan(self, path: Path) -> int:
+        """Enter a stream afresh, and say where its whole pieces end."""
+        self.drop(self._name(path))
         stream, end = None, 0
         try:
             for piece in originals.pieces(path):
@@ -176,11 +202,9 @@ class Ledger:
             raise
         if stream:
             self.grew(stream, end)
-        # An unfinished piece was never acknowledged. Another machine's may still be arriving.
-        if end < path.stat().st_size and path.parts[-4] == self._archive.machine:
-            disk.truncate(path, end)
+        return end
 
-    def _drop(self, name: str) -> None:
+    def drop(self, name: str) -> None:
         stream = self.db.execute("DELETE FROM streams WHERE file = ? RETURNING n", (name,)).get
         for table in ("wants", "occurrences", "problems", "held") if stream else ():
             self.db.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
@@ -189,6 +213,3 @@ class Ledger:
         columns = "n, file, size, closed, stamp, cursor, generation, ends"
         row = self.db.execute(f"SELECT {columns} FROM streams WHERE {clause} LIMIT 1", values).get
         return Stream(row[0], self._archive.root / row[1], *row[2:]) if row else None
-
-    def _name(self, path: Path) -> str:
-        return path.relative_to(self._archive.root).as_posix()

@@ -2,11 +2,12 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, Self
 
 import apsw
@@ -14,7 +15,7 @@ import apsw
 from everlog import config
 from everlog.archive import Archive
 from everlog.errors import BadInput, StorageFailed
-from everlog.index import Index, update
+from everlog.index import Index, graves, schema, update
 from everlog.recall.answer import Answer
 from everlog.recall.filters import Filters, Narrowed, Time, narrow, period
 from everlog.recall.layers import Layers
@@ -22,14 +23,26 @@ from everlog.records import Record
 
 if TYPE_CHECKING:
     from everlog.ingest import Writer
+    from everlog.ingest.source import SourceFile
 
 StrPath = str | os.PathLike[str]
 
 
+_CORRUPT = (apsw.CorruptError, apsw.NotADBError)
+
+
 class Base:
+    def __init_subclass__(cls) -> None:
+        """Every public call heals a damaged index. No single one of them has to think of it."""
+        for name, member in list(vars(cls).items()):
+            if isinstance(member, FunctionType) and not name.startswith("_"):
+                setattr(cls, name, _healing(member))
+
     def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
         self.home = config.find_home(home)
         self._mutex = threading.RLock()
+        self._depth = 0  # of calls within calls
+        self._open = False
         with self._guarded():
             self._archive = Archive(self.home)
             self._config = config.load(self.home)
@@ -37,6 +50,7 @@ class Base:
             self._index = Index(self.home / "index" / "index.db", self._archive.log, self.zone)
         self._layers = Layers(self._index, config.model_cache())
         self._caught_up = False
+        self._open = True
 
     def __enter__(self) -> Self:
         return self
@@ -46,48 +60,64 @@ class Base:
 
     def close(self) -> None:
         with self._mutex:
-            if "_writer" in self.__dict__:
-                self._writer.close()
+            self._open = False
+            self._close_writer()
             self._index.close()
+
+    def _close_writer(self) -> None:
+        if writer := self.__dict__.pop("_writer", None):
+            writer.close()
+        self._caught_up = False
+
+    def _heal(self) -> None:
+        """Nothing says which of the disposable databases is damaged, so all start again."""
+        with self._guarded(), self._archive.lock():
+            self._close_writer()
+            for path in self._index.path.parent.glob("*.db"):
+                if path != self._index.path:
+                    schema.discard(path)
+            self._index.reset()
 
     @cached_property
     def _writer(self) -> "Writer":
         from everlog.ingest import Writer
 
-        return Writer(self._archive, self._index, self.zone.key)
+        return Writer(self._archive, self._index, self.zone.key, _sweep)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         """The boundary at which the system's errors become Everlog's."""
         with self._mutex:
+            self._depth += 1
             try:
+                if self._open and self._depth == 1 and self._index.replaced():
+                    self._close_writer()
+                    self._index.reopen()
                 yield
-            except apsw.CorruptError as error:
-                raise StorageFailed(
-                    "The index is damaged; `everlog rebuild` recreates it."
-                ) from error
+            except _CORRUPT as error:
+                raise StorageFailed("The index is damaged; the next use rebuilds it.") from error
             except (OSError, apsw.Error) as error:
                 raise StorageFailed(
                     f"{self.home} could not be used ({error}); what it holds is safe."
                 ) from error
+            finally:
+                self._depth -= 1
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         """One consistent view of the index. A reader never waits for a writer."""
         with self._guarded():
-            if not self._caught_up:
+            if not self._caught_up and not self._index.db.in_transaction:
                 self._catch_up()
             with self._index.db:
                 yield
 
     def _catch_up(self) -> None:
         lag = update.lag(self._index)
-        if lag.grown or lag.shrunk:
-            with self._archive.lock(wait=False) as held:
-                if not held:
-                    self._index.notice("Another process is writing, so this may be stale.")
-                    return
-                self._writer.follow_log()
+        unswept = graves.owed(self._archive, self._index, look=True, originals=False)
+        if (lag.grown or lag.shrunk or unswept) and not self._writer.catch_up():
+            self._index.notice("Another process is writing, so this may be stale.")
+            return
         self._caught_up = True
 
     def _record(
@@ -131,3 +161,28 @@ class Base:
     def _told(self, answer: Answer) -> Answer:
         answer.notices += self._index.take_notices()
         return answer
+
+
+def _healing(call: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(call)
+    def healing(self: Base, *arguments: Any, **choices: Any) -> Any:
+        before = getattr(self.__dict__.get("_writer"), "added", 0)
+        try:
+            return call(self, *arguments, **choices)
+        except StorageFailed as error:
+            with self._mutex:
+                if not isinstance(error.__cause__, _CORRUPT) or self._depth:
+                    raise
+                stored = getattr(self.__dict__.get("_writer"), "added", 0) > before
+                self._heal()
+            if stored:  # so a second try would store it twice
+                raise
+        return call(self, *arguments, **choices)
+
+    return healing
+
+
+def _sweep(writer: "Writer", suspects: "dict[Path, SourceFile | None]") -> None:
+    from everlog.trust.sweep import sweep
+
+    sweep(writer, suspects)

@@ -7,10 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-import apsw
-
 from everlog import config, export
-from everlog.index import update
+from everlog.archive import drafts
+from everlog.index import graves, renew
 from everlog.index.browse import Stats
 from everlog.index.update import Progress
 from everlog.memory import check
@@ -92,14 +91,14 @@ class Keeping(Finding):
             return restore(self._archive, Path(to).expanduser())
 
     def rebuild(self, *, progress: Progress | None = None) -> Stats:
-        """Recreate the index from the log alone. Vectors need `embed` afterwards."""
+        """Recreate the index from the log alone. Unchanged records keep their vectors."""
         with self._guarded():
             with self._archive.lock():
-                try:
-                    update.rebuild(self._index, progress)
-                except apsw.CorruptError:
-                    self._index.reset()
-                    update.rebuild(self._index, progress)
+                drafts.finish(self._archive)
+                # After an interrupted `forget`, the log is meant to lack records.
+                forgetting = graves.owed(self._archive, self._index, look=False)
+                renew.rebuild(self._index, progress, may_shrink=forgetting)
+            self._caught_up = False
             return self.stats()
 
     def reparse(self, *, progress: Progress | None = None) -> "Report":

@@ -1,1 +1,1 @@
-"""Verify and forget."""
+"""Forget, verify and repair. docs/privacy.md and docs/durability.md describe them."""

@@ -1,0 +1,58 @@
+"""Rewrite several files of the archive as one step. Only `forget` and repair do that.
+
+Each new version is written beside its file. Then a list of them is saved, which is the commit
+point: a crash before it has changed nothing, and after it the next writer does the renaming.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from everlog.archive import Archive, anchors, disk
+
+_SUFFIX = ".everlog-draft"
+_SECONDS = 2 * 10**9  # the coarsest time that a file system keeps, in nanoseconds
+
+
+class Drafts:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self.names: list[str] = []
+        finish(archive)
+        for pattern in ("*/log", "*/originals/*"):
+            for stale in archive.root.glob(f"{pattern}/.*{_SUFFIX}"):
+                disk.remove(stale)
+
+    def write(self, path: Path, chunks: Iterable[bytes]) -> None:
+        before = path.stat()
+        disk.append(_draft(path), chunks)
+        if not self._archive.is_own(path):
+            # Its machine may have appended since. Our version must lose where the newer one wins.
+            os.utime(_draft(path), ns=(before.st_atime_ns, before.st_mtime_ns - _SECONDS))
+        self.names.append(self._archive.name(path))
+
+    def commit(self) -> None:
+        if self.names:
+            disk.replace(_list(self._archive), msgspec.json.encode(self.names))
+            finish(self._archive)
+
+
+def finish(archive: Archive) -> None:
+    """Needs the lock, and must come before any append."""
+    if _list(archive).exists():
+        for name in msgspec.json.decode(_list(archive).read_bytes()):
+            if _draft(path := archive.root / name).exists():
+                anchors.release(archive, path)
+                disk.rename(_draft(path), path)
+                anchors.hold(archive, [path] * archive.is_own(path))
+        disk.remove(_list(archive))
+
+
+def _list(archive: Archive) -> Path:
+    return archive.home / "rewriting.json"
+
+
+def _draft(path: Path) -> Path:
+    return path.with_name(f".{path.name}{_SUFFIX}")

@@ -1,0 +1,58 @@
+"""Parse a stream entry by entry, on the side: nothing is logged and no cursor moves."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from everlog.archive.originals import Note, Origin
+from everlog.ingest.derive import Reader
+from everlog.ingest.ledger import Ledger, Stream
+from everlog.ingest.report import Report
+from everlog.records import Record, encodable
+from everlog.sources import layouts
+
+Parts = Iterable[tuple[Note, bytes]]
+
+
+class Entry(NamedTuple):
+    start: int  # in the source
+    end: int
+    data: bytes | None  # None past the limit
+    records: list[Record]
+    sidecars: dict[str, str]  # the text of those that it asked for, by key
+
+
+def entries(path: Path, origin: Origin, parts: Parts, scratch: Ledger) -> Iterator[Entry]:
+    """The last one is empty, and has the records that only the end of the source completes."""
+    stream = Stream(0, path, 0, False, None, None, origin.generation, None)
+    scratch.db.execute("DELETE FROM occurrences")
+    return _Rereader(stream, origin, scratch, Report()).entries(parts)
+
+
+class _Rereader(Reader):
+    def entries(self, parts: Parts) -> Iterator[Entry]:
+        self._asked: dict[str, str] = {}
+        cutter = layouts.Cutter(self._origin.layout)
+        start = offset = 0
+        for note, data in parts:
+            self._enter(note)
+            for line, end in cutter.feed(data):
+                self._read_line(line)
+                yield self._entry(start, start := offset + end, line)
+            offset += len(data)
+        if cutter.waiting:
+            self._read_line(line := cutter.rest())
+            yield self._entry(start, offset, line)
+        self._take(self._adapter.unfinished(self._cursor.state, self))
+        yield self._entry(offset, offset, b"")
+
+    def sidecar(self, key: str) -> str | None:
+        text = super().sidecar(key)
+        self._asked[encodable(key)] = text or ""
+        return text
+
+    def _entry(self, start: int, end: int, data: bytes | None) -> Entry:
+        entry = Entry(start, end, data, self.records, self._asked)
+        self.records, self._lines, self._asked = [], [], {}
+        self._cursor.line += 1
+        return entry

@@ -1,0 +1,125 @@
+"""Find forgotten words in a text: as they are, escaped, or quoted in part."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from everlog.index.graves import Span, is_blank
+
+_SHORT_ESCAPES = dict(zip("\"/\\\b\f\n\r\t'", "\"/\\bfnrt'", strict=True))
+_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
+# What clients put around a line end when they show a text: line numbers, diff and quote marks.
+_BEFORE_LINE_END = r"(?:  )?(?:\r|\\+r)?"
+_GUTTER = r"(?:[ \d+>#→\t-]|\\+t|\\+u2192){0,12}?"
+
+
+class Needles:
+    """Literal texts, under any number of rounds of JSON escaping."""
+
+    def __init__(self) -> None:
+        self._patterns: dict[str, re.Pattern[str]] = {}
+        self._clues: list[tuple[bytes, re.Pattern[bytes]]] = []
+        self.reach = 0  # bytes that one match may cover
+
+    def __bool__(self) -> bool:
+        return bool(self._patterns)
+
+    def add(self, text: str) -> None:
+        for form in (text, *(unicodedata.normalize(way, text) for way in ("NFC", "NFD"))):
+            if form not in self._patterns and not is_blank(form):
+                self._patterns[form] = re.compile(_pattern(form))
+                self._clues.append(_clue(form))
+                self.reach = max(self.reach, 32 * len(form))
+
+    def learn(self, found: str) -> None:
+        """From a place that held the text, perhaps in an escaped form."""
+        self.add(found)
+        while (plainer := _ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"'), found)) != found:
+            self.add(found := plainer)
+
+    def may_be_in(self, data: bytes) -> bool:
+        """Far quicker than `spans`, and never wrongly false."""
+        return any(word in data or escaped.search(data) for word, escaped in self._clues)
+
+    def spans(self, text: str) -> list[Span]:
+        return [found.span() for one in self._patterns.values() for found in one.finditer(text)]
+
+
+def _pattern(text: str) -> str:
+    parts = []
+    for token in re.findall(r"\\+|\r?\n|.", text, re.DOTALL):
+        if token[0] == "\\":
+            parts.append(rf"(?:\\(?:u005[cC])?){{{len(token)},}}")
+        elif token[-1] == "\n":
+            parts.append(_BEFORE_LINE_END + _forms("\n") + _GUTTER)
+        else:
+            parts.append(_forms(token))
+    return "".join(parts)
+
+
+def _forms(character: str) -> str:
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    forms = [re.escape(character), "".join(rf"\\{{1,16}}u(?i:{unit})" for unit in units)]
+    if character in _SHORT_ESCAPES:
+        forms.append(rf"\\{{1,31}}{_SHORT_ESCAPES[character]}")
+    return f"(?:{'|'.join(forms)})"
+
+
+def _clue(text: str) -> tuple[bytes, re.Pattern[bytes]]:
+    """A run that only `\\u` could disguise, and a pattern for that disguise."""
+    run = max(re.findall(r"\w+", text), key=len, default="")[:40]
+    units = {one.encode("utf-16-be")[:2].hex() for one in run}
+    return run.encode(), re.compile(rf"\\u(?i:{'|'.join(sorted(units))})".encode())
+
+
+_HEAD, _SHORT_HEAD = 24, 12
+_WORD_START = re.compile(r"(?<![A-Za-z0-9])\S")
+_LABEL = re.compile(r"[\w.]+: |\d+[→\t]\s*")
+
+
+class Quotes:
+    """Forgotten records, as a client's bookkeeping repeats them: wrapped, cut or on one line.
+
+    A line shows by how it starts, so a huge selection takes little memory and no more time.
+    """
+
+    def __init__(self) -> None:
+        self._heads: set[str] = set()
+        self._lengths: dict[str, set[int]] = {}  # of the heads that start so
+        self._short: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._heads) + len(self._short)
+
+    def add(self, text: str) -> None:
+        for line in map(str.strip, (" ".join(text[:200].split()), *text.splitlines())):
+            label = _LABEL.match(line)
+            for head in (line[:_HEAD], line[label.end() :][:_HEAD] if label else ""):
+                if is_blank(head):
+                    continue
+                if len(head) < _SHORT_HEAD:
+                    self._short.add(head)
+                else:
+                    self._heads.add(head)
+                    self._lengths.setdefault(head[:_SHORT_HEAD], set()).add(len(head))
+
+    def spans(self, text: str, spared: str) -> Iterator[Span]:
+        """From each quote's start to the end of its line, unless `spared` has those words too."""
+        end = 0
+        for start, head in self.starts(text):
+            if start >= end and head not in spared:
+                end = at if (at := text.find("\n", start)) >= 0 else len(text)
+                yield start, end
+        if len(text) < 1000 or end:
+            # A short line proves nothing, unless the text is made of such lines or has longer ones.
+            lines = [(m.span(), m[0].strip()) for m in re.finditer(r"\S.*", text)]
+            if end or all(line in self._short for _, line in lines):
+                yield from (s for s, line in lines if line in self._short and line not in spared)
+
+    def starts(self, text: str) -> Iterator[tuple[int, str]]:
+        for word in _WORD_START.finditer(text):
+            start = word.start()
+            for length in self._lengths.get(text[start : start + _SHORT_HEAD], ()):
+                if (head := text[start : start + length]) in self._heads:
+                    yield start, head

@@ -1,0 +1,104 @@
+"""Apply the tombstones to this home. All of it runs inside `Writer.writing`."""
+
+import shutil
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from everlog.archive import Archive, disk
+from everlog.archive.drafts import Drafts
+from everlog.index import graves, renew
+from everlog.index.graves import Graves, Swept, Tombstone
+from everlog.index.update import Progress
+from everlog.ingest import Writer
+from everlog.ingest.source import SourceFile
+from everlog.sources import own
+from everlog.trust.plan import Plan
+
+# Below `index/`, these are emptied in place, since others have them open, or hold no text.
+_KEPT = ("index.", "ledger.", "llm-tokens.", "swept.", "writing")
+
+
+def sweep(writer: Writer, suspects: Mapping[Path, SourceFile | None]) -> None:
+    """Look at every file if a tombstone is new, and otherwise at those that have changed."""
+    archive, known = writer.archive, Graves()
+    known.refresh(writer.index)
+    swept, stamps = Swept.load(archive.home), dict(graves.stamps(archive))
+    new = not swept.tombstones >= set(known.ids)
+    names = {name for name, stamp in stamps.items() if new or swept.files.get(name) != stamp}
+    plan = Plan(archive, known).make(
+        names | set(map(archive.name, suspects)), suspects, writer.ledger
+    )
+    for damage in plan.damage.values():
+        writer.index.notice(f"Forgotten text may remain: {damage}")
+    carry_out(writer, plan, stamps, everywhere=new)
+    if plan.logs and plan.news.spans:
+        # Other machines may have indexed these lines already, and must learn that they changed.
+        bury(writer, Tombstone(spans=plan.news.spans), "Forgot further copies of a text.")
+
+
+def bury(writer: Writer, stone: Tombstone, text: str) -> None:
+    entry = {"ts": datetime.now(UTC).isoformat(), "type": "tombstone", "role": "system"}
+    writer.add_locked(own.line(entry | {"text": text, "data": msgspec.to_builtins(stone)}))
+
+
+def carry_out(
+    writer: Writer,
+    plan: Plan,
+    stamps: dict[str, graves.Stamp],
+    *,
+    everywhere: bool,
+    progress: Progress | None = None,
+) -> None:
+    """`stamps` are those of the files before the plan read them."""
+    archive = writer.archive
+    drafts = Drafts(archive)
+    for copy in plan.streams:
+        drafts.write(copy.path, copy.packed(plan.needles))
+    for name in plan.logs:
+        drafts.write(archive.root / name, plan.lines(name))
+
+    deep = everywhere or bool(plan.logs)
+    if deep:
+        disk.remove(Swept.path(archive.home))  # until all is done, the next use starts again
+    if deep or drafts.names:
+        _leave_ledger(writer, drafts.names)
+        drafts.commit()
+        writer.ledger.reconcile(archive.streams(archive.machine))
+    if deep:
+        renew.rebuild(writer.index, progress, forgetting=True)
+        # Only now: whoever was preparing a view from the old index has finished.
+        drop_caches(archive)
+        for path in archive.aside.glob("*"):
+            disk.truncate(path, 0)  # the name still tells `verify` that the damage is known
+
+    known = Graves()
+    known.refresh(writer.index)
+    # Another machine's file may have been replaced meanwhile, and is then looked at again.
+    own_prefix = f"{archive.machine}/"
+    for name, stamp in graves.stamps(archive):
+        if name in drafts.names or name.startswith(own_prefix):
+            stamps[name] = stamp
+    Swept(set(known.ids), stamps).save(archive.home)
+
+
+def _leave_ledger(writer: Writer, names: list[str]) -> None:
+    """Its cursors hold text, and offsets that are about to move."""
+    ledger, own_prefix = writer.ledger, f"{writer.archive.machine}/"
+    for name in {*names, *(name for name in ledger.sizes() if not name.startswith(own_prefix))}:
+        ledger.drop(name)
+    ledger.db.execute("DELETE FROM workspaces; COMMIT; PRAGMA synchronous = FULL; VACUUM")
+    renew.flush(ledger.db)
+    ledger.db.execute("PRAGMA synchronous = NORMAL; BEGIN")
+
+
+def drop_caches(archive: Archive) -> None:
+    """Views and caches, which all come back by themselves."""
+    shutil.rmtree(archive.home / "views", ignore_errors=True)
+    for path in (archive.home / "index").iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif not path.name.startswith(_KEPT):
+            path.unlink(missing_ok=True)
