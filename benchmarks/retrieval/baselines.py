@@ -19,7 +19,8 @@ class Baselines:
 
     def __init__(self, memory: Memory, *, models: bool) -> None:
         self._records = [record for record in memory.records(type="text") if not record.agent]
-        texts = [record.text for record in self._records]
+        # A question may name its speaker.
+        texts = [f"{r.actor}: " * (r.actor != r.role) + r.text for r in self._records]
         self._db = sqlite3.connect(":memory:")
         self._db.execute("CREATE VIRTUAL TABLE t USING fts5(text, tokenize='porter unicode61')")
         self._db.executemany("INSERT INTO t(rowid, text) VALUES (?, ?)", enumerate(texts))
