@@ -7,8 +7,8 @@ from everlog import when
 from everlog.index import Index, blocks, words
 from everlog.records import Record, micros
 
-# A turn's traits, as bits: it asks something, or it holds a date, a name or a number.
-ASKS, DATE, NAME, NUMBER = 1, 2, 4, 8
+# A turn's traits, as bits: it asks something, perhaps last of all, or it holds a date, a name or a number.
+ASKS, ENDS_ASKING, DATE, NAME, NUMBER = 1, 2, 4, 8, 16
 _SIGNS = {NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]"), NUMBER: re.compile(r"\d")}
 _LONGEST = 1 << 20  # bytes. Ranking counts no words beyond this; the full-text table has them.
 _RECENT = 4  # a word is new unless one of so many turns before has it
@@ -27,6 +27,7 @@ class Turns:
         ts, actor, stems = micros(record.ts), record.actor.casefold(), words.stems(said)
         dates = when.mentions(record.text, record.ts.astimezone(self._index.zone))
         traits = ASKS * any(mark in record.text[-200:] for mark in "?？") + DATE * bool(dates)
+        traits += ENDS_ASKING * record.text.rstrip().endswith(("?", "？"))
         traits += sum(trait for trait, sign in _SIGNS.items() if sign.search(record.text))
         self._db.execute(
             "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",

@@ -10,7 +10,7 @@ from operator import mul
 from typing import NamedTuple
 
 from everlog.index.schema import Tier
-from everlog.index.turns import ASKS
+from everlog.index.turns import ASKS, ENDS_ASKING
 from everlog.recall.candidates import Candidates, Other, Turn
 from everlog.recall.question import Question
 
@@ -68,13 +68,15 @@ def of_turns(question: Question, found: Candidates) -> Table:
         "words in session": _by_session(turns, weights, counts),
         "novelty": [turn.novelty for turn in turns],
         "answer kind": [float(bool(turn.traits & question.wants)) for turn in turns],
+        "ends asking": [float(bool(turn.traits & ENDS_ASKING)) for turn in turns],
         "reply": replies,
     }
     if question.about:  # in a project, what "I" did is mostly in the agent's reports
         chat = [reply * (not turn.in_project) for reply, turn in zip(replies, turns, strict=True)]
         columns[f"reply, asked of {question.about}"] = chat
-    if len(question.speakers) == 1:
-        columns["speaker"] = [float(turn.actor in question.speakers) for turn in turns]
+    if question.speakers:
+        name = "speaker named first" if question.speakers[1:] else "speaker"
+        columns[name] = [float(turn.actor == question.speakers[0]) for turn in turns]
     if found.meaning:
         meaning = [found.meaning.get(turn.n, (0.0,))[0] for turn in turns] + [0.0]
         columns["meaning"] = meaning[:-1]

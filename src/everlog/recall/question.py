@@ -50,7 +50,7 @@ class Question(NamedTuple):
     text: str
     gist: str  # without the speakers' names, which would draw what the others say to them
     terms: list[Term]
-    speakers: frozenset[str]  # those that it names
+    speakers: list[str]  # those that it names, in that order
     identifiers: list[str]  # parts that look like code, or are quoted or pasted
     technical: bool  # as a whole it looks like an identifier or an error
     only_time: bool  # it asks what was said, and names no subject
@@ -89,7 +89,7 @@ def understand(index: Index, text: str, whole: str) -> Question:
         text=text,
         gist=_without(meant, name_words),
         terms=list({term.needles: term for term in terms if term in rarest}.values()),
-        speakers=frozenset(named),
+        speakers=sorted(named, key=lambda actor: (said.index(names[actor][0]), actor)),
         identifiers=_identifiers(text),
         technical=looks_technical(text),
         only_time=not subject,

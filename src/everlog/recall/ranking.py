@@ -106,7 +106,7 @@ class Ranker(NamedTuple):
         exact = found.verbatim.union(*found.identifiers)
         matched = table.columns.get("words covered", table.coverage)
         # Where a time and a speaker are named, that is a match in itself.
-        named = self.question.speakers if self.time else frozenset()
+        named = self.question.speakers if self.time else []
         scored = [
             (sum(map(mul, factors, values[i])), row.ts, -row.n, i)
             for i, row in enumerate(rows)
