@@ -37,6 +37,21 @@ def picked(text, cwd="/work/shop"):
         "The frontend is written in TypeScript.",
         "Our API rate limit is 100 requests per minute.",
         "From now on, write the changelog in German.",
+        "Always store prices as integer cents, never as floats.",
+        "dont ever push on fridays",
+        "alwasy run the linter",
+        "Releases are cut from the release/* branches.",
+        "generated files in src/gen shouldn't be edited by hand",
+        "Logging goes through structlog.",
+        "Priya owns the billing service.",
+        "Stack: Django 5, htmx and jinja",
+        "We use Next.js.",
+        "We use the eslint plugin for imports.",
+        "No new dependencies without asking me first.",
+        "When writing tests, use table-driven style.",
+        "Avoid abbreviations in variable names.",
+        "We can't upgrade past Java 11 until the vendor certifies it.",
+        "We pin jinja2 because the old templates still crash on it.",
         "I'm allergic to peanuts.",
         "I don’t like semicolons.",
         "コミットメッセージは必ず日本語で書いてください。",
@@ -59,6 +74,12 @@ def test_a_lasting_statement_is_a_fact(text):
         "Maybe we should always use tabs.",
         "If we use Redis, sessions must be serialisable.",
         "Let's use Redis for now.",
+        "Errors are swallowed by the try block in sync.ts. Fix that.",
+        "changes are pushed to origin/feature-x",
+        "logs are in /tmp/run3.log",
+        "stop running the server",
+        "we get a 403 from the gateway",
+        "Write a limerick.\n\nRules:\n- five lines\n- no swearing",
         "Review the last commit. Do not use subagents.",
         'The old README said "We use Flask with Jinja2."',
         f"Can you address this feedback:\n\n{RULE}",
@@ -84,6 +105,10 @@ def test_orders_questions_and_pasted_text_are_not(text):
         ("We deploy on Fridays, can you check the pipeline?", "We deploy on Fridays"),
         (f"It fails:\r\n```\r\nboom\r\n```\r\n{RULE}\r\n", RULE),
         (f"Rules for this repo:\n- {RULE}", RULE),
+        ("Ground rules:\r\n- tabs, not spaces\r\n\r\nNow tidy utils.ts", "tabs, not spaces"),
+        ("for future reference the cron job is Kim's", "the cron job is Kim's"),
+        ("As a diabetic, what should I pack?", "As a diabetic"),
+        ("im vegetarian, any dinner ideas?", "im vegetarian"),
         (f"\ufeff{RULE}", RULE),
         (f"<command-args>{RULE}</command-args>", RULE),
     ],
@@ -96,6 +121,11 @@ def test_what_one_did_lasts_in_a_chat_but_not_in_a_project():
     text = "I finally replaced my router last Tuesday."
     assert picked(text, cwd=None) == [text]
     assert picked(text) == []
+
+
+@pytest.mark.parametrize("text", ["I teach chemistry.", "I don't drink alcohol.", "I love hiking."])
+def test_a_plain_habit_is_a_fact_in_a_chat(text):
+    assert picked(text, cwd=None) == [text]
 
 
 def test_only_the_user_states_facts(say, shown):

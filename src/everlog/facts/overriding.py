@@ -12,7 +12,8 @@ from everlog.facts.subjects import Subject, families, sorts, topic
 Share = Callable[[Set[str], Set[str]], float]  # how much of the first set the second holds
 
 # Units that say little of what is counted.
-_ANY_UNIT = frozenset({"period", "$", "€", "£", "¥", "%"})
+_ANY_UNIT = frozenset({"period", "$", "€", "£", "¥", "%", ":", "mile", "meter", "pound", "lb"})
+_SHORT = 4  # terms
 
 
 class Pair:
@@ -36,14 +37,18 @@ class Pair:
     def corrects(self) -> bool:
         """The later one says in so many words that something has changed, or is the opposite."""
         new, old, said, held = self._new, self._old, self._said, self._held
+        if new.intended and not old.intended:  # what is only intended changes nothing yet
+            return False
         if new.slots & old.slots:
             return not (held <= said or said <= held)
         if new.negated != old.negated and min(self._shares) > 0.7 and not old.event:
             return True
+        if new.permits and old.negated and not new.negated:
+            return self._shares[1] > 0.7
         if not new.corrects or old.negated:
             return False
         if new.dropped and new.dropped <= held:
-            return bool(self._shared) or (
+            return (bool(self._shared) and not old.event) or (
                 bool(topic(new.dropped)) and len(held - new.dropped) <= 2 and not old.event
             )
         if families(said - held) & families(held - said):
@@ -60,6 +65,8 @@ class Pair:
             not self._differ
             or not self._shared
             or (new.event and old.event and new.dated and old.dated)
+            or (new.intended and not old.intended and not self._units - _ANY_UNIT)
+            or self._two_things()
         ):
             return False
         if self._renamed and not new.names & old.names:
@@ -70,18 +77,29 @@ class Pair:
             return self._close > (0.2 if self._units - _ANY_UNIT else 0.7) and not (
                 new.event or new.intended
             )
-        # What has happened stays true, and what is only intended changes nothing yet.
-        if (old.event and (new.event or old.dated)) or new.intended != old.intended:
+        # What has happened stays true, and one may well have two plans.
+        if (old.event and (new.event or old.dated)) or old.intended or new.intended:
             return self._close > 0.4
-        return self._close > (0.2 if self._units - _ANY_UNIT else 0.28)
+        return self._close > (0.2 if self._units - _ANY_UNIT else 0.33)
 
     def updates(self) -> bool:
         """It speaks of the same thing, on a later occasion, and no less exactly."""
         new, old = self._new, self._old
         if self._shared < 2 or self._shares[0] > 0.9 or sorts(self._held) - sorts(self._said):
             return False
-        if new.intended and not old.intended:
+        if (new.intended and not old.intended) or self._two_things():
             return False
         if new.corrects:
-            return self._close > 0.3
-        return self._close > 0.55 and not self._renamed and not (new.event and old.event)
+            return self._close > (0.55 if old.event else 0.3)
+        # Something that happened once settles a plan, and nothing else.
+        return self._close > 0.55 and not self._renamed and (old.intended or not new.event)
+
+    def _two_things(self) -> bool:
+        """In a short statement every word counts: "the API's port" is not "the proxy's port"."""
+        one, other = topic(self._said), topic(self._held)
+        # What is counted may name the thing, but not where "is" follows its name.
+        counted = self._units - _ANY_UNIT and not (self._new.predicate and self._old.predicate)
+        if max(len(one), len(other)) > _SHORT or counted:
+            return False
+        own, others = one - other - self._new.predicate, other - one - self._old.predicate
+        return bool(own or others) if "/" in self._differ else bool(own and others)

@@ -36,6 +36,10 @@ _OWN_LIST = pattern(
     | for this (?:repo|project)|覚えて|ルール""",
     re.IGNORECASE,
 )
+_RULE_LIST = pattern(
+    r"""(?im)^.{0,60}\b(?:rules|conventions|guidelines|preferences|remember|in mind|about me|stack)
+    \b.{0,30}:\s*\n((?:[ \t]*(?:[-*]|\d{1,2}[.)]) .*\n?)+)"""
+)
 _PLAYS = pattern(
     r"""\b(?:act as|pretend|role-?play|imagine (?:that|you|i|we)|you will (?:play|act)
     |ignore (?:all )?(?:the )?previous)\b""",
@@ -71,6 +75,11 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
             if sentence := line[begin:stop].strip(" \t\u3000\ufeff"):
                 yield start + line.index(sentence, begin), sentence
             begin = stop
+
+
+def rule_lists(text: str) -> list[range]:
+    """Where the bullets are that follow a line such as "Ground rules:"."""
+    return [range(*found.span(1)) for found in _RULE_LIST.finditer(text, 0, _DOCUMENT)]
 
 
 def unquoted(text: str) -> str:

@@ -71,8 +71,10 @@ def _parts(said: Statement, text: str) -> list[Statement]:
 
 
 def _readings(text: str, in_project: bool) -> Iterator[tuple[Clause, Reading, bool]]:
-    task = english.sets_task(text)
+    occasion = english.occasion(text)
+    rules = [] if occasion.task or "\n" not in text else prose.rule_lists(text)
     for offset, sentence in prose.sentences(text):
+        heading = "rule: " * any(offset in listed for listed in rules)
         in_japanese = japanese.is_japanese(sentence)
         for start, end, opener in (japanese if in_japanese else clauses).split(sentence):
             clause = _trimmed(sentence[start:end])
@@ -81,7 +83,8 @@ def _readings(text: str, in_project: bool) -> Iterator[tuple[Clause, Reading, bo
             if in_japanese:
                 reading, everywhere = japanese.read(clause, opener, in_project=in_project)
             else:
-                reading, everywhere = english.read(clause, opener, in_project=in_project, task=task)
+                opener = heading + opener
+                reading, everywhere = english.read(clause, opener, occasion, in_project=in_project)
             if reading and reading.salience > 0:
                 start += offset
                 yield Clause(start, start + len(clause), opener), reading, everywhere

@@ -7,7 +7,7 @@ import msgspec
 
 from everlog.facts import changes, prose
 from everlog.facts.cues import pattern
-from everlog.facts.english.words import MONTH, WEEKDAY
+from everlog.facts.english.words import MONTH, WEEKDAY, spelled
 from everlog.index import words
 from everlog.recall.english import forms
 
@@ -18,6 +18,7 @@ class Subject(msgspec.Struct, array_like=True):
     terms: frozenset[str]  # words and values
     names: frozenset[str]  # those words that are written as names
     units: frozenset[str]  # what its numbers count
+    predicate: frozenset[str]  # the terms after its "is"
     dropped: frozenset[str]  # what it says no longer holds: the X of "instead of X"
     slots: frozenset[str]  # things of which one has just one, such as a home
     corrects: bool
@@ -25,18 +26,19 @@ class Subject(msgspec.Struct, array_like=True):
     event: bool  # it happened once, so that nothing later makes it untrue
     dated: bool
     intended: bool
+    permits: bool
 
 
 # Verbs that any subject takes, and the words that frame a fact.
 _LIGHT = words.STOP_WORDS | frozenset(
     """actually ago already always another anymore approximately around back big called change
-    changed close currently definitely different especially even ever every experience fan far few
-    finally get getting go going good got gotten great instead just keep keeping kept know last
-    lately let like little live lives longer lot made make making managed move moved much must need
-    never new no not now off one only out over past plan planning please prefer pretty quite rather
-    really recently remember since some spend spent started still stop stopped switch switched take
-    taking thing things think thinking today took total trying up use used uses using usually want
-    way well went won yet upgraded downgraded migrated renamed replaced decided dropped
+    changed close currently definitely different dont especially even ever every everything fan far
+    few im ive finally get getting go going good got gotten great instead just keep keeping kept
+    know last lately let like little live lives longer lot made make making managed move moved much
+    must need never new no not now off one only out over past plan planning please prefer pretty
+    quite rather really recently remember since some spend spent started still stop stopped switch
+    switched take taking thing things think thinking today took total trying up use used uses using
+    usually want way well went won yet upgraded downgraded migrated renamed replaced decided dropped
     今 私 僕 俺 今後 必 常 使 使用 変更 移動 移行 移 好 大好 嫌 苦手 一番 最近 自分 住 引 越 置
     切 替 変""".split()
 )
@@ -47,13 +49,14 @@ _NUMBERS |= {"fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fi
 _SIGNS = "#/@"
 _CURRENCIES = "$€£¥"
 _TOKEN = pattern(
-    rf"""(?P<path>(?a:[\w.~-]*/[\w./-]*[\w/]|\w[\w-]+\.[a-z]{{2,4}}\b))
+    rf"""(?P<path>(?a:[\w.~-]*/[\w./-]*[\w/]|\w+/|\w[\w-]+\.[a-z]{{2,4}}\b))
     | (?P<day>(?i:\b{WEEKDAY})|[月火水木金土日]曜)s? | (?P<pause>[,;(])
     | (?P<number>(?a:\bv|[$€£¥])?\d+(?:[.,:]\d+)*%?)(?:st|nd|rd|th)?
     | (?P<one>(?i:\b(?:one(?= (?!of\b|thing\b)\w)|(?:for an?|every)(?= (?:day|week|month|year)\b))))
     | (?P<two>(?i:\bevery other\b))
     | (?P<word>[ァ-ヶー]{{2,}}|[一-鿿々]+|[^\W\d_ぁ-鿿][^\W_ぁ-鿿]*)"""
 )
+_COPULA = re.compile(" (?:is|are) ")
 _PERIOD = re.compile("(minute|hour|day|week|weekend|month|year|time)s?")
 _DATE = pattern(
     rf"""\b(?:(?:\d+(?:st|nd|rd|th)? (?:of )?)?{MONTH}(?: \d{{1,2}}(?:st|nd|rd|th)?)?(?:,? \d{{4}})?
@@ -68,7 +71,7 @@ _FAMILY = {
 
 
 def of(text: str, opener: str) -> Subject:
-    lower = prose.unquoted(text).lower()
+    lower = spelled(prose.unquoted(text).lower())
     # When something happened is no value that a later statement could put right.
     undated, dates = _DATE.subn(",", text)
     terms, names, units = _terms(undated)
@@ -80,6 +83,7 @@ def of(text: str, opener: str) -> Subject:
         terms=frozenset(terms),
         names=frozenset(names),
         units=frozenset(units),
+        predicate=frozenset(_terms("".join(_COPULA.split(lower, maxsplit=1)[1:]))[0]),
         dropped=frozenset(_terms(" ".join(found[found.lastgroup or 0] for found in gone))[0]),
         slots=frozenset(slots),
         corrects=correction,
@@ -87,6 +91,7 @@ def of(text: str, opener: str) -> Subject:
         event=bool(changes.EVENT.search(lower)),
         dated=bool(dates),
         intended=bool(changes.INTENDED.search(lower)),
+        permits=bool(changes.PERMITS.search(lower)),
     )
 
 

@@ -7,16 +7,19 @@ import re
 from collections.abc import Iterator
 
 from everlog.facts.cues import pattern
-from everlog.facts.english.words import NUMBER
+from everlog.facts.english.words import NUMBER, PREPOSITION
 from everlog.facts.prose import Clause
 
 _VERB = r"""(?:is|are|was|were|has|have|had|should|must|will|can|lives?|uses|runs|goes|stays|needs
-    |works|requires|belongs?|(?:is|are|does|do)n't|never|always)\b"""
-_SUBJECT = r"(?:i|we|he|she|they|it|that's|this is|there|let's|please|never|always|don't)\b"
+    |works|requires|belongs?|(?:is|are|does|do)n'?t|never|always)\b"""
+# "never as floats" has no verb of its own, and belongs to the clause before it.
+_ORDER = rf"(?:never|always)(?! (?:{PREPOSITION}|the|an?)\b| \S+$| [a-z]+[^s\W]s\b)"
+_SUBJECT = rf"(?:i|we|he|she|they|it|that's|this is|there|let's|please|don'?t|{_ORDER})\b"
 _QUESTION = r"""(?:(?:can|could|would|will|do|does|did|have|is|are|should|shall)(?:n't)?
         \s(?:you|we|i|it|they|there|that|this)\b
     | (?:what|how|why|where) (?:\w+ ){0,3}?(?:do|does|is|are|would|should|can|about)\b
-    | what's\b | any (?:tips|ideas?|suggestions|recommendations|advice)\b | right\?)"""
+    | what's\b | any (?:\w+ )?(?:tips|ideas?|suggestions|recommendations|advice|thoughts)\b
+    | right\?)"""
 _JOINT = pattern(
     rf"""(?P<question>(?:,|(?<=\))) (?:(?:and|but|so) )?(?={_QUESTION}))
     | (?P<given>,? (?:considering|given) (?:that )?(?=(?:i|we)\b)|, since (?=i've ))
@@ -24,16 +27,19 @@ _JOINT = pattern(
     | (?P<aside>, (?=(?:which|who|where|especially|although|though|as it|as i)\b))
     | ,? (?:and|but|so) (?={_SUBJECT})
     | , (?:and|but|so) (?=(?:now|then|also|last \w+, (?:i|we))\b|(?:[^\s,]+ ){{1,4}}{_VERB})
+    | \s(?:and|but) (?=(?:my|our) (?:\S+ ){{1,2}}(?:is|has|uses)\b)
     | \s(?:and|but) (?=(?:[^\s,]+ ){{1,2}}(?:lives?|runs|goes|stays|belongs?) (?:in|on|under) )
     | ;\s | \s[-–—]+ (?={_SUBJECT}|{_QUESTION}|(?:[^\s,]+ ){{1,3}}{_VERB}) | \s\((?=(?:i|we) )
-    | (?P<comma>, (?=(?:(?:for|in) \S+ )?{_SUBJECT}|(?:my|our|the) (?:\S+ ){{1,3}}{_VERB}))"""
+    | (?P<comma>, (?=(?:(?:for|in) \S+ )?{_SUBJECT}|(?:my|our|the|an?) (?:[^\s,]+ ){{1,3}}{_VERB}
+        |[a-z]+s (?:go|live|run|are|come|stay) ))"""
 )
 _OPENER = pattern(
     r"""\(?(?:(?:ok(?:ay)?|oh|ah|hm+|well|so|and|but|also|yes|yeah|yep|yup|nope|nah|wait|sorry|then
-        |anyways?|additionally|however|btw|fyi|by the way|incidentally|actually|cool|great|sure
+        |anyways?|additionally|however|btw|fyi|fwiw|by the way|incidentally|actually|cool|great|sure
         |thanks|plus|(?:no|now|right|right now|you know|i mean|speaking of [^,]{1,40})(?=,)
-        |i mean(?= we)|(?:it )?sounds like(?= we)|for (?:context|the record)|in fact|correction
-        |to be clear|just so you know|as i (?:said|mentioned)[^,]{0,12}(?=,)|(?:\w+ )?\w+(?=: let)
+        |for (?:context|the record|(?:future )?reference)|in fact|correction|to be clear
+        |heads[- ]up|just so you know|as i (?:said|mentioned)[^,]{0,12}(?=,)
+        |(?:important|reminder|update|p\.?s\.?|(?:\w+ )?(?:rule|convention|policy|thing))(?=:)
         |(?:please )?(?:remember|note|(?:keep|have|bear) in mind)(?: that| this(?=:)|(?=[:,])
             |(?= (?:i|we|my|our)\b))
     )(?:[,:!] *| +))*"""

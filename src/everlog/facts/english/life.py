@@ -1,7 +1,7 @@
 """Cues for what people say of themselves."""
 
 from everlog.facts.cues import cue
-from everlog.facts.english.words import ADVERBS, KIN, MONTH, NUMBER, PAST, WEEKDAY
+from everlog.facts.english.words import ADVERBS, HABIT, KIN, MONTH, NUMBER, PAST, WEEKDAY
 
 # fmt: off
 # True of the person wherever it is said, so these are global even inside a project.
@@ -11,10 +11,15 @@ SELF = (
             |(?:github )?(?:username|handle)) (?:is|are)\b | ^call me\b
         | ^i(?:'m| am) {ADVERBS}(?:not )?(?:an? )?(?:allergic|vegan|vegetarian|pescatarian|diabetic
             |colou?r[- ]?blind|dyslexic|left-handed|pregnant|married|retired|based in|from \w
-            |\d+ years old|lactose|gluten)
+            |\d+ years old|lactose|gluten|new to (?!this|the|it))
+        | ^i (?:can't|cannot) (?:eat|drink)\b
+        | ^i have (?:\w+ )?(?:asthma|diabetes|adhd|\w+ allergy)\b
+        | ^i(?:'ve| have) (?:\w+ )?(?:\d+|{NUMBER})\+? years of\b
         | ^i(?:'m| am) an? (?!bit|little|lot|big|huge)(?:[\w-]+ ){{0,3}}(?:developer|engineer
             |scientist|designer|student|teacher|nurse|doctor|manager|researcher|writer|lawyer
             |analyst|freelancer)\b
+        | ^as an? (?!result|rule|test|start|first|next|follow|last|reminder|side|user|workaround)
+            (?:[\w-]+ ){{0,3}}(?:\w+(?:ist|ian|ic|ent|er|or)|vegan|nurse|mom|mum|dad)$
         | ^i {ADVERBS}(?:live in|work (?:at|for|as)|grew up|was born)\b
         | ^my {KIN}(?:'s (?:name|birthday) is| is (?:called|named|allergic))\b""", "personal"),
     cue("taste", 0.7, rf"""
@@ -44,11 +49,12 @@ LIFE = (
             |heard|appreciate|agree|find|apologi[sz]e|understand|realize|believe|no idea
             |(?:like|love) (?:the|that|this|these|those|your|how|it))\b""", "personal"),
     cue("plan", 0.25, rf"^(?:i|we)(?:'m|'re| am| are|'ve been) {ADVERBS}planning\b", "personal"),
-    cue("ongoing", 0.42, rf"""\b(?:i|we)(?:'ve| have) {ADVERBS}been\b
+    cue("ongoing", 0.42, rf"""\b(?:i|we)(?:'ve| have) {ADVERBS}been\b | ^been \w+ing\b
         | \b(?:i'm|i am|we're|we are) {ADVERBS}\w+ing\b""", "personal"),
     cue("event", 0.5, rf"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?:{PAST}|was|were)\b", "personal"),
-    cue("liking", 0.5, rf"""\bi {ADVERBS}(?:don't |do not )?(?:love|like|enjoy)\b | \bfavou?rite\b
+    cue("liking", 0.6, rf"""\bi {ADVERBS}(?:don't |do not )?(?:love|like|enjoy)\b | \bfavou?rite\b
         | \bi'm {ADVERBS}(?:into|a (?:big |huge )?fan)\b""", "preference"),
+    cue("trait", 0.6, rf"^i {ADVERBS}{HABIT}", "personal"),
     cue("state", 0.45, r"^(?:[^,]{1,30}, )?(?:i|we|my|our)\b", "personal"),
     cue("mention", 0.25, r"\b(?:i|my|our|me)\b", "personal"),
     cue("figure", 0.05, r"^(?:it|they|he|she)\b.*\d", "personal"),
