@@ -60,6 +60,14 @@ class Config(msgspec.Struct, frozen=True):
     llm: LanguageModelSettings = LanguageModelSettings()
 
 
+def changed(path: Path) -> int | None:
+    """When a file was last written, for a server that has to follow it."""
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
 def load(home: Path) -> Config:
     return _read(home / "config.toml")[0]
 

@@ -26,7 +26,7 @@ class Disk:
             os.close(pin)
 
     def after_crash(self, target, kind):
-        """`killed` keeps all that was written, `torn` half of what is unsynced, `cut` none of it."""
+        """Of what is unsynced, `killed` keeps all, `torn` half and `cut` nothing."""
         index = self.home / "index"
         if kind == "cut":
             self._write_synced(self.home.stat().st_ino, target)

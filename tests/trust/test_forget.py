@@ -186,8 +186,14 @@ def test_a_preview_changes_nothing(memory, transcript):
 
 @pytest.mark.parametrize(
     "choice",
-    [{}, {"text": ""}, {"text": "***"}, {"ids": ""}, {"session": "", "until": "2030"}]
-    + [{"text": SECRET, "session": SESSION}],
+    [
+        {},
+        {"text": ""},
+        {"text": "***"},
+        {"ids": ""},
+        {"session": "", "until": "2030"},
+        {"text": SECRET, "session": SESSION},
+    ],
 )
 def test_an_unclear_choice_forgets_nothing(memory, transcript, choice):
     with pytest.raises(BadInput):

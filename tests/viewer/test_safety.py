@@ -12,6 +12,7 @@ import httpx2
 import pytest
 from viewer.texts import KEY, PRIVATE_LINES
 
+from everlog import Memory
 from everlog.viewer import server as serving
 
 
@@ -105,6 +106,14 @@ def test_a_secret_is_fetched_by_its_handle_and_only_with_the_token(client, stran
     (handle,) = re.findall(r'data-secret="(\w+)"', page)
     assert client.get(f"/secret/{handle}").text == KEY
     assert stranger.get(f"/secret/{handle}").status_code == 403
+
+
+def test_a_page_that_is_still_open_cannot_reveal_a_forgotten_secret(fresh, tmp_path):
+    with Memory(tmp_path / "home") as memory:
+        page = fresh.get(f"/raw/{memory.add(f'My key is {KEY}').id}").text
+        memory.forget(text=KEY)
+    (handle,) = re.findall(r'data-secret="(\w+)"', page)
+    assert fresh.get(f"/secret/{handle}").status_code == 404
 
 
 @pytest.mark.parametrize(

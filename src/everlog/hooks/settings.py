@@ -51,7 +51,7 @@ def _read(home: Path, cwd: str | None) -> Settings:
     if cwd and whole.capture.exclude:
         from everlog.ingest.exclusions import Exclusions
 
-        excluded = Exclusions(whole.capture.exclude, whole.projects.moved)._covers(cwd)
+        excluded = Exclusions(whole.capture.exclude, whole.projects.moved).covers(cwd)
     briefing = whole.briefing
     return Settings(
         excluded, whole.timezone, whole.inject.enabled, briefing.handoff_at, briefing.context_window

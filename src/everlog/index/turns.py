@@ -7,7 +7,7 @@ from everlog import when
 from everlog.index import Index, blocks, words
 from everlog.records import Record, micros
 
-# A turn's traits, as bits: it asks something, perhaps last of all, or it holds a date, a name or a number.
+# A turn's traits, as bits: it asks, it ends by asking, or it holds a date, a name or a number.
 ASKS, ENDS_ASKING, DATE, NAME, NUMBER = 1, 2, 4, 8, 16
 _SIGNS = {NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]"), NUMBER: re.compile(r"\d")}
 _LONGEST = 1 << 20  # bytes. Ranking counts no words beyond this; the full-text table has them.

@@ -24,7 +24,7 @@ class Exclusions:
         self._entries += [
             _spelt(str(Path(e).expanduser().resolve())) for e in entries if _rooted(e)
         ]
-        self._covers = cache(self._covers_folder)
+        self.covers = cache(self._covers_folder)
 
     def admitted(self, files: list[SourceFile], ledger: Ledger) -> list[SourceFile]:
         """A transcript belongs to the project where it began, and a sidecar to its transcript."""
@@ -46,7 +46,7 @@ class Exclusions:
         except Refused:
             return False  # capture says why
         if folder:
-            return self._covers(folder)
+            return self.covers(folder)
         # No line names a folder yet, but clients spell it out in the transcript's path.
         place = _slug(str(Path(file.path).parent))
         return bool(file.adapter) and any(_slug(entry) in place for entry in self._entries)

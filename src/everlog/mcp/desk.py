@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from everlog import config
 from everlog.errors import Error
 from everlog.memory import Memory
 
@@ -23,7 +24,7 @@ class Desk:
         self._home, self._timezone, self._on_capture = home, timezone, on_capture
         self._turn = threading.Lock()
         self._memory: Memory | None = None
-        self._opened: object = None
+        self._opened: int | None = None
         self._syncing: threading.Thread | None = None
         self._trouble: list[str] = []
 
@@ -32,13 +33,14 @@ class Desk:
         """The memory, for one call at a time, and what to say if it is not up to date."""
         with self._turn:
             notices = self._catch_up()
-            # Staying open keeps the model loaded, but `forget` and the user replace these files.
-            if self._memory is None or self._opened != self._identity():
+            # Staying open keeps the model loaded, but settings are read only on opening.
+            settings = config.changed(self._home / "config.toml")
+            if self._memory is None or self._opened != settings:
                 if self._memory:
                     self._memory.close()
                     self._memory = None
                 self._memory = Memory(self._home, self._timezone)
-                self._opened = self._identity()
+                self._opened = settings
             yield self._memory, notices
 
     def _catch_up(self) -> list[str]:
@@ -63,11 +65,3 @@ class Desk:
                 self._on_capture()
         except (Error, OSError) as error:
             self._trouble.append(str(error))
-
-    def _identity(self) -> list[int | None]:
-        found: list[int | None] = [None, None]
-        with suppress(OSError):
-            found[0] = (self._home / "index" / "index.db").stat().st_ino
-        with suppress(OSError):
-            found[1] = (self._home / "config.toml").stat().st_mtime_ns
-        return found

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from everlog import config, export
 from everlog.archive import drafts
@@ -21,6 +21,7 @@ from everlog.records import SAID_TYPES, Record
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
     from everlog.ingest.exclusions import Exclusions
+    from everlog.ingest.files import Listing
     from everlog.ingest.report import Report
 
 
@@ -43,17 +44,17 @@ class Keeping(Finding):
         paths = [path] if isinstance(path, str | os.PathLike) else path
         with self._guarded(), ExitStack() as zips:
             found = files.named(paths, self.home, zips)
-            return self._writer.take(
-                found, self._exclusions(), progress, trust_stamps=False, date_order=date_order
-            )
+            return self._take(found, progress, trust_stamps=False, date_order=date_order)
 
     def sync(self, *, progress: Progress | None = None) -> "Report":
         """Store what is new in the clients' own folders."""
         from everlog.ingest import files
 
         with self._guarded():
-            found = files.of_clients()
-            return self._writer.take(found, self._exclusions(), progress, trust_stamps=True)
+            return self._take(files.of_clients(), progress, trust_stamps=True)
+
+    def _take(self, listing: "Listing", progress: Progress | None, **how: Any) -> "Report":
+        return self._writer.take(listing, self._exclusions(), progress, **how)
 
     def _exclusions(self) -> "Exclusions":
         from everlog.ingest.exclusions import Exclusions

@@ -1,11 +1,10 @@
 """Keep the views that hooks read in step with the index."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from everlog.index.update import Progress
-from everlog.memory.base import StrPath
 from everlog.memory.facts import Knowing
 from everlog.memory.reconstruct import Reconstructing
 from everlog.recall.filters import Time
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from everlog.briefing.brief import Briefing
     from everlog.briefing.history import History
     from everlog.facts.fact import Fact
+    from everlog.ingest.files import Listing
     from everlog.ingest.report import Report
 
 T = TypeVar("T")
@@ -25,21 +25,8 @@ _SUMMARIES = 6  # at most so many requests to a language model for one briefing 
 
 
 class Preparing(Reconstructing, Knowing):
-    def ingest(
-        self,
-        path: StrPath | Iterable[StrPath],
-        *,
-        date_order: str | None = None,
-        progress: Progress | None = None,
-    ) -> "Report":
-        """Store files, folders or zips. Their conversations are searchable on return."""
-        return self._after(super().ingest(path, date_order=date_order, progress=progress))
-
-    def sync(self, *, progress: Progress | None = None) -> "Report":
-        """Store what is new in the clients' own folders."""
-        return self._after(super().sync(progress=progress))
-
-    def _after(self, report: "Report") -> "Report":
+    def _take(self, listing: "Listing", progress: Progress | None, **how: Any) -> "Report":
+        report = super()._take(listing, progress, **how)
         if report.stored or report.revised:
             self._expire_views()
         return report

@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -15,7 +14,9 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from everlog import config
 from everlog.errors import BadInput, Error, NotFound
+from everlog.index.graves import Swept
 from everlog.memory import Memory
 from everlog.memory.base import StrPath
 from everlog.viewer import veil
@@ -45,7 +46,7 @@ _LARGEST_FORM = 64_000  # bytes
 
 
 class Shelf:
-    """Keeps the memory open, and with it the model, until its files are replaced."""
+    """Keeps the memory open, and with it the model, until the settings change or a `forget`."""
 
     def __init__(self, home: StrPath | None, timezone: str | None) -> None:
         self._timezone, self._turn = timezone, threading.Lock()
@@ -64,12 +65,9 @@ class Shelf:
     def close(self) -> None:
         self._memory.close()
 
-    def _identity(self) -> list[int]:
-        home, found = self._memory.home, []
-        with suppress(OSError):
-            found.append((home / "index" / "index.db").stat().st_ino)
-            found.append((home / "config.toml").stat().st_mtime_ns)
-        return found
+    def _identity(self) -> list[int | None]:
+        home = self._memory.home
+        return [config.changed(home / "config.toml"), config.changed(Swept.path(home))]
 
 
 def build(shelf: Shelf) -> Starlette:

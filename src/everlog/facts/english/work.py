@@ -117,7 +117,8 @@ NAME = cue("name", 0.1, r'\^$|"|\w[/_.]\w|\d')
 FLEETING = (
     cue("pointing", -0.3, rf"""\b(?:this|these|those)\b(?! (?:is an? (?:\S+ ){{0,2}})?{_PROJECT})
         | \b(?:here(?! on)|there\W*$|above|below|the (?:same|other|first|second|latter))\b
-        | ^(?:\S+ ){{0,7}}(?:it|them|that)\W*$ | \b(?:use|with|do|keep|like|about) (?:it|that|them)\b
+        | ^(?:\S+ ){{0,7}}(?:it|them|that)\W*$
+        | \b(?:use|with|do|keep|like|about) (?:it|that|them)\b
         | \b(?:option|number|step|task|phase|scenario|approach|line|pr|issue) #?(?:\d+|[a-e])\b
         | \bwith \w\b"""),
     cue("unnamed", -0.4, r"^(?:it|that(?!'s why)|they)\b"),
