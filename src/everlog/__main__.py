@@ -1,5 +1,7 @@
 """The entry point of the `everlog` command."""
 
+import atexit
+import gc
 import sys
 
 
@@ -11,6 +13,9 @@ def main() -> None:
         case ["--home", home, "hook", client] if not client.startswith("-"):
             _hook(home, client)
 
+    # Most commands are over in a blink, of which collecting garbage would take a tenth.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from everlog import cli
 
     cli.main()

@@ -1,7 +1,5 @@
 """The `everlog` command."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -85,9 +83,6 @@ def everlog(ctx: click.Context, home: str | None, timezone: str | None) -> None:
 def main() -> NoReturn:
     # Nothing here multiplies matrices, and starting BLAS's threads takes longer than a recall.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Most commands are over in a blink, of which collecting garbage would take a tenth.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
