@@ -12,7 +12,7 @@ import history
 
 COMMANDS = [
     ["recall", "that webhook fix from last Tuesday night", "--limit", "4"],
-    ["recall", "why did we pick SQLite over Postgres", "--limit", "2"],
+    ["recall", "why SQLite and not Postgres", "--limit", "2"],
     ["recall", "when do we deploy", "--limit", "2"],
     ["recall", "what did we talk about yesterday morning"],
     ["search", "database is locked"],

@@ -98,6 +98,7 @@ def test_a_topic_that_never_came_up_is_not_passed_off_as_found(remember, ask):
     assert ask(memory, "zebra migration").notices == ["Nothing found."]
     assert "Weak match" in ask(memory, "the zebra migration across Kenyan rivers").notices[0]
     assert ask(memory, "news about rivers").notices == []
+    assert ask(memory, "how many rivers").notices == []
 
 
 def test_explain_adds_up_to_the_score(remember, ask):

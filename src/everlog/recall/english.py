@@ -36,8 +36,8 @@ REQUEST = r"(?i)\b(?:can|could|would) you (?:please )?\w+"
 # Words that frame a question and say nothing of its subject.
 _ASKING = frozenset(
     """ask asked chat chats chatted chatting conversation conversations discuss discussed discussing
-    discussion discussions mention mentioned please recall remember remind said say talk talked
-    talking tell told""".split()
+    discussion discussions many mention mentioned much please recall remember remind said say talk
+    talked talking tell told""".split()
 )
 # With only these beside a time, a question asks for that time's conversation. Otherwise they count.
 _TALK = _ASKING | frozenset(
