@@ -12,7 +12,7 @@ from everlog import Memory
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ANSWERS = {
     "webhook fix": ["rejects every real delivery", "signs the raw request body"],
-    "SQLite over Postgres": ["one writer is plenty"],
+    "SQLite and not Postgres": ["one writer is plenty"],
     "when do we deploy": ["on Fridays", "on Mondays now"],
     "yesterday morning": ["653 degrees", "read it as unsigned"],
     "database is locked": ["sqlite3.OperationalError"],
