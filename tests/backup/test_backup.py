@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def memory(tmp_path):
     (home / "config.toml").write_text('timezone = "Asia/Tokyo"\n')
     with Memory(home) as memory:
         memory.add("Sign the raw body.", session="a", ts="2026-03-01T10:00Z")
-        memory.add(os.urandom(100_000).hex(), session="b", ts="2026-03-02T10:00Z")
+        memory.add(random.Random(0).randbytes(100_000).hex(), session="b", ts="2026-03-02T10:00Z")
         yield memory
 
 
@@ -138,9 +139,9 @@ def test_a_failure_while_encrypting_leaves_no_file(memory, key, tmp_path, monkey
 def test_a_damaged_backup_restores_nothing(memory, key, tmp_path, encrypted):
     memory.backup(tmp_path / "b", recipients=[key[0]] * encrypted)
     sound = (tmp_path / "b").read_bytes()
-    places = [*range(0, len(sound), len(sound) // 12), len(sound) - 5]
+    places = [*(len(sound) * part // 12 for part in range(12)), len(sound) - 1]
     flipped = [sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :] for at in places]
-    for damaged in (*flipped, *(sound[:at] for at in places)):
+    for damaged in (*flipped, *(sound[:at] for at in (*places, len(sound) - 5))):
         (tmp_path / "b").write_bytes(damaged)
         with pytest.raises((ArchiveDamaged, BadInput)):
             Memory.from_backup(tmp_path / "b", tmp_path / "new", identity=key[1])

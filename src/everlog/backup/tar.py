@@ -35,6 +35,9 @@ def unpack(packed: IO[bytes], folder: Path, source: Path) -> None:
         raise _foreign(source)
     packed.seek(0)
     try:
+        if not _is_whole(packed):
+            raise _damaged(source)
+        packed.seek(0)
         stream = zstandard.ZstdDecompressor().stream_reader(packed, closefd=False)
         with tarfile.open(fileobj=stream, mode="r|") as members:
             for member in members:
@@ -45,12 +48,18 @@ def unpack(packed: IO[bytes], folder: Path, source: Path) -> None:
                 if not (wanted and member.isfile() and (file := members.extractfile(member))):
                     raise _foreign(source)
                 disk.append(path, iter(partial(file.read, _CHUNK), b""))
-        while stream.read(_CHUNK):  # zstd checks its checksum at the very end
-            pass
     except (tarfile.TarError, zstandard.ZstdError) as error:
         raise _damaged(source) from error
     if not (folder / _LAST).exists():
         raise _damaged(source)
+
+
+def _is_whole(packed: IO[bytes]) -> bool:
+    """Whether the frame ends, with a right checksum. A stream reader lets it stop short of that."""
+    unpacker = zstandard.ZstdDecompressor().decompressobj()
+    while not unpacker.eof and (chunk := packed.read(4096)):  # a chunk may grow 30,000 times
+        unpacker.decompress(chunk)
+    return unpacker.eof
 
 
 def _files(home: Path) -> list[Path]:
