@@ -139,9 +139,9 @@ def test_a_failure_while_encrypting_leaves_no_file(memory, key, tmp_path, monkey
 def test_a_damaged_backup_restores_nothing(memory, key, tmp_path, encrypted):
     memory.backup(tmp_path / "b", recipients=[key[0]] * encrypted)
     sound = (tmp_path / "b").read_bytes()
-    places = [*(len(sound) * part // 12 for part in range(12)), len(sound) - 1]
+    places = [*(len(sound) * part // 12 for part in range(12)), len(sound) - 5, len(sound) - 1]
     flipped = [sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :] for at in places]
-    for damaged in (*flipped, *(sound[:at] for at in (*places, len(sound) - 5))):
+    for damaged in (*flipped, *(sound[:at] for at in places)):
         (tmp_path / "b").write_bytes(damaged)
         with pytest.raises((ArchiveDamaged, BadInput)):
             Memory.from_backup(tmp_path / "b", tmp_path / "new", identity=key[1])
