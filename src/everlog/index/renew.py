@@ -1,7 +1,6 @@
 """Rebuild the index and keep its vectors, which take hours to make. Callers hold the write lock."""
 
 from contextlib import closing
-from pathlib import Path
 
 import apsw
 
@@ -18,10 +17,11 @@ def rebuild(
     forgetting: bool = False,
 ) -> None:
     """With `forgetting`, no byte of the old index stays in its files."""
+    path = update.next_path(index)
     if forgetting:
-        schema.discard(_next(index))  # an interrupted rebuild may have read the old lines
+        schema.discard(path)  # an interrupted rebuild may have read the old lines
     # `update.rebuild` resumes from this file, finds it complete, and swaps it in.
-    with closing(Index(_next(index), index.log, index.zone)) as fresh:
+    with closing(Index(path, index.log, index.zone)) as fresh:
         if not (lag := update.lag(fresh)).shrunk:
             update.catch_up(fresh, lag.grown, update.counter(progress, sum(lag.grown.values())))
             blocks.carry(index, fresh)
@@ -41,7 +41,3 @@ def flush(db: apsw.Connection) -> None:
             "Another program keeps reading the index, so forgetting is not finished; "
             "close it and run `everlog sync`."
         )
-
-
-def _next(index: Index) -> Path:
-    return index.path.with_name("next.db")

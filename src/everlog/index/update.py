@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from everlog.archive.log import Line
@@ -64,9 +65,14 @@ def catch_up(
             on_read(batch.size)
 
 
+def next_path(index: Index) -> Path:
+    """Where its replacement is built."""
+    return index.path.with_name("next.db")
+
+
 def rebuild(index: Index, progress: Progress | None = None, *, may_shrink: bool = False) -> None:
     """Build a new index beside the old one, compare them, then swap. Resumes if interrupted."""
-    path = index.path.with_name("next.db")
+    path = next_path(index)
     fresh = Index(path, index.log, index.zone)
     if lag(fresh).shrunk:
         fresh.close()

@@ -52,7 +52,7 @@ class Stream(NamedTuple):
 class Ledger:
     def __init__(self, archive: Archive, *, scratch: bool = False) -> None:
         """A `scratch` ledger starts empty and leaves no trace, for reading the originals aside."""
-        self._archive, self._name = archive, archive.name
+        self._archive = archive
         if scratch:
             self.db = apsw.Connection("")
             self.db.execute(f"{_TABLES}; BEGIN")
@@ -90,7 +90,7 @@ class Ledger:
 
     def unlisted(self, folder: Path) -> Stream | None:
         """A stream in this folder whose entries are not in `held`. It counts as listed from now."""
-        prefix = self._name(folder)
+        prefix = self._archive.name(folder)
         stream = self._first("NOT listed AND file > ? AND file < ?", f"{prefix}/", f"{prefix}0")
         if stream:
             self.db.execute("UPDATE streams SET listed = 1 WHERE n = ?", (stream.n,))
@@ -119,7 +119,7 @@ class Ledger:
     def opened(self, path: Path, origin: Origin) -> int:
         """Enter a new stream, and give its number."""
         series = path.stem.rpartition("-")[0]
-        row = (self._name(path), series, origin.generation, origin.captured, origin.sidecar)
+        row = (self._archive.name(path), series, origin.generation, origin.captured, origin.sidecar)
         self.db.execute(
             "INSERT INTO streams VALUES (NULL, ?, 0, 0, NULL, NULL, 0, NULL, ?, ?, ?, ?, 0)", row
         )
@@ -168,7 +168,7 @@ class Ledger:
                 if not (self._archive.root / name).exists():
                     self.drop(name)
             for path in paths:
-                if (known := sizes.get(self._name(path))) != path.stat().st_size:
+                if (known := sizes.get(self._archive.name(path))) != path.stat().st_size:
                     try:
                         damage += self._trim(path, self.scan(path), known or 0)
                     except ArchiveDamaged as error:
@@ -188,7 +188,7 @@ class Ledger:
 
     def scan(self, path: Path) -> int:
         """Enter a stream afresh, and say where its whole pieces end."""
-        self.drop(self._name(path))
+        self.drop(self._archive.name(path))
         stream, end = None, 0
         try:
             for piece in originals.pieces(path):
