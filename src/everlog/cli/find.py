@@ -53,7 +53,11 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
 
 @click.command(context_settings=_ANY_TEXT)
 @click.argument("text", nargs=-1, required=True, callback=_joined)
-@click.option("--regex", is_flag=True, help="TEXT is a Python regular expression. Scans the log.")
+@click.option(
+    "--regex",
+    is_flag=True,
+    help="TEXT is a Python regular expression. Scans the log; a slow one stops after 10 seconds.",
+)
 @options.filters
 @options.paged(10)
 @_full

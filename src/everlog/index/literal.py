@@ -51,10 +51,8 @@ def _stands_alone(needle: str, text: str) -> bool:
     return False
 
 
-def scanning(index: Index, pattern: re.Pattern[str], scope: Scope) -> Found:
-    for n, record in index.records(_matching(index, None, scope)):
-        if pattern.search(record.text):
-            yield n, record
+def newest_first(index: Index, scope: Scope) -> Found:
+    return index.records(_matching(index, None, scope))
 
 
 def _open_ended(index: Index, text: str) -> str | None:

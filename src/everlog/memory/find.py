@@ -89,7 +89,10 @@ class Finding(Base):
         regex: bool = False,
         **filters: Unpack[Filters],
     ) -> Answer:
-        """The latest records that hold `text`, letter case aside, in time order."""
+        """The latest records that hold `text`, letter case aside, in time order.
+
+        With `regex`, a pattern that is too slow raises `BadInput` after 10 seconds.
+        """
         with self._reading():
             scope, window, _ = self._narrow(filters)
             answer = listing.search(

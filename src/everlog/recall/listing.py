@@ -1,9 +1,7 @@
 """Answers that need no ranking: literal search, and a period in order."""
 
-import re
 from itertools import islice
 
-from everlog.errors import BadInput
 from everlog.index import Index, literal
 from everlog.index.scope import Scope
 from everlog.recall import excerpt
@@ -13,19 +11,22 @@ from everlog.recall.answer import Answer, Hit
 def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex: bool) -> Answer:
     if not text:
         return Answer(notices=["Nothing found: the text to search for is empty."])
-    try:
-        pattern = re.compile(text, re.IGNORECASE | re.MULTILINE) if regex else None
-    except (re.error, OverflowError, RecursionError) as error:
-        raise BadInput(f"That is not a valid regular expression: {error}.") from error
+    wanted = offset + limit + 1
+    spans: dict[int, tuple[int, int]] = {}
+    if regex:
+        from everlog.recall import patterns
 
-    found = (
-        literal.scanning(index, pattern, scope) if pattern else literal.holding(index, text, scope)
-    )
-    page = list(islice(found, offset, offset + limit + 1))
+        page = []
+        matches = patterns.matches(text, literal.newest_first(index, scope), wanted)
+        for n, record, span in islice(matches, offset, None):
+            page.append((n, record))
+            spans[n] = span
+    else:
+        page = list(islice(literal.holding(index, text, scope), offset, wanted))
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
-    for _, record in sorted(page[:limit], key=lambda pair: (pair[1].ts, pair[0])):
-        if pattern and (match := pattern.search(record.text)):
-            shown = excerpt.around(record.text, *match.span())
+    for n, record in sorted(page[:limit], key=lambda pair: (pair[1].ts, pair[0])):
+        if regex:
+            shown = excerpt.around(record.text, *spans[n])
         else:
             shown = excerpt.holding(record.text, text)
         answer.hits.append(Hit.of(record, shown, score=1.0))
