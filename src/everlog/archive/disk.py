@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from everlog.fsync import sync as sync
+
 
 def owner_only(path: str, flags: int) -> int:
     """An `opener` for files that nobody else may read."""
@@ -25,7 +27,7 @@ def append(path: Path, chunks: Iterable[bytes]) -> None:
     with open(path, "ab", opener=owner_only) as file:
         file.writelines(chunks)
         file.flush()
-        os.fsync(file.fileno())
+        sync(file.fileno())
     if new:
         _sync_folder(path.parent)
 
@@ -57,7 +59,7 @@ def chunks(path: Path, start: int = 0) -> Iterator[bytes]:
 def truncate(path: Path, size: int) -> None:
     with path.open("r+b") as file:
         file.truncate(size)
-        os.fsync(file.fileno())
+        sync(file.fileno())
 
 
 @contextmanager
@@ -81,6 +83,6 @@ def _sync_folder(path: Path) -> None:
     if os.name == "posix":  # Windows cannot open a folder, and journals its entries itself.
         handle = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(handle)
+            sync(handle)
         finally:
             os.close(handle)

@@ -3,11 +3,18 @@
 import hashlib
 import os
 import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 from everlog.archive import disk
 from everlog.errors import ArchiveDamaged
+
+# The installation's id, which a plain clone keeps, and the mainboard's, which is noted at boot.
+_WINDOWS_IDS = (
+    (r"SOFTWARE\Microsoft\Cryptography", "MachineGuid"),
+    (r"SYSTEM\HardwareConfig", "LastConfig"),
+)
 
 
 def named(home: Path) -> str | None:
@@ -36,8 +43,30 @@ def _proof(home: Path, name: str) -> bytes:
 
     The host's name is of no use: laptops change it with the network.
     """
-    system = b""
-    with suppress(OSError):
-        system = Path("/etc/machine-id").read_bytes()
     inode = (home / "machine").stat().st_ino
-    return hashlib.sha256(f"{name} {inode} ".encode() + system).hexdigest().encode() + b"\n"
+    return hashlib.sha256(f"{name} {inode} ".encode() + _system_id()).hexdigest().encode() + b"\n"
+
+
+def _system_id() -> bytes:
+    """What tells this computer from another with a clone of its disk. Empty if nothing does."""
+    found = b""
+    if sys.platform == "win32":
+        import winreg
+
+        for key, name in _WINDOWS_IDS:
+            access = winreg.KEY_READ | winreg.KEY_WOW64_64KEY  # the same for a 32-bit Python
+            with (
+                suppress(OSError),
+                winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, key, 0, access) as opened,
+            ):
+                found += str(winreg.QueryValueEx(opened, name)[0]).encode()
+    elif sys.platform == "darwin":
+        import ctypes
+
+        uuid, timeout = ctypes.create_string_buffer(16), (ctypes.c_long * 2)(5, 0)
+        if ctypes.CDLL(None).gethostuuid(uuid, timeout) == 0:
+            found = uuid.raw
+    else:
+        with suppress(OSError):
+            found = Path("/etc/machine-id").read_bytes()
+    return found

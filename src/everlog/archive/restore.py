@@ -56,7 +56,7 @@ def _write(stream: Path, target: Path) -> None:
     try:
         disk.append(draft, (piece.data() for piece in originals.pieces(stream)))
         if not target.exists():
-            draft.replace(target)
+            disk.rename(draft, target)
         elif not filecmp.cmp(draft, target, shallow=False):
             raise FileExistsError(f"{target} exists with other content and was left as it is.")
     finally:

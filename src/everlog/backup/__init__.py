@@ -36,8 +36,8 @@ def write(
             with archive.lock():
                 seal(tar.pack(archive.home, progress), out)
             out.flush()
-            os.fsync(out.fileno())
-        draft.replace(file)
+            disk.sync(out.fileno())
+        disk.rename(draft, file)
     finally:
         draft.unlink(missing_ok=True)
     return Backup(str(file), file.stat().st_size, encrypted)

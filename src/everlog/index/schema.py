@@ -109,6 +109,7 @@ def _prepared(path: Path, tables: str, version: int) -> apsw.Connection:
     db.set_busy_timeout(60_000)
     # Losing the last commits to a power cut is fine: both databases catch up from the archive.
     db.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000").fetchall()
+    db.pragma("fullfsync", 1)  # only macOS has it, and needs it
     if db.pragma("user_version") != version:
         empty = apsw.Connection("")
         empty.execute(f"{tables}; PRAGMA user_version = {version}")
