@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from everlog import secrets
-from everlog.mcp import quote, reply
+from everlog.mcp import reply
 from everlog.quoting import CLOSE
 
 SECRET = "Zq8Xw3Vt6Yr1" * 3
@@ -67,7 +67,7 @@ def test_an_excerpt_that_starts_inside_a_private_key_shows_none_of_it(call, memo
 
 @given(st.integers(0, 120), st.integers(0, 120))
 def test_no_slice_shows_a_part_of_a_key(start, length):
-    shown = quote.masked(f"--- {KEY} ------ {KEY} ---", start, start + length)
+    shown = secrets.mask_slice(f"--- {KEY} ------ {KEY} ---", start, start + length)
     assert set(shown.replace("[masked]", "")) <= set("- ")
 
 

@@ -136,6 +136,6 @@ def test_spans_are_ordered_and_masking_changes_nothing_else(text):
 def test_text_without_a_cue_compiles_no_rule():
     code = (
         "from everlog import secrets; secrets.mask('What did we decide on Tuesday?');"
-        "print(secrets._compiled.cache_info().currsize)"
+        "print(secrets.scan._compiled.cache_info().currsize)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0\n"

@@ -9,7 +9,7 @@ LENGTH = 110
 # Under this weight a clause names no subject: "yes, do it", "commit and push".
 TELLING = 2.5
 
-_MASKED = 50_000  # characters. No credential reaches from what is shown to beyond this.
+_MASKED = 50_000  # characters; of a longer message only the start is read
 _HEAD, _TAIL = 2500, 500
 _MOST_SENTENCES = 30
 _SATURATION = 9
@@ -88,7 +88,7 @@ def sentences(message: str) -> list[str]:
     """The masked prose at a message's start and end, which is where people put their point."""
     if is_setting(message):
         return []
-    text = secrets.mask(message[:_MASKED])
+    text = secrets.mask_slice(message, 0, _MASKED)
     if len(message) > _MASKED:
         text = text[:_HEAD]
     text = _CODE.sub("\n", as_typed(text))

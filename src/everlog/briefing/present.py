@@ -53,7 +53,8 @@ class Present:
             who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
             if fact.project and self._project == views.EVERYTHING:
                 who = f"(in {plain(fact.project, 30)}) {who}"
-            text = f"- {who}{plain(fact.text, 240)} ({self._day(fact.ts)}) {cited(fact.record)}"
+            said = words.statement(self._history.index, fact, 240)
+            text = f"- {who}{said} ({self._day(fact.ts)}) {cited(fact.record)}"
             # Pinned and global facts are promised to every briefing.
             rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
             yield Piece(rank, "Standing facts", "", text)
@@ -104,7 +105,8 @@ class Present:
 
     def _work(self, found: Status, since: datetime) -> Iterator[Piece]:
         if (todo := found.todo) and todo.ts >= since:
-            left = [item for item in todo.text.splitlines() if item.startswith(("[ ]", "[~]"))]
+            items = secrets.mask(todo.text).splitlines()
+            left = [item for item in items if item.startswith(("[ ]", "[~]"))]
             for place, item in enumerate(left):
                 lead = f"- Still to do, {self._day(todo.ts)} {cited(todo.id)}:"
                 yield Piece(1 + place / 4, _STANDING, lead, f"\n  - {plain(item, 100)}")

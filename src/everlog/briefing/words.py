@@ -2,6 +2,7 @@
 
 from everlog import secrets
 from everlog.briefing import headline
+from everlog.facts.fact import Fact
 from everlog.forensics.commits import Commit
 from everlog.index import Index
 
@@ -9,6 +10,13 @@ from everlog.index import Index
 def plain(text: str, length: int) -> str:
     """Masked, on one line, and then cut."""
     return headline.clip(" ".join(secrets.mask(text).split()), length)
+
+
+def statement(index: Index, fact: Fact, length: int) -> str:
+    """A fact is a part of a record, and is masked as it stands there."""
+    rows = index.column("SELECT n FROM records WHERE id = ?", fact.record)
+    said = (secrets.mask_slice(record.text, *fact.span) for _, record in index.records(rows))
+    return plain(next(said, fact.text), length)
 
 
 def cited(id: str) -> str:
@@ -21,5 +29,5 @@ def subject(index: Index, commit: Commit) -> str | None:
     rows = index.column("SELECT n FROM records WHERE id = ?", commit.id)
     for _, action in index.records(rows):
         if first and first.replace("\\", "") in action.text.replace("\\", ""):
-            return plain(first, headline.LENGTH)
+            return plain(secrets.mask_excerpt(action.text, first), headline.LENGTH)
     return None

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import apsw
 
-from everlog import llm
+from everlog import llm, secrets
 from everlog.facts import cache, prose, statements
 from everlog.index import Index
 from everlog.records import Record, micros
@@ -28,8 +28,13 @@ class Waiting(NamedTuple):
     sentences: list[tuple[int, int]]  # those that the user typed, questions aside
 
     @property
+    def masked(self) -> list[str]:
+        """The sentences as the model reads them."""
+        return [secrets.mask_slice(self.record.text, *span) for span in self.sentences]
+
+    @property
     def text(self) -> str:
-        return "\n".join(self.record.text[start:end] for start, end in self.sentences)
+        return "\n".join(self.masked)
 
 
 def waiting(db: apsw.Connection, index: Index, now: int) -> list[Waiting]:
@@ -65,8 +70,8 @@ def keep(db: apsw.Connection, batch: list[Waiting], claims: list[llm.Claim]) -> 
 def _pick(db: apsw.Connection, message: Waiting, quoted: list[int]) -> None:
     """Take whole sentences, since a quotation can leave out the "never" before it."""
     place = 0
-    for start, end in message.sentences:
-        begin, place = place, place + end - start + 1
+    for (start, end), shown in zip(message.sentences, message.masked, strict=True):
+        begin, place = place, place + len(shown) + 1
         where = "FROM statements WHERE digest = ? AND start < ? AND end > ?"
         values = (message.digest, end, start)
         if not any(begin <= at < place for at in quoted) or cache.select(

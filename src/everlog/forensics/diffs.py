@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 
+from everlog import secrets
 from everlog.forensics import sheets
 
 Opcode = tuple[str, int, int, int, int]
@@ -21,10 +22,16 @@ def groups(old: Sequence[str], new: Sequence[str]) -> Iterator[list[Opcode]]:
         yield [(tag, a + skip, b + skip, c + skip, d + skip) for tag, a, b, c, d in group]
 
 
-def unified(before: str, after: str, *, numbered: bool = True) -> str:
+def unified(before: str, after: str, *, numbered: bool = True, masked: bool = False) -> str:
+    """With `masked`, the stored lines are compared, so a changed credential is still a change."""
     old, new = sheets.lines(before), sheets.lines(after)
+    found = list(groups(old, new))
+    if masked:
+        # Either side may be the one that shows a shared line to be a credential.
+        known = secrets.secret_lines(before, after)
+        old, new = (sheets.lines(secrets.mask_slice(side, known=known)) for side in (before, after))
     parts = []
-    for group in groups(old, new):
+    for group in found:
         ranges = f" -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@"
         parts.append(f"@@{ranges * numbered}\n")
         for tag, a, b, c, d in group:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from everlog import secrets
 from everlog.errors import BadInput
 from everlog.forensics import calls, diffs, moments, outside, sheets
 from everlog.forensics.edits import Edit, Patch, Replace
@@ -45,7 +46,13 @@ class _Turn(NamedTuple):
 
 
 def changes(
-    timeline: Timeline, moment: Moment, session: int | None, limit: int, offset: int
+    timeline: Timeline,
+    moment: Moment,
+    session: int | None,
+    limit: int,
+    offset: int,
+    *,
+    masked: bool = False,
 ) -> History:
     found = History(timeline.path)
     turns = (
@@ -56,13 +63,13 @@ def changes(
             found.next_offset = number
             break
         if number >= offset:
-            found.changes.append(_change(timeline, turn))
+            found.changes.append(_change(timeline, turn, masked))
     if not found.changes and not offset and limit:
         found.notices.append("The record holds no change to this file.")
     return found
 
 
-def blame(timeline: Timeline, moment: Moment, line: int) -> History:
+def blame(timeline: Timeline, moment: Moment, line: int, *, masked: bool = False) -> History:
     """Follow a line back by its number, and by its text where the file around it is unknown."""
     finding = moments.find(timeline, moment)
     sheet = finding.state.sheet
@@ -72,7 +79,8 @@ def blame(timeline: Timeline, moment: Moment, line: int) -> History:
     if line > len(lines) or not sheets.is_whole(text := lines[line - 1]):
         return History(timeline.path, notices=[f"The record does not show line {line} then."])
 
-    found = History(timeline.path, line=text.removesuffix("\n"), notices=finding.notices)
+    shown = sheets.lines(secrets.mask_slice(sheet))[line - 1] if masked else text
+    found = History(timeline.path, line=shown.removesuffix("\n"), notices=finding.notices)
     at: int | None = line - 1
     for turn in _turns(timeline, moment):
         if at is not None and sheets.is_whole(turn.after) and sheets.is_whole(turn.before):
@@ -82,11 +90,11 @@ def blame(timeline: Timeline, moment: Moment, line: int) -> History:
                 at = _earlier(turn.after, turn.before, at)
                 if at is not None:
                     continue
-                found.changes.append(_change(timeline, turn))
+                found.changes.append(_change(timeline, turn, masked))
                 return found
         at = None
         if f"+{text.rstrip()}" in map(str.rstrip, _diff(timeline, turn).split("\n")):
-            found.changes.append(_change(timeline, turn))
+            found.changes.append(_change(timeline, turn, masked))
             if not sheets.is_whole(turn.after):
                 found.notices.append("The line was traced by its text, so it may be a look-alike.")
             return found
@@ -123,14 +131,19 @@ def _turns(timeline: Timeline, moment: Moment) -> Iterator[_Turn]:
             yield _Turn(i, True, "" if left.absent else left.sheet, old)
 
 
-def _diff(timeline: Timeline, turn: _Turn) -> str:
+def _diff(timeline: Timeline, turn: _Turn, masked: bool = False) -> str:
     if sheets.is_whole(turn.before) and sheets.is_whole(turn.after):
-        return diffs.unified(turn.before, turn.after)
+        return diffs.unified(turn.before, turn.after, masked=masked)
     if turn.outside:
         return ""
     if edits := timeline.event(turn.event).edits:
-        return "".join(diffs.of_fragments(*pair) for e in edits for pair in _sides(e))
-    return diffs.of_fragments("", turn.after) if sheets.is_whole(turn.after) else ""
+        pairs = [pair for edit in edits for pair in _sides(edit)]
+    else:
+        pairs = [("", turn.after)] if sheets.is_whole(turn.after) else []
+    diff = "".join(diffs.unified(*pair, numbered=False, masked=masked) for pair in pairs)
+    if masked:
+        return secrets.mask_slice(diff, known=secrets.secret_lines(turn.before, turn.after))
+    return diff
 
 
 def _sides(edit: Edit) -> list[tuple[str, str]]:
@@ -139,14 +152,14 @@ def _sides(edit: Edit) -> list[tuple[str, str]]:
     return [(edit.old if isinstance(edit, Replace) else "", edit.new)]
 
 
-def _change(timeline: Timeline, turn: _Turn) -> Change:
+def _change(timeline: Timeline, turn: _Turn, masked: bool) -> Change:
     index, entry = timeline.index, timeline.entries[turn.event]
     event = timeline.event(turn.event)
     change = Change(
         id=event.record.id,
         ts=from_micros(entry.ts),
         op="outside" if turn.outside else event.op,
-        diff=_diff(timeline, turn),
+        diff=_diff(timeline, turn, masked),
         session=event.record.session,
         client=event.record.client,
         model=None if turn.outside else event.record.model,

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import msgspec
 
+from everlog import secrets
 from everlog.errors import BadInput
 from everlog.forensics import diffs, moments, sheets
 from everlog.forensics.moments import Finding, Moment
@@ -32,18 +33,29 @@ class FileDiff(msgspec.Struct):
     after: FileState
 
 
-def state(timeline: Timeline, moment: Moment, lines: tuple[int, int] | None = None) -> FileState:
-    return _described(timeline, moment, moments.find(timeline, moment), lines)
+def state(
+    timeline: Timeline,
+    moment: Moment,
+    lines: tuple[int, int] | None = None,
+    *,
+    masked: bool = False,
+) -> FileState:
+    return _described(timeline, moment, moments.find(timeline, moment), lines, masked=masked)
 
 
-def diff(timeline: Timeline, start: Moment, end: Moment) -> FileDiff:
+def diff(timeline: Timeline, start: Moment, end: Moment, *, masked: bool = False) -> FileDiff:
     found = [moments.find(timeline, moment) for moment in (start, end)]
-    before, after = (_described(timeline, *pair) for pair in zip((start, end), found, strict=True))
+    before, after = (
+        _described(timeline, *pair, masked=masked) for pair in zip((start, end), found, strict=True)
+    )
     statuses = [s.status for s, f in zip((before, after), found, strict=True) if not f.state.absent]
     status = max(statuses, key=_DOUBT.index, default="unknown")
     if status not in ("exact", "inferred"):
         return FileDiff(status, None, before, after)
-    hunks = diffs.unified(before.content or "", after.content or "")
+    old, new = (
+        f.state.sheet if s.content else "" for s, f in zip((before, after), found, strict=True)
+    )
+    hunks = diffs.unified(old, new, masked=masked)
     heading = "".join(
         f"{mark} {timeline.path}\t{side.at.isoformat()}\n"
         for mark, side in (("---", before), ("+++", after))
@@ -52,9 +64,16 @@ def diff(timeline: Timeline, start: Moment, end: Moment) -> FileDiff:
 
 
 def _described(
-    timeline: Timeline, moment: Moment, found: Finding, lines: tuple[int, int] | None = None
+    timeline: Timeline,
+    moment: Moment,
+    found: Finding,
+    lines: tuple[int, int] | None = None,
+    *,
+    masked: bool,
 ) -> FileState:
     sheet, first = found.state.sheet, 1
+    if masked:
+        sheet = secrets.mask_slice(sheet)
     if lines:
         first, last = lines
         every = sheets.lines(sheet)

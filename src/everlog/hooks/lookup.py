@@ -10,7 +10,6 @@ from everlog.config import LanguageModelSettings
 from everlog.hooks.events import Event
 from everlog.index.scope import Scope
 from everlog.memory import Memory
-from everlog.recall import excerpt
 from everlog.recall.answer import Hit
 from everlog.recall.ranking import RULES
 
@@ -80,10 +79,7 @@ class Lookup(Memory):
         return question, []
 
     def _line(self, hit: Hit) -> str:
-        masked, shown = secrets.mask(hit.text), hit.excerpt
-        if masked != hit.text:  # the excerpt was cut from the raw text, perhaps through a secret
-            start = max(hit.text.find(shown.strip("…")), 0)
-            shown = excerpt.around(masked, min(len(secrets.mask(hit.text[:start])), len(masked)))
+        shown = secrets.mask_excerpt(hit.text, hit.excerpt)
         shown = headline.clip(" ".join(shown.split()), _LINE_LENGTH)
         who = headline.clip(" ".join(secrets.mask(hit.actor).split()), 30)
         return f"- {hit.ts.astimezone(self.zone):%a %Y-%m-%d %H:%M} {who} [{hit.id[:8]}]: {shown}"

@@ -8,35 +8,14 @@ from everlog.recall.answer import Hit
 from everlog.records import Record
 
 SHORT_ID = 12
-# A credential is known by what stands this near it, and a record may have tens of megabytes.
-_MARGIN = 20_000
-
-
-def masked(text: str, start: int, end: int) -> str:
-    """A slice, in which no part of a credential shows even where the slice cuts through one."""
-    base = max(start - _MARGIN, 0)
-    kept = []
-    for first, last in secrets.spans(text[base : end + _MARGIN]):
-        if base + last > start and base + first < end:
-            kept.append(text[start : base + first])
-            start = base + last
-    return secrets.MASK.join([*kept, text[start:end]])
 
 
 def clip(text: str, length: int) -> str:
-    return masked(text, 0, length) + "…" * (len(text) > length)
+    return secrets.mask_slice(text, 0, length) + ("…" if len(text) > length else "")
 
 
 def line(text: str, length: int = 200) -> str:
     return " ".join(clip(text, length).split())
-
-
-def excerpt(text: str, cut: str) -> str:
-    """`cut` is a slice of `text` that someone else has chosen, with "…" where it was cut."""
-    inner = cut.strip("…")
-    if (start := text.find(inner)) < 0:
-        return secrets.mask(cut)
-    return cut.replace(inner, masked(text, start, start + len(inner)), 1)
 
 
 def moment(ts: datetime, zone: tzinfo) -> str:
@@ -81,4 +60,5 @@ def hit(found: Hit, zone: tzinfo) -> str:
     dates = [
         f'\n("{line(date.phrase)}" means {span(*date.window, zone)})' for date in found.refers[:3]
     ]
-    return block(heading(found, zone) + marks, excerpt(found.text, found.excerpt)) + "".join(dates)
+    excerpt = secrets.mask_excerpt(found.text, found.excerpt)
+    return block(heading(found, zone) + marks, excerpt) + "".join(dates)

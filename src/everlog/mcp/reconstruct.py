@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
+from everlog import secrets
 from everlog.errors import BadInput
 from everlog.mcp import quote, reply
 from everlog.mcp.desk import Caller
@@ -98,10 +99,12 @@ class Replay(Tool, kw_only=True):
         if self.since and self.lines:
             raise BadInput("`lines` and `since` do not go together.")
         if self.since:
-            diff = memory.diff(self.path, self.since, at, session, cwd=caller.cwd)
+            diff = memory.diff(self.path, self.since, at, session, cwd=caller.cwd, masked=True)
             states, status, text = [diff.before, diff.after], diff.status, diff.diff
         else:
-            state = memory.replay(self.path, at, session, lines=self.lines, cwd=caller.cwd)
+            state = memory.replay(
+                self.path, at, session, lines=self.lines, cwd=caller.cwd, masked=True
+            )
             states, status, text = [state], state.status, state.content
         times = " to ".join(quote.moment(state.at, memory.zone) for state in states)
         title = quote.line(f"{states[-1].path} | {times} | {status}", 600)
@@ -128,6 +131,7 @@ class History(Paged, kw_only=True):
             limit=self.count,
             offset=self.offset,
             cwd=caller.cwd,
+            masked=True,
         )
         items = [_change(change, memory.zone) for change in found.changes]
         shown = reply.page(items, self.offset, more=found.next_offset is not None)
@@ -136,7 +140,8 @@ class History(Paged, kw_only=True):
 
 def episode(found: "Episode", zone: tzinfo) -> str:
     title = f"Problem ({found.status}): {quote.heading(found.problem, zone)}"
-    parts = [quote.block(title, quote.clip(quote.excerpt(found.problem.text, found.error), _LONG))]
+    error = secrets.mask_excerpt(found.problem.text, found.error)
+    parts = [quote.block(title, quote.clip(error, _LONG))]
     parts += _records(zone, ("Command", found.command))
     if found.attempts[_MOST_LISTED:]:
         parts.append(f"Earlier attempts left out: {len(found.attempts) - _MOST_LISTED}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from everlog import quoting
+from everlog import quoting, secrets
 from everlog.mcp import quote
 from everlog.records import encodable
 
@@ -44,11 +44,11 @@ def beside(first: Reply, extras: Sequence[str]) -> Reply:
 def part(heading: str, text: str, offset: int, room: int = ROOM) -> Reply:
     """A long text from `offset` on, which counts characters as they are stored."""
     length = room = room - _size(heading)
-    while _size(shown := quote.masked(text, offset, offset + length)) > room:
+    while _size(shown := secrets.mask_slice(text, offset, offset + length)) > room:
         length = length * 3 // 4
     end = min(offset + length, len(text))
     if end < len(text) and (line := text.rfind("\n", offset + length // 2, end) + 1):
-        end, shown = line, quote.masked(text, offset, line)
+        end, shown = line, secrets.mask_slice(text, offset, line)
     whole = not offset and end == len(text)
     notices = [] if whole else [f"Characters {min(offset, end):,} to {end:,} of {len(text):,}."]
     return Reply([f"{heading}\n{shown}"], notices, _next(end) if end < len(text) else "")

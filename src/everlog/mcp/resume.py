@@ -46,7 +46,7 @@ class Facts(Paged, kw_only=True):
             labels += [fact.project or "global", f"id={fact.record[: quote.SHORT_ID]}"]
             said = memory.show(fact.record, context=0).record.text
             items.append(
-                quote.block(quote.line(" | ".join(labels)), quote.masked(said, *fact.span))
+                quote.block(quote.line(" | ".join(labels)), secrets.mask_slice(said, *fact.span))
             )
         return reply.page(items, self.offset, self.count).told(found.notices)
 

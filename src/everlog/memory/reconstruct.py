@@ -33,18 +33,20 @@ class Reconstructing(Keeping):
         *,
         lines: tuple[int, int] | str | None = None,
         cwd: StrPath | None = None,
+        masked: bool = False,
     ) -> "FileState":
         """A file as it was at a time or a record's id, inclusive; by default, as last seen.
 
         `path` may be relative to `cwd`, or just the end of a path. With `session`, it is the file
-        as that session last saw it by then. `lines` is (40, 45) or "40-45".
+        as that session last saw it by then. `lines` is (40, 45) or "40-45". `masked` hides
+        the credentials that the whole file shows, and keeps its line numbers.
         """
         from everlog.forensics import locate, replay
 
         span = locate.lines(lines) if lines else None
         with self._reading():
             timeline, number = self._timeline(path, session, cwd)
-            return replay.state(timeline, self._moment(timeline, at, number), span)
+            return replay.state(timeline, self._moment(timeline, at, number), span, masked=masked)
 
     def diff(
         self,
@@ -54,13 +56,15 @@ class Reconstructing(Keeping):
         session: str | None = None,
         *,
         cwd: StrPath | None = None,
+        masked: bool = False,
     ) -> "FileDiff":
         """How a file differs between two moments, each as `replay` takes it."""
         from everlog.forensics import replay
 
         with self._reading():
             timeline, number = self._timeline(path, session, cwd)
-            return replay.diff(timeline, *(self._moment(timeline, t, number) for t in (since, at)))
+            start, end = (self._moment(timeline, time, number) for time in (since, at))
+            return replay.diff(timeline, start, end, masked=masked)
 
     def history(
         self,
@@ -72,8 +76,12 @@ class Reconstructing(Keeping):
         limit: int = 20,
         offset: int = 0,
         cwd: StrPath | None = None,
+        masked: bool = False,
     ) -> "History":
-        """The changes to a file up to `at`, the latest first; or the one that wrote `line`."""
+        """The changes to a file up to `at`, the latest first; or the one that wrote `line`.
+
+        `masked` hides credentials in the diffs and the line. The records stay as they are stored.
+        """
         from everlog.forensics import history
 
         if line is not None and line < 1:
@@ -82,8 +90,10 @@ class Reconstructing(Keeping):
             timeline, number = self._timeline(path, session, cwd)
             moment = self._moment(timeline, at, number)
             if line:
-                return history.blame(timeline, moment, line)
-            return history.changes(timeline, moment, number, *check.page(limit, offset))
+                return history.blame(timeline, moment, line, masked=masked)
+            return history.changes(
+                timeline, moment, number, *check.page(limit, offset), masked=masked
+            )
 
     def commits(
         self,

@@ -1,59 +1,6 @@
 """Find likely credentials, and mask them in all that is sent to a model."""
 
-import re
-from collections.abc import Iterator
-from functools import cache
+from everlog.secrets.masking import MASK, mask, mask_excerpt, mask_slice, secret_lines
+from everlog.secrets.scan import find, spans
 
-from everlog.secrets.rules import BY_CONTEXT, BY_PREFIX, Rule
-
-MASK = "[masked]"
-
-# Not inside a word, but a diff's minus, an escape, or a colour code may come before.
-_WORD_START = r"(?<!\w)(?<![\w-]-)|(?<=\\[nrt])|(?<=%[2-3][0-9A-F])|(?<=\[\dm)|(?<=[\[;]\d\dm)"
-
-
-def find(text: str) -> list[tuple[int, int, str]]:
-    """The start, end and kind of each likely credential, in order and without overlap."""
-    # One byte for each character, since `str.lower` may change the length.
-    lowered = text.encode("ascii", "replace").lower().decode()
-    found = [hit for rule in BY_PREFIX for hit in _apply(rule, text, text, whole_word=True)]
-    found += [hit for rule in BY_CONTEXT for hit in _apply(rule, text, lowered, whole_word=False)]
-    merged: list[tuple[int, int, str]] = []
-    for start, end, kind in sorted(found, key=lambda hit: hit[0]):  # the earlier rule names it
-        if merged and start < merged[-1][1]:
-            first, last, kind = merged.pop()
-            start, end = first, max(last, end)
-        merged.append((start, end, kind))
-    return merged
-
-
-def spans(text: str) -> list[tuple[int, int]]:
-    """Where the likely credentials stand, in order and without overlap."""
-    return [(start, end) for start, end, _ in find(text)]
-
-
-def mask(text: str) -> str:
-    kept, position = [], 0
-    for start, end in spans(text):
-        kept.append(text[position:start])
-        position = end
-    return MASK.join([*kept, text[position:]])
-
-
-def _apply(rule: Rule, text: str, cued: str, *, whole_word: bool) -> Iterator[tuple[int, int, str]]:
-    for cue in rule.cues:
-        at = cued.find(cue)
-        while at >= 0:
-            resume = at + len(cue)
-            if (not whole_word or _compiled(_WORD_START).match(text, at)) and (
-                match := _compiled(rule.rest).match(text, resume)
-            ):
-                start, resume = match.span(1) if match.lastindex else (at, match.end())
-                if rule.plausible(text[start:resume]):
-                    yield start, resume, rule.kind
-            at = cued.find(cue, resume)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
+__all__ = ["MASK", "find", "mask", "mask_excerpt", "mask_slice", "secret_lines", "spans"]

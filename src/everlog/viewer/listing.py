@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from everlog import secrets
 from everlog.forensics import diffs
 from everlog.records import Record, Step
 from everlog.viewer import markup, veil
@@ -33,10 +34,10 @@ def of_diff(diff: str, path: str, known: Iterable[str] = (), most: int = 2000) -
     lines = diff.removesuffix("\n").split("\n") if diff else []
     kinds = [_KINDS.get(line[:1], "same") for line in lines]
     # Without the marks before them, the lines of a key are seen to be one.
-    bare = "\n".join(line[line[:1] in "+- " :] for line in lines[:most])
+    bare = "\n".join(line[line[:1] in "+- " :] for line in lines)
     rows: list[Row] = []
     number = None  # in the new file
-    for kind, text in zip(kinds, _lines(bare, known), strict=False):
+    for kind, text in zip(kinds[:most], _lines(bare, known), strict=False):
         if kind == "hunk":
             if text.startswith("@@"):
                 number = int(found[1]) if (found := _HUNK.match(text)) else None
@@ -58,7 +59,7 @@ def of_step(record: Record, step: Step, most: int) -> Listing:
             text = diffs.of_fragments(old, text)
         else:
             text = diffs.of_fragments(old, "") + diffs.of_fragments("", text)
-    return of_diff(text, step.path or "", veil.lines_in(record.text), most)
+    return of_diff(text, step.path or "", secrets.secret_lines(record.text), most)
 
 
 def of_file(content: str, path: str, parts: list[tuple[int, int]], most: int = 5000) -> Listing:

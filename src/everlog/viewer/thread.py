@@ -82,5 +82,5 @@ def gist(record: Record) -> str:
         text = record.value(steps[0].text)
     else:
         text = record.text.removeprefix(f"{record.tool}\n")
-    line = " ".join(secrets.mask(text[:8000]).replace("**", "").split())
+    line = " ".join(secrets.mask_slice(text, 0, 8000).replace("**", "").split())
     return line[:_GIST] + "…" * (len(line) > _GIST)

@@ -20,8 +20,6 @@ _TAG_OR_STAND_IN = re.compile(f"<[^>]*{STAND_IN}[^>]*>|{STAND_IN}")
 _BUTTON = (
     '<button type="button" class="secret" data-secret="{}" title="Show this secret">masked</button>'
 )
-_SHORTEST_LINE = 8  # of a secret, to be looked for by itself
-_LOOK_AROUND = 10_000  # characters; no rule reaches further
 
 _covered: dict[str, str] = {}
 
@@ -31,34 +29,12 @@ def cover(text: str, start: int = 0, end: int | None = None, *, known: Iterable[
 
     `known` are strings to cover whether or not they look like secrets here.
     """
-    first = max(start - _LOOK_AROUND, 0)
-    end = len(text) if end is None else end
-    text, start, end = text[first : end + _LOOK_AROUND], start - first, end - first
-    spans = secrets.spans(text)
-    spans += [m.span() for one in known for m in re.finditer(re.escape(one), text)]
-    parts, at = [], start
-    for left, right in sorted(spans):
-        left, right = max(left, at), min(right, end)
-        # A stand-in beside "password =" would pass for a secret itself.
-        if left < right and not re.fullmatch(STAND_IN, text[left:right]):
-            # One for each line, so that listings keep their line numbers.
-            parts += [text[at:left], re.sub(r"[^\r\n]+", _stand_in, text[left:right])]
-            at = right
-    return "".join(parts) + text[at:end]
+    return secrets.mask_slice(text, start, end, known=known, marker=_stand_in)
 
 
 def cover_lines(text: str, source: str) -> str:
     """Lines that were picked out of `source`, and perhaps cut, covered as they stand there."""
-    return "\n".join(
-        cover(source, at, at + len(line)) if (at := source.find(line)) >= 0 else cover(line)
-        for line in text.split("\n")
-    )
-
-
-def lines_in(*texts: str | None) -> set[str]:
-    """The lines of these texts' secrets: a diff may show one without what gives it away."""
-    found = (text[a:b] for text in texts if text for a, b in secrets.spans(text))
-    return {line for one in found for line in one.splitlines() if len(line) >= _SHORTEST_LINE}
+    return secrets.mask_excerpt(source, text, marker=_stand_in)
 
 
 def finish(html: str) -> str:
@@ -80,7 +56,9 @@ def clear() -> None:
     _covered.clear()
 
 
-def _stand_in(secret: re.Match[str]) -> str:
-    handle = hashlib.blake2b(secret[0].encode(), key=_KEY, digest_size=12).hexdigest()
-    _covered[handle] = secret[0]
+def _stand_in(secret: str) -> str:
+    if re.fullmatch(STAND_IN, secret):  # beside "password =", it passes for a secret itself
+        return secret
+    handle = hashlib.blake2b(secret.encode(), key=_KEY, digest_size=12).hexdigest()
+    _covered[handle] = secret
     return _PREFIX + handle

@@ -94,7 +94,7 @@ def _start(text: str, length: int) -> str:
 
 
 def _title(text: str) -> str:
-    return headline.clip(" ".join(secrets.mask(text[:8000]).split()), 90)
+    return headline.clip(" ".join(secrets.mask_slice(text, 0, 8000).split()), 90)
 
 
 _TEMPLATES = jinja2.Environment(

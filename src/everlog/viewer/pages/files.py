@@ -2,7 +2,8 @@
 
 from starlette.responses import Response
 
-from everlog.viewer import listing, veil
+from everlog import secrets
+from everlog.viewer import listing
 from everlog.viewer.visit import Visit
 
 _FILES = 50
@@ -23,7 +24,7 @@ def file(visit: Visit) -> Response:
         # A call that reveals a change from outside, and then makes its own, stands for both.
         at += changes[at + 1].id == changes[at].id
     change = None if at is None else changes[at]
-    known = veil.lines_in(story.before, state.content)
+    known = secrets.secret_lines(story.before, state.content)
     return visit.render(
         "file.html",
         state=state,

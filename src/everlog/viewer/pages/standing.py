@@ -5,7 +5,9 @@ from starlette.responses import Response
 
 from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
+from everlog.facts.fact import Fact
 from everlog.memory import check
+from everlog.viewer import veil
 from everlog.viewer.visit import Visit
 
 _FACTS = 50
@@ -15,7 +17,13 @@ _SWITCH = {"yes": True, "no": False}
 def facts(visit: Visit) -> Response:
     dismissed, offset = bool(visit.get("dismissed")), visit.number("offset")
     found = visit.memory.facts(visit.project, limit=_FACTS + 1, offset=offset, dismissed=dismissed)
-    return visit.render("facts.html", found=found, dismissed=dismissed, offset=offset, size=_FACTS)
+
+    def said(fact: Fact) -> str:
+        return veil.cover(visit.memory.show(fact.record, context=0).record.text, *fact.span)
+
+    return visit.render(
+        "facts.html", found=found, said=said, dismissed=dismissed, offset=offset, size=_FACTS
+    )
 
 
 def change_fact(visit: Visit) -> Response:
