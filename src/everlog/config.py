@@ -1,6 +1,7 @@
 """Where things live, and the settings in `config.toml`."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ class ModelSettings(msgspec.Struct, frozen=True):
 
 # A misspelt key in these two must not pass for "capture and inject everything".
 class CaptureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    exclude: tuple[str, ...] = ()  # projects, by folder or name, that are never captured
+    exclude: tuple[str, ...] = ()  # folders, names, remotes and patterns that are never captured
 
 
 class InjectSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -80,18 +81,38 @@ def warnings(home: Path) -> list[str]:
 
 def _read(path: Path) -> tuple[Config, list[str]]:
     if not path.exists():
+        if path.is_symlink():  # such as to a disk that is not mounted; it may hold exclusions
+            raise BadInput(f"{path} cannot be used: it is a link to a file that is missing.")
         return Config(), []
     import tomllib
 
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
+        _list_exclusions(table)
         settings = msgspec.convert(table, Config)
     except (ValueError, msgspec.ValidationError) as error:
-        raise BadInput(f"{path} cannot be used: {str(error).replace('$.', '')}.") from error
+        reason = str(error).replace("$.", "")
+        if reason.startswith(("Invalid hex value", "Unescaped")):
+            reason += "; put a path with backslashes in single quotes"
+        raise BadInput(f"{path} cannot be used: {reason}.") from error
     unknown = list(_unknown(table, settings))
-    if stray := next((name for name in unknown if name.endswith("exclude")), None):
-        raise BadInput(f"{path} cannot be used: `{stray}` belongs under [capture].")
+    misplaced = [name for name in unknown if "exclu" in name.casefold()]
+    if "exclude" in settings.projects.moved:
+        misplaced.append("projects.moved.exclude")
+    if misplaced:
+        raise BadInput(
+            f"{path} cannot be used: `{misplaced[0]}` belongs under [capture], as `exclude`."
+        )
     return settings, unknown
+
+
+def _list_exclusions(table: dict[str, Any]) -> None:
+    """Let a single string stand for a list of one."""
+    match table:
+        case {"capture": {"exclude": str(entry)}}:
+            if re.search(r"[,;]", re.sub(r"\{.*?\}", "", entry)):
+                raise ValueError('write `exclude` as a list, such as ["~/clients", "diary"]')
+            table["capture"]["exclude"] = [entry]
 
 
 def _unknown(table: dict[str, Any], known: object) -> Iterator[str]:

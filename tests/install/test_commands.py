@@ -129,3 +129,17 @@ def test_doctor_shows_recent_failures_even_when_the_home_cannot_be_opened(home):
     assert "config.toml" in found["archive"].detail
     assert found["hooks"].detail.startswith("1 failed")
     assert found["hooks"].detail.endswith("3 hours ago, in worker: No space left")
+
+
+def test_doctor_lists_what_each_entry_excludes(home, save):
+    save(TRANSCRIPT, said("One"))
+    with Memory(home) as memory:
+        memory.sync()
+    (home / "config.toml").write_text('[capture]\nexclude = ["sh*", "shpo"]')
+    assert [(c.state, c.detail) for c in doctor.examine(home).checks if c.name == "exclude"] == [
+        ("ok", "`sh*` excludes /shop."),
+        ("warning", "`sh*` covers what was stored before: /shop."),
+        ("warning", "`shpo` matches no project so far."),
+    ]
+    (home / "config.toml").write_text('[capture]\nexclude = ["./shop"]')
+    assert "'./shop' is a relative path" in faults(home)["archive"].detail

@@ -1,5 +1,6 @@
 """What `config.toml` means for hooks in one folder, without the cost of reading it each time."""
 
+import os
 import zlib
 from contextlib import suppress
 from datetime import tzinfo
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from everlog.briefing import views
 
 _FOLDERS = 100  # remembered at most
+_RULES = 1  # raised whenever the same file comes to mean something else, which voids the copies
 
 
 class Settings(NamedTuple):
@@ -30,7 +32,7 @@ class Settings(NamedTuple):
 def load(home: Path, cwd: str | None) -> Settings:
     """From a copy, for as long as the file stays the same."""
     source, copy = home / "config.toml", home / "views" / "settings.json"
-    stamp = zlib.crc32(source.read_bytes() if source.exists() else b"")
+    stamp = zlib.crc32(source.read_bytes() if os.path.lexists(source) else b"", _RULES)
     view = views.read(copy)
     known = view["folders"] if view.get("stamp") == stamp else {}
     # A checksum, so that not even the name of an excluded folder is kept.
@@ -48,10 +50,11 @@ def _read(home: Path, cwd: str | None) -> Settings:
     whole, excluded = config.load(home), False
     if whole.timezone:
         config.find_zone(whole.timezone)
-    if cwd and whole.capture.exclude:
+    if whole.capture.exclude:
         from everlog.ingest.exclusions import Exclusions
 
-        excluded = Exclusions(whole.capture.exclude, whole.projects.moved).covers(cwd)
+        exclusions = Exclusions(whole.capture.exclude, whole.projects.moved)
+        excluded = exclusions.covers(cwd) if cwd else False
     briefing = whole.briefing
     return Settings(
         excluded, whole.timezone, whole.inject.enabled, briefing.handoff_at, briefing.context_window

@@ -1,5 +1,6 @@
 """Keep the projects that config.toml excludes out of the archive."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cache, partial
@@ -9,6 +10,7 @@ from everlog.index import projects
 from everlog.ingest import repository
 from everlog.ingest.examine import examine
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.patterns import Pattern
 from everlog.ingest.source import Refused, SourceFile
 from everlog.records import encodable
 
@@ -19,18 +21,14 @@ _SESSION = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?=-[0-9a-f]{4}-|\.json)")
 class Exclusions:
     def __init__(self, entries: Iterable[str], moved: dict[str, str]) -> None:
         self._moved = moved
-        self._entries = [_spelt(entry) for entry in entries if entry.strip()]
-        # Clients write a folder with its links resolved, and the user may not have.
-        self._entries += [
-            _spelt(str(Path(e).expanduser().resolve())) for e in entries if _rooted(e)
-        ]
+        self._patterns = [Pattern(entry) for entry in entries]
         self.covers = cache(self._covers_folder)
 
     def admitted(self, files: list[SourceFile], ledger: Ledger) -> list[SourceFile]:
         """A transcript belongs to the project where it began, and a sidecar to its transcript."""
-        if not self._entries:
+        if not self._patterns:
             return files
-        out = {file.path for file in files if not file.sidecar and self._excludes(file, ledger)}
+        out = set(self.transcripts(files, ledger))
         names = [PureWindowsPath(path).name for path in out]
         owners = {name.partition(".")[0] for name in names} | {*_SESSION.findall(" ".join(names))}
         for file in files:
@@ -40,26 +38,33 @@ class Exclusions:
                 out.add(file.path)
         return [file for file in files if file.path not in out]
 
-    def _excludes(self, file: SourceFile, ledger: Ledger) -> bool:
+    def transcripts(self, files: list[SourceFile], ledger: Ledger) -> dict[str, str]:
+        """The paths of the excluded transcripts, each with the folder that it is excluded for."""
+        found = {f.path: self._excluded_folder(f, ledger) for f in files if not f.sidecar}
+        return {path: folder for path, folder in found.items() if folder}
+
+    def _excluded_folder(self, file: SourceFile, ledger: Ledger) -> str | None:
         try:
             folder = ledger.workspace(file.path, file.stamp, partial(_workspace, file))
         except Refused:
-            return False  # capture says why
+            return None  # capture says why
         if folder:
-            return self.covers(folder)
+            return folder if self.covers(folder) else None
         # No line names a folder yet, but clients spell it out in the transcript's path.
-        place = _slug(str(Path(file.path).parent))
-        return bool(file.adapter) and any(_slug(entry) in place for entry in self._entries)
+        place = Path(file.path).parent
+        matched = file.adapter and any(
+            pattern.matches(str(place)) or any(map(pattern.matches_slug, place.parts))
+            for pattern in self._patterns
+        )
+        return str(place) if matched else None
 
     def _covers_folder(self, cwd: str) -> bool:
         found = repository.find(cwd)
         places = [cwd, *filter(None, (found.root, found.remote) if found else ())]
+        if os.path.isabs(cwd) and os.path.isdir(cwd):  # noqa: PTH112, PTH117 - these never raise
+            places.append(os.path.realpath(cwd))
         places += [projects.folder(place, self._moved) for place in places]
-        return any(
-            f"{place}/".startswith(f"{entry}/") if _rooted(entry) else f"/{entry}/" in f"/{place}/"
-            for place in map(_spelt, places)
-            for entry in self._entries
-        )
+        return any(pattern.matches(place) for place in set(places) for pattern in self._patterns)
 
 
 def _workspace(file: SourceFile) -> str:
@@ -72,15 +77,3 @@ def _in_subagents(path: str, owners: set[str]) -> bool:
         folder.name == "subagents" and folder.parent.name in owners
         for folder in PureWindowsPath(path).parents
     )
-
-
-def _rooted(entry: str) -> bool:
-    return entry.startswith("~") or bool(PureWindowsPath(entry).root)
-
-
-def _spelt(path: str) -> str:
-    return path.strip().replace("\\", "/").rstrip("/").casefold()
-
-
-def _slug(path: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", f"-{path.casefold()}-")

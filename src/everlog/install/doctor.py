@@ -1,7 +1,7 @@
 """Check what could silently stop working, and name the mend. Nothing is changed."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,6 +15,7 @@ from everlog.index.browse import Stats
 from everlog.ingest import files
 from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.patterns import Pattern
 from everlog.ingest.source import SourceFile
 from everlog.install import clients, entries
 from everlog.install.clients import Client
@@ -25,6 +26,7 @@ from everlog.memory import Memory
 # A turn in progress is always a little ahead of the archive.
 _STALLED = timedelta(hours=1)
 _RECENT = timedelta(days=7)
+_LISTED = 20  # folders for one entry of `exclude`
 # The settings with which a user switches every hook off.
 _HOOKS_OFF = {
     "claude-code": (("disableAllHooks",), True),
@@ -62,6 +64,7 @@ def examine(home: Path, timezone: str | None = None) -> Diagnosis:
         with Memory(home, timezone) as memory:
             stats = memory.stats()
         checks += [_backlog(home, stats), _unparsed(stats), *_settings_and_model(home, stats)]
+        checks += _exclusions(home, stats)
     except Error as error:  # whose message names the mend
         checks.append(Check("archive", "problem", str(error)))
     checks.append(_failures(home))
@@ -138,6 +141,34 @@ def _backlog(home: Path, stats: Stats) -> Check:
         f"Behind the clients by {len(listed):,} of their files, for {_roughly(waited)}.",
         "Run `everlog sync`.",
     )
+
+
+def _exclusions(home: Path, stats: Stats) -> Iterator[Check]:
+    """What each entry of `exclude` keeps out, so that the user can see that it does."""
+    settings = config.load(home)
+    if not settings.capture.exclude:
+        return
+    listed, _ = files.in_order(files.of_clients())
+    ledger = Ledger(Archive(home))
+    with closing(ledger.db):
+        for entry in settings.capture.exclude:
+            exclusion = Exclusions([entry], settings.projects.moved)
+            folders = {*exclusion.transcripts(listed, ledger).values(), *Pattern(entry).on_disk()}
+            stored = [project for project in stats.projects if exclusion.covers(project)]
+            if folders:
+                yield Check("exclude", "ok", f"`{entry}` excludes {_some(folders)}.")
+            if stored:
+                detail = f"`{entry}` covers what was stored before: {_some(stored)}."
+                mend = "That stays, unless you run `everlog forget --project` on it."
+                yield Check("exclude", "warning", detail, mend)
+            elif not folders:
+                detail = f"`{entry}` matches no project so far."
+                yield Check("exclude", "warning", detail, "Check its spelling in config.toml.")
+
+
+def _some(names: Collection[str]) -> str:
+    shown = ", ".join(sorted(names)[:_LISTED])
+    return f"{shown} and {len(names) - _LISTED:,} more" if len(names) > _LISTED else shown
 
 
 def _unparsed(stats: Stats) -> Check:
