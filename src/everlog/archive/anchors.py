@@ -1,30 +1,37 @@
 """Keep a sync tool from replacing this machine's files with stale copies of them.
 
 A plain `rsync -a` from another machine does just that. It renames its copy over our file, so a
-second name for that file, outside the archive, still leads to all that was written.
+second name for that file, outside the archive, still leads to all that was written. Every file has
+such a hard link, its anchor, from the start: nothing tells a home that it has been copied.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from everlog.archive import Archive, disk, originals
+from everlog.archive import Archive, disk, machine, originals
 from everlog.errors import ArchiveDamaged
 
 
+def start(archive: Archive) -> None:
+    """Anchor a home that an earlier version wrote, or leave that to the next writer."""
+    if _folder(archive).is_dir() or not (archive.home / "machine").exists():
+        return
+    with suppress(OSError, ArchiveDamaged), archive.lock(wait=False) as held:
+        if held and (name := machine.named(archive.home)):
+            disk.make_folder(_folder(archive))
+            hold(archive, _files(archive, name))
+
+
 def hold(archive: Archive, paths: Iterable[Path]) -> None:
-    """Does nothing until `mend` has seen another machine's folder."""
-    if _folder(archive).is_dir():
-        for path in paths:
-            with suppress(OSError):  # held already, or a file system without hard links
-                os.link(path, _anchor(archive, path))
+    for path in paths:
+        with suppress(OSError):  # held already, or a file system without hard links
+            os.link(path, _anchor(archive, path))
 
 
 def watch(archive: Archive) -> list[int]:
     """Differs once one of our files may have been replaced, and is far quicker than `mend`."""
-    if not _folder(archive).is_dir():
-        return []
     own = archive.root / archive.machine
     return [folder.stat().st_mtime_ns for folder in (*own.glob("log"), *own.glob("originals/*"))]
 
@@ -33,26 +40,56 @@ def release(archive: Archive, path: Path) -> None:
     disk.remove(_anchor(archive, path))
 
 
+def replaced(archive: Archive, name: str) -> list[Path]:
+    """The files of the machine `name` that `mend` would put back."""
+    return [path for anchor, path in _detached(archive, name) if path and _has_more(anchor, path)]
+
+
 def mend(archive: Archive) -> list[str]:
     """Put back what was replaced by less, and say so. Needs the lock."""
-    folder = _folder(archive)
-    if not folder.is_dir() and len(list(archive.root.glob("[!.]*/"))) < 2:
-        return []
-    disk.make_folder(folder)
-    own = [*archive.root.glob(f"{archive.machine}/log/*.jsonl"), *archive.streams(archive.machine)]
-    loose = {_anchor(archive, path): path for path in own}
+    disk.make_folder(_folder(archive))
     notices = []
-    for anchor in folder.iterdir():
-        path = loose.get(anchor)
-        if path and anchor.samefile(path):
-            del loose[anchor]
-        elif path and _extent(anchor) > _extent(path):
+    for anchor, path in list(_detached(archive, archive.machine)):
+        if path and _has_more(anchor, path):
+            harm = "replaced {} with an older copy" if path.exists() else "deleted {}"
+            disk.make_folder(path.parent)
             disk.rename(anchor, path)
-            notices.append(f"A sync had replaced {path} with an older copy; that is undone.")
+            notices.append(f"A sync had {harm.format(path)}; that is undone.")
         else:
             disk.remove(anchor)
-    hold(archive, loose.values())
+    held = set(os.listdir(_folder(archive)))  # noqa: PTH208
+    own = _files(archive, archive.machine)
+    hold(archive, (path for path in own if _anchor_name(path) not in held))
     return notices
+
+
+def _files(archive: Archive, name: str) -> list[Path]:
+    return [*archive.root.glob(f"{name}/log/????-??-??.jsonl"), *archive.streams(name)]
+
+
+def _detached(archive: Archive, name: str) -> Iterator[tuple[Path, Path | None]]:
+    """Each anchor that no longer leads to a file of the machine, and where its file belongs."""
+    folder, own = _folder(archive), str(archive.root / name)
+    for entry in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
+        kind, _, rest = entry.removeprefix(f"{name}_").partition("_")
+        if not entry.startswith(f"{name}_") or kind not in ("log", "originals"):
+            yield folder / entry, None
+            continue
+        path = "/".join([own, kind, *rest.rsplit("_", 1)])
+        try:
+            attached = os.path.samefile(f"{folder}/{entry}", path)  # noqa: PTH121 (hot path)
+        except FileNotFoundError:
+            attached = False
+            # Without another machine's folder, it was the user who deleted the file.
+            if all(other.name == name for other in archive.root.glob("[!.]*/")):
+                yield folder / entry, None
+                continue
+        if not attached:
+            yield folder / entry, Path(path)
+
+
+def _has_more(anchor: Path, path: Path) -> bool:
+    return not path.exists() or _extent(anchor) > _extent(path)
 
 
 def _extent(path: Path) -> int:
@@ -71,4 +108,9 @@ def _folder(archive: Archive) -> Path:
 
 
 def _anchor(archive: Archive, path: Path) -> Path:
-    return _folder(archive) / archive.name(path).replace("/", "_")
+    return _folder(archive) / _anchor_name(path)
+
+
+def _anchor_name(path: Path) -> str:
+    """The file's path below the archive, in one word."""
+    return "_".join(path.parts[-3 if path.parts[-2] == "log" else -4 :])

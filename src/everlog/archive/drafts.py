@@ -46,7 +46,8 @@ def finish(archive: Archive) -> None:
             if _draft(path := archive.root / name).exists():
                 anchors.release(archive, path)
                 disk.rename(_draft(path), path)
-                anchors.hold(archive, [path] * archive.is_own(path))
+                if archive.is_own(path):
+                    anchors.hold(archive, [path])
         disk.remove(_list(archive))
 
 

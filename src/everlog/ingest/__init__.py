@@ -11,7 +11,7 @@ from pathlib import Path
 
 from everlog.archive import Archive, anchors, drafts
 from everlog.errors import BadInput
-from everlog.index import Index, graves, renew, update
+from everlog.index import Index, graves, losses, renew, update
 from everlog.index.graves import Graves
 from everlog.index.update import Progress
 from everlog.ingest import revisions
@@ -147,6 +147,7 @@ class Writer:
         if lag.grown and not self.index.value("SELECT 1 FROM logs LIMIT 1"):
             self.index.notice("The index was missing or damaged, so it was rebuilt from the log.")
         if lag.shrunk:
+            losses.note(self.archive, self.index)
             renew.rebuild(self.index, may_shrink=True)
             self.ledger.rewind()
             self.index.notice(

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from everlog import config, export
-from everlog.archive import drafts
+from everlog.archive import anchors, drafts
+from everlog.errors import ArchiveDamaged
 from everlog.index import graves, renew
 from everlog.index.browse import Stats
 from everlog.index.update import Progress
@@ -26,6 +27,16 @@ if TYPE_CHECKING:
 
 
 class Keeping(Finding):
+    def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
+        super().__init__(home, timezone)
+        anchors.start(self._archive)
+
+    def _undo_stale_copies(self) -> None:
+        """For a call that reads the archive's files itself, as far as the home can be written."""
+        with suppress(OSError, ArchiveDamaged), self._archive.lock(wait=False) as held:
+            for notice in anchors.mend(self._archive) if held else ():
+                self._index.notice(notice)
+
     def ingest(
         self,
         path: StrPath | Iterable[StrPath],
@@ -89,11 +100,13 @@ class Keeping(Finding):
         from everlog.archive.restore import restore
 
         with self._guarded():
+            self._undo_stale_copies()
             return restore(self._archive, Path(to).expanduser())
 
     def rebuild(self, *, progress: Progress | None = None) -> Stats:
         """Recreate the index from the log alone. Unchanged records keep their vectors."""
         with self._guarded():
+            self._undo_stale_copies()
             with self._archive.lock():
                 drafts.finish(self._archive)
                 # After an interrupted `forget`, the log is meant to lack records.

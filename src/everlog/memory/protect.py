@@ -34,6 +34,7 @@ class Protecting(Keeping):
 
         keys = [recipients] if isinstance(recipients, str) else list(recipients)
         with self._guarded():
+            self._undo_stale_copies()
             return backup.write(self._archive, Path(file).expanduser(), keys, passphrase, progress)
 
     @classmethod

@@ -13,11 +13,11 @@ from everlog.archive import FORMAT_FILE, Archive, anchors, disk, drafts, log, or
 from everlog.archive.drafts import Drafts
 from everlog.archive.originals import Origin
 from everlog.errors import ArchiveDamaged
-from everlog.index import renew
+from everlog.index import losses, renew
 from everlog.index.update import Progress
 from everlog.ingest import Writer, files
 from everlog.ingest.exclusions import Exclusions
-from everlog.trust.verify import Problem, Verified, verify
+from everlog.trust.verify import LOST_RECORDS, Problem, Verified, verify
 
 _PATH = re.compile(rb'"origin":\{"path":("(?:[^"\\]|\\.)*")')
 
@@ -56,7 +56,14 @@ def repair(
     parsed = writer.reparse(progress)
     with archive.lock():
         left = verify(archive, index, progress)
+        losses.accept(archive.home)
     left.repaired = mender.done
+    for problem in [problem for problem in left.problems if LOST_RECORDS in problem.reason]:
+        left.problems.remove(problem)
+        left.repaired.append(
+            f"Accepted that {problem.file} {problem.reason}. `everlog sync --with` brings them "
+            "back from any machine or folder that has them."
+        )
     if copied.files:
         left.repaired.append(f"Files copied from their sources again: {copied.files:,}.")
     restored = sum(run.stored + run.revised for run in (copied, parsed))

@@ -9,9 +9,9 @@ import apsw
 import msgspec
 import zstandard
 
-from everlog.archive import FORMAT_FILE, Archive, disk, log, machine, originals
+from everlog.archive import FORMAT_FILE, Archive, anchors, disk, log, machine, originals
 from everlog.errors import ArchiveDamaged
-from everlog.index import Index, graves, update
+from everlog.index import Index, graves, losses, update
 from everlog.index.graves import Graves
 from everlog.index.update import Progress
 from everlog.ingest.derive import derive
@@ -20,6 +20,7 @@ from everlog.ingest.report import Report
 from everlog.records import Record, digest, parser_version
 from everlog.sources import ADAPTERS
 
+LOST_RECORDS = "has gone back in time, and has lost records"
 _BATCH_BYTES = 4 << 20
 # In a temporary database, so that memory does not grow with the archive.
 _TABLES = """
@@ -77,6 +78,9 @@ class _Check:
         if (archive.root / "format.json").read_bytes() != FORMAT_FILE:
             self._problem("format", archive.root / "format.json", "is not as it was written", 0)
         self._check_index_file()
+        for path in anchors.replaced(archive, self._own.name):
+            layer = "originals" if path.suffix == ".zst" else "log"
+            self._problem(layer, path, "has gone back in time; its newer state is kept")
         for path in self._streams.values():
             self._check_stream(path)
             advance(path.stat().st_size)
@@ -93,7 +97,16 @@ class _Check:
             self._found.notices.append("A `forget` is not finished here; `everlog sync` does that.")
         elif self._read is not None:
             self._compare_index(logs)
+        self._check_losses()
         return self._found
+
+    def _check_losses(self) -> None:
+        """Records that this machine once logged, and that no machine's log has any more."""
+        query = "SELECT 1 FROM logged WHERE id = ? LIMIT 1"
+        for name, ids in losses.read(self._archive.home).items():
+            wanted = set(ids) - self._graves.records
+            if count := sum(not self._db.execute(query, (id,)).get for id in wanted):
+                self._problem("log", self._archive.root / name, f"{LOST_RECORDS}: {count:,}")
 
     def _rows(self, sql: str) -> list[Any]:
         return self._db.execute(sql).fetchall()
