@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -34,7 +35,7 @@ def cache(tmp_path):
     return tmp_path / "cache"
 
 
-def refusal_from(port, cache):
+def refusal_from(port, cache, **variables):
     """What fetching says when the hub is at `port`. The client reads its address on import."""
     script = (
         "import pathlib, sys\n"
@@ -47,8 +48,46 @@ def refusal_from(port, cache):
     )
     environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "no_proxy": "*"}
     return subprocess.check_output(
-        [sys.executable, "-c", script, cache], env=environment, text=True
+        [sys.executable, "-c", script, cache], env=environment | variables, text=True
     )
+
+
+@contextmanager
+def hub(status, body=b""):
+    """A hub with one answer. Gives its port, and a list of the user agents that have asked."""
+    agents = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            agents.append(self.headers["User-Agent"])
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server.server_port, agents
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("status", "token", "message"),
+    [
+        (401, "hf_dummy", "refused HF_TOKEN as expired"),
+        (401, "", "check the name"),
+        (404, "hf_dummy", "check the name"),
+    ],
+)
+def test_a_refused_token_is_told_from_a_wrong_name(status, token, message, cache):
+    with hub(status) as (port, _):
+        refusal = refusal_from(port, cache, HF_TOKEN=token)
+    assert message in refusal
+    assert "dummy" not in refusal
 
 
 def test_nothing_is_downloaded_or_written_unless_asked(cache):
@@ -74,24 +113,8 @@ def test_no_network(cache):
     ],
 )
 def test_a_hub_without_the_model_is_asked_once(status, body, message, cache):
-    agents = []
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            agents.append(self.headers["User-Agent"])
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *arguments):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            assert message in refusal_from(server.server_port, cache)
-        finally:
-            server.shutdown()
+    with hub(status, body) as (port, agents):
+        assert message in refusal_from(port, cache)
     assert len(agents) == 1
     assert "agent/" not in agents[0]
     assert not any(path.is_dir() for path in cache.iterdir())

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
-from huggingface_hub import constants, errors, hf_hub_download, model_info
+from huggingface_hub import constants, errors, get_session, hf_hub_download, model_info
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from everlog.errors import ModelUnavailable
@@ -31,6 +32,7 @@ class Repository:
     def __init__(self, name: str, folder: Path) -> None:
         self._name = name
         self._folder = folder
+        _check_proxy(name)
         # Unlike a download, this call is not retried: with no network it fails at once.
         with _talking_to_hub(name):
             info = model_info(name, timeout=_TIMEOUT)
@@ -50,6 +52,22 @@ class Repository:
                 )
 
 
+def _check_proxy(name: str) -> None:
+    """The hub's client reads the proxy variables when it is made."""
+    try:
+        get_session()
+    except ImportError as error:
+        raise ModelUnavailable(
+            f"The model {name} cannot be fetched through a SOCKS proxy without the package "
+            "`socksio`; install it beside Everlog, or unset ALL_PROXY."
+        ) from error
+    except (ValueError, httpx2.InvalidURL) as error:  # whose text may hold the proxy's password
+        raise ModelUnavailable(
+            f"The model {name} cannot be fetched, because ALL_PROXY, HTTPS_PROXY, HTTP_PROXY or "
+            "NO_PROXY has an address that cannot be used."
+        ) from error
+
+
 @contextmanager
 def _talking_to_hub(name: str) -> Iterator[None]:
     try:
@@ -59,7 +77,10 @@ def _talking_to_hub(name: str) -> Iterator[None]:
         raise ModelUnavailable(f"{name!r} is neither a folder nor a model's name.") from error
     except errors.HfHubHTTPError as error:
         status = error.response.status_code
-        if status in (401, 403, 404):
+        if status == 401 and "Authorization" in error.response.request.headers:
+            token = "HF_TOKEN" if os.environ.get("HF_TOKEN") else "the token of `hf auth login`"
+            message = f"The model hub refused {token} as expired or invalid; renew or remove it."
+        elif status in (401, 403, 404):
             message = f"The model hub has no model {name} that you may download; check the name."
         else:
             message = f"The model hub could not be reached for {name} (HTTP {status}); try later."
