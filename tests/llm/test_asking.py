@@ -1,11 +1,15 @@
 """A model is asked with care, and whatever goes wrong costs only a notice."""
 
+import json
+import re
 import socket
+import sys
 from pathlib import Path
 
 import pytest
 
 from everlog import llm
+from everlog.llm.agents import TOOLLESS_COMMAND
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -101,3 +105,24 @@ def test_a_command_cannot_loop(configured, command, monkeypatch):
     monkeypatch.chdir(Path(call["cwd"]))
     assert memory._guess("Where does auth live?") is None
     assert len(command.calls) == 1
+
+
+def test_the_documented_command_gets_its_empty_argument(configured, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/language-model.md").read_text()
+    [setting] = re.findall(r"^command = .*", manual, re.MULTILINE)
+    assert TOOLLESS_COMMAND in setting
+    program = tmp_path / "claude"
+    program.write_text(f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]))")
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    arguments = json.loads(configured(setting)._guess("Why?"))
+    assert arguments[:4] == ["-p", "--tools", "", "--strict-mcp-config"]
+
+
+def test_a_socks_proxy_costs_only_a_notice(configured, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        port = closed.getsockname()[1]
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{port}")
+        # Loopback in a spelling that counts as remote, so that the proxy applies.
+        assert "was not used" in refusal(configured(f'url = "http://127.1:{port}"'))

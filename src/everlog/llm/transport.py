@@ -96,6 +96,8 @@ def _fetch(settings: LanguageModelSettings, request: object) -> bytes:
                     raise Failed("the endpoint's reply is too long")
     except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
         raise Unreached("`url` is not an address such as http://localhost:11434/v1") from error
+    except ImportError as error:
+        raise Unreached("a SOCKS proxy is set, which needs the package `socksio`") from error
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         raise Unreached("the endpoint cannot be reached") from error
     except httpx.TimeoutException as error:
@@ -134,11 +136,16 @@ def run(settings: LanguageModelSettings, prompt: str, folder: Path) -> Reply:
     return Reply(text[:_LONGEST_REPLY])
 
 
-def _arguments(command: str | tuple[str, ...]) -> list[str]:
-    """No shell is involved. A backslash is part of a path on Windows, and `claude` a .cmd file."""
+def split(command: str | tuple[str, ...]) -> list[str]:
+    """A command's words, empty ones included. A backslash is part of a path on Windows."""
     if isinstance(command, str):
-        command = tuple(shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command))
-    program, *rest = command or ("",)
+        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    return list(command)
+
+
+def _arguments(command: str | tuple[str, ...]) -> list[str]:
+    """No shell is involved, and on Windows `claude` is a .cmd file."""
+    program, *rest = split(command) or [""]
     program = os.path.expanduser(program)  # noqa: PTH111 - pathlib would turn "" into "."
     return [shutil.which(program) or program, *rest]
 
