@@ -6,7 +6,9 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import time
+import venv
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,11 +58,21 @@ class Rig:
             timeout=300,
             check=False,
         )
+        self.stderr = done.stderr
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
         return done.stdout
 
-    def everlog(self, *arguments):
-        command = [sys.executable, "-P", "-m", "everlog", "--home", self.home]
+    def environment(self):
+        """A second Python environment with Everlog in it, which a test may delete."""
+        folder = self.user / "R&D's tools (old)"
+        venv.create(folder, symlinks=True)
+        [packages] = folder.glob("lib/*/site-packages")
+        ours = sysconfig.get_path("purelib")
+        (packages / "everlog.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
+        return folder
+
+    def everlog(self, *arguments, python=sys.executable):
+        command = [python, "-P", "-m", "everlog", "--home", self.home]
         return json.loads(self.run(*command, *arguments, "--json"))
 
     def leftovers(self, patience=90):

@@ -1,9 +1,15 @@
 """What reaches the model after `everlog setup`, in each real client."""
 
+import re
+import shutil
+import sys
+
 import pytest
 from drivers import ClaudeCode, Codex, GeminiCli
 from rig import quoted
 from scripted_model import SUMMARY, Step
+
+from everlog.llm.agents import TOOLLESS_COMMAND
 
 TOPIC = "Webhook signatures are rejected in production"
 ANSWER = "The verifier signed re-serialised JSON, so it must sign the raw body"
@@ -80,3 +86,36 @@ def test_work_started_in_claude_code_goes_on_in_codex(rig):
     assert "payload = raw_body" in recalled(requests[1:])
     assert_sound(rig)
     assert {session["client"] for session in rig.everlog("sessions")} >= {"claude-code", "codex"}
+
+
+@pytest.mark.parametrize("driver", [ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.name)
+def test_a_client_works_on_when_our_environment_is_deleted(rig, driver):
+    client, environment = driver(rig), rig.environment()
+    rig.everlog("setup", "--yes", python=environment / "bin/python")
+    [request] = client.ask(FIRST, Step(ANSWER))
+    assert quoted(request)
+    assert rig.leftovers() == []
+    assert rig.everlog("stats")["turns"] == 2
+
+    shutil.rmtree(environment)
+    [request] = client.ask("Is anybody there?", Step("Yes."))
+    assert "Is anybody there?" in request
+    assert quoted(request) == []
+    # Neither the model, the terminal nor the transcript hears of a hook that failed.
+    transcripts = [path.read_text() for path in rig.user.glob(".*/**/*.jsonl")]
+    for text in (request, rig.stderr, *transcripts):
+        assert not re.search(
+            r"python: (not found|No such)|hook_\w*error|Hook\(s\) \S+ failed", text
+        )
+
+
+def test_claude_code_as_the_language_model_has_no_tools(rig):
+    ClaudeCode(rig)
+    rig.everlog("setup", "--yes")
+    assert rig.leftovers() == []
+    (rig.home / "config.toml").write_text(f"[llm]\ncommand = '{TOOLLESS_COMMAND}'\n")
+    ask = "import sys, everlog; print(everlog.Memory(sys.argv[1])._guess('Where does auth live?'))"
+    # The scripted model gives this reply only to a request that offers no tools.
+    assert rig.run(sys.executable, "-P", "-c", ask, rig.home).strip() == "A title"
+    assert rig.model.requests == []
+    assert list(rig.user.glob(".claude/projects/*/*.jsonl")) == []

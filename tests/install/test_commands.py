@@ -2,11 +2,15 @@
 
 import json
 import os
+import socket
 import time
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from everlog import Memory, install
 from everlog.install import doctor
+from everlog.llm.agents import TOOLLESS_COMMAND
 
 TRANSCRIPT = ".claude/projects/-shop/s.jsonl"
 
@@ -143,3 +147,40 @@ def test_doctor_lists_what_each_entry_excludes(home, save):
     ]
     (home / "config.toml").write_text('[capture]\nexclude = ["./shop"]')
     assert "'./shop' is a relative path" in faults(home)["archive"].detail
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_setup_goes_on_without_the_model_behind_an_unusable_proxy(everlog, monkeypatch, scheme):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        monkeypatch.setenv("HF_ENDPOINT", f"http://{address}")
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:hunter2@{address}")
+        done = everlog("setup", "--yes", "--client", "codex")
+    assert done.returncode == 0
+    assert "until `everlog embed`" in done.stdout + done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "warned"),
+    [
+        (TOOLLESS_COMMAND, False),
+        (["claude", "-p", "--tools=", "--strict-mcp-config"], False),
+        ("ollama run qwen", False),
+        ("llm -m claude", False),
+        ("claude -p", True),
+        ('claude -p --tools ""', True),
+        ('claude -p --tools "" Bash --strict-mcp-config', True),
+        (f"{TOOLLESS_COMMAND} --mcp-config servers.json", True),
+        (["C:\\npm\\Claude.cmd", "-p"], True),
+        ("npx -y @google/gemini-cli@latest", True),
+        ("sh -c 'cat | codex exec -s read-only'", True),
+        ("claude '-p", True),
+    ],
+)
+def test_doctor_warns_of_a_language_model_that_has_tools(home, command, warned):
+    home.mkdir()
+    (home / "config.toml").write_text(f"[llm]\ncommand = {json.dumps(command)}")
+    assert ("llm" in faults(home)) == warned

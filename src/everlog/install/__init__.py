@@ -78,10 +78,9 @@ def _disconnect(client: Client, launch: Launch, write: bool) -> Wiring:
     for path in client.files:
         try:
             settings = read(client, path)
-            before = settings.content()
             if steps := entries.remove(client, settings):
                 settings.check_writable()
-                if write and not _undo(client, settings, launch, before):
+                if write and not _undo(client, settings, launch):
                     settings.save()
                 wiring.changes.append(Change(str(path), steps))
         except BadInput as error:
@@ -89,11 +88,16 @@ def _disconnect(client: Client, launch: Launch, write: bool) -> Wiring:
     return wiring
 
 
-def _undo(client: Client, settings: Settings, launch: Launch, content: bytes) -> bool:
+def _undo(client: Client, settings: Settings, launch: Launch) -> bool:
     """Where setup's is the only change since, put back what was there, if anything."""
-    original = read(client, settings.path, settings.backup)
-    entries.add(client, original, launch)
-    if original.content() != content:
+    current, original = read(client, settings.path), read(client, settings.path, settings.backup)
+    try:
+        # Both are brought up to date, since an earlier version may have written the entries.
+        entries.add(client, current, launch)
+        entries.add(client, original, launch)
+    except BadInput:  # the user has given the server's name to another
+        return False
+    if original.content() != current.content():
         return False
     if settings.backup.exists():
         settings.save(settings.backup.read_bytes())

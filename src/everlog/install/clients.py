@@ -25,6 +25,7 @@ class Client:
     server_fields: dict[str, str] = field(default_factory=dict)
     hook_fields: dict[str, str] = field(default_factory=lambda: {"type": "command"})
     flat: bool = False  # an event lists its hooks directly, not in groups
+    names_shell: bool = False  # on Windows, a hook says whether it is for Git Bash or PowerShell
     manual: str | None = None  # what only the user can do
 
     @property
@@ -52,6 +53,7 @@ def known() -> list[Client]:
             servers=_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json",
             accepts=(MARK,),
             server_fields={"type": "stdio"},
+            names_shell=True,
         ),
         Client(
             "codex",

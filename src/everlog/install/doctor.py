@@ -21,6 +21,7 @@ from everlog.install import clients, entries
 from everlog.install.clients import Client
 from everlog.install.launch import Launch
 from everlog.install.settings import Settings
+from everlog.llm import agents, transport
 from everlog.memory import Memory
 
 # A turn in progress is always a little ahead of the archive.
@@ -90,9 +91,17 @@ def _faults(client: Client, launch: Launch) -> Iterator[Check]:
             detail = f"`{'.'.join(keys)}` in {settings.path} switches all hooks off."
             yield Check(client.name, "problem", detail, "Remove that setting.")
     connected = any(entries.present(client, settings) for settings in read)
+    commands = {
+        read[0].get(*keys, "command")
+        for event in client.events
+        for keys in entries.our_hooks(client, read[0], event)
+    }
     steps = [step for settings in read for step in entries.add(client, settings, launch)]
     if not connected:
         yield Check(client.name, "problem", "Not connected.", "Run `everlog setup`.")
+    elif commands == {launch.unguarded_hook(client)} and all("update hooks" in s for s in steps):
+        detail = "The hooks are in an earlier form, which fails if Everlog's Python is removed."
+        yield Check(client.name, "warning", detail, "Run `everlog setup` to update them.")
     elif steps:
         detail = "Connected in part, or to another home or installation."
         yield Check(client.name, "problem", detail, f"Run `everlog setup` to {'; '.join(steps)}.")
@@ -182,6 +191,8 @@ def _settings_and_model(home: Path, stats: Stats) -> Iterator[Check]:
     settings = config.load(home)
     for warning in config.warnings(home):
         yield Check("settings", "warning", warning, "Correct or remove it.")
+    if settings.llm.command:
+        yield from _language_model(settings.llm.command)
     if not settings.inject.enabled:
         yield Check("injection", "ok", "Switched off in config.toml.")
     name = models.resolve(settings.model.embedder or stats.embedder or "default")
@@ -190,6 +201,18 @@ def _settings_and_model(home: Path, stats: Stats) -> Iterator[Check]:
     else:
         detail = f"{name} is not fetched, so recall goes by words only."
         yield Check("model", "warning", detail, "Run `everlog embed`.")
+
+
+def _language_model(command: str | tuple[str, ...]) -> Iterator[Check]:
+    try:
+        agent = agents.with_tools(transport.split(command))
+    except ValueError as error:
+        yield Check("llm", "warning", f"`command` cannot be read: {error}.", "Correct its quotes.")
+        return
+    if agent:
+        detail = f"`command` gives archived text to {agent}, an agent with tools that may obey it."
+        mend = f"In config.toml, use `url`, or command = '{agents.TOOLLESS_COMMAND}'"
+        yield Check("llm", "warning", detail, mend)
 
 
 def _failures(home: Path) -> Check:

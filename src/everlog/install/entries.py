@@ -12,7 +12,7 @@ def add(client: Client, settings: Settings, launch: Launch) -> list[str]:
     """Says what it changed, as does `remove`."""
     steps = []
     if settings.path == client.hooks:
-        steps += _add_hooks(client, settings, launch.hook(client.name))
+        steps += _add_hooks(client, settings, launch.hook(client))
     if settings.path == client.servers:
         steps += _add_server(client, settings, launch)
     return steps
@@ -51,21 +51,22 @@ def our_hooks(client: Client, settings: Settings, event: str) -> list[Keys]:
     ]
 
 
-def _add_hooks(client: Client, settings: Settings, command: str) -> list[str]:
+def _add_hooks(client: Client, settings: Settings, wanted: dict[str, str]) -> list[str]:
     """Ours go last and are updated in place, because Codex trusts a hook by its position."""
     if client.flat and settings.get("version") is None:
         settings.put(("version",), 1)
     done: dict[str, list[str]] = {"add": [], "update": []}
     for event in client.events:
         if not (ours := our_hooks(client, settings, event)):
-            hook = client.hook_fields | {"command": command}
+            hook = client.hook_fields | wanted
             end = len(settings.get("hooks", event) or [])
             settings.put(("hooks", event, end), hook if client.flat else {"hooks": [hook]})
             done["add"].append(event)
-        elif ours[1:] or settings.get(*ours[0], "command") != command:
+        elif ours[1:] or any(settings.get(*ours[0], key) != wanted[key] for key in wanted):
             for keys in reversed(ours[1:]):
                 _remove_hook(client, settings, keys)
-            settings.put((*ours[0], "command"), command)
+            for key, value in wanted.items():
+                settings.put((*ours[0], key), value)
             done["update"].append(event)
     return [f"{verb} hooks on {', '.join(events)}" for verb, events in done.items() if events]
 

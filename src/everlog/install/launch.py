@@ -2,17 +2,20 @@
 
 import os
 import re
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from everlog import config
-from everlog.install.clients import FOLDER_VARIABLES
+from everlog.install import shells
+from everlog.install.clients import FOLDER_VARIABLES, Client
 
 VARIABLES = (*FOLDER_VARIABLES, "EVERLOG_MODELS")
-_HOOK = re.compile(r" -m everlog --home .+ hook [\w-]+$", re.DOTALL)
+# With or without a guard against failure at its end, be that ours or the user's.
+_HOOK = re.compile(
+    r" -m everlog --home .+ hook [\w-]+(?: 2>\S+)?(?: \|\| (?:true|:|exit 0)|; exit 0.*)?$",
+    re.DOTALL,
+)
 
 
 class Launch(NamedTuple):
@@ -30,9 +33,16 @@ class Launch(NamedTuple):
         # Clients start us in the user's project. With -P, its files cannot shadow a module.
         return cls([_python().as_posix(), "-P", "-m", "everlog", "--home", home.as_posix()], env)
 
-    def hook(self, client: str) -> str:
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return join([*self.command, "hook", client])
+    def hook(self, client: Client) -> dict[str, str]:
+        """The fields of a hook's entry that say what to run."""
+        shell = shells.of(client)
+        fields = {"command": shells.guarded([*self.command, "hook", client.name], shell)}
+        if shells.WINDOWS and client.names_shell:
+            fields["shell"] = shell
+        return fields
+
+    def unguarded_hook(self, client: Client) -> str:
+        return shells.unguarded([*self.command, "hook", client.name])
 
     def server(self) -> dict[str, Any]:
         return {"command": self.command[0], "args": [*self.command[1:], "mcp"]}
