@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -48,6 +48,22 @@ class Archive:
     def lock(self, *, wait: bool = True) -> AbstractContextManager[bool]:
         """The write lock: one holder at a time, across processes."""
         return disk.lock(self.home / "lock", wait=wait)
+
+    def lock_to_read(self) -> AbstractContextManager[None]:
+        """Keeps writers out, and works on a full or read-only disk too."""
+        return disk.lock_to_read(self.home / "lock")
+
+    def arrivals(self) -> dict[str, int]:
+        """The sizes of the files in other machines' logs, which grow without our doing."""
+        own = None
+        sizes: dict[str, int] = {}
+        with suppress(ArchiveDamaged):
+            own = machine.named(self.home)
+        for folder in self.root.glob("*/log/"):
+            if folder.parent.name != own:
+                with suppress(FileNotFoundError), os.scandir(folder) as entries:
+                    sizes |= {entry.path: entry.stat().st_size for entry in entries}
+        return sizes
 
     def streams(self, machine: str = "*") -> list[Path]:
         """The originals of one machine, or of all."""

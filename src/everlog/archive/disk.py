@@ -1,8 +1,9 @@
 """Every durable write goes through here. Each function returns once its change is on disk."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from everlog.fsync import sync as sync
@@ -77,6 +78,24 @@ def lock(path: Path, *, wait: bool = True) -> Iterator[bool]:
         yield True
     finally:
         held.release()
+
+
+@contextmanager
+def lock_to_read(path: Path) -> Iterator[None]:
+    """Hold the same lock as `lock`, as far as a disk that takes no writes allows.
+
+    Another user, or another mount of a read-only disk, may still be writing.
+    """
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock(path))
+        except OSError:
+            if sys.platform != "win32":
+                import fcntl
+
+                with suppress(OSError):
+                    fcntl.flock(held.enter_context(path.open("rb")), fcntl.LOCK_SH)
+        yield
 
 
 def _sync_folder(path: Path) -> None:

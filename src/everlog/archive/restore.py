@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from everlog.archive import Archive, disk, originals
-from everlog.errors import ArchiveDamaged
+from everlog.errors import ArchiveDamaged, StorageFailed
 
 
 class Restored(msgspec.Struct):
@@ -40,6 +40,8 @@ def restore(archive: Archive, folder: Path) -> Restored:
             _write(stream, target)
         except (ArchiveDamaged, FileExistsError) as error:
             report.problems.append(str(error))
+        except OSError as error:
+            raise StorageFailed(f"Restoring stopped at {target} ({error}).") from None
         else:
             report.files.append(str(target))
     report.files.sort()

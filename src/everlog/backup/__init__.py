@@ -3,13 +3,14 @@
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from everlog.archive import Archive, disk
 from everlog.backup import age, tar
-from everlog.errors import BadInput, NotFound
+from everlog.errors import BadInput, NotFound, StorageFailed
 from everlog.index.update import Progress
 
 
@@ -33,13 +34,16 @@ def write(
     try:
         with open(draft, "xb", opener=disk.owner_only) as out:
             # Held throughout, since `forget` rewrites files that others only append to.
-            with archive.lock():
+            with archive.lock_to_read():
                 seal(tar.pack(archive.home, progress), out)
             out.flush()
             disk.sync(out.fileno())
         disk.rename(draft, file)
+    except OSError as error:
+        raise StorageFailed(f"No backup was written to {file} ({error}).") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
     return Backup(str(file), file.stat().st_size, encrypted)
 
 

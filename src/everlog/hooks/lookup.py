@@ -26,6 +26,8 @@ _NUDGE = RULES["project"]
 class Lookup(Memory):
     """A memory that does nothing slow: it neither catches up nor asks a language model."""
 
+    _may_copy = False
+
     def _catch_up(self) -> None:
         pass
 

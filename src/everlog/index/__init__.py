@@ -18,6 +18,7 @@ class Index:
         self._connect()
 
     def _connect(self) -> None:
+        self._inode = -1  # so that, if this fails, the next use tries again
         self.db = schema.connect(self.path, schema.TABLES, schema.VERSION)
         self._inode = self.path.stat().st_ino
 

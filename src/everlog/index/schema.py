@@ -1,13 +1,14 @@
 """The index's tables. It holds no message text: a row points at its line in the log."""
 
 import zlib
+from contextlib import ExitStack, closing
 from enum import IntEnum
 from pathlib import Path
 
 import apsw
 
 from everlog.archive import disk
-from everlog.index import activity
+from everlog.index import activity, unwritable
 from everlog.records import OWN_TYPES, Record
 from everlog.workplace import is_workplace
 
@@ -89,14 +90,16 @@ def connect(path: Path, tables: str, version: int = 0) -> apsw.Connection:
     Any change to `tables` makes another version. Raise `version` when only their filling changes.
     """
     version = zlib.crc32(f"{version} {tables}".encode()) % 2**30 + 1
-    disk.make_folder(path.parent)
-    path.touch(0o600)
     try:
-        return _prepared(path, tables, version)
-    except (apsw.CorruptError, apsw.NotADBError):
-        discard(path)
-        path.touch(0o600)
-        return _prepared(path, tables, version)
+        try:
+            return _opened(path, tables, version)
+        except (apsw.CorruptError, apsw.NotADBError):
+            discard(path)
+            return _opened(path, tables, version)
+    except (OSError, apsw.Error) as error:
+        if why := unwritable.reason(error):
+            raise unwritable.refusal(path.parent.parent, why) from error
+        raise
 
 
 def discard(path: Path) -> None:
@@ -104,8 +107,17 @@ def discard(path: Path) -> None:
         path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
-def _prepared(path: Path, tables: str, version: int) -> apsw.Connection:
-    db = apsw.Connection(str(path))
+def _opened(path: Path, tables: str, version: int) -> apsw.Connection:
+    disk.make_folder(path.parent)
+    path.touch(0o600)
+    with ExitStack() as on_failure:
+        db = on_failure.enter_context(closing(apsw.Connection(str(path))))
+        _prepare(db, path, tables, version)
+        on_failure.pop_all()
+    return db
+
+
+def _prepare(db: apsw.Connection, path: Path, tables: str, version: int) -> None:
     db.set_busy_timeout(60_000)
     # Losing the last commits to a power cut is fine: both databases catch up from the archive.
     db.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000").fetchall()
@@ -118,7 +130,6 @@ def _prepared(path: Path, tables: str, version: int) -> apsw.Connection:
                 db.pragma("journal_mode", "wal")
                 copy(empty, db)
     db.execute("SELECT count(*) FROM sqlite_schema").fetchall()
-    return db
 
 
 def copy(source: apsw.Connection, target: apsw.Connection) -> None:

@@ -16,6 +16,8 @@ def serve(home: Path, timezone: str | None, on_capture: Callable[[], None]) -> N
     if wire.greet():
         from everlog.mcp import server
 
-        server.run(Desk(home, timezone, on_capture), cwd, wire)
+        desk = Desk(home, timezone, on_capture)
+        server.run(desk, cwd, wire)
+        desk.close()
     # A thread may still be waiting or writing. Whatever it leaves, the next sync mends.
     os._exit(0)

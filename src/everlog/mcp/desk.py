@@ -43,6 +43,11 @@ class Desk:
                 self._opened = settings
             yield self._memory, notices
 
+    def close(self) -> None:
+        """Close the memory, which removes any temporary copy, unless a call is still using it."""
+        if self._memory and self._turn.acquire(blocking=False):
+            self._memory.close()
+
     def _catch_up(self) -> list[str]:
         """In a thread, since a first sync or another writer may take longer than a client waits."""
         if not (self._syncing and self._syncing.is_alive()):

@@ -15,7 +15,8 @@ import apsw
 from everlog import config
 from everlog.archive import Archive
 from everlog.errors import BadInput, StorageFailed
-from everlog.index import Index, graves, schema, update
+from everlog.index import Index, graves, schema, unwritable, update
+from everlog.memory import fallback
 from everlog.recall.answer import Answer
 from everlog.recall.filters import Filters, Narrowed, Time, narrow, period
 from everlog.recall.layers import Layers
@@ -32,25 +33,55 @@ _CORRUPT = (apsw.CorruptError, apsw.NotADBError)
 
 
 class Base:
+    _may_copy = True  # whether it reads from a temporary copy where it has to
+    _original: Path | None = None  # the home that this one is a temporary copy of
+
     def __init_subclass__(cls) -> None:
-        """Every public call heals a damaged index. No single one of them has to think of it."""
+        """Every public call heals a damaged index, and every reading one survives a full disk."""
         for name, member in list(vars(cls).items()):
             if isinstance(member, FunctionType) and not name.startswith("_"):
-                setattr(cls, name, _healing(member))
+                call = _healing(member)
+                setattr(
+                    cls, name, fallback.with_fallback(call) if name in fallback.READING else call
+                )
 
     def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
         self.home = config.find_home(home)
         self._mutex = threading.RLock()
         self._depth = 0  # of calls within calls
         self._open = False
+        self._opened: tuple[Index, Layers] | None = None
+        self._fallback = fallback.Fallback()
+        self._arrivals: dict[str, int] = {}
         with self._guarded():
             self._archive = Archive(self.home)
             self._config = config.load(self.home)
             self.zone = config.find_zone(timezone or self._config.timezone)
-            self._index = Index(self.home / "index" / "index.db", self._archive.log, self.zone)
-        self._layers = Layers(self._index, config.model_cache())
         self._caught_up = False
         self._open = True
+        try:
+            self._open_index()
+        except StorageFailed as error:
+            if not unwritable.reason(error):
+                raise
+
+    def _open_index(self) -> tuple[Index, Layers]:
+        """Tried again at each use, for as long as the home cannot be written."""
+        if self._opened:
+            return self._opened
+        with self._guarded():
+            if not self._opened:
+                index = Index(self.home / "index" / "index.db", self._archive.log, self.zone)
+                self._opened = index, Layers(index, config.model_cache())
+            return self._opened
+
+    @property
+    def _index(self) -> Index:
+        return self._open_index()[0]
+
+    @property
+    def _layers(self) -> Layers:
+        return self._open_index()[1]
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +93,9 @@ class Base:
         with self._mutex:
             self._open = False
             self._close_writer()
-            self._index.close()
+            self._fallback.close()
+            if self._opened:
+                self._index.close()
 
     def _close_writer(self) -> None:
         if writer := self.__dict__.pop("_writer", None):
@@ -90,13 +123,16 @@ class Base:
         with self._mutex:
             self._depth += 1
             try:
-                if self._open and self._depth == 1 and self._index.replaced():
+                if self._open and self._opened and self._depth == 1 and self._index.replaced():
                     self._close_writer()
                     self._index.reopen()
                 yield
             except _CORRUPT as error:
                 raise StorageFailed("The index is damaged; the next use rebuilds it.") from error
             except (OSError, apsw.Error) as error:
+                # A file that cannot be read is no fault of the disk, and has to be named.
+                if (why := unwritable.reason(error)) and not _is_unreadable(error):
+                    raise unwritable.refusal(self.home, why) from error
                 raise StorageFailed(
                     f"{self.home} could not be used ({error}); what it holds is safe."
                 ) from error
@@ -107,12 +143,17 @@ class Base:
     def _reading(self) -> Iterator[None]:
         """One consistent view of the index. A reader never waits for a writer."""
         with self._guarded():
-            if not self._caught_up and not self._index.db.in_transaction:
+            if not self._index.db.in_transaction:
                 self._catch_up()
             with self._index.db:
                 yield
 
     def _catch_up(self) -> None:
+        """Once, and again when another machine's log has grown: it may have sent a tombstone."""
+        arrivals = self._archive.arrivals()
+        if self._caught_up and arrivals == self._arrivals:
+            return
+        self._caught_up, self._arrivals = False, arrivals
         lag = update.lag(self._index)
         unswept = graves.owed(self._archive, self._index, look=True, originals=False)
         if (lag.grown or lag.shrunk or unswept) and not self._writer.catch_up():
@@ -180,6 +221,11 @@ def _healing(call: Callable[..., Any]) -> Callable[..., Any]:
         return call(self, *arguments, **choices)
 
     return healing
+
+
+def _is_unreadable(error: Exception) -> bool:
+    path = isinstance(error, PermissionError) and error.filename
+    return bool(path and Path(path).exists() and not os.access(path, os.R_OK))
 
 
 def _sweep(writer: "Writer", suspects: "dict[Path, SourceFile | None]") -> None:

@@ -141,4 +141,4 @@ class Finding(Base):
     def stats(self) -> Stats:
         with self._reading():
             unparsed = self._writer.ledger.problem_count()
-            return browse.stats(self._index, self.home, unparsed)
+            return browse.stats(self._index, self._original or self.home, unparsed)
