@@ -139,6 +139,15 @@ def test_verify_finds_damage_in_a_home_that_cannot_be_written(stuck):
         memory.verify(repair=True)
 
 
+def test_a_file_that_a_sync_tool_has_set_back_is_read_in_its_newer_state(stuck):
+    memory, _ = stuck
+    [day] = memory.home.glob("archive/*/log/*.jsonl")
+    day.unlink()
+    day.write_bytes(b"")
+    assert memory.search(SECRET).hits
+    assert any("back in time" in problem.reason for problem in memory.verify().problems)
+
+
 def test_with_no_room_anywhere_the_message_names_tmpdir_and_a_backup_still_works(stuck, tmp_path):
     memory, spare = stuck
     spare.rmdir()

@@ -40,9 +40,10 @@ def release(archive: Archive, path: Path) -> None:
     disk.remove(_anchor(archive, path))
 
 
-def replaced(archive: Archive, name: str) -> list[Path]:
-    """The files of the machine `name` that `mend` would put back."""
-    return [path for anchor, path in _detached(archive, name) if path and _has_more(anchor, path)]
+def replaced(archive: Archive, name: str) -> dict[Path, Path]:
+    """The files of the machine `name` that `mend` would put back, each with its anchor."""
+    detached = _detached(archive, name)
+    return {path: anchor for anchor, path in detached if path and _has_more(anchor, path)}
 
 
 def mend(archive: Archive) -> list[str]:

@@ -36,7 +36,12 @@ def append(path: Path, chunks: Iterable[bytes]) -> None:
 def replace(path: Path, data: bytes) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    append(draft, [data])
+    try:
+        append(draft, [data])
+    except OSError:
+        with suppress(OSError):  # or a full disk would collect one for each attempt
+            draft.unlink()
+        raise
     rename(draft, path)
 
 

@@ -41,9 +41,9 @@ class Base:
         for name, member in list(vars(cls).items()):
             if isinstance(member, FunctionType) and not name.startswith("_"):
                 call = _healing(member)
-                setattr(
-                    cls, name, fallback.with_fallback(call) if name in fallback.READING else call
-                )
+                if name in fallback.READING:
+                    call = fallback.with_fallback(call)
+                setattr(cls, name, call)
 
     def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
         self.home = config.find_home(home)

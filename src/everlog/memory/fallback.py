@@ -82,7 +82,7 @@ class Fallback:
                 with ExitStack() as cleanup:
                     if checking:
                         cleanup.enter_context(memory._archive.lock_to_read())
-                    folder = temporary.TemporaryCopy(memory.home, place, anchors=checking)
+                    folder = temporary.TemporaryCopy(memory._archive, place, checking=checking)
                     cleanup.callback(folder.remove)
                     copy = cleanup.enter_context(_opened(folder, memory, why))
                     found = read(copy)

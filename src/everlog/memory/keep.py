@@ -101,6 +101,8 @@ class Keeping(Finding):
 
         with self._guarded():
             self._undo_stale_copies()
+            with suppress(ArchiveDamaged):  # which must not stand in the way of a rescue
+                self._catch_up()  # a tombstone may have arrived
             return restore(self._archive, Path(to).expanduser())
 
     def rebuild(self, *, progress: Progress | None = None) -> Stats:

@@ -15,12 +15,12 @@ from pathlib import Path
 
 import apsw
 
-from everlog.archive import disk
+from everlog.archive import Archive, anchors, disk, machine
 from everlog.index import schema
 
 _PREFIX = "everlog-copy-"
 # Not `machine.proof`: without it, the copy takes a new name before it writes.
-_COPIED = ("config.toml", "machine", "rewriting.json", "damaged/*", "views/spool/*")
+_COPIED = ("config.toml", "machine", "*.json", "damaged/*", "views/spool/*")
 _SETTLED_SECONDS = 60  # by then, a new copy's process holds its lock
 
 
@@ -32,15 +32,17 @@ def places() -> list[Path]:
 
 
 class TemporaryCopy:
-    def __init__(self, original: Path, place: Path, *, anchors: bool = False) -> None:
-        """With `anchors` it has those too, and is then only for checking, never for catching up."""
-        self._original, self._stamps = original, _stamps(original)
+    def __init__(self, archive: Archive, place: Path, *, checking: bool = False) -> None:
+        """A copy for `checking` has the anchors too, and must never be caught up."""
+        self._original, self._stamps = archive.home, _stamps(archive.home)
         _remove_abandoned(place)
         with ExitStack() as stack:
             folder = tempfile.TemporaryDirectory("", _PREFIX, place, ignore_cleanup_errors=True)
             self.home = Path(stack.enter_context(folder))
             stack.enter_context(disk.lock(self.home / "in-use"))
-            self._fill(("archive", "anchors") if anchors else ("archive",))
+            self._fill(("archive", "anchors") if checking else ("archive",))
+            if not checking:
+                self._undo_stale_copies(archive)
             self._cleanup = stack.pop_all()
 
     def is_current(self) -> bool:
@@ -59,12 +61,19 @@ class TemporaryCopy:
         for path in sorted(original.glob("index/*.db"), key=lambda path: path.name == "index.db"):
             with suppress(FileNotFoundError, PermissionError):  # it is rebuilt, then
                 _copy_database(path, self._twin(path))
+        (self.home / "anchors").mkdir()  # or the copy would anchor the real files
         unfinished = (self.home / "rewriting.json").exists()
         for path in (path for name in linked for path in _files(original / name)):
             if not path.name.startswith("."):
                 _link(path, self._twin(path))
             elif unfinished:  # so this may be a draft that is about to replace its file
                 shutil.copyfile(path, self._twin(path))
+
+    def _undo_stale_copies(self, archive: Archive) -> None:
+        """What `anchors.mend` would do to the home itself."""
+        for path, anchor in anchors.replaced(archive, machine.named(archive.home) or "-").items():
+            self._twin(path).unlink(missing_ok=True)
+            _link(anchor, self._twin(path))
 
     def _twin(self, path: Path) -> Path:
         twin = self.home / path.relative_to(self._original)
