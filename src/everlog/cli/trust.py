@@ -58,21 +58,24 @@ def forget(
         text = _read_text()
     memory = open_memory()
 
-    def run(label: str, *, only_looking: bool) -> "Forgotten":
+    def run(label: str, **how: Any) -> "Forgotten":
         with render.progress(label) as progress:
-            return memory.forget(ids, text=text, preview=only_looking, progress=progress, **filters)
+            return memory.forget(ids, text=text, progress=progress, **how, **filters)
 
+    found = None
     if preview or not yes:
-        found = run("Looking", only_looking=True)
+        found = run("Looking", preview=True)
         render.emit(found if as_json else _preview(found, memory, text))
         if preview or not found.files:
             return
         if as_json or not _confirmed():
             raise BadInput("Nothing was forgotten; add --yes to go ahead.")
-    done = run("Forgetting", only_looking=False)
+    done = run("Forgetting", previewed=found)
     line = f"Forgot {_extent(done, memory.zone, text)}." if done.files else "Nothing matches."
-    reach = ["Backups and your assistants' own files still have it."] * bool(done.files)
-    render.emit(done if as_json else render.summary(line, (done.notices if yes else []) + reach))
+    notices = [] if found else [*_bounds(done, memory.zone), *done.notices]
+    if done.files:
+        notices.append("Backups and your assistants' own files still have it.")
+    render.emit(done if as_json else render.summary(line, notices))
 
 
 def _read_text() -> str:
@@ -90,6 +93,7 @@ def _confirmed() -> bool:
 
 
 def _preview(found: "Forgotten", memory: "Memory", text: str | None) -> render.Lines:
+    yield from _bounds(found, memory.zone)
     if not found.files:
         yield from render.summary("Nothing matches.", found.notices)
         return
@@ -101,9 +105,18 @@ def _preview(found: "Forgotten", memory: "Memory", text: str | None) -> render.L
         yield render.harmless(f"{id[:12]}  {when}  {record.actor}: {words}")
     if len(found.records) > _SHOWN:
         yield f"and {len(found.records) - _SHOWN:,} more"
+    if found.projects:
+        more = f" and {len(found.projects) - _SHOWN:,} more" if found.projects[_SHOWN:] else ""
+        yield render.harmless(f"Projects: {', '.join(found.projects[:_SHOWN])}{more}")
     yield from render.summary(
         f"This would forget {_extent(found, memory.zone, text)}.", found.notices
     )
+
+
+def _bounds(found: "Forgotten", zone: tzinfo) -> list[str]:
+    named = (("from", found.since), ("before", found.until))
+    parts = [f"{word} {ts.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}" for word, ts in named if ts]
+    return [f"Period: {', '.join(parts)}."] if parts else []
 
 
 def _extent(found: "Forgotten", zone: tzinfo, text: str | None) -> str:

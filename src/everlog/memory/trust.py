@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
+from everlog import config
 from everlog.errors import BadInput
-from everlog.index import browse, graves
+from everlog.index import graves
 from everlog.index.update import Progress
 from everlog.memory import check
 from everlog.memory.keep import Keeping
@@ -41,35 +42,64 @@ class Trusting(Keeping):
         *,
         text: str | None = None,
         preview: bool = False,
+        previewed: "Forgotten | None" = None,
         progress: Progress | None = None,
         **filters: Unpack[Filters],
     ) -> "Forgotten":
         """Destroy records, chosen by id or by filters, or one literal text wherever it stands.
 
-        There is no way back. With `preview`, it only says what would go.
+        There is no way back. With `preview`, it only says what would go. Pass that answer as
+        `previewed`, and nothing goes that it did not name.
         """
         from everlog.ingest.report import Report
+        from everlog.trust import choice
         from everlog.trust.forget import forget
 
         ids = [ids] if isinstance(ids, str) else list(ids)
         _check_choice(ids, text, filters)
-        with self._guarded(), self._writer.writing(Report(), look=True):
-            self._writer.drain(Report())
-            scope, window, _ = self._narrow(filters)
-            if ids:
-                found = (browse.context(self._index, check.query(id), 0).record.id for id in ids)
-                scope = scope.among("n", [self._number(id) for id in found])
-            until = window.end if window and filters.get("until") else None
-            return forget(self._writer, text or scope, until, preview=preview, progress=progress)
+        now, shown = self._now(previewed.at if previewed else None), None
+        with self._guarded():
+            if previewed:
+                shown = previewed.records
+            else:
+                self._capture_first(text)
+            with self._writer.writing(Report(), look=True):
+                self._writer.drain(Report())
+                if ids:
+                    chosen = choice.by_ids(self._index, [check.query(id) for id in ids])
+                else:
+                    chosen = choice.by_filters(self._index, filters, now)
+                what = text or chosen
+                return forget(
+                    self._writer, what, now, preview=preview, shown=shown, progress=progress
+                )
 
-    def _number(self, id: str) -> int:
-        return int(self._index.value("SELECT n FROM records WHERE id = ?", id))
+    def _capture_first(self, text: str | None) -> None:
+        """What was just pasted into a client is not stored yet, and the next sync would store it.
+
+        A home that has never followed the clients, such as an app's, does not start to here.
+        """
+        from everlog.ingest import files
+        from everlog.ingest.report import Report
+        from everlog.trust.needles import Needles
+
+        found = files.in_order(files.of_clients())[0]
+        with self._writer.writing(Report()):
+            ledger = self._writer.ledger
+            follows = any(ledger.latest(file.path) for file in found)
+            empty = not ledger.sizes()
+        if follows or self.home == config.find_home(None):
+            self._take(iter(found), None, trust_stamps=True)
+        elif empty and text:
+            needles = Needles()
+            needles.add(text)
+            self._take(filter(needles.may_be_in_file, found), None, trust_stamps=True)
 
 
 def _check_choice(ids: list[str], text: str | None, filters: Filters) -> None:
     given = [value for value in filters.values() if value is not None]
     # An unset shell variable must not widen the choice.
-    if any(isinstance(value, str) and not value.strip() for value in (*ids, *given)):
+    if not all(value.strip() if isinstance(value, str) else value for value in (*ids, *given)):
         raise BadInput("An id or a filter is empty, so nothing was forgotten.")
     if bool(ids) + (text is not None) + bool(given) != 1:
         raise BadInput(

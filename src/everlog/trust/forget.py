@@ -1,13 +1,13 @@
 """Choose what to forget, write its tombstone, and apply it."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice
 
 import msgspec
 
-from everlog.errors import ArchiveDamaged
-from everlog.index import Index, graves, literal, numbers, update
+from everlog.errors import ArchiveDamaged, BadInput
+from everlog.index import Index, graves, literal, numbers, projects, update
 from everlog.index.graves import Graves, Tombstone
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
@@ -17,6 +17,7 @@ from everlog.ingest.report import Report
 from everlog.records import from_micros
 from everlog.sources.fields import UUID
 from everlog.trust import sweep
+from everlog.trust.choice import Choice
 from everlog.trust.needles import Quotes
 from everlog.trust.plan import Plan
 
@@ -32,17 +33,22 @@ class Forgotten(msgspec.Struct):
     files: int  # of the archive that are rewritten
     done: bool  # false for a preview
     notices: list[str]
+    at: datetime | None = None  # when the choice was made
+    since: datetime | None = None  # the bounds, as they were read
+    until: datetime | None = None
+    projects: list[str] = []  # the folders of those that the records belong to
 
 
 def forget(
     writer: Writer,
-    what: Scope | str,
-    until: datetime | None,
+    what: Choice | str,
+    now: datetime,
     *,
     preview: bool,
+    shown: list[str] | None,
     progress: Progress | None,
 ) -> Forgotten:
-    """Forget a text, or the records in a scope. `until` is where the scope's period ends."""
+    """Forget a text, or the chosen records. With `shown`, no record that is not among them."""
     archive, index = writer.archive, writer.index
     known, stamps = Graves(), dict(graves.stamps(archive))
     advance = update.counter(progress, len(stamps))
@@ -50,7 +56,7 @@ def forget(
         stone, notices = Tombstone(), list(_other_cases(index, what))
         plan = Plan(archive, known, what).make(stamps, {}, writer.ledger, False, advance)
     else:
-        stone, notices = _choose(index, what.where("r.type != 'tombstone'"), until)
+        stone, notices = _choose(index, what, now, shown)
         known.add(stone)
         plan = Plan(archive, known).make(
             stamps if stone.records else (), {}, writer.ledger, True, advance
@@ -59,6 +65,13 @@ def forget(
         raise ArchiveDamaged(f"Nothing was forgotten, since {next(iter(plan.damage.values()))}")
 
     report = _report(index, [*stone.records, *plan.news.spans], plan, notices)
+    report.at = now
+    if isinstance(what, Choice):
+        report.since, report.until = what.since, what.until
+    if shown is not None and not {*report.records} <= {*shown}:
+        raise BadInput(
+            "More records match than the preview showed, so nothing was forgotten; try again."
+        )
     if any(path.stat().st_size for path in archive.aside.glob("*")):
         notices.append(f"The damaged bytes in {archive.aside} cannot be searched, so they go too.")
     for keeper in (".git", ".stversions"):
@@ -83,9 +96,15 @@ def forget(
     return report
 
 
-def _choose(index: Index, scope: Scope, until: datetime | None) -> tuple[Tombstone, list[str]]:
+def _choose(
+    index: Index, choice: Choice, now: datetime, shown: list[str] | None
+) -> tuple[Tombstone, list[str]]:
+    allowed, scope = Scope(), choice.scope.where("r.type != 'tombstone'")
+    if shown is not None:
+        among = ("r.id IN (SELECT value FROM json_each(?))", msgspec.json.encode(shown).decode())
+        allowed, scope = allowed.where(*among), scope.where(*among)
     chosen = scope.select(index, tail="ORDER BY ts, n")
-    echoes = list(_echoes(index, scope, set(chosen)))
+    echoes = list(_echoes(index, scope, allowed, set(chosen)))
     notices = list(_repeats(index, chosen, {*chosen, *echoes}))
     if echoes:
         notices.append(f"That includes {len(echoes):,} in which Everlog quoted the others.")
@@ -94,17 +113,17 @@ def _choose(index: Index, scope: Scope, until: datetime | None) -> tuple[Tombsto
         AND NOT EXISTS (SELECT 1 FROM records r WHERE session = s.n AND NOT ({scope.sql}))""",
         *scope.values * 2,
     )
-    now = datetime.now(UTC)
+    until = min(choice.until or now, now)
     # Only a UUID is sure never to name another conversation.
-    sessions = {name: min(until or now, now) for name in whole if UUID.fullmatch(name)}
+    sessions = {name: until for name in whole if choice.takes_sessions and UUID.fullmatch(name)}
     ids = index.column(f"SELECT id FROM records WHERE n IN {numbers(chosen + echoes)}")
     return Tombstone(ids, sessions), notices
 
 
-def _echoes(index: Index, scope: Scope, chosen: set[int]) -> Iterator[int]:
+def _echoes(index: Index, scope: Scope, allowed: Scope, chosen: set[int]) -> Iterator[int]:
     """Everlog's own answers and briefings, come back in a transcript, that quote the dialogue."""
     since = scope.select(index, "min(ts)")[0]
-    later = Scope().where(f"r.tier = {Tier.ECHO} AND r.type != 'tombstone' AND r.ts >= ?", since)
+    later = allowed.where(f"r.tier = {Tier.ECHO} AND r.type != 'tombstone' AND r.ts >= ?", since)
     if candidates := [n for n in later.select(index) if n not in chosen]:
         quotes = Quotes()
         for _, record in index.records(scope.where(f"r.tier <= {Tier.PROSE}").select(index)):
@@ -135,11 +154,14 @@ def _other_cases(index: Index, text: str) -> Iterator[str]:
 
 def _report(index: Index, ids: list[str], plan: Plan, notices: list[str]) -> Forgotten:
     rows = index.rows(
-        """SELECT id, session, ts FROM records WHERE id IN (SELECT value FROM json_each(?))
+        """SELECT id, session, ts, place FROM records WHERE id IN (SELECT value FROM json_each(?))
         ORDER BY ts, n""",
         msgspec.json.encode(ids).decode(),
     )
     first, last = (from_micros(rows[0][2]), from_micros(rows[-1][2])) if rows else (None, None)
     files = len(plan.streams) + len(plan.logs)
     sessions = len({row[1] for row in rows})
-    return Forgotten([row[0] for row in rows], sessions, first, last, files, False, notices)
+    known = projects.by_place(index)
+    roots = sorted({known[row[3]].root for row in rows if row[3] in known})
+    found = [row[0] for row in rows]
+    return Forgotten(found, sessions, first, last, files, False, notices, projects=roots)

@@ -4,8 +4,10 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 
 from everlog.index.graves import Span, is_blank
+from everlog.ingest.source import Refused, SourceFile
 
 _SHORT_ESCAPES = dict(zip("\"/\\\b\f\n\r\t'", "\"/\\bfnrt'", strict=True))
 _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
@@ -41,6 +43,15 @@ class Needles:
     def may_be_in(self, data: bytes) -> bool:
         """Far quicker than `spans`, and never wrongly false."""
         return any(word in data or escaped.search(data) for word, escaped in self._clues)
+
+    def may_be_in_file(self, file: SourceFile) -> bool:
+        before = b""
+        with suppress(Refused):
+            for data in file.chunks(1 << 20):
+                if self.may_be_in(before + data):
+                    return True
+                before = data[-self.reach :]
+        return False
 
     def spans(self, text: str) -> list[Span]:
         return [found.span() for one in self._patterns.values() for found in one.finditer(text)]

@@ -5,7 +5,18 @@ only says which function of `times` a phrase stands for, so the calendar is writ
 """
 
 from everlog.when.messages import mentions
-from everlog.when.questions import period, read
+from everlog.when.questions import earliest_end, latest_start, period, read
 from everlog.when.values import History, Mention, Reading, SessionSpan, Window
 
-__all__ = ["History", "Mention", "Reading", "SessionSpan", "Window", "mentions", "period", "read"]
+__all__ = [
+    "History",
+    "Mention",
+    "Reading",
+    "SessionSpan",
+    "Window",
+    "earliest_end",
+    "latest_start",
+    "mentions",
+    "period",
+    "read",
+]

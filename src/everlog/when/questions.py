@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from everlog.errors import BadInput
 from everlog.when.phrases import Phrase, find, without_code
-from everlog.when.times.core import Basis, Context, NoSuchTime, Span, When, deferred, resolve
+from everlog.when.times.core import Basis, Context, Edge, NoSuchTime, Span, When, deferred, resolve
 from everlog.when.tokens import fold
 from everlog.when.values import History, Reading, Window
 
@@ -54,12 +54,28 @@ def period(text: str, now: datetime, history: History | None = None) -> Window:
 
     A flag means what it says, so an instant ("3pm", "two hours ago") has equal start and end.
     """
+    return _period(text, Context(now, history, []))
+
+
+def latest_start(text: str, now: datetime, history: History | None = None) -> datetime:
+    """Where a time starts as a lower bound, in the reading that takes in the least."""
+    readings = (Context(now, history, [], bound="since", edge=edge) for edge in Edge)
+    return max((_period(text, each).start for each in readings), key=datetime.timestamp)
+
+
+def earliest_end(text: str, now: datetime, history: History | None = None) -> datetime:
+    """Where a time ends as an upper bound, in the reading that takes in the least."""
+    readings = (Context(now, history, [], bound="until", edge=edge) for edge in Edge)
+    return min((_period(text, each).end for each in readings), key=datetime.timestamp)
+
+
+def _period(text: str, context: Context) -> Window:
     folded = fold(text).strip()
     when = _iso(folded) or _whole(folded)
     if when is None:
         raise BadInput(f'{text[:80]!r} is not a time; try "2025-03-14" or "last Tuesday 3pm".')
     try:
-        return resolve(when, Context(now, history, []), exact=True)[1]
+        return resolve(when, context, exact=True)[1]
     except NoSuchTime as reason:
         raise BadInput(f"Cannot use {text!r}. {reason}") from None
 

@@ -120,7 +120,7 @@ _DATES: Definitions = {
     "DOUBTFUL_DAY": [
         "PLAIN_PAIR _STOP",
         "the PLAIN_PAIR _NO_OF",
-        ("NUMBER days earlier _STOP", lambda count: relative.day(-count)),
+        ("NUMBER days earlier _STOP", lambda count: relative.ago(exactly(count, "day"))),
         ("_AFTER_ON NUMERAL - NUMERAL _STOP", lambda a, b: digits.pair(a, "-", b)),
         ("_AFTER_ON the? DIGIT_ORDINAL _NO_OF _END", _day_of_month),
         ("_AFTER_ANY the LATER_DAY _STOP", dates.day_of_month),
@@ -146,7 +146,7 @@ _DATES: Definitions = {
             "_SAME_DAY last CALENDAR_UNIT",
             lambda unit: shifted(exactly(1, unit), -1, relative.day(0)),
         ),
-        ("NUMBER day|days ago", lambda count: relative.day(-count)),
+        ("NUMBER day|days ago", lambda count: relative.ago(exactly(count, "day"))),
     ],
 }
 

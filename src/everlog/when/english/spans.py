@@ -13,6 +13,10 @@ def _the_last(unit: Unit) -> When | None:
     return None if unit in ("second", "minute") else relative.rolling(exactly(1, unit))
 
 
+def _about(duration: relative.Duration, sign: int) -> When:
+    return relative.away(relative.about(duration), sign)
+
+
 def _days(month: int, first: int, last: int) -> When | None:
     return between(month_day(month, first), month_day(month, last)) if first < last else None
 
@@ -58,15 +62,13 @@ _PERIODS: Definitions = {
         ("the? week of PLAIN_DAY", lambda day: relative.enclosing("week", day)),
         ("the? NTH week of|in SOME_MONTH", dates.nth_week),
     ],
-    "AGO": [
-        ("DURATION ago", relative.ago),
-        ("DURATION back _END", relative.ago),
-        ("DURATION from now", lambda duration: relative.away(duration, 1)),
-    ],
+    "AGO_OR_AHEAD": [("ago", lambda: -1), ("back _END", lambda: -1), ("from now", lambda: 1)],
+    "AGO": [("DURATION AGO_OR_AHEAD", relative.away)],
     "STRETCH": [
         "SURE_PERIOD",
         "AGO",
-        "about|around|roughly|almost|nearly|exactly AGO",
+        "exactly AGO",
+        ("about|around|roughly|almost|nearly DURATION AGO_OR_AHEAD", _about),
         ("SHARE PERIOD", compose.share),
         "_AFTER_IN _ONCE ANY_MONTH _END",
         ("_AFTER_IN LIKELY_YEAR _END", dates.year),
@@ -89,7 +91,7 @@ _SESSIONS: Definitions = {
         ("_OUR _SESSION before this one? _END", lambda: sessions.back(1)),
         ("COUNT _SESSION ago|back", lambda count: sessions.back(int(count))),
         ("NUMBER _SESSIONS ago|back", sessions.back),
-        ("VAGUE _SESSIONS ago|back", lambda counts: sessions.back(*counts)),
+        ("VAGUE _SESSIONS ago|back", lambda counts: compose.vague(sessions.back(*counts))),
         ("_AFTER_IN _SESSION number|#? NUMBER _END", sessions.numbered),
         ("_AFTER_IN _THIS _SESSION _END", sessions.ongoing),
         ("earlier in? this _SESSION _END", sessions.ongoing),
@@ -111,9 +113,15 @@ _SESSIONS: Definitions = {
     "SESSIONS": [
         ("_OUR? NTH _SESSION of|on|in|from? POINT", sessions.during),
         ("_OUR? _LATEST NUMBER _SESSIONS _END", lambda count: sessions.back(1, count)),
-        ("_OUR? _LATEST VAGUE _SESSIONS _END", lambda counts: sessions.back(1, counts[1])),
+        (
+            "_OUR? _LATEST VAGUE _SESSIONS _END",
+            lambda counts: compose.vague(sessions.back(1, counts[1])),
+        ),
         ("_OUR? first NUMBER _SESSIONS _END", lambda count: sessions.numbered(1, count)),
-        ("_OUR? first VAGUE _SESSIONS _END", lambda counts: sessions.numbered(1, counts[1])),
+        (
+            "_OUR? first VAGUE _SESSIONS _END",
+            lambda counts: compose.vague(sessions.numbered(1, counts[1])),
+        ),
         ("between? _SESSIONS NUMBER _TO_OR_AND NUMBER _END", sessions.numbered),
         ("between? _SESSION NUMBER _TO_OR_AND _SESSION? NUMBER _END", sessions.numbered),
         (
@@ -193,7 +201,7 @@ _RANGES: Definitions = {
         ("earlier in the PART", lambda part: compose.so_far(clock.this_part(part))),
         ("earlier in the day", lambda: compose.so_far(relative.day(0))),
         ("so far POINT", compose.so_far),
-        ("just now", lambda: relative.rolling(exactly(1, "hour"))),
+        ("just now", lambda: relative.rolling(relative.roughly((0, 1), "hour"))),
     ],
 }
 

@@ -41,7 +41,12 @@ _AMOUNTS: Definitions = {
         ("INTEGER 、|,|~ INTEGER UNIT", lambda a, b, unit: roughly((min(a, b), max(a, b)), unit)),
     ],
     "FURTHER_AMOUNT": ["と? AMOUNT"],
-    "DURATION": [("約? AMOUNT FURTHER_AMOUNT? FURTHER_AMOUNT? _ABOUT?", together)],
+    "AMOUNTS": [("AMOUNT FURTHER_AMOUNT? FURTHER_AMOUNT?", together)],
+    "DURATION": [
+        "AMOUNTS",
+        ("約 AMOUNTS _ABOUT?", relative.about),
+        ("AMOUNTS _ABOUT", relative.about),
+    ],
 }
 
 _PERIODS: Definitions = {
@@ -253,7 +258,7 @@ _GOALS: Definitions = {
         ("EDGE より後|よりあと", compose.after),
         ("EDGE より前|よりも前|以前", compose.before),
         ("ANY_POINT まで", compose.until),
-        ("さっき|先ほど|先程", lambda: relative.rolling(exactly(3, "hour"))),
+        ("さっき|先ほど|先程", lambda: relative.rolling(roughly((0, 3), "hour"))),
     ],
     "QUESTION": ["_NO_HABIT TIME _NO_RATIO"],
     "MENTION": ["_NO_HABIT POINT _NO_RATIO"],

@@ -65,7 +65,7 @@ def rough(clock: Clock) -> Clock:
 
 @deferred
 def part_of(context: Context, part: Part, day: When) -> Span:
-    span = day(context)
+    span = context.whole(day)
     return _hours(context, context.day_of(span.start), part)._replace(basis=span.basis)
 
 
@@ -92,7 +92,7 @@ def at(context: Context, clock: Clock, day: When | None = None) -> Span:
     """A clock time on a day or in a part of one; alone, its latest occurrence."""
     if day is None:
         return _alone(context, clock)
-    span = day(context)
+    span = context.whole(day)
     first = context.day_of(span.start)
     options = [_on(context, clock, first, hour) for hour in clock.hours]
     if span.end > context.at(first, 24):
@@ -103,9 +103,10 @@ def at(context: Context, clock: Clock, day: When | None = None) -> Span:
         return outside, context.lean is Lean.PAST and option.start > context.instant
 
     chosen = min(options, key=misfit)
-    if sum(misfit(option) == misfit(chosen) for option in options) > 1:
+    equals = [option for option in options if misfit(option) == misfit(chosen)]
+    if len(equals) > 1:
         _note_half(context, chosen)
-    return chosen._replace(basis=span.basis)
+    return context.reading(chosen, equals)._replace(basis=span.basis)
 
 
 @deferred
@@ -138,14 +139,16 @@ def _alone(context: Context, clock: Clock) -> Span:
         return recurring(context, lambda n: _on(context, clock, day + n * DAY, hour))
 
     anchor = context.anchor or context.instant
-    span = min(map(occurrence, clock.hours), key=lambda option: abs(option.start - anchor))
+    options = [occurrence(hour) for hour in clock.hours]
+    span = min(options, key=lambda option: abs(option.start - anchor))
     if len(clock.hours) > 1 and not context.anchor:
         _note_half(context, span)
+        return context.reading(span, options)
     return span
 
 
 def _hours(context: Context, day: date, part: Part) -> Span:
-    return Span(context.at(day, part.start), context.at(day, part.end))
+    return context.pinned(Span(context.at(day, part.start), context.at(day, part.end)))
 
 
 def _on(context: Context, clock: Clock, day: date, hour: int) -> Span:
@@ -154,7 +157,10 @@ def _on(context: Context, clock: Clock, day: date, hour: int) -> Span:
     wall += timedelta(hours=hour, minutes=clock.minute or 0, seconds=clock.second)
     # When clocks go back the time comes twice, and the span holds both.
     first, second = wall.astimezone(UTC), wall.replace(fold=1).astimezone(UTC)
-    return Span(first, max(first, second), Basis.CLOCK, clock.slack)
+    margin = clock.slack if clock.rough and context.edge else timedelta()
+    return context.pinned(
+        Span(first - margin, max(first, second) + margin, Basis.CLOCK, clock.slack)
+    )
 
 
 def _note_half(context: Context, span: Span) -> None:

@@ -24,7 +24,7 @@ FIRST_HALF, SECOND_HALF = (0, 1 / 2), (1 / 2, 1)
 @deferred
 def within(context: Context, inner: When, outer: When) -> Span:
     """A recurring time inside a period: Tuesday of last week, May 2023."""
-    bounds = outer(context)
+    bounds = context.whole(outer)
     span = inner(context.looking(Lean.PAST, bounds.end - TICK))
     if span.start < bounds.start:
         raise NoSuchTime("That period has no such day.")
@@ -38,15 +38,17 @@ def counted(context: Context, offset: int, when: When) -> Span:
     if offset == 0:
         return when(context.looking(context.lean, now))
     if offset > 0:
-        span = when(context.looking(Lean.FUTURE, now))
-        return when(context.looking(Lean.FUTURE, span.end)) if span.start <= now else span
-    span = when(context.looking(Lean.PAST, now))
+        span = context.looking(Lean.FUTURE, now).whole(when)
+        return when(context.looking(Lean.FUTURE, span.end if span.start <= now else now))
+    anchor = now
+    span = context.looking(Lean.PAST, anchor).whole(when)
     steps = -offset if span.end > now else -offset - 1
     if steps > 520:
         raise NoSuchTime("That is too far back to count; give a date.")
     for _ in range(steps):
-        span = when(context.looking(Lean.PAST, span.start - TICK))
-    return span._replace(basis=Basis.RELATIVE)
+        anchor = span.start - TICK
+        span = context.looking(Lean.PAST, anchor).whole(when)
+    return when(context.looking(Lean.PAST, anchor))._replace(basis=Basis.RELATIVE)
 
 
 @deferred
@@ -60,16 +62,22 @@ def adjacent(context: Context, when: When, sign: int, origin: When) -> Span:
 @deferred
 def share(context: Context, part: Share, when: When) -> Span:
     """Early May, late last night; rounded outward to whole days, or hours within a day."""
-    span = when(context)
+    span = context.whole(when)
     start, end = (span.start + (span.end - span.start) * edge for edge in part)
     if span.end - span.start > 2 * DAY:
         # A margin, or a clock change inside the period would add a day.
         margin = timedelta(hours=2)
         first, last = context.day_of(start + margin), context.day_of(end - margin)
-        return span._replace(start=context.at(first), end=context.at(last, 24))
+        return context.pinned(span._replace(start=context.at(first), end=context.at(last, 24)))
     hour = timedelta(hours=1)
     start, end = max(span.start, start - 2 * hour), min(span.end, end + hour)
-    return span._replace(start=start, end=end)
+    return context.pinned(span._replace(start=start, end=end))
+
+
+@deferred
+def vague(context: Context, when: When) -> Span:
+    """A time on whose ends people disagree, such as a season."""
+    return context.pinned(context.whole(when))
 
 
 @deferred
@@ -92,11 +100,12 @@ def between(context: Context, first: When, last: When) -> Span:
 @deferred
 def both(context: Context, first: When, second: When) -> Span:
     """Monday or Tuesday: one window has to hold the two, so it is the shortest that does."""
-    return min(
+    span = min(
         between(first, second)(context),
         between(second, first)(context),
         key=lambda span: span.end - span.start,
     )
+    return context.reading(span, (first(context), second(context))) if context.edge else span
 
 
 @deferred
@@ -114,23 +123,27 @@ def after(context: Context, when: When) -> Span:
 @deferred
 def before(context: Context, when: When) -> Span:
     span = when(context)
-    return _from_epoch(span.start, span.basis)
+    return _from_epoch(context, span.start, span.basis)
 
 
 @deferred
 def until(context: Context, when: When) -> Span:
     span = when(context)
-    return _from_epoch(span.end, span.basis)
+    return _from_epoch(context, span.end, span.basis)
 
 
 def _to_tonight(context: Context, start: datetime, basis: Basis) -> Span:
+    if context.bound == "until":
+        raise NoSuchTime("It has no end, so it would take in everything; give it as `since`.")
     end = context.at(context.today, 24)
     if start >= end:
         raise NoSuchTime("That time has not come yet.")
     return Span(start, end, basis)
 
 
-def _from_epoch(end: datetime, basis: Basis) -> Span:
+def _from_epoch(context: Context, end: datetime, basis: Basis) -> Span:
+    if context.bound == "since":
+        raise NoSuchTime("It has no start, so it would take in everything; give it as `until`.")
     if end <= EPOCH:
         raise NoSuchTime("Nothing is recorded before 1970.")
     return Span(EPOCH, end, basis)

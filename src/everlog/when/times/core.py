@@ -1,9 +1,9 @@
 """Spans, the context that they are resolved in, and the choice among recurring times."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum, IntEnum
-from typing import Concatenate, NamedTuple, ParamSpec
+from typing import Concatenate, Literal, NamedTuple, ParamSpec
 
 from everlog.when.values import History, Window
 
@@ -23,6 +23,13 @@ class Lean(Enum):
     PAST = -1
     NEAREST = 0
     FUTURE = 1
+
+
+class Edge(IntEnum):
+    """Which extreme to take of a time that is vague or has several readings."""
+
+    EARLIEST = -1
+    LATEST = 1
 
 
 class Basis(IntEnum):
@@ -54,6 +61,9 @@ class Context(NamedTuple):
     """Where the search for a recurring time begins, if not at `now`."""
     weekday: int | None = None
     """Named beside a date, which may settle the order of its digits."""
+    bound: Literal["since", "until"] | None = None
+    """Set, with `edge`, where a time limits something that must not reach too far."""
+    edge: Edge | None = None
 
     @property
     def instant(self) -> datetime:
@@ -84,6 +94,23 @@ class Context(NamedTuple):
 
     def looking(self, lean: Lean, anchor: datetime) -> "Context":
         return self._replace(lean=lean, anchor=anchor)
+
+    def pinned(self, vague: Span) -> Span:
+        """A span with no sharp ends, or the instant at its `edge` if one is asked for."""
+        if not self.edge:
+            return vague
+        moment = vague.start if self.edge is Edge.EARLIEST else vague.end
+        return vague._replace(start=moment, end=moment)
+
+    def reading(self, likeliest: Span, readings: Iterable[Span]) -> Span:
+        """One of the readings of an ambiguous time."""
+        if not self.edge:
+            return likeliest
+        return min(readings) if self.edge is Edge.EARLIEST else max(readings)
+
+    def whole(self, when: "When") -> Span:
+        """A day or a part of one that only places another time, so it is never pinned."""
+        return when(self._replace(edge=None))
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:

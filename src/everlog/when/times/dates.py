@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from everlog.when.times.compose import counted
+from everlog.when.times.compose import counted, vague
 from everlog.when.times.core import (
     DAY,
     TICK,
     Basis,
     Context,
+    Edge,
     Lean,
     NoSuchTime,
     Span,
@@ -51,6 +52,8 @@ def bare_weekday(context: Context, number: int) -> Span:
         return weekday(number)(context.looking(Lean.FUTURE, context.at(context.today, 24)))
     if number == context.today.weekday():
         context.note(f"{WEEKDAYS[number]} was read as a week ago, not as today.")
+        if context.edge is Edge.LATEST:
+            return context.days(context.today)
     return weekday(number)(context.looking(Lean.PAST, context.at(context.today) - TICK))
 
 
@@ -59,6 +62,8 @@ def counted_weekday(context: Context, offset: int, number: int) -> Span:
     """This, last or next Tuesday."""
     if offset == -1 and number < context.today.weekday():
         context.note(f"Last {WEEKDAYS[number]} was read as the one in this week.")
+        if context.edge is Edge.EARLIEST:
+            return counted(-2, weekday(number))(context)
     return counted(offset, weekday(number))(context)
 
 
@@ -118,7 +123,7 @@ def ambiguous_date(context: Context, typed: str, readings: Sequence[YearMonthDay
     if len(set(spans)) > 1:
         day = context.day_of(span.start)
         context.note(f"{typed} was read as {MONTHS[day.month - 1]} {day.day}, {day.year}.")
-    return span
+    return context.reading(span, spans)
 
 
 @deferred
@@ -138,7 +143,7 @@ def months(context: Context, first: int, count: int = 1) -> Span:
 
 
 def season(first_month: int) -> When:
-    return months(first_month, 3)
+    return vague(months(first_month, 3))
 
 
 def quarter(number: int) -> When | None:
@@ -175,7 +180,7 @@ def nth_week(context: Context, nth: int, period: When) -> Span:
 
 
 def _days_of(context: Context, period: When) -> list[date]:
-    span = period(context)
+    span = context.whole(period)
     first, end = context.day_of(span.start), context.day_of(span.end)
     return [first + n * DAY for n in range(min((end - first).days, 366))]
 

@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from everlog.when.times.core import DAY, Context, Span, When, cover, deferred, first_of
+from everlog.when.times.core import DAY, Context, Edge, Span, When, cover, deferred, first_of
 
 Unit = Literal[
     "second", "minute", "hour", "day", "workday", "week", "fortnight", "month", "quarter", "year"
@@ -12,6 +12,7 @@ Unit = Literal[
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 _DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_MARGIN = 0.25  # how far an approximate amount may be off, either way
 
 
 class Amount(NamedTuple):
@@ -20,6 +21,7 @@ class Amount(NamedTuple):
     least: float
     most: float
     unit: Unit
+    approximate: bool = False  # said with "about"
 
 
 Duration = tuple[Amount, ...]
@@ -32,6 +34,10 @@ def exactly(count: float, unit: Unit) -> Duration:
 
 def roughly(counts: tuple[float, float], unit: Unit) -> Duration:
     return (Amount(*counts, unit),)
+
+
+def about(duration: Duration) -> Duration:
+    return tuple(amount._replace(approximate=True) for amount in duration)
 
 
 def together(*parts: Duration | None) -> Duration:
@@ -63,6 +69,8 @@ def away(context: Context, duration: Duration, sign: int) -> Span:
     """So long ago, or from now; as precise as the smallest unit named."""
     unit = duration[-1].unit
     near, far = _reach(context, context.now, duration, sign)
+    if context.edge:
+        return context.pinned(Span(min(near, far), max(near, far)))
     if unit in _SECONDS:
         slack = min(max(abs(near - context.instant) / 2, timedelta(minutes=2)), timedelta(hours=1))
         return Span(min(near, far), max(near, far), slack=slack)
@@ -83,6 +91,9 @@ def shifted(context: Context, duration: Duration, sign: int, origin: When) -> Sp
     span = origin(context)
     starts = _reach(context, span.start, duration, sign)
     ends = _reach(context, span.end, duration, sign)
+    if context.edge:
+        pick = min if context.edge is Edge.EARLIEST else max
+        return span._replace(start=pick(starts), end=pick(ends))
     start = min(starts)
     # 30 and 31 March are both a month after the end of February.
     end = max(ends) if max(ends) > start or span.start == span.end else start + DAY
@@ -92,6 +103,8 @@ def shifted(context: Context, duration: Duration, sign: int, origin: When) -> Sp
 @deferred
 def rolling(context: Context, duration: Duration) -> Span:
     """The last three days: from the start of the day three days ago to the end of today."""
+    if context.edge:  # "until the last three days" does not include them
+        return ago(duration)(context)
     _, start = _reach(context, context.now, duration, -1)
     if duration[-1].unit in _SECONDS:
         return Span(start, context.instant + timedelta(seconds=1))
@@ -112,9 +125,10 @@ def _reach(
 ) -> tuple[datetime, datetime]:
     """Where the least and the most of a duration lead."""
     near = far = origin
-    for least, most, unit in duration:
-        near = _move(context, near, sign * least, unit)
-        far = _move(context, far, sign * most, unit)
+    for least, most, unit, approximate in duration:
+        margin = _MARGIN if approximate and context.edge else 0
+        near = _move(context, near, sign * least * (1 - margin), unit)
+        far = _move(context, far, sign * most * (1 + margin), unit)
     return near, far
 
 

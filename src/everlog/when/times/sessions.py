@@ -41,7 +41,7 @@ def ongoing(context: Context) -> Span:
 @deferred
 def during(context: Context, nth: int, period: When) -> Span:
     """Our first chat yesterday. A negative `nth` counts from the period's end."""
-    bounds = period(context)
+    bounds = context.whole(period)
     history = _history(context)
     skipped = history.current() if nth < 0 else None
     sessions = [
