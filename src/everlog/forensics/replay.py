@@ -1,12 +1,14 @@
 """A file as it was, with how well that is known."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import groupby
 
 import msgspec
 
 from everlog import secrets
 from everlog.errors import BadInput
-from everlog.forensics import diffs, moments, sheets
+from everlog.forensics import diffs, forgotten, moments, sheets
 from everlog.forensics.moments import Finding, Moment
 from everlog.forensics.timeline import Timeline
 from everlog.index.activity import is_rooted
@@ -101,7 +103,19 @@ def _described(
             answer.reason = _why_unknown(timeline, moment, found)
     elif not found.state.whole:
         answer.notices.append("These lines are known, but not the whole file.")
+    blanked = forgotten.lines(timeline, moment.last, found.state.sheet)
+    if any(a <= line <= b for line in blanked for a, b in answer.known):
+        answer.status, answer.reason = "partial", "A part was forgotten, and shows as asterisks."
+        answer.known = list(_without(answer.known, blanked))
     return answer
+
+
+def _without(parts: list[tuple[int, int]], lines: set[int]) -> Iterator[tuple[int, int]]:
+    for first, last in parts:
+        for skipped, group in groupby(range(first, last + 1), lines.__contains__):
+            if not skipped:
+                run = list(group)
+                yield run[0], run[-1]
 
 
 def _gap(first: int, run: list[str]) -> str:

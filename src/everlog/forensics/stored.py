@@ -1,7 +1,9 @@
 """Fetch a file's content from the line of the originals that a record came from."""
 
 import io
+from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 from everlog.archive import originals
 from everlog.errors import ArchiveDamaged
 from everlog.records import Record
-from everlog.sources import jsonl
+from everlog.sources import jsonl, layouts
 from everlog.sources.fingerprint import fingerprint
 
 
@@ -18,6 +20,7 @@ class Stored:
         self._archive = archive
         # A stream can only be read from its start, so each stays open for the next, later line.
         self._open: dict[str, tuple[int, Iterator[bytes]]] = {}
+        self._blanked: dict[str, set[int]] = {}
 
     def find(self, record: Record, wanted: str) -> str | None:
         """The text with this fingerprint. None if it is damaged, not yet synced, or forgotten."""
@@ -35,6 +38,16 @@ class Stored:
         texts = _strings(list(jsonl.entries(line)))
         return next((text for text in texts if fingerprint(text) == wanted), None)
 
+    def is_blanked(self, record: Record) -> bool:
+        """Whether `forget` overwrote a part of the entry that this record came from."""
+        stream, _, number = (record.source or "").partition(":")
+        if stream not in self._blanked:
+            self._blanked[stream] = set()
+            for path in islice(self._archive.glob(f"*/originals/*/{stream}.zst"), 1):
+                with suppress(ArchiveDamaged):
+                    self._blanked[stream].update(_blanked_entries(path))
+        return number.isdecimal() and int(number) in self._blanked[stream]
+
     def _lines(self, stream: str) -> Iterator[bytes]:
         start = b""
         for path in islice(self._archive.glob(f"*/originals/*/{stream}.zst"), 1):
@@ -45,6 +58,17 @@ class Stored:
                         yield start
                         start = b""
         yield start
+
+
+def _blanked_entries(path: Path) -> Iterator[int]:
+    origin = originals.read_origin(path)
+    if not origin or not any(piece.note.blanked for piece in originals.pieces(path)):
+        return
+    cutter, first = layouts.Cutter(origin.layout), 1
+    for piece in originals.pieces(path):
+        ends = [end for _, end in cutter.feed(piece.data())]
+        yield from (first + bisect_right(ends, start) for start, _ in piece.note.blanked)
+        first += len(ends)
 
 
 def _strings(value: Any) -> Iterator[str]:

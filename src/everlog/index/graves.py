@@ -10,7 +10,7 @@ import msgspec
 
 from everlog.archive import Archive, disk, machine
 from everlog.index import Index
-from everlog.records import OWN_TYPES, Record
+from everlog.records import EPOCH, OWN_TYPES, Record
 
 BLANK = "*"
 Span = tuple[int, int]
@@ -30,6 +30,8 @@ class Tombstone(msgspec.Struct, omit_defaults=True):
     places: dict[str, tuple[float, int, int]] = {}
     # By the id of the latest record at that point: for text that a source has and no record.
     entries: dict[str, list[Witness]] = {}
+    # What is said after this time is never blanked. By default, the tombstone's own time.
+    until: datetime | None = None
 
 
 class Graves:
@@ -39,8 +41,9 @@ class Graves:
         self.ids: list[str] = []
         self.records: set[str] = set()
         self.sessions: dict[str, datetime] = {}
-        self.places: dict[str, list[tuple[float, int, int]]] = defaultdict(list)
-        self.entries: dict[str, list[Witness]] = defaultdict(list)
+        self.texts: list[Tombstone] = []  # those that blank a text
+        self._times: dict[str, datetime] = {}  # when each of `records` was forgotten
+        self._witnessed: set[str] = set()
         self._spans: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
 
     def refresh(self, index: Index) -> bool:
@@ -48,26 +51,36 @@ class Graves:
         known = set(self.ids)
         for id, n in _tombstones(index).items():
             if id not in known and (record := index.record(n)):
-                self.add(msgspec.convert(record.data or {}, Tombstone))
+                stone = msgspec.convert(record.data or {}, Tombstone)
+                stone.until = stone.until or record.ts
+                self.add(stone)
                 self.ids.append(id)
         return bool(self.ids)
 
     def add(self, stone: Tombstone) -> None:
         self.records.update(stone.records)
+        self._times |= dict.fromkeys(stone.records, stone.until or EPOCH)
         for session, until in stone.sessions.items():
             self.sessions[session] = max(until, self.sessions.get(session, until))
         for id, spans in stone.spans.items():
             self._spans[id] += spans
-        for id, witnesses in stone.entries.items():
-            self.entries[id] += witnesses
-        for stream, place in stone.places.items():
-            self.places[stream].append(place)
+        self._witnessed.update(stone.entries)
+        if stone.spans or stone.places or stone.entries:
+            self.texts.append(stone)
 
     def gone(self, record: Record) -> bool:
         if record.id in self.records:
             return True
         until = self.sessions.get(record.session or "")
         return bool(until and record.ts <= until and record.client not in ("generic", "everlog"))
+
+    def forgotten_at(self, record: Record) -> datetime:
+        """For a record that is gone."""
+        return self._times.get(record.id) or self.sessions.get(record.session or "", EPOCH)
+
+    def has_blanks(self, record: Record) -> bool:
+        """Whether a tombstone names a text in it."""
+        return record.id in self._spans
 
     def spans(self, record: Record) -> list[Span]:
         """The forgotten parts of its text that this copy of a record still has."""
@@ -79,7 +92,7 @@ class Graves:
 
     def holds(self, record: Record) -> bool:
         """Whether the record, or the source around it, may have something that was forgotten."""
-        return record.id in self.entries or self.gone(record) or bool(self.spans(record))
+        return record.id in self._witnessed or self.gone(record) or bool(self.spans(record))
 
     def censored(self, record: Record) -> Record | None:
         if self.gone(record):

@@ -1,6 +1,7 @@
 """Copy a source's new bytes into the originals."""
 
 import hashlib
+import io
 import time
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -79,18 +80,23 @@ class Capture:
                 length = int(stream.ends.split()[0])
                 if source.size > length:
                     return _ends(file, length) == stream.ends
-            blanked = False
             try:
-                # Compare hashes, not sizes: a file may be rewritten to any length.
-                for piece in originals.pieces(stream.path):
-                    if not piece.note.describes(file.read(piece.note.length)):
-                        return False
-                    blanked |= bool(piece.note.blanked)
+                notes = [piece.note for piece in originals.pieces(stream.path)]
             except ArchiveDamaged as error:
                 self._report.notices.append(str(error))
                 return False
+            blanked, length = any(n.blanked for n in notes), sum(n.length for n in notes)
+            # One with blanks has no `ends`, whose hash could confirm a guess, so pieces stand in.
+            by_ends = quick and source.plain and blanked and source.size > length > _PIECE_BYTES
+            for number, note in enumerate(notes):
+                if by_ends and 0 < number < len(notes) - 1:
+                    file.seek(note.length, io.SEEK_CUR)
+                # Compare hashes, not sizes: a file may be rewritten to any length.
+                elif not note.describes(file.read(note.length)):
+                    return False
         if blanked:
-            self.survivors[stream.path] = source
+            # Such a stream has a stamp only once it has been swept with its source at hand.
+            self.survivors[stream.path] = source._replace(swept=length if stream.stamp else 0)
         return True
 
     def _copy_rest(self, source: SourceFile, file: IO[bytes], stream: Stream) -> int:

@@ -42,6 +42,7 @@ class SourceFile(NamedTuple):
     adapter: Adapter[Any] | None = None  # None leaves it to the content
     sidecar: str | None = None
     plain: bool = False  # a file as it lies on disk, in which seeking is cheap
+    swept: int = 0  # bytes that earlier runs have searched for forgotten text
 
     @contextmanager
     def reading(self) -> Iterator[None]:

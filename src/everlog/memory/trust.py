@@ -93,7 +93,8 @@ class Trusting(Keeping):
         elif empty and text:
             needles = Needles()
             needles.add(text)
-            self._take(filter(needles.may_be_in_file, found), None, trust_stamps=True)
+            holding = (file for file in found if needles.may_be_in_file(file))
+            self._take(holding, None, trust_stamps=True)
 
 
 def _check_choice(ids: list[str], text: str | None, filters: Filters) -> None:

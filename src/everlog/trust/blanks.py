@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -49,6 +50,8 @@ class Order(NamedTuple):
     erase: bool = False  # everything but its structure and what is spared
     said: str = ""  # the texts of all its records, each between NULs
     spared: str = ""  # of those that stay
+    later: str = ""  # the texts of records that have a needle and keep it
+    earlier: str = ""  # and of those that lose it
 
 
 def in_json(data: bytes, order: Order, layout: str) -> list[Blank]:
@@ -58,6 +61,14 @@ def in_json(data: bytes, order: Order, layout: str) -> list[Blank]:
         loose = order.erase or (order.quotes and any(order.quotes.spans(text, order.spared)))
         return in_text(text, [(0, len(text))] if loose else order.needles.spans(text), layout)
     return _in_bytes(text, found)
+
+
+def values(data: bytes) -> Iterator[str]:
+    """The strings of an entry."""
+    for token in _TOKEN.finditer(data.decode("utf-8", "surrogateescape")):
+        if raw := token["string"]:
+            with suppress(ValueError):
+                yield json.loads(f'"{raw}"', strict=False) if "\\" in raw else raw
 
 
 def in_text(text: str, spans: Iterable[Span], layout: str) -> list[Blank]:
@@ -120,6 +131,8 @@ def _strings(text: str, order: Order) -> list[Blank] | None:
 def _in_value(value: str, key: str | None, order: Order) -> list[Blank]:
     """`key` is None for a value that is a key itself."""
     hits = order.needles.spans(value)
+    if hits and value.strip() in order.later and value.strip() not in order.earlier:
+        hits = []
     steers = key is None or bool(_STEERING.fullmatch(key))
     if (steers and _NAME.fullmatch(value)) or key in _LABELS:
         # A tool's arguments may have the same names, but then a record spells them out.

@@ -57,6 +57,7 @@ def forget(
         plan = Plan(archive, known, what).make(stamps, {}, writer.ledger, False, advance)
     else:
         stone, notices = _choose(index, what, now, shown)
+        stone.until = now
         known.add(stone)
         plan = Plan(archive, known).make(
             stamps if stone.records else (), {}, writer.ledger, True, advance
@@ -85,7 +86,10 @@ def forget(
         count = len(report.records)
         said = "Forgot a text in" if isinstance(what, str) else "Forgot"
         stone = msgspec.structs.replace(
-            plan.news, records=sorted(stone.records + plan.news.records), sessions=stone.sessions
+            plan.news,
+            records=sorted(stone.records + plan.news.records),
+            sessions=stone.sessions,
+            until=now,
         )
         sweep.bury(writer, stone, f"{said} {count:,} record{'s' * (count != 1)}.")
         sweep.carry_out(writer, plan, stamps, everywhere=True, progress=progress)

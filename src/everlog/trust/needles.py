@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from everlog.index.graves import Span, is_blank
@@ -19,10 +19,14 @@ _GUTTER = r"(?:[ \d+>#→\t-]|\\+t|\\+u2192){0,12}?"
 class Needles:
     """Literal texts, under any number of rounds of JSON escaping."""
 
-    def __init__(self) -> None:
+    def __init__(self, parts: Iterable["Needles"] = ()) -> None:
         self._patterns: dict[str, re.Pattern[str]] = {}
         self._clues: list[tuple[bytes, re.Pattern[bytes]]] = []
         self.reach = 0  # bytes that one match may cover
+        for part in parts:
+            self._patterns |= part._patterns
+            self._clues += part._clues
+            self.reach = max(self.reach, part.reach)
 
     def __bool__(self) -> bool:
         return bool(self._patterns)
@@ -36,9 +40,8 @@ class Needles:
 
     def learn(self, found: str) -> None:
         """From a place that held the text, perhaps in an escaped form."""
-        self.add(found)
-        while (plainer := _ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"'), found)) != found:
-            self.add(found := plainer)
+        for form in unescaped(found):
+            self.add(form)
 
     def may_be_in(self, data: bytes) -> bool:
         """Far quicker than `spans`, and never wrongly false."""
@@ -55,6 +58,13 @@ class Needles:
 
     def spans(self, text: str) -> list[Span]:
         return [found.span() for one in self._patterns.values() for found in one.finditer(text)]
+
+
+def unescaped(text: str) -> Iterator[str]:
+    """The text, and what it is after each round of undoing JSON's escapes."""
+    yield text
+    while (plainer := _ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"'), text)) != text:
+        yield (text := plainer)
 
 
 def _pattern(text: str) -> str:
@@ -85,6 +95,7 @@ def _clue(text: str) -> tuple[bytes, re.Pattern[bytes]]:
 
 
 _HEAD, _SHORT_HEAD = 24, 12
+_TAIL, _MOST_TAILS = 56, 16  # characters kept of how a line goes on, and such ways for one head
 _WORD_START = re.compile(r"(?<![A-Za-z0-9])\S")
 _LABEL = re.compile(r"[\w.]+: |\d+[→\t]\s*")
 
@@ -96,7 +107,7 @@ class Quotes:
     """
 
     def __init__(self) -> None:
-        self._heads: set[str] = set()
+        self._heads: dict[str, list[str]] = {}  # with their tails
         self._lengths: dict[str, set[int]] = {}  # of the heads that start so
         self._short: set[str] = set()
 
@@ -105,14 +116,16 @@ class Quotes:
 
     def add(self, text: str) -> None:
         for line in map(str.strip, (" ".join(text[:200].split()), *text.splitlines())):
-            label = _LABEL.match(line)
-            for head in (line[:_HEAD], line[label.end() :][:_HEAD] if label else ""):
+            for form in {line, unlabelled(line)}:
+                head, tail = form[:_HEAD], form[_HEAD : _HEAD + _TAIL]
                 if is_blank(head):
                     continue
                 if len(head) < _SHORT_HEAD:
                     self._short.add(head)
                 else:
-                    self._heads.add(head)
+                    tails = self._heads.setdefault(head, [])
+                    if tail not in tails and len(tails) <= _MOST_TAILS:
+                        tails.append(tail if len(tails) < _MOST_TAILS else "")
                     self._lengths.setdefault(head[:_SHORT_HEAD], set()).add(len(head))
 
     def spans(self, text: str, spared: str) -> Iterator[Span]:
@@ -132,5 +145,21 @@ class Quotes:
         for word in _WORD_START.finditer(text):
             start = word.start()
             for length in self._lengths.get(text[start : start + _SHORT_HEAD], ()):
-                if (head := text[start : start + length]) in self._heads:
+                head, rest = (
+                    text[start : start + length],
+                    text[start + length : start + length + _TAIL],
+                )
+                if any(_may_continue(rest, tail) for tail in self._heads.get(head, ())):
                     yield start, head
+
+
+def unlabelled(line: str) -> str:
+    """Without the name of an argument, or a line number, in front."""
+    label = _LABEL.match(line)
+    return line[label.end() :] if label else line
+
+
+def _may_continue(rest: str, tail: str) -> bool:
+    """A quote may be cut, wrapped or escaped, but does not go on with other letters."""
+    pairs = zip(rest, tail, strict=False)
+    return next((not (a.isalnum() and b.isalnum()) for a, b in pairs if a != b), True)

@@ -4,7 +4,7 @@ A tombstone holds no text. Whoever has a copy of what it names learns the text f
 for as long as it takes to find its repeats.
 """
 
-import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -18,9 +18,12 @@ from everlog.index.graves import Graves, Tombstone, blanked
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.source import SourceFile
 from everlog.records import Record, Step
+from everlog.sources import ADAPTERS, layouts, own
 from everlog.sources.fields import UUID
+from everlog.trust.copies import Copies
 from everlog.trust.needles import Needles, Quotes
 from everlog.trust.stream import Copy
+from everlog.trust.texts import Text, Texts, needles_of
 from everlog.trust.transcript import Survey, Transcript, anchor_after
 
 _MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
@@ -32,10 +35,10 @@ _SHORTEST_ID = 8  # a shorter text is in an id by chance
 class Plan:
     def __init__(self, archive: Archive, graves: Graves, text: str | None = None) -> None:
         self._archive, self.graves = archive, graves
-        self.needles, self._quotes = Needles(), Quotes()
-        if text:
-            self.needles.add(text)
+        self._texts = Texts(graves.texts, text)
+        self._needles, self._quotes, self._copies = Needles(), Quotes(), Copies()
         self.streams: list[Copy] = []  # those that change
+        self._opened: list[Copy] = []
         self.logs: list[str] = []
         self.news = Tombstone()  # what it found that no tombstone names yet
         self.damage: dict[str, str] = {}  # the files that could not be searched whole, and why
@@ -43,6 +46,8 @@ class Plan:
         self._sessions: set[str] = set()  # that lose records
         self._returned: set[str] = set()  # those of them of which a whole new copy has turned up
         self._asked: dict[str, bool] = {}  # for each sidecar, whether a record that stays needs it
+        self._users: dict[str, list[Record]] = defaultdict(list)  # and the records that have it
+        self._conversations: dict[str, set[str]] = defaultdict(set)  # the sessions in each stream
 
     def make(
         self,
@@ -64,10 +69,12 @@ class Plan:
                         self._learn(line.record)
             for copy in copies if learn else ():
                 self._trying(copy, self._survey, scratch)
+            self._needles = needles_of(self._texts.all)
+            self._opened = copies
             for copy in copies:
                 self._trying(copy, self._blank, scratch)
                 advance(1)
-        if self.needles or self._sessions:
+        if self._needles or self._sessions:
             self.logs = [name for name in logs if self._changes(name)]
         advance(len(logs))
         return self
@@ -94,7 +101,7 @@ class Plan:
         except ArchiveDamaged as error:
             self.damage[self._archive.name(copy.path)] = str(error)
 
-    def _learn(self, record: Record) -> bool:
+    def _learn(self, record: Record, copy: Copy | None = None) -> bool:
         """Whether the record is gone."""
         if not record.id:
             return True  # and has been blanked
@@ -102,28 +109,27 @@ class Plan:
             self._sessions.add(record.session or "")
             if record.type == "text" or len(self._quotes) < _MOST_QUOTES:
                 self._quotes.add(record.text)
+                self._copies.add(record, self.graves.forgotten_at(record))
             return True
-        for start, end in self.graves.spans(record):
-            self.needles.learn(record.text[start:end])
+        self._texts.learn_from_record(record, copy)
         return False
 
     def _survey(self, copy: Copy, scratch: Ledger) -> None:
-        for captured, start, end in self.graves.places.get(copy.name, ()):
-            if captured == copy.origin.captured:
-                self.needles.learn(copy.read(start, end))
+        self._texts.learn_from_places(copy)
         if not copy.parsed:
             return
         survey = self._surveys[copy.path] = Survey(copy.origin.layout)
         anchor = ""
         for entry in copy.entries(scratch):
             anchor, data = anchor_after(entry, anchor), entry.data or b""
-            for size, crc, start, end in self.graves.entries.get(anchor, ()):
-                if (size, crc) == (len(data), zlib.crc32(data[:start])):
-                    self.needles.learn(data[start:end].decode("utf-8", "replace"))
-            records = [(record, self._learn(record)) for record in entry.records]
+            self._texts.learn_from_entry(anchor, data)
+            records = [(record, self._learn(record, copy)) for record in entry.records]
+            self._conversations[copy.name] |= {r.session for r in entry.records if r.session}
             survey.add(records)
             for key, text in entry.sidecars.items():
-                users = [gone for record, gone in records if text.strip()[:200] in record.text]
+                found = [pair for pair in records if text.strip()[:200] in pair[0].text]
+                self._users[key] += (msgspec.structs.replace(r, text="") for r, _ in found)
+                users = [gone for _, gone in found]
                 if not all(users):
                     self._asked[key] = True
                 elif users:
@@ -132,15 +138,41 @@ class Plan:
                 self._returned |= {r.session or "" for r, gone in records if gone and r.id}
         if not survey.touched:
             survey.entries.clear()
+        if copy.origin.layout == layouts.LINES and copy.origin.client != own.CLIENT:
+            for held in self._texts.held_by({copy.name}, set()):  # a fork has a session of its own
+                held.sessions |= self._conversations[copy.name]
+
+    def _texts_in(self, copy: Copy) -> list[Text]:
+        """The forgotten texts that this stream held, or another of its conversation."""
+        origin, streams = copy.origin, {copy.name}
+        if copy.parsed and ADAPTERS[origin.client].repeats and origin.layout == layouts.DOCUMENT:
+            # Exports share bytes, and have to agree on which of them are blank.
+            streams |= {
+                other.name for other in self._opened if other.path.parent == copy.path.parent
+            }
+        sessions = {
+            *UUID.findall(origin.path),
+            *filter(UUID.fullmatch, self._conversations[copy.name]),
+        }
+        texts = self._texts.held_by(streams, sessions)
+        if users := self._users.get(origin.sidecar or ""):
+            return [
+                text
+                for text in self._texts.all
+                if any(map(text.reaches if text in texts else text.names, users))
+            ]
+        return texts
 
     def _blank(self, copy: Copy, scratch: Ledger) -> None:
         survey = self._surveys.pop(copy.path, None)
         touched = bool(survey and survey.touched)
-        found = next(copy.find(self.needles), None)
+        texts = self._texts_in(copy) if self._needles else []
+        copy.needles = needles_of(texts)
+        found = next(copy.find(copy.needles), None)
         related = touched or self._mentions_session(copy)
         quotes = self._quotes if related and len(self._quotes) else None
         if copy.parsed and (found or related):
-            transcript = Transcript(copy, self.graves, self.needles, quotes, scratch)
+            transcript = Transcript(copy, self.graves, texts, quotes, self._copies, scratch)
             transcript.plan(survey)
             self.news.records += sorted(transcript.drafts - self.graves.records)
             self.graves.records |= transcript.drafts
@@ -149,15 +181,15 @@ class Plan:
                 self.news.entries[anchor] = sorted({*self.news.entries.get(anchor, ()), witness})
         elif not copy.parsed:
             self._blank_sidecar(copy, quotes)
-        if copy.changes(self.needles):
+        if copy.changes():
             self.streams.append(copy)
             if found and (place := self._place(copy)):
                 self.news.places[copy.name] = (copy.origin.captured, *place)
 
     def _place(self, copy: Copy) -> tuple[int, int] | None:
         """The bytes of one whole occurrence."""
-        for offset, text in copy.find(self.needles):
-            for start, end in self.needles.spans(text):
+        for offset, text in copy.find(copy.needles):
+            for start, end in copy.needles.spans(text):
                 before, inside = (
                     len(part.encode("utf-8", "surrogateescape"))
                     for part in (text[:start], text[start:end])
@@ -186,8 +218,9 @@ class Plan:
         if needed is False or (abandoned and not needed):
             copy.erase()
             return
-        copy.blank_as_text(self.needles)
-        for offset, data in copy.windows(0) if quotes and not needed else ():
+        copy.blank_as_text(copy.needles)
+        later = origin.modified > self._copies.latest.timestamp()
+        for offset, data in copy.windows(0) if quotes and not (needed or later) else ():
             text = data.decode("utf-8", "surrogateescape")
             copy.add_loose(offset, text, list(quotes.spans(text, "")) if quotes else [])
 
@@ -199,45 +232,50 @@ class Plan:
         return changed
 
     def _line(self, line: bytes, *, note: bool = False) -> bytes:
-        if not (self._sessions or self.needles.may_be_in(line)):
+        if not (self._sessions or self._needles.may_be_in(line)):
             return line
         record = log.decode(line)
         if record is None:
             # Torn or damaged. Its record is in the originals, so nothing is lost with it.
             text = line.decode("utf-8", "replace")
-            found = self.needles.spans(text) or any(self._quotes.starts(text))
+            found = self._needles.spans(text) or any(self._quotes.starts(text))
             return log.filler(len(line)) if found else line
         if self.graves.gone(record):
             return log.filler(len(line))
-        if record.type == "tombstone" or not self.needles.may_be_in(line):
+        if record.type == "tombstone" or not self._needles.may_be_in(line):
             return line
-        spans = sorted(set(self.needles.spans(record.text)) - set(self.graves.spans(record)))
-        clean = self._censored(record)
+        needles = needles_of(text for text in self._texts.all if text.names(record))
+        spans = sorted(set(needles.spans(record.text)) - set(self.graves.spans(record)))
+        clean = _censored(record, needles)
         if note and clean != record and (spans or not self.graves.spans(record)):
             named = self.news.spans.setdefault(record.id, [])
             named += (span for a, b in spans if (span := (len(record.text), a, b)) not in named)
         return line if clean == record else log.encode(clean, len(line))
 
-    def _censored(self, record: Record) -> Record:
-        changes = {name: self._clean(getattr(record, name)) for name in (*_FREE_TEXT, "steps")}
-        for name in _IDS:
-            if value := getattr(record, name):
-                spans = [(a, b) for a, b in self.needles.spans(value) if b - a >= _SHORTEST_ID]
-                changes[name] = blanked(value, spans)
-        if record.actor == record.role:
-            del changes["actor"]
-        if record.client == "everlog":  # there it is structure: ids, flags and priorities
-            del changes["data"]
-        return msgspec.structs.replace(record, **changes)
 
-    def _clean(self, value: Any) -> Any:
-        match value:
-            case str():
-                return blanked(value, self.needles.spans(value))
-            case list():
-                return list(map(self._clean, value))
-            case dict():
-                return {key: self._clean(item) for key, item in value.items()}
-            case Step(op, path, text, old, every):
-                return Step(op, self._clean(path), self._clean(text), self._clean(old), every)
-        return value
+def _censored(record: Record, needles: Needles) -> Record:
+    changes = {name: _clean(getattr(record, name), needles) for name in (*_FREE_TEXT, "steps")}
+    for name in _IDS:
+        if value := getattr(record, name):
+            spans = [(a, b) for a, b in needles.spans(value) if b - a >= _SHORTEST_ID]
+            changes[name] = blanked(value, spans)
+    if record.actor == record.role:
+        del changes["actor"]
+    if record.client == "everlog":  # there it is structure: ids, flags and priorities
+        del changes["data"]
+    return msgspec.structs.replace(record, **changes)
+
+
+def _clean(value: Any, needles: Needles) -> Any:
+    match value:
+        case str():
+            return blanked(value, needles.spans(value))
+        case list():
+            return [_clean(item, needles) for item in value]
+        case dict():
+            return {key: _clean(item, needles) for key, item in value.items()}
+        case Step(op, path, text, old, every):
+            return Step(
+                op, _clean(path, needles), _clean(text, needles), _clean(old, needles), every
+            )
+    return value

@@ -27,6 +27,7 @@ class Copy:
         self.parsed = origin.client in ADAPTERS and not origin.sidecar
         self.was_renamed = self.renamed = note.renamed
         self.blanks: list[Blank] = []  # in order
+        self.needles = Needles()  # the forgotten texts that it may hold
 
     def parts(self) -> Iterator[tuple[Note, bytes]]:
         """The bytes with which to work: the source's own, as far as it still has them.
@@ -89,7 +90,7 @@ class Copy:
         for offset, text in self.find(needles):
             self.add_loose(offset, text, needles.spans(text))
 
-    def after(self, needles: Needles) -> Iterator[tuple[originals.Piece, Note, bytes]]:
+    def after(self) -> Iterator[tuple[originals.Piece, Note, bytes]]:
         """Each piece, with the note and the bytes that it is to have."""
         self.blanks = found = blanks.merged(self.blanks)
         offset = 0
@@ -106,20 +107,20 @@ class Copy:
                 note = msgspec.structs.replace(note, blanked=spans, sha256=hashed)
             if note.origin:
                 note = msgspec.structs.replace(note, renamed=dict(sorted(self.renamed.items())))
-            yield piece, _without(note, needles), data
+            yield piece, _without(note, self.needles), data
             offset = end
 
-    def changes(self, needles: Needles) -> bool:
+    def changes(self) -> bool:
         if not self.blanks and self.renamed == self.was_renamed:
             notes = (piece.note for piece in originals.pieces(self.path))
-            return bool(needles) and any(_without(note, needles) != note for note in notes)
-        return any(
-            note != piece.note or data != piece.data() for piece, note, data in self.after(needles)
-        )
+            return bool(self.needles) and any(
+                _without(note, self.needles) != note for note in notes
+            )
+        return any(note != piece.note or data != piece.data() for piece, note, data in self.after())
 
-    def packed(self, needles: Needles) -> Iterator[bytes]:
+    def packed(self) -> Iterator[bytes]:
         """An unfinished last piece is left out: nobody can tell what it holds."""
-        return (originals.pack(note, data) for _, note, data in self.after(needles))
+        return (originals.pack(note, data) for _, note, data in self.after())
 
 
 def _without(note: Note, needles: Needles) -> Note:

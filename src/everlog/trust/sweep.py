@@ -15,6 +15,7 @@ from everlog.index.update import Progress
 from everlog.ingest import Writer
 from everlog.ingest.source import SourceFile
 from everlog.sources import own
+from everlog.trust import growth
 from everlog.trust.plan import Plan
 
 # Below `index/`, these are emptied in place, since others have them open, or hold no text.
@@ -25,6 +26,14 @@ def sweep(writer: Writer, suspects: Mapping[Path, SourceFile | None]) -> None:
     """Look at every file if a tombstone is new, and otherwise at those that have changed."""
     archive, known = writer.archive, Graves()
     known.refresh(writer.index)
+    if suspects:
+        suspects = {
+            path: source
+            for path, source in suspects.items()
+            if not source or growth.may_repeat(path, source, texts=bool(known.texts))
+        }
+        if not suspects:
+            return
     swept, stamps = Swept.load(archive.home), dict(graves.stamps(archive))
     new = not swept.tombstones >= set(known.ids)
     names = {name for name, stamp in stamps.items() if new or swept.files.get(name) != stamp}
@@ -56,7 +65,7 @@ def carry_out(
     archive = writer.archive
     drafts = Drafts(archive)
     for copy in plan.streams:
-        drafts.write(copy.path, copy.packed(plan.needles))
+        drafts.write(copy.path, copy.packed())
     for name in plan.logs:
         drafts.write(archive.root / name, plan.lines(name))
 

@@ -6,15 +6,17 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from everlog.index.graves import BLANK, Graves, Witness
+from everlog.index.graves import BLANK, Graves, Span, Witness
 from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.records import Record
-from everlog.sources import ADAPTERS, layouts
+from everlog.sources import ADAPTERS, layouts, own
 from everlog.trust import blanks
 from everlog.trust.blanks import Blank, Order
+from everlog.trust.copies import Copies
 from everlog.trust.needles import Needles, Quotes
 from everlog.trust.stream import Copy
+from everlog.trust.texts import Text, needles_of, retells
 
 
 class Fate(Enum):
@@ -78,10 +80,18 @@ class _Was(NamedTuple):
 
 class Transcript:
     def __init__(
-        self, copy: Copy, graves: Graves, needles: Needles, quotes: Quotes | None, scratch: Ledger
+        self,
+        copy: Copy,
+        graves: Graves,
+        texts: list[Text],
+        quotes: Quotes | None,
+        copies: Copies,
+        scratch: Ledger,
     ) -> None:
         self._copy, self._graves, self._scratch = copy, graves, scratch
-        self._needles, self._quotes = needles, quotes
+        self._texts, self._quotes, self._copies = texts, quotes, copies
+        self._needles = copy.needles
+        self._later = ""  # the texts of the records so far that have a needle and keep it
         self._was: dict[int, list[_Was]] = defaultdict(list)
         self.drafts: set[str] = set()  # withdrawn records that only repeated a forgotten one
         self.witness: tuple[str, Witness] | None = None
@@ -93,6 +103,8 @@ class Transcript:
         withdrawn = survey.withdrawn if survey else set()
         loose = copy.origin.layout == layouts.TEXT
         unread, anchor = [], ""
+        kept: list[Span] = []  # the messages of a plain text that keep every needle
+        message = 0  # where the next one starts
         for number, entry in enumerate(copy.entries(self._scratch)):
             fate = fates[number] if fates else Fate.KEPT
             blanked = len(copy.blanks)
@@ -102,6 +114,10 @@ class Transcript:
                 if fate is Fate.GONE:
                     text = entry.data.decode("utf-8", "surrogateescape")
                     copy.add_loose(entry.start, text, [(0, len(text))])
+                if entry.records:
+                    if not self._needles_for(entry.records)[0]:
+                        kept.append((message, entry.start))
+                    message = entry.start
             elif not any(record.type == "tombstone" for record in entry.records):
                 self._blank(entry, entry.data, fate, withdrawn)
             anchor = anchor_after(entry, anchor)
@@ -109,7 +125,10 @@ class Transcript:
                 self._find_witness(anchor, entry, copy.blanks[blanked:])
             self._was[number] += map(self._remember, entry.records)
         if loose:
+            erased, copy.blanks = copy.blanks, []
             copy.blank_as_text(self._needles)
+            hits = (hit for hit in copy.blanks if not any(a <= hit.start < b for a, b in kept))
+            copy.blanks = [*erased, *hits]
         for entry, fate in unread:
             self._blank_unread(entry, fate)
         if copy.blanks or copy.was_renamed or (survey and survey.touched):
@@ -120,7 +139,12 @@ class Transcript:
         # In an export, a conversation never repeats another, and may be shared with other streams.
         apart = ADAPTERS[copy.origin.client].repeats and layout == layouts.DOCUMENT
         quotes = None if apart and fate is Fate.KEPT else self._quotes
-        if not (fate is Fate.GONE or quotes or self._needles.may_be_in(data)):
+        if quotes and not self._may_quote(records, data, withdrawn):
+            quotes = None
+        needles, earlier = (
+            self._needles_for(records) if self._needles.may_be_in(data) else (Needles(), "")
+        )
+        if not (fate is Fate.GONE or quotes or needles):
             return
         said = "\0".join(["", *(record.text for record in records), ""])
         spared = "\0".join(
@@ -128,13 +152,41 @@ class Transcript:
         )
         # A text that came from a sidecar may be blank already, and then shows none of its quotes.
         erase = fate is Fate.GONE or (fate is Fate.MIXED and bool(entry.sidecars))
-        order = Order(self._needles, quotes, erase, said, spared)
+        order = Order(needles, quotes, erase, said, spared, self._later, earlier)
         found = blanks.in_json(data, order, layout)
         copy.add(entry.start, found)
         for record in records if found else ():
             quoted = quotes and any(quotes.spans(record.text, ""))
             if record.id in withdrawn and record.text and (quoted or fate is Fate.GONE):
                 self.drafts.add(record.id)
+
+    def _may_quote(self, records: list[Record], data: bytes, withdrawn: set[str]) -> bool:
+        """Whether lines like those of a forgotten record are quotes of it, here, and not chance."""
+        if not records or any(
+            self._gone(record)
+            or record.id in withdrawn
+            or record.call in self._copies.calls
+            or retells(record)
+            for record in records
+        ):
+            return True
+        return self._copies.among(blanks.values(data), min(record.ts for record in records))
+
+    def _needles_for(self, records: list[Record]) -> tuple[Needles, str]:
+        """The needles that an entry loses, and the texts of its records that lose one."""
+        # Everlog's own stream is no conversation: it has the lines of every session and project.
+        test = Text.names if self._copy.origin.client == own.CLIENT else Text.reaches
+        found, earlier = set() if records else set(self._texts), []
+        for record in records:
+            reaching = [text for text in self._texts if test(text, record) or self._gone(record)]
+            found.update(reaching)
+            if losing := [text for text in reaching if text.needles.spans(record.text)]:
+                earlier.append(record.text)
+                for text in losing:
+                    text.ids.add(record.id)
+            elif self._needles.spans(record.text):
+                self._later += f"{record.text}\0"
+        return needles_of(found), "\0".join(earlier)
 
     def _find_witness(self, anchor: str, entry: reread.Entry, found: list[Blank]) -> None:
         data = entry.data or b""
@@ -165,7 +217,7 @@ class Transcript:
         """Parse the blanked bytes, and pair each record with the one that stood in its place."""
         copy = self._copy
         known = {was.id for found in self._was.values() for was in found}
-        parts = ((note, data) for _, note, data in copy.after(self._needles))
+        parts = ((note, data) for _, note, data in copy.after())
         for number, entry in enumerate(
             reread.entries(copy.path, copy.origin, parts, self._scratch)
         ):
