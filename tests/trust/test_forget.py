@@ -202,7 +202,7 @@ def test_an_unclear_choice_forgets_nothing(memory, transcript, choice):
 
 
 def test_damage_is_settled_first_and_what_was_set_aside_goes(memory, transcript):
-    (stream,), (day,) = memory.home.rglob("*.zst"), memory.home.glob("archive/*/log/*")
+    (stream,), (day,) = memory.home.glob("archive/**/*.zst"), memory.home.glob("archive/*/log/*")
     shutil.copy(day, day.with_name(f"{day.stem}.sync-conflict-1.jsonl"))
     flip(stream, -5)
     flip(day, 3)

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from everlog.index.graves import BLANK, Span
 from everlog.sources import layouts
-from everlog.trust.needles import Needles, Quotes
+from everlog.trust.needles import Needles, Quotes, unescaped
 
 _TOKEN = re.compile(
     r"""  "(?P<string>(?:[^"\\]++|\\.)*+)"(?P<colon>\s*+:)?
@@ -64,11 +63,10 @@ def in_json(data: bytes, order: Order, layout: str) -> list[Blank]:
 
 
 def values(data: bytes) -> Iterator[str]:
-    """The strings of an entry."""
+    """The strings of an entry, with the escapes of any JSON inside them undone too."""
     for token in _TOKEN.finditer(data.decode("utf-8", "surrogateescape")):
         if raw := token["string"]:
-            with suppress(ValueError):
-                yield json.loads(f'"{raw}"', strict=False) if "\\" in raw else raw
+            yield from unescaped(raw)
 
 
 def in_text(text: str, spans: Iterable[Span], layout: str) -> list[Blank]:

@@ -8,14 +8,15 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from everlog.records import EPOCH, Record
-from everlog.trust.needles import unlabelled
+from everlog.trust.needles import Quotes, unlabelled
 
 _SAMPLE = 8  # lines of each record
 _SHORTEST = 12  # characters of a line that tells anything
 
 
 class Copies:
-    def __init__(self) -> None:
+    def __init__(self, quotes: Quotes) -> None:
+        self._quotes = quotes
         self.calls: set[str] = set()  # that lost their action or their result
         self.latest = EPOCH  # when a record was last forgotten
         self._samples: dict[str, tuple[datetime, int]] = {}  # by id: when it went, and their size
@@ -32,8 +33,10 @@ class Copies:
                 self._ids[line].append(record.id)
 
     def among(self, values: Iterable[str], said: datetime) -> bool:
-        """Whether a value has most of a record that was forgotten after the value was `said`."""
+        """Whether a value has most of a record forgotten since it was `said`, or little else."""
         for value in values if said <= self.latest else ():
+            if self._quotes.make_up(value):
+                return True
             counts = Counter(id for line in _lines(value) for id in self._ids.get(line, ()))
             for id, count in counts.items():
                 forgotten, size = self._samples[id]

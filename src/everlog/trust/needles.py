@@ -96,6 +96,7 @@ def _clue(text: str) -> tuple[bytes, re.Pattern[bytes]]:
 
 _HEAD, _SHORT_HEAD = 24, 12
 _TAIL, _MOST_TAILS = 56, 16  # characters kept of how a line goes on, and such ways for one head
+_SEVERAL = 5  # lines
 _WORD_START = re.compile(r"(?<![A-Za-z0-9])\S")
 _LABEL = re.compile(r"[\w.]+: |\d+[→\t]\s*")
 
@@ -140,6 +141,12 @@ class Quotes:
             lines = [(m.span(), m[0].strip()) for m in re.finditer(r"\S.*", text)]
             if end or all(line in self._short for _, line in lines):
                 yield from (s for s, line in lines if line in self._short and line not in spared)
+
+    def make_up(self, text: str) -> bool:
+        """Whether a text of several lines is mostly quotes, as a shortened output is."""
+        lines = {line for line in map(str.strip, text.splitlines()) if len(line) >= _SHORT_HEAD}
+        quoted = sum(unlabelled(line)[:_HEAD] in self._heads for line in lines)
+        return quoted >= _SEVERAL and 2 * quoted > len(lines)
 
     def starts(self, text: str) -> Iterator[tuple[int, str]]:
         for word in _WORD_START.finditer(text):

@@ -36,7 +36,8 @@ class Plan:
     def __init__(self, archive: Archive, graves: Graves, text: str | None = None) -> None:
         self._archive, self.graves = archive, graves
         self._texts = Texts(graves.texts, text)
-        self._needles, self._quotes, self._copies = Needles(), Quotes(), Copies()
+        self._needles, self._quotes = Needles(), Quotes()
+        self._copies = Copies(self._quotes)
         self.streams: list[Copy] = []  # those that change
         self._opened: list[Copy] = []
         self.logs: list[str] = []
