@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from everlog import secrets
-from everlog.secrets import rules
+from everlog.secrets import names, rules
 
 ALNUM = string.ascii_letters + string.digits
 
@@ -67,6 +67,22 @@ def test_a_vendors_token_is_masked_wherever_it_stands(token, kind):
         ("password = '{}'", "a;b(c)&9zq"),
         ("Server=db;Pwd={};", "P@ssword"),
         ("my password is {} by the way", "hunter22"),
+        ("API_KEY_PROD={}", noise(24)),
+        ('const apiKey: string = "{}";', noise(24)),
+        ("SECRET_KEY = '{}'", "k#2v!b9@r(e7+zq^w$t6n&h1_c8"),
+        ("   12\t- name: DB_PASSWORD\n   13\t  value: {}", "walnut4412"),
+        ("<password>{}</password>", "Maple#Tree7"),
+        ("CREATE ROLE app WITH PASSWORD '{}';", "Maple#Tree7"),
+        ("mysql -uroot -p{} shop", "walnut4412"),
+        ("https://maps.test/a?key={}&zoom=2", noise(24)),
+        ("パスワード: {}", "walnut4412"),
+        ("Пароль от базы: {}", "walnut4412"),
+        ("postgres://app:{}@db/shop", "p@ss1word"),
+        ("old_{}_backup", "ghp_" + noise(36)),
+        ('os.getenv("SECRET_KEY", "{}")', noise(24)),
+        ("user,password\nbob,{}\nend", "walnut4412"),
+        ("--passphrase '{}' -d", "blue whale song"),
+        ("api_key={} next", noise(900)),
         ("https://hooks.slack.com/services/{}", f"T0AB12CD3/B0EF45GH6/{noise(24)}"),
     ],
 )
@@ -107,6 +123,12 @@ def test_no_line_of_a_private_key_survives(text):
         "Authorization: Bearer YOUR_ACCESS_TOKEN_1234",
         "https://example.com:8080/a@b http://localhost:3000/@scope/package",
         "cache_key: 2024-01-15-release-notes; max_token: 1000000000000000000",
+        "password: argon2id\nfirst_pass=step1_output\npassword_rounds=100000",
+        "--- PASS: TestGetSessionByID/7_hex_chars (0.00s)",
+        f"Session: 2026-01-05-{HEX}, nextPageToken: {noise(24)}, PublicKey = {noise(44)}",
+        "Sun 2026-03-01 10:00 | get_secret | id=a1b2c3d4e5f6 | password | session=s1a2b3c4",
+        "DB_PASSWORD=\nDB_HOST=db1.internal\ncredentials.go:120:func Get()",
+        '"password": "Enter your password", "hint": "Mot de passe"',
         "the password is required, and hf_hub_download fetches npm_config_registry",
         f"if line == '{PEM[0]}': read_until('{PEM[-1]}')",
     ],
@@ -122,6 +144,7 @@ def test_random_keys_are_seldom_taken_for_names():
 
 
 CUES = [cue for rule in (*rules.BY_PREFIX, *rules.BY_CONTEXT) for cue in rule.cues]
+CUES += ["password", "value", ",", "|", *names.CUES, *names.FOREIGN]
 PARTS = st.sampled_from([*CUES, *TOKENS, *PEM, HEX, *" \n=:@'\"İ\ud800"]) | st.text(max_size=4)
 
 
@@ -136,6 +159,6 @@ def test_spans_are_ordered_and_masking_changes_nothing_else(text):
 def test_text_without_a_cue_compiles_no_rule():
     code = (
         "from everlog import secrets; secrets.mask('What did we decide on Tuesday?');"
-        "print(secrets.scan._compiled.cache_info().currsize)"
+        "print(secrets.rules.compiled.cache_info().currsize)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0\n"
