@@ -28,13 +28,19 @@ def named(home: Path) -> str | None:
     return name
 
 
+def belongs_here(home: Path) -> bool:
+    """False for a copy that has no name of its own yet, and for another computer's home."""
+    name, proof = named(home), home / "machine.proof"
+    return not name or (proof.exists() and proof.read_bytes() == _proof(home, name))
+
+
 def claim(home: Path) -> str:
     """The name to write under: a new one if the home is new, or a copy. Needs the lock."""
-    name, proof = named(home), home / "machine.proof"
-    if not (name and proof.exists() and proof.read_bytes() == _proof(home, name)):
+    name = named(home)
+    if not (name and belongs_here(home)):
         name = os.urandom(6).hex()
         disk.replace(home / "machine", f"{name}\n".encode())
-        disk.replace(proof, _proof(home, name))
+        disk.replace(home / "machine.proof", _proof(home, name))
     return name
 
 

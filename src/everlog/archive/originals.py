@@ -137,19 +137,24 @@ def pack(note: Note, data: bytes) -> bytes:
 
 def pieces(path: Path, start: int = 0) -> Iterator[Piece]:
     """The whole pieces from `start` on. An unfinished last one is left out."""
-    neighbours = _Neighbours(path.parent)
     with path.open("rb") as file:
         file.seek(start)
-        while sizes := _read_head(file, path):
-            note_size, frame_size, crc = sizes
-            body = file.read(note_size + frame_size)
-            if len(body) < note_size + frame_size:
-                return
-            if zlib.crc32(body) != crc:
-                raise _damaged(path, start)
-            note = msgspec.convert(json.loads(body[:note_size]), Note)
-            yield Piece(start, file.tell(), note, body[note_size:], neighbours)
-            start = file.tell()
+        yield from pieces_of(file, path)
+
+
+def pieces_of(file: IO[bytes], path: Path) -> Iterator[Piece]:
+    """The same for the stream at `path` when it is open, from where the file stands."""
+    neighbours, start = _Neighbours(path.parent), file.tell()
+    while sizes := _read_head(file, path):
+        note_size, frame_size, crc = sizes
+        body = file.read(note_size + frame_size)
+        if len(body) < note_size + frame_size:
+            return
+        if zlib.crc32(body) != crc:
+            raise _damaged(path, start)
+        note = msgspec.convert(json.loads(body[:note_size]), Note)
+        yield Piece(start, file.tell(), note, body[note_size:], neighbours)
+        start = file.tell()
 
 
 def first_note(path: Path) -> Note | None:

@@ -1,7 +1,7 @@
 """Commands that store, rebuild and give back."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,10 +32,16 @@ def ingest(paths: tuple[str, ...], date_order: str | None, as_json: bool) -> Non
 
 
 @click.command()
+@click.option(
+    "--with",
+    "place",
+    metavar="PLACE",
+    help="Then exchange the archive with another home, a shared folder or HOST:PATH.",
+)
 @options.as_json
-def sync(as_json: bool) -> None:
+def sync(place: str | None, as_json: bool) -> None:
     """Store what is new in the clients' own folders."""
-    _run("Syncing", as_json, open_memory().sync)
+    _run("Syncing", as_json, open_memory().sync, place)
 
 
 @click.command()
@@ -50,10 +56,20 @@ def _run(
 ) -> "Report":
     with render.progress(label) as progress:
         report = job(*arguments, progress=progress, **choices)
-    render.emit(report if as_json else render.report(report))
+    render.emit(report if as_json else _lines(report))
     if failed := sum(skip.failed for skip in report.skipped):
         raise Error(f"{render.count(failed, 'file')} could not be read; the rest is stored.")
     return report
+
+
+def _lines(report: "Report") -> Iterator[str]:
+    from everlog.trust.exchange.rounds import Exchanged
+
+    first, *rest = render.report(report)
+    yield first
+    if isinstance(report, Exchanged):
+        yield f"{render.count(report.received, 'archive file')} received, {report.sent:,} sent."
+    yield from rest
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -21,6 +21,7 @@ from everlog.records import SAID_TYPES, Record
 
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
+    from everlog.ingest import Writer
     from everlog.ingest.exclusions import Exclusions
     from everlog.ingest.files import Listing
     from everlog.ingest.report import Report
@@ -57,12 +58,39 @@ class Keeping(Finding):
             found = files.named(paths, self.home, zips)
             return self._take(found, progress, trust_stamps=False, date_order=date_order)
 
-    def sync(self, *, progress: Progress | None = None) -> "Report":
-        """Store what is new in the clients' own folders."""
-        from everlog.ingest import files
+    def sync(self, with_: StrPath | None = None, *, progress: Progress | None = None) -> "Report":
+        """Store what is new in the clients' own folders.
 
+        `with_` is another home or its archive, a shared folder, or HOST:PATH. Both sides then
+        get what they lack, and the report also counts the files `received` and `sent`.
+        """
+        from everlog.ingest import files
+        from everlog.trust.exchange import place, rounds, rsync
+
+        where = None if with_ is None else place.parse(with_)
         with self._guarded():
-            return self._take(files.of_clients(), progress, trust_stamps=True)
+            rsync.drop_abandoned(self.home)
+            report = self._take(files.of_clients(), progress, trust_stamps=True)
+            if where is None:
+                return report
+            with self._receiving() as writer:
+                return rounds.Exchange(writer, report, progress).run(where, self._other_home)
+
+    @contextmanager
+    def _receiving(self) -> Iterator["Writer"]:
+        """For an exchange, which changes the log behind the views' back."""
+        yield self._writer
+        self._expire_views()
+
+    @contextmanager
+    def _other_home(self, home: Path) -> Iterator["Writer"]:
+        from everlog.memory import Memory
+
+        with Memory(home) as other, other._guarded(), other._receiving() as writer:
+            yield writer
+
+    def _expire_views(self) -> None:
+        """Have the hooks' views made anew. `Preparing` does that."""
 
     def _take(self, listing: "Listing", progress: Progress | None, **how: Any) -> "Report":
         return self._writer.take(listing, self._exclusions(), progress, **how)

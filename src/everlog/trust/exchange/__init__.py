@@ -1,0 +1,1 @@
+"""Exchange the archive with another home, a shared folder or another host. See docs/sync.md."""
