@@ -5,6 +5,7 @@
 | `catalogue.json`         | each folder's project, the marks, the lately active      |
 | `projects/<name>/`       | `now.json`, `brief.json`, and Markdown files for people  |
 | `spool/`                 | the headlines of prompts that may not be synced yet      |
+| `arrivals.json`          | how far other machines' logs hold no new tombstone       |
 | `sessions/`              | what each live session has been told                     |
 """
 

@@ -8,6 +8,7 @@ from everlog import secrets, when
 from everlog.briefing import headline, views
 from everlog.config import LanguageModelSettings
 from everlog.hooks.events import Event
+from everlog.index import graves, update
 from everlog.index.scope import Scope
 from everlog.memory import Memory
 from everlog.recall.answer import Hit
@@ -24,7 +25,7 @@ _NUDGE = RULES["project"]
 
 
 class Lookup(Memory):
-    """A memory that does nothing slow: it neither catches up nor asks a language model."""
+    """A memory that does nothing slow: it asks no language model, and seldom catches up."""
 
     _may_copy = False
 
@@ -38,6 +39,11 @@ class Lookup(Memory):
         return LanguageModel(LanguageModelSettings(), self.home, self._index.notice)
 
     def prepare(self, view: Path, project: str | None) -> None:
+        with self._guarded():
+            # A stale copy may have brought forgotten text back, which no view must take up.
+            unswept = graves.owed(self._archive, self._index, look=True, originals=False)
+            if unswept and not self._writer.catch_up():
+                return
         if project is None:
             self._prepare_now()
         elif view.stem == "now":
@@ -61,6 +67,8 @@ class Lookup(Memory):
             )
         )
 
+        answer.hits = self._unforgotten(answer.hits)
+
         def is_new(hit: Hit) -> bool:
             seen = hit.session == event.session and since and hit.ts.timestamp() >= since
             return not seen and hit.text.strip() != event.prompt.strip()
@@ -70,6 +78,15 @@ class Lookup(Memory):
         hits = sorted(hits[: _WEAK_LINES if weak else _LINES], key=lambda hit: hit.ts)
         head = " ".join(["Earlier words that this prompt may refer to.", *notices, *answer.notices])
         return [head, *map(self._line, hits)] if hits else []
+
+    def _unforgotten(self, hits: list[Hit]) -> list[Hit]:
+        """A hit's text is read from the log, where a stale copy may just have arrived."""
+        tombstones = graves.Graves()
+        with self._reading():
+            if update.lag(self._index).shrunk:  # and that copy may lack the tombstone
+                return []
+            tombstones.refresh(self._index)
+        return [hit for hit in hits if not (tombstones.gone(hit) or tombstones.spans(hit))]
 
     def _within_reach(self, question: str) -> tuple[str, list[str]]:
         """Drop a time in which nothing was said, which spares `recall` the widening."""

@@ -9,13 +9,14 @@ from everlog.briefing import spool, topics, views
 from everlog.briefing.now import Block
 from everlog.briefing.spool import Spooled
 from everlog.forensics import known_errors
-from everlog.hooks import cues, events, failures, settings, transcript
+from everlog.hooks import arrivals, cues, events, failures, settings, transcript
 from everlog.hooks.events import Event
 
 if TYPE_CHECKING:
     from everlog.hooks.lookup import Lookup
 
 _LONG_AWAY = 3600  # seconds, after which the whole block is sent again
+_WITHHELD = "Everlog is applying a `forget` from another machine, and says more at the next prompt."
 _HANDOFF = (
     "Everlog: this session has used {share:.0%} of its context. At the next good moment, call "
     "Everlog's `note` tool once with what was done, where things stand and what is left."
@@ -36,6 +37,8 @@ class Turn:
         # `at`: when the block was last sent whole. `since`: when the context was last emptied.
         self._told = views.read(self._path)
         self._saved = dict(self._told)
+        # Shows that the briefing is due. It lies outside the views, which a tombstone clears.
+        self._postponed = home / "postponed" / name
         self._where = f"hook {event.client}"
 
     def answer(self) -> None:
@@ -49,7 +52,7 @@ class Turn:
         elif event.kind == "start":
             self._start_over()
             # Gemini CLI loses context given at the start, and with it the first prompt.
-            if self._settings.inject and event.client != "gemini-cli":
+            if self._settings.inject and event.client != "gemini-cli" and not self._withhold():
                 spooled = spool.read(self._home)
                 self._tell(self._view(views.catalogue_path(self._home)), spooled, None)
         elif event.kind == "compacting":
@@ -74,6 +77,11 @@ class Turn:
             if dropped or "offset" not in self._told:
                 self._start_over()
             self._told["offset"] = offset
+        if self._withhold():
+            return
+        if self._postponed.exists():
+            self._told["due"] = True
+            self._postponed.unlink(missing_ok=True)
         catalogue = self._view(views.catalogue_path(self._home))
         self._tell(catalogue, spooled, said)
         self._ask_for_note()
@@ -86,6 +94,15 @@ class Turn:
             with failures.noted(self._home, where), self._lookup(zone) as lookup:
                 if lines := lookup.remembered(question, event, self._told.get("since"), catalogue):
                     self._context.append(quoting.fence("\n".join(lines)))
+
+    def _withhold(self) -> bool:
+        """Say nothing from memory while a tombstone waits for the worker, which starts next."""
+        if not arrivals.tombstone_waits(self._home):
+            return False
+        self._context.append(_WITHHELD)
+        if self._told.get("due"):
+            views.write_text(self._postponed, "")
+        return True
 
     def _tell(
         self, catalogue: views.Json, spooled: list[Spooled], said: topics.Prompt | None

@@ -14,7 +14,7 @@ from everlog.archive import disk
 from everlog.briefing import days
 from everlog.errors import StorageFailed
 from everlog.forensics import known_errors
-from everlog.hooks import failures, worker
+from everlog.hooks import arrivals, failures, worker
 from everlog.index import blocks
 from everlog.memory import Memory
 
@@ -43,6 +43,7 @@ class Upkeep(Memory):
     def _capture(self) -> None:
         if failed := [skip for skip in self.sync().skipped if skip.failed]:
             failures.note(self.home, "worker", f"{failed[0].file} {failed[0].reason}")
+        arrivals.tombstone_waits(self.home)  # so that the next hook has nothing left to read
 
     def _brief(self) -> None:
         stale = self._stale_projects()
