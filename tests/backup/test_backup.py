@@ -125,7 +125,7 @@ def test_a_backup_too_large_for_a_passphrase_is_refused(memory, tmp_path, monkey
 
 
 def test_a_failure_while_encrypting_leaves_no_file(memory, key, tmp_path, monkeypatch):
-    def failing(home, progress):
+    def failing(*_):
         yield b"a start"
         raise OSError("Input/output error")
 

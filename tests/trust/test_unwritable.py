@@ -1,5 +1,6 @@
 """Reading and rescue work on a disk that takes no writes, and writing says why it cannot."""
 
+import errno
 import json
 import os
 import shutil
@@ -11,8 +12,10 @@ import apsw
 import pytest
 from forensics.sessions import Claude
 from trust import unwritable
+from trust.homes import contents
 
 from everlog import Memory
+from everlog.archive import disk
 from everlog.errors import StorageFailed
 from everlog.memory import temporary
 
@@ -105,7 +108,7 @@ def stuck(memory, tmp_path, monkeypatch):
 
     def refusing(path, *arguments):
         if path.is_relative_to(memory.home):
-            raise OSError(30, "Read-only file system")
+            raise OSError(errno.EROFS, "Read-only file system")
         touch(path, *arguments)
 
     monkeypatch.setattr(Path, "touch", refusing)
@@ -139,13 +142,20 @@ def test_verify_finds_damage_in_a_home_that_cannot_be_written(stuck):
         memory.verify(repair=True)
 
 
-def test_a_file_that_a_sync_tool_has_set_back_is_read_in_its_newer_state(stuck):
+def test_a_file_that_a_sync_tool_has_set_back_is_read_in_its_newer_state(stuck, monkeypatch):
     memory, _ = stuck
     [day] = memory.home.glob("archive/*/log/*.jsonl")
     day.unlink()
     day.write_bytes(b"")
     assert memory.search(SECRET).hits
     assert any("back in time" in problem.reason for problem in memory.verify().problems)
+
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(disk, "lock", refuse)
+    backup = Path(memory.backup(memory.home.with_name("all.tar.zst")).file)
+    assert day.read_bytes() == b"" and b'"crc32"' in contents(backup)
 
 
 def test_with_no_room_anywhere_the_message_names_tmpdir_and_a_backup_still_works(stuck, tmp_path):

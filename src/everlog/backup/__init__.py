@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from everlog.archive import Archive, disk
+from everlog.archive import Archive, anchors, disk, machine
 from everlog.backup import age, tar
-from everlog.errors import BadInput, NotFound, StorageFailed
+from everlog.errors import ArchiveDamaged, BadInput, NotFound, StorageFailed
 from everlog.index.update import Progress
 
 
@@ -35,7 +35,7 @@ def write(
         with open(draft, "xb", opener=disk.owner_only) as out:
             # Held throughout, since `forget` rewrites files that others only append to.
             with archive.lock_to_read():
-                seal(tar.pack(archive.home, progress), out)
+                seal(tar.pack(archive.home, _set_back(archive), progress), out)
             out.flush()
             disk.sync(out.fileno())
         disk.rename(draft, file)
@@ -74,6 +74,14 @@ def restore(archive: Archive, file: Path, identity: Path | None, passphrase: str
                 shutil.move(folder, archive.root / folder.name)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+
+def _set_back(archive: Archive) -> dict[Path, Path]:
+    """The files that a sync tool has set back and that could not be mended, with their anchors."""
+    try:
+        return anchors.replaced(archive, machine.named(archive.home) or "-")
+    except ArchiveDamaged:
+        return {}
 
 
 def _check_target(archive: Archive, file: Path, encrypted: bool) -> None:

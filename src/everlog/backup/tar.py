@@ -2,7 +2,7 @@
 
 import os
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -19,12 +19,14 @@ _LAST = "archive/format.json"
 _CHUNK = 1 << 20
 
 
-def pack(home: Path, progress: Progress | None) -> Iterator[bytes]:
+def pack(home: Path, newer: Mapping[Path, Path], progress: Progress | None) -> Iterator[bytes]:
+    """`newer` names the files whose content is to come from another file."""
     packer = zstandard.ZstdCompressor(level=6, write_checksum=True).compressobj()
-    sizes = {path: path.stat().st_size for path in _files(home)}
+    sizes = {path: newer.get(path, path).stat().st_size for path in _files(home, newer)}
     advance = counter(progress, sum(sizes.values()))
     for path, size in sizes.items():
-        yield from map(packer.compress, _member(path, path.relative_to(home).as_posix()))
+        name = path.relative_to(home).as_posix()
+        yield from map(packer.compress, _member(newer.get(path, path), name))
         advance(size)
     yield packer.compress(bytes(2 * tarfile.BLOCKSIZE))
     yield packer.flush()
@@ -62,7 +64,7 @@ def _is_whole(packed: IO[bytes]) -> bool:
     return unpacker.eof
 
 
-def _files(home: Path) -> list[Path]:
+def _files(home: Path, more: Iterable[Path]) -> list[Path]:
     """Hidden names are left out: they are drafts, or belong to a folder-sync tool."""
 
     def fail(error: OSError) -> None:
@@ -72,7 +74,7 @@ def _files(home: Path) -> list[Path]:
     for parent, folders, names in os.walk(home / "archive", onerror=fail, followlinks=True):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(found, key=lambda path: (path == home / _LAST, path))
+    return sorted({*found, *more}, key=lambda path: (path == home / _LAST, path))
 
 
 def _member(path: Path, name: str) -> Iterator[bytes]:
