@@ -139,7 +139,7 @@ def test_a_machine_that_went_back_in_time_gets_all_back(desk, tmp_path, wrote_on
 
     desk.sync(shared)
     with Memory(tmp_path / "new") as new:
-        new.sync(shared)
+        assert new.sync(shared).notices == []
         assert prompts(new) == prompts(desk) == ["At the desk.", f"Lost, with {SECRET}.", *later]
         assert from_originals(new, tmp_path / "parsed") == said(new)
         assert sound(desk, new)

@@ -8,7 +8,7 @@ import msgspec
 
 from everlog.archive import FORMAT, FORMAT_FILE, Archive, anchors, disk, drafts, machine
 from everlog.errors import ArchiveTooNew, BadInput
-from everlog.index import graves
+from everlog.index import graves, update
 from everlog.index.update import Progress
 from everlog.ingest import Writer
 from everlog.ingest.report import Report, Skipped
@@ -67,6 +67,9 @@ class _OpenHome(_Side):
             drafts.finish(self._writer.archive)
             self._report.notices += anchors.mend(self._writer.archive)
             yield
+            # Else a new home would say that its index had been lost.
+            if not (index := self._writer.index).count():
+                update.catch_up(index, update.lag(index).grown)
 
     def blanking(self) -> Callable[[], None]:
         # The index has the words too. Without this file, the next sweep rebuilds it.
