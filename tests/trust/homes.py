@@ -8,6 +8,8 @@ import sys
 
 import zstandard
 
+SECRET = "zq7hunter2xk"
+
 
 def contents(path):
     data = path.read_bytes()

@@ -5,14 +5,12 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
-from sources.writers import SESSION, at, claude, lines, prompts, write
-from trust.homes import flip, from_originals, said, traces
+from sources.writers import SESSION, at, prompts, write
+from trust.homes import SECRET, flip, from_originals, said, traces
 
 from everlog import Memory
 from everlog.cli import everlog
 from everlog.errors import ArchiveTooNew, BadInput, Error, NotFound
-
-SECRET = "zq7hunter2xk"
 
 
 @pytest.fixture
@@ -34,13 +32,6 @@ def reach(request, tmp_path):
         return lambda name: tmp_path / name
     request.getfixturevalue("host")
     return lambda name: f"desk:{name}"
-
-
-@pytest.fixture
-def laptop(memory, tmp_path):
-    talk = [claude(1, "user", f"My key is {SECRET}."), claude(2, "assistant", "Noted.")]
-    memory.ingest(write(tmp_path / "laptop.jsonl", lines(*talk)))
-    return memory
 
 
 @pytest.fixture

@@ -7,19 +7,11 @@ import subprocess
 import pytest
 from sources import writers as w
 from sources.writers import SESSION, at, claude, grow, lines, prompts, write
-from trust.homes import from_originals, said, traces
+from trust.homes import SECRET, from_originals, said, traces
 
 from everlog import Memory
 
-SECRET = "zq7hunter2xk"
 needs_rsync = pytest.mark.skipif(not shutil.which("rsync"), reason="rsync is not installed")
-
-
-@pytest.fixture
-def laptop(memory, tmp_path):
-    talk = [claude(1, "user", f"My key is {SECRET}."), claude(2, "assistant", "Noted.")]
-    memory.ingest(write(tmp_path / "laptop.jsonl", lines(*talk)))
-    return memory
 
 
 @pytest.fixture
