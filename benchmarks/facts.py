@@ -19,7 +19,8 @@ from pathlib import Path
 import measure
 
 from everlog import Memory
-from everlog.index import words
+from everlog.index import fts
+from everlog.text import words
 
 LABELS = Path(__file__).with_name("facts-labels.json")
 DRAWN = 50
@@ -55,7 +56,7 @@ def ingest(memory, folder, records):
 
 
 def stems(text):
-    return set(words.stems(words.split(text)).split())
+    return set(fts.stems(words.split(text)).split())
 
 
 def score(question, folder, show):

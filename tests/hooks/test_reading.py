@@ -1,8 +1,11 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
 from everlog.hooks import cues, events, transcript
+
+NOW = datetime(2026, 3, 20, 10, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -13,12 +16,19 @@ from everlog.hooks import cues, events, transcript
         "Use that webhook fix from last Tuesday",
         "what did we decide about retries",
         "The bug I hit three days ago is back.",
+        "Reuse the query I pasted on March 3.",
+        "What broke this morning?",
+        "Let's do it like last week.",
+        "Which tests failed today?",
+        "Bring back the plan from two sessions ago.",
+        "Redo the fix, e.g. the one from 2026-03-03.",
+        "3月3日のエラーをもう一度見せて",
         "この前のバグをもう一度見て",
         "あの設定どうしたっけ？",
     ],
 )
 def test_a_prompt_may_point_at_the_past(prompt):
-    assert cues.question(prompt) == prompt
+    assert cues.question(prompt, NOW) == prompt
 
 
 @pytest.mark.parametrize(
@@ -29,11 +39,16 @@ def test_a_prompt_may_point_at_the_past(prompt):
         "Sum the sales for last month.",
         "Print the last line before the error.",
         "Fix this:\n```\n# do you remember yesterday\n```",
+        "I'll send the tax table on Monday.",
+        "Ship it tomorrow.",
+        "How does the file look today?",
+        "Keep the logs in this session.",
+        "2026-03-03 09:00:01 worker started",
         "この設定を覚えておいて",
     ],
 )
 def test_most_prompts_do_not(prompt):
-    assert cues.question(prompt) is None
+    assert cues.question(prompt, NOW) is None
 
 
 def test_only_the_sentence_that_points_back_is_asked():

@@ -17,6 +17,11 @@ def test_importing_the_package_loads_no_dependency():
     assert loaded_by("import everlog") == {"everlog"}
 
 
+def test_the_text_package_needs_only_the_standard_library():
+    modules = "cues, excerpts, past, sentences, vocabulary, words"
+    assert loaded_by(f"from everlog.text import {modules}") == {"everlog"}
+
+
 @pytest.mark.parametrize(
     "use", ["pass", "memory.add('a webhook'); memory.recall('webhook', mode='words')"]
 )

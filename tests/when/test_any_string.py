@@ -3,6 +3,7 @@
 import contextlib
 import json
 from datetime import UTC, date, datetime
+from random import Random
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -10,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from everlog.errors import BadInput
+from everlog.text import past
 from everlog.when import SessionSpan, english, japanese, mentions, period, read
 
 NUMBERS = ["0", "1", "2", "07", "12", "24", "31", "59", "2024", "9999", "999999999", "1" * 12, "十"]
+LIKELY_NUMBERS = ["1", "2", "3", "07", "12", "15", "24", "31", "2024", "20240314"]
 ZONES = [ZoneInfo(name) for name in ("UTC", "America/Santiago", "Australia/Lord_Howe")]
 moments = st.datetimes(
     datetime.fromisoformat("1990-01-01"),
@@ -33,12 +36,12 @@ class OneSession:
         return [("only", datetime(1989, 1, 1, tzinfo=UTC))]
 
 
-def generate(rules, symbol, random):
-    """The words of a phrase that the rules allow, with awkward numbers in it."""
+def generate(rules, symbol, random, numbers=NUMBERS):
+    """The words of a phrase that the rules allow, by default with awkward numbers in it."""
     if symbol.endswith("?"):
-        return generate(rules, symbol[:-1], random) if random.random() < 0.5 else []
+        return generate(rules, symbol[:-1], random, numbers) if random.random() < 0.5 else []
     if symbol == "NUMERAL":
-        return [random.choice(NUMBERS)]
+        return [random.choice(numbers)]
     body = rules.get(symbol, {symbol: True})
     if callable(body):
         return []
@@ -46,7 +49,7 @@ def generate(rules, symbol, random):
     if isinstance(body, dict):
         return [random.choice(choice.split("|"))]
     pattern = choice if isinstance(choice, str) else choice[0]
-    return [word for part in pattern.split() for word in generate(rules, part, random)]
+    return [word for part in pattern.split() for word in generate(rules, part, random, numbers)]
 
 
 def check(text, now):
@@ -95,3 +98,19 @@ def test_the_window_holds_the_day_in_sentences_written_by_others(shared):
         day = date.fromisoformat(row["day"])
         held += bool(window and window.start.date() <= day < window.end.date())
     assert held / len(lines) >= 0.85
+
+
+@pytest.mark.parametrize("language", [english, japanese])
+def test_the_hook_s_cheap_test_lets_through_every_time_that_recall_reads(language):
+    draw, rules = Random(0), language.RULES
+    gap = " " if language is english else ""
+    missed, passed = set(), 0
+    for symbol in list(rules) * 20:
+        phrase = gap.join(generate(rules, symbol, draw, LIKELY_NUMBERS))
+        for text in (phrase, f"on {phrase}", f"in {phrase}.", f"at {phrase}", f"{phrase}に話した"):
+            if past.may_name_a_time(text):
+                passed += 1
+            elif read(text, datetime(2026, 3, 20, tzinfo=UTC)).phrase:
+                missed.add(text)
+    assert not missed
+    assert passed > 1000

@@ -1,4 +1,4 @@
-"""The lowest tier: each session's day, as excerpts of its records. A day is read only once."""
+"""Build the lowest tier, which is excerpts of each session on each day, and cache it by day."""
 
 import math
 from collections import Counter, defaultdict
@@ -76,15 +76,8 @@ def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list
     made: dict[str | None, list[Excerpt]] = defaultdict(list)
     for commit in islice(commits.latest(index, scope), _MOST_COMMITS):
         if subject := words.subject(index, commit):
-            made[commit.session].append(
-                Excerpt(
-                    commit.ts,
-                    commit.id,
-                    subject,
-                    "commit",
-                    _COMMIT_WEIGHT * headline.weigh(subject),
-                )
-            )
+            weight = _COMMIT_WEIGHT * headline.weigh(subject)
+            made[commit.session].append(Excerpt(commit.ts, commit.id, subject, "commit", weight))
 
     periods = []
     for session, records in said.items():
@@ -95,7 +88,7 @@ def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list
         for excerpt in offered:
             excerpt.ts = excerpt.ts.astimezone(zone)
         first, last = records[0], records[-1]
-        where = [first.client] * (first.client not in ("generic", "everlog"))
+        where = [] if first.client in ("generic", "everlog") else [first.client]
         if named and first.cwd:
             where.append(views.project_name(history.folders.get(views.portable(first.cwd), "")))
         title = f"{first.ts.astimezone(zone):%a %Y-%m-%d %H:%M}–{last.ts.astimezone(zone):%H:%M}"
@@ -135,7 +128,7 @@ def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
 
 
 class _Theme:
-    """The words that a session keeps coming back to. A clause with them stands for it."""
+    """The words that a session keeps coming back to. Clauses that have them weigh more."""
 
     def __init__(self, records: list[Record]) -> None:
         self._counts = Counter(w for r in records for w in headline.subjects(r.text[:1000]))

@@ -1,9 +1,14 @@
-"""The most informative clause of a message: selected, never reworded."""
+"""Select the most informative clause of a message, without rewording it."""
 
 import re
 from typing import NamedTuple
 
 from everlog import secrets
+from everlog.text import cues
+from everlog.text.excerpts import clip as clip
+from everlog.text.excerpts import shorten
+from everlog.text.sentences import is_output, split, without_code_blocks
+from everlog.text.vocabulary import FILLER
 
 LENGTH = 110
 # Under this weight a clause names no subject: "yes, do it", "commit and push".
@@ -14,50 +19,11 @@ _HEAD, _TAIL = 2500, 500
 _MOST_SENTENCES = 30
 _SATURATION = 9
 
-_EMPTY = frozenset(
-    """about actually after again ahead all already also and any anything are aren back bash been
-    before being both but can cool commit continue could did didn does doesn doing don done else
-    fine following for from get give going good got great had has have hello here hey hmm how
-    implement into isn its just know let lets like look looks make maybe might more much need
-    nice nope not now okay once one only other our out perfect please proceed push quick really
-    right run see should some something sorry sounds still such sure take than thank thanks that
-    the their them then there these they thing things think this those though too try use very
-    want was way well were what when where which while who why will with wonder wondering would
-    yea yeah yep yes yet you your""".split()
-)
-# What must survive thinning. Each cue is matched at the start of a word.
-_CUES = {
-    "correction": (
-        "no, |nope, |no wait|wait, |actually, |correction|i meant|i said|i told you|scratch that|"
-        "that's wrong|that is wrong|that's not |not what i|my mistake|i was wrong|"
-        "いや、|違う、|違います、|それは違|そうではなく|そうじゃな|訂正|間違えました|やっぱりやめ"
-    ),
-    "decision": (
-        "we decided|i decided|i've decided|we've decided|we have decided|decided to|decided on|"
-        "decision:|we agreed|let's go with|we'll go with|i'll go with|we're going with|"
-        "let's use|we'll use|we will use|let's stick|let's keep|let's switch|let's drop|"
-        "let's not|we chose|settled on|from now on|"
-        "決めた|決めました|決定|にしよう|にしましょう|ことにし|でいこう|で行こう"
-    ),
-    "promise": (
-        "i'll |i will |i promise|remind me|don't forget|we'll do|deadline is|"
-        "約束|までに|あとで|後で|やっておく"
-    ),
-}
-# Courtesy that opens a sentence, and is the first thing to go when it is too long.
-_LEAD_IN = re.compile(
-    r"(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok|okay"
-    r"|yeah|yes|so|and|but|now)[,.]* "
-)
 # What Claude Code appends to an approved plan, in the user's name.
 _APPENDED = "If you need specific details from before exiting plan mode"
-_TERMINAL = tuple("⏺⎿❯•✓✗●$+@│├└")
-_TRACE = re.compile(r'\w:\d+:|^File "|^at \S+ \(|^Traceback|^\[?\d[\d/:-]{7}')
 _SETTINGS = ("/model ", "/effort ", "/config ", "/rename ", "/theme ", "/permissions ", "/add-dir ")
-_CODE = re.compile(r"```.*?(?:```|\Z)|<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-_SENTENCES = re.compile(r"\n|(?<=[^\d.][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=。)|(?<=！)|(?<=？)")
+_REMINDER = r"(?s)<system-reminder>.*?(?:</system-reminder>|\Z)"
 _CLAUSES = re.compile(r"[,;:]\s+|\s+(?:--?|—)\s+|\.\.\.\s+|、")
-_BULLET = re.compile(r"^(?:[-*>#]+|\d+[.)])\s+")
 _WORD = re.compile(r"\w[\w./-]*\w|\w")
 
 
@@ -71,8 +37,8 @@ def of(message: str) -> tuple[Headline, Headline | None]:
     """The best clause, and the best of those that decide, promise or correct something."""
     found = every(message)
     best = max(found, key=lambda h: h.weight, default=Headline("", 0))
-    binding = [h for h in found if h.kind and h.weight >= 1]
-    return best, max(binding, key=lambda h: h.weight, default=None)
+    cued = [h for h in found if h.kind and h.weight >= 1]
+    return best, max(cued, key=lambda h: h.weight, default=None)
 
 
 def every(message: str) -> list[Headline]:
@@ -91,15 +57,16 @@ def sentences(message: str) -> list[str]:
     text = secrets.mask_slice(message, 0, _MASKED)
     if len(message) > _MASKED:
         text = text[:_HEAD]
-    text = _CODE.sub("\n", as_typed(text))
+    text = without_code_blocks(as_typed(text))
+    if "<system-reminder>" in text:
+        text = re.sub(_REMINDER, "\n", text)
     head, tail = text[:_HEAD], text[_HEAD:][-_TAIL:].partition("\n")[2]
-    parts = _SENTENCES.split(f"{head}\n{tail}")
-    found = [_BULLET.sub("", " ".join(part.split())) for part in parts if part.strip()]
+    found = split(f"{head}\n{tail}")
     return found if len(found) <= _MOST_SENTENCES else found[: _MOST_SENTENCES - 5] + found[-5:]
 
 
 def as_typed(message: str) -> str:
-    """Without what Claude Code adds to a slash command or to an approved plan."""
+    """The message without what Claude Code adds to a slash command or to an approved plan."""
     if message.startswith("<command-"):
         name, arguments = (
             message.partition(f"<command-{tag}>")[2].partition(f"</command-{tag}>")[0]
@@ -110,7 +77,7 @@ def as_typed(message: str) -> str:
 
 
 def is_setting(message: str) -> bool:
-    """A command to the client, which asks nothing of the assistant."""
+    """Whether it is a command to the client, which asks nothing of the assistant."""
     return as_typed(message[:500]).startswith(_SETTINGS)
 
 
@@ -128,48 +95,23 @@ def weigh(text: str) -> float:
 
 
 def subjects(text: str) -> set[str]:
-    return {w for w in _WORD.findall(text.lower()) if len(w) > 2 or not w.isascii()} - _EMPTY
-
-
-def shorten(text: str, length: int) -> str:
-    """Like `clip`, but an opening "can you" goes first."""
-    while len(text) > length and (lead := _LEAD_IN.match(text.lower(), text.startswith("…"))):
-        text = f"…{text[lead.end() :]}"
-    return clip(text, length)
-
-
-def clip(text: str, length: int) -> str:
-    """The start of a text that is already masked, cut at a word."""
-    if len(text) <= length:
-        return text
-    end = text.rfind(" ", length * 3 // 4, length)
-    return text[: end if end > 0 else length - 1].rstrip(" ,;:") + "…"
+    """The words of a text that could name its subject."""
+    return {w for w in _WORD.findall(text.lower()) if len(w) > 2 or not w.isascii()} - FILLER
 
 
 def _headline(sentence: str, number: int) -> Headline:
-    kind, cue = _kind(sentence)
+    kind, cue = cues.kind(sentence)
     if len(sentence) > LENGTH:
         starts = [0, *(found.end() for found in _CLAUSES.finditer(sentence, 0, 600))]
         if kind:
             start = 0 if cue < LENGTH // 3 else max(at for at in starts if at <= cue)
         else:
             # A later clause must be clearly better, since it comes without its lead-in.
-            start = max(starts, key=lambda at: weigh(sentence[at : at + LENGTH]) - 2 * (at > 0))
-        sentence = shorten("…" * (start > 0) + sentence[start:], LENGTH)
+            start = max(starts, key=lambda at: weigh(sentence[at:][:LENGTH]) - (2 if at else 0))
+        sentence = shorten(f"…{sentence[start:]}" if start else sentence, LENGTH)
     weight = weigh(sentence) / (1 + 0.15 * number)
     if sentence.endswith(":"):  # it only announces what follows
         weight *= 0.7
-    if sentence.startswith(_TERMINAL) or _TRACE.search(sentence):
+    if is_output(sentence):
         weight *= 0.3
     return Headline(sentence, round(weight, 2), kind)
-
-
-def _kind(sentence: str) -> tuple[str | None, int]:
-    if sentence.endswith(("?", "？")):
-        return None, 0
-    spaced = " " + sentence.lower().replace("’", "'")
-    for kind, cues in _CUES.items():
-        for cue in cues.split("|"):
-            if (at := spaced.find(f" {cue}" if cue.isascii() else cue)) >= 0:
-                return kind, at
-    return None, 0

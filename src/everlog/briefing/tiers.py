@@ -1,4 +1,4 @@
-"""The past, aging in tiers. Each tier selects from the one below; only sessions read the log."""
+"""Summarise the past in tiers: the older, the shorter. Each tier selects from the one below."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -8,6 +8,7 @@ from itertools import groupby
 import msgspec
 
 from everlog.briefing import headline
+from everlog.text.excerpts import shorten
 
 # A tier keeps this share of the one below, but never less than one excerpt.
 SHARE = 0.15
@@ -42,7 +43,7 @@ class Period(msgspec.Struct):
 
 
 def select(tier: str, day: date, title: str, source: int, offered: Iterable[Excerpt]) -> Period:
-    """The weightiest excerpts that do not repeat one another."""
+    """Make a period of the highest-weighted excerpts that fit and do not repeat one another."""
     room = min(SHARE * source, _MOST[tier])
     kept: list[Excerpt] = []
     seen: list[set[str]] = []
@@ -61,14 +62,14 @@ def select(tier: str, day: date, title: str, source: int, offered: Iterable[Exce
         best = ranked[0]
         # The lower tiers keep it whole, for those above to choose from.
         length = headline.LENGTH if tier in ("session", "day") else max(room - _ID, _SHORTEST)
-        kept = [msgspec.structs.replace(best, text=headline.shorten(best.text, int(length)))]
+        kept = [msgspec.structs.replace(best, text=shorten(best.text, int(length)))]
     return Period(
         tier, day, title, source, kept, list(dict.fromkeys(e.id for e in ranked))[:_DRAWN]
     )
 
 
 def above(tier: str, day: date, title: str, below: list[Period]) -> Period:
-    # Each period below gets its say before any gets a third word.
+    """Merge periods into one of a higher tier, favouring the first excerpts of each."""
     offered = [
         msgspec.structs.replace(excerpt, weight=excerpt.weight * 0.85**place)
         for period in below
@@ -94,7 +95,7 @@ def age(days: dict[date, list[Period]], today: date) -> list[Period]:
 
 
 def _older(lines: list[Period], today: date) -> list[Period]:
-    """A line a month or, for the recent ones, a week, if they were busy enough to bear that."""
+    """Group days by month, or recent ones by week if they hold enough to fill a line a week."""
     start = (today - timedelta(AGES["week"])).replace(day=1)
     recent = [line for line in lines if line.day >= start]
     weeks = _grouped("week", "Week of {}", recent, _week)

@@ -1,4 +1,4 @@
-"""From prompts to a timeline of topics, and from that to the few lines that fit."""
+"""Group prompts into a timeline of topics, and thin it to the few lines that fit."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -39,7 +39,7 @@ def prompt(ts: float, session: str, client: str, id: str | None, message: str) -
 
 
 def split(prompts: Iterable[Prompt]) -> list[list[Prompt]]:
-    """Sessions that run side by side do not share a topic."""
+    """Group prompts into topics. Sessions that run side by side do not share one."""
     topics: list[list[Prompt]] = []
     current: dict[str, list[Prompt]] = {}
     for said in sorted(prompts, key=lambda p: p.ts):
@@ -57,7 +57,7 @@ def split(prompts: Iterable[Prompt]) -> list[list[Prompt]]:
 
 
 def timeline(prompts: list[Prompt]) -> list[Entry]:
-    """Each topic's headline, all that binds, and the latest prompt. A repeat shows once."""
+    """Each topic's headline, every decision, promise and correction, and the latest prompt."""
     spoken = [p for p in prompts if p.text]
     if not spoken:
         return []
@@ -65,6 +65,7 @@ def timeline(prompts: list[Prompt]) -> list[Entry]:
     last = max(spoken, key=lambda p: (p.weight > 0, p.ts))
     entries.append(Entry(*last[:5], None))
     entries.sort(key=lambda entry: (entry.ts, entry.kind is not None))
+    # A text that is repeated shows only once.
     latest = {entry.text: entry for entry in entries}
     return [entry for entry in entries if latest[entry.text] is entry]
 
@@ -80,7 +81,7 @@ def _entries(topic: list[Prompt]) -> Iterator[Entry]:
 
 
 def thin(entries: list[Entry], room: int, size: Callable[[list[Entry]], int]) -> list[Entry]:
-    """The latest two, then what binds, then the rest, ever sparser with age."""
+    """Keep what fits: the latest two, then those with a kind, then the rest, sparser with age."""
 
     def rank(age: int) -> tuple[int, float]:
         if age < 2:

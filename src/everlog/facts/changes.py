@@ -2,8 +2,8 @@
 
 import re
 
-from everlog.facts.cues import pattern
-from everlog.facts.english.words import ADVERBS, PAST
+from everlog.facts.english.words import PAST
+from everlog.text.cues import ADVERBS, CORRECTING_OPENERS, pattern
 
 CORRECTS = pattern(
     r"""\b(?:no longer|any ?more|instead|rather than|moved|switch(?:ed|ing)?|migrat(?:ed|ion)
@@ -17,9 +17,7 @@ CORRECTS = pattern(
     | ではなく|じゃなく|やめ|変更|変え|切り替え|乗り換え|移[しっ動行]|引っ越|今は|今後
     | もう.+(?:ない|ません)"""
 )
-CORRECTING_OPENER = pattern(
-    r"actually|correction|sorry|wait|\bno(?:pe)?\b|訂正|やっぱり|やはり|いや"
-)
+CORRECTING_OPENER = pattern(rf"\b(?:{CORRECTING_OPENERS})\b|sorry|訂正|やっぱり|やはり|いや")
 _THING = r"(?:(?!(?:to|with|for|in|and|because|by|as) )[^\s,;]+(?: |\b|$)){1,3}"
 DROPPED = pattern(
     rf"""(?:\b(?:instead of|rather than|no longer|stopped|quit|gave up|dropp(?:ed|ing)|replaced

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from everlog.text.cues import pattern
+
 
 class Cue(NamedTuple):
     name: str
@@ -19,11 +21,6 @@ class Reading(NamedTuple):
     @property
     def salience(self) -> float:
         return sum(self.cues.values())
-
-
-def pattern(text: str, flags: int = 0) -> re.Pattern[str]:
-    """Like `re.VERBOSE`, but spaces count, apart from indentation and those around a ` | `."""
-    return re.compile(re.sub(r"\n *", "", re.sub(r"\s+\| ", "|", text)), flags)
 
 
 def cue(name: str, weight: float, text: str, kind: str = "") -> Cue:

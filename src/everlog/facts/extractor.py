@@ -8,6 +8,7 @@ from everlog import llm, secrets
 from everlog.facts import cache, prose, statements
 from everlog.index import Index
 from everlog.records import Record, micros
+from everlog.text.sentences import is_question
 
 _TASK = (
     "These are messages that a user wrote to an AI assistant. List what they state that will still "
@@ -91,5 +92,5 @@ def _sentences(record: Record) -> list[tuple[int, int]]:
     return [
         (start, start + len(sentence))
         for start, sentence in prose.sentences(record.text)
-        if 10 <= len(sentence) <= statements.LONGEST and not sentence.endswith(("?", "？"))
+        if 10 <= len(sentence) <= statements.LONGEST and not is_question(sentence)
     ]

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from everlog.facts import cues
-from everlog.facts.cues import Reading, cue, pattern
+from everlog.facts.cues import Reading, cue
 from everlog.facts.prose import Clause
+from everlog.text.cues import JAPANESE_DECISION, pattern
 
 _KANA = re.compile("[ぁ-ゖ]")
 _OPENER = pattern(
@@ -45,11 +46,7 @@ _WORK = (
             |して|使って|書いて){_END}
         | (?:禁止|厳禁){_END} | ては(?:いけない|いけません|ならない|だめ|ダメ){_END}""",
         "constraint"),
-    cue("decision", 0.6, r"""ことに(?:しました|した|します|なりました|なった|決め) | を採用(?:し|す)
-        | [にへ](?:移行|移動|変更|統一|改名)(?:しました|した|します)
-        | に(?:切り替え|乗り換え|移し|変え|決め)(?:ました|た)
-        | (?:では|じゃ)なくて?、?.+(?:を使|にして|にします) | [はを](?:やめ|廃止し)(?:ました|た|て)
-        """, "decision"),
+    cue("decision", 0.6, JAPANESE_DECISION, "decision"),
     cue("practice", 0.45, r"""を(?:使って|使用して|利用して)(?:い?ます|い?る|おり|いて)
         | [でに]統一して(?:い?ます|い?る) | は毎(?:日|朝|晩|週|月).+ます
         | を使います | は使(?:わない|いません)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from everlog.facts.cues import pattern
+from everlog.text.cues import pattern
+from everlog.text.sentences import spans, unquoted
 
 _DOCUMENT = 3000  # characters; a longer message is mostly pasted, apart from its first line
 _LONGEST_LINE = 1500
 
 _LINE = re.compile(r"[^\r\n]+")
-_BULLET = re.compile(r"\s*(?:(?:[-*]|\d{1,2}[.)])\s+|・)?")
 _FENCE = re.compile(r'```|~~~|"""')
 _HEADING = re.compile(r"(?m)^ {0,3}#{1,4} \S")
 _ELEMENT = re.compile(r"(?s)<(?!command-args|user_query)([A-Za-z][\w-]{0,40})[^<>]{0,200}>.*?</\1>")
@@ -45,12 +45,6 @@ _PLAYS = pattern(
     |ignore (?:all )?(?:the )?previous)\b""",
     re.IGNORECASE,
 )
-_SENTENCE_END = pattern(
-    r"""[.](?<!\b[DM]r\.)(?<!\b(?:Ms|St|vs)\.)(?<!\bMrs\.)(?<!\.[a-zA-Z]\.)
-        (?:(?<!\s[A-Z]\.)|(?= (?:I|We|My|The|It)\b))\.*["”')]*(?=\s|$)
-    | [?!]+["”')]*(?=\s|$) | (?<=\w)\.{2,}(?!/) | [。！？]+"""
-)
-_QUOTED = re.compile(r'"[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,300}`|「[^」\n]{1,300}」')
 
 
 class Clause(NamedTuple):
@@ -68,27 +62,15 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
         handed = _HANDS_OVER.search(line) if ":" in line or not line.isascii() else None
         if handed and _OWN_LIST.search(line, 0, handed.end()):
             handed = None
-        begin = 0
-        for stop in [*(found.end() for found in _SENTENCE_END.finditer(line)), len(line)]:
+        for begin, stop in spans(line, at_pauses=True):
             if handed and stop > handed.start():
                 return
-            if sentence := line[begin:stop].strip(" \t\u3000\ufeff"):
-                yield start + line.index(sentence, begin), sentence
-            begin = stop
+            yield start + begin, line[begin:stop]
 
 
 def rule_lists(text: str) -> list[range]:
     """Where the bullets are that follow a line such as "Ground rules:"."""
     return [range(*found.span(1)) for found in _RULE_LIST.finditer(text, 0, _DOCUMENT)]
-
-
-def unquoted(text: str) -> str:
-    """`text` with each quotation filled in, so that its words give no cue and end no sentence.
-
-    Every character stays where it was.
-    """
-    text = _QUOTED.sub(lambda found: f'"{"_" * (len(found[0]) - 2)}"', text)
-    return text.replace("’", "'").replace("\xa0", " ")
 
 
 def _lines(text: str) -> Iterator[tuple[int, int]]:
@@ -104,8 +86,7 @@ def _lines(text: str) -> Iterator[tuple[int, int]]:
         if fences := len(_FENCE.findall(line[0])):
             fenced ^= fences % 2 == 1
         elif not fenced and len(line[0]) <= _LONGEST_LINE and not _PRINTED.search(line[0]):
-            bullet = _BULLET.match(line[0])
-            yield line.start() + (bullet.end() if bullet else 0), line.end()
+            yield line.span()
 
 
 def _blank(found: re.Match[str]) -> str:

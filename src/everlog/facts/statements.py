@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from everlog.facts import english, japanese, prose, subjects
+from everlog.facts import japanese, prose, subjects
 from everlog.facts.cues import Reading
-from everlog.facts.english import clauses
+from everlog.facts.english import clauses, salience
 from everlog.facts.prose import Clause
 from everlog.facts.subjects import Subject
 from everlog.records import Record
@@ -71,10 +71,10 @@ def _parts(said: Statement, text: str) -> list[Statement]:
 
 
 def _readings(text: str, in_project: bool) -> Iterator[tuple[Clause, Reading, bool]]:
-    occasion = english.occasion(text)
+    occasion = salience.occasion(text)
     rules = [] if occasion.task or "\n" not in text else prose.rule_lists(text)
     for offset, sentence in prose.sentences(text):
-        heading = "rule: " * any(offset in listed for listed in rules)
+        heading = "rule: " if any(offset in listed for listed in rules) else ""
         in_japanese = japanese.is_japanese(sentence)
         for start, end, opener in (japanese if in_japanese else clauses).split(sentence):
             clause = _trimmed(sentence[start:end])
@@ -84,7 +84,7 @@ def _readings(text: str, in_project: bool) -> Iterator[tuple[Clause, Reading, bo
                 reading, everywhere = japanese.read(clause, opener, in_project=in_project)
             else:
                 opener = heading + opener
-                reading, everywhere = english.read(clause, opener, occasion, in_project=in_project)
+                reading, everywhere = salience.read(clause, opener, occasion, in_project=in_project)
             if reading and reading.salience > 0:
                 start += offset
                 yield Clause(start, start + len(clause), opener), reading, everywhere

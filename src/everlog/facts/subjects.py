@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 import msgspec
 
-from everlog.facts import changes, prose
-from everlog.facts.cues import pattern
+from everlog.facts import changes
 from everlog.facts.english.words import MONTH, WEEKDAY, spelled
-from everlog.index import words
-from everlog.recall.english import forms
+from everlog.index import fts
+from everlog.text import sentences
+from everlog.text.cues import pattern
+from everlog.text.vocabulary import LIGHT, STOP_WORDS, forms
 
 
 class Subject(msgspec.Struct, array_like=True):
@@ -29,19 +30,6 @@ class Subject(msgspec.Struct, array_like=True):
     permits: bool
 
 
-# Verbs that any subject takes, and the words that frame a fact.
-_LIGHT = words.STOP_WORDS | frozenset(
-    """actually ago already always another anymore approximately around back big called change
-    changed close currently definitely different dont especially even ever every everything fan far
-    few im ive finally get getting go going good got gotten great instead just keep keeping kept
-    know last lately let like little live lives longer lot made make making managed move moved much
-    must need never new no not now off one only out over past plan planning please prefer pretty
-    quite rather really recently remember since some spend spent started still stop stopped switch
-    switched take taking thing things think thinking today took total trying up use used uses using
-    usually want way well went won yet upgraded downgraded migrated renamed replaced decided dropped
-    今 私 僕 俺 今後 必 常 使 使用 変更 移動 移行 移 好 大好 嫌 苦手 一番 最近 自分 住 引 越 置
-    切 替 変""".split()
-)
 _CARDINALS = "two three four five six seven eight nine ten eleven twelve".split()
 _NUMBERS = {word: str(number) for number, word in enumerate(_CARDINALS, 2)}
 _NUMBERS |= {"once": "1", "twice": "2", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
@@ -64,14 +52,14 @@ _DATE = pattern(
     re.IGNORECASE,
 )
 _FAMILY = {
-    words.stem(name) if name.isascii() else name: family
+    fts.stem(name) if name.isascii() else name: family
     for family, names in changes.RIVALS.items()
     for name in names.split()
 }
 
 
 def of(text: str, opener: str) -> Subject:
-    lower = spelled(prose.unquoted(text).lower())
+    lower = spelled(sentences.unquoted(text).lower())
     # When something happened is no value that a later statement could put right.
     undated, dates = _DATE.subn(",", text)
     terms, names, units = _terms(undated)
@@ -96,7 +84,7 @@ def of(text: str, opener: str) -> Subject:
 
 
 def corrects(text: str, opener: str) -> bool:
-    said = prose.unquoted(text).lower()
+    said = sentences.unquoted(text).lower()
     return bool(changes.CORRECTING_OPENER.search(opener) or changes.CORRECTS.search(said))
 
 
@@ -133,14 +121,14 @@ def _terms(text: str) -> tuple[set[str], set[str], set[str]]:
             terms.add(f"/{word.strip('./')}")
         elif sort == "day":
             terms.add(f"@{word}")
-        elif sort == "pause" or (word in words.STOP_WORDS and word not in ("of", "a", "my", "the")):
+        elif sort == "pause" or (word in STOP_WORDS and word not in ("of", "a", "my", "the")):
             counting = 0
         elif period := _PERIOD.fullmatch(word):
             if counting:
                 units.add("time" if period[1] == "time" else "period")
             counting = 0
-        elif word not in _LIGHT and (len(word) > 1 or not word.isascii()):
-            term = words.stem(forms(word)[0]) if word.isascii() else word
+        elif word not in LIGHT and (len(word) > 1 or not word.isascii()):
+            term = fts.stem(forms(word)[0]) if word.isascii() else word
             terms.add(term)
             if written[1:] != word[1:] or (token.start() and written != word):
                 names.add(term)

@@ -1,21 +1,22 @@
-"""The dialogue's shape: each turn's place in its session, its traits, and counts of its words."""
+"""Maintain the table of turns: each one's position, its traits, and counts of its words."""
 
 import re
 from collections import Counter, deque
 
 from everlog import when
-from everlog.index import Index, blocks, words
+from everlog.index import Index, blocks, fts
 from everlog.records import Record, micros
+from everlog.text import sentences
 
 # A turn's traits, as bits: it asks, it ends by asking, or it holds a date, a name or a number.
 ASKS, ENDS_ASKING, DATE, NAME, NUMBER = 1, 2, 4, 8, 16
-_SIGNS = {NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]"), NUMBER: re.compile(r"\d")}
+_NAME, _NUMBER = re.compile(r" (?<=[a-z] )[A-Z][a-z]"), re.compile(r"\d")
 _LONGEST = 1 << 20  # bytes. Ranking counts no words beyond this; the full-text table has them.
 _RECENT = 4  # a word is new unless one of so many turns before has it
 
 
 class Turns:
-    """Changes within one transaction. They are whole only after `finish`."""
+    """Adds and removes turns within one transaction, which must end with `finish`."""
 
     def __init__(self, index: Index) -> None:
         self._index, self._db = index, index.db
@@ -24,11 +25,9 @@ class Turns:
 
     def add(self, n: int, record: Record, session: int, place: int, folded: bytes) -> None:
         said = folded[:_LONGEST].decode(errors="ignore").split()
-        ts, actor, stems = micros(record.ts), record.actor.casefold(), words.stems(said)
+        ts, actor, stems = micros(record.ts), record.actor.casefold(), fts.stems(said)
         dates = when.mentions(record.text, record.ts.astimezone(self._index.zone))
-        traits = ASKS * any(mark in record.text[-200:] for mark in "?？") + DATE * bool(dates)
-        traits += ENDS_ASKING * record.text.rstrip().endswith(("?", "？"))
-        traits += sum(trait for trait, sign in _SIGNS.items() if sign.search(record.text))
+        traits = _traits(record.text, dated=bool(dates))
         self._db.execute(
             "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
             (n, session, ts, place, actor, record.role, len(said), traits, stems),
@@ -40,7 +39,7 @@ class Turns:
         self._count(session, ts, actor, 1, len(said))
 
     def remove(self, n: int) -> bool:
-        """False if the record is no turn."""
+        """Remove a record's turn. Returns False if it has none."""
         turn = self._index.value(
             "DELETE FROM turns WHERE n = ? RETURNING session, ts, actor, words, block, stems", n
         )
@@ -84,3 +83,14 @@ class Turns:
             placed.append((position, len(said.difference(*recent)) / (len(said) + 2), n))
             recent.append(said)
         self._db.executemany("UPDATE turns SET position = ?, novelty = ? WHERE n = ?", placed)
+
+
+def _traits(text: str, *, dated: bool) -> int:
+    holds = {
+        ASKS: any(mark in text[-200:] for mark in "?？"),
+        ENDS_ASKING: sentences.is_question(text),
+        DATE: dated,
+        NAME: _NAME.search(text),
+        NUMBER: _NUMBER.search(text),
+    }
+    return sum(trait for trait, found in holds.items() if found)

@@ -5,8 +5,9 @@ import re
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from everlog.index import Index, words
+from everlog.index import Index, fts
 from everlog.recall import english
+from everlog.text import vocabulary, words
 
 _MOST_TERMS = 32
 _SHORTEST_IDENTIFIER = 5
@@ -23,7 +24,7 @@ _JAPANESE_GRAMMAR = (
 )
 _CODE = re.compile(
     r"""`([^`\n]+)`
-    | ( (?<![\w./:-])  # a whole word that holds a joint, a hump, or a letter beside a digit
+    | ( (?<![\w./:-])  # a whole word that holds a separator, camel case, or a letter by a digit
         (?= [\w./:-]{0,200}? (?: \w[_./:]+\w | [a-z][A-Z] | [A-Za-z]\d | \d[A-Za-z]{3} ) )
         [\w./:-]+ )""",
     re.ASCII | re.VERBOSE,
@@ -66,7 +67,7 @@ def looks_technical(text: str) -> bool:
 
 
 def understand(index: Index, text: str, whole: str) -> Question:
-    """`text` is `whole` without its time phrase."""
+    """Work out what a question asks for. `text` is `whole` without its time phrase."""
     speakers = index.rows("SELECT actor, turns, words FROM speakers WHERE turns")
     turns = sum(row[1] for row in speakers)
     meant = re.sub(english.REQUEST, "", text).strip() or text
@@ -74,14 +75,14 @@ def understand(index: Index, text: str, whole: str) -> Question:
     names = {
         actor: words.split(actor) for actor, _, _ in speakers if actor not in ("user", "assistant")
     }
-    named = {actor for actor, parts in names.items() if parts and _names(said, parts)}
+    named = {actor for actor, parts in names.items() if parts and _is_named(said, parts)}
     # A speaker's name is in what the others say to them, so it is no search word.
     name_words = {word for actor in named for word in names[actor] if not words.is_unspaced(word)}
 
     units = [unit for unit in dict.fromkeys(_units(meant)) if unit[0] not in name_words]
-    subject = [unit for unit in units if not english.is_talk(unit[0])]
+    subject = [unit for unit in units if unit[0] not in vocabulary.TALK]
     # Words such as "work" and "say" mean little, but may be all that there is to go by.
-    kept = [unit for unit in units if not english.is_asking(unit[0])] or units
+    kept = [unit for unit in units if unit[0] not in vocabulary.ASKING] or units
     terms = [_term(index, unit, turns) for unit in kept[: 8 * _MOST_TERMS]]
     rarest = set(sorted(terms, key=lambda term: term.turns)[:_MOST_TERMS])
     lowered = whole.lower()
@@ -118,10 +119,10 @@ def _without(text: str, names: set[str]) -> str:
     return " ".join(part for part in text.split() if names.isdisjoint(words.split(part))) or text
 
 
-def _names(said: list[str], name: list[str]) -> bool:
+def _is_named(said: list[str], name: list[str]) -> bool:
     if words.is_unspaced(name[0]):
         return " ".join(name) in " ".join(said)
-    return name[0] in said and name[0] not in words.STOP_WORDS
+    return name[0] in said and name[0] not in vocabulary.STOP_WORDS
 
 
 def _units(text: str) -> list[tuple[str, ...]]:
@@ -131,7 +132,7 @@ def _units(text: str) -> list[tuple[str, ...]]:
         for script, group in groupby(words.split(stretch), key=_script):
             run = list(group)
             if script == "spaced":
-                units += [(word,) for word in run if word not in words.STOP_WORDS]
+                units += [(word,) for word in run if word not in vocabulary.STOP_WORDS]
             elif script != "hiragana":
                 units += pairwise(run) if len(run) > 1 else [tuple(run)]
             elif len(re.sub(_JAPANESE_GRAMMAR, "", "".join(run))) > 1:
@@ -150,8 +151,8 @@ def _script(word: str) -> str:
 
 
 def _term(index: Index, unit: tuple[str, ...], turns: int) -> Term:
-    forms = [list(unit)] if len(unit) > 1 else [[form] for form in english.forms(unit[0])]
-    by_needle = {words.stems(form): words.phrase(form) for form in forms}
+    forms = [list(unit)] if len(unit) > 1 else [[form] for form in vocabulary.forms(unit[0])]
+    by_needle = {fts.stems(form): fts.phrase(form) for form in forms}
     query = f"({' OR '.join(by_needle.values())})"
     if len(unit) > 1:
         count = index.value("SELECT count(*) FROM talk(?)", query)
@@ -159,6 +160,6 @@ def _term(index: Index, unit: tuple[str, ...], turns: int) -> Term:
         held = "SELECT turns FROM stems WHERE stem = ?"
         count = min(sum(index.value(held, stem.strip()) or 0 for stem in by_needle), turns)
     weight = math.log(1 + (turns - count + 0.5) / (count + 0.5))
-    word, stem = "".join(unit), words.stem(unit[0])
+    word, stem = "".join(unit), fts.stem(unit[0])
     shown = word[: max(len(stem) - 1, 4)] if len(unit) == 1 and stem != word else word
     return Term(shown, query, tuple(by_needle), count, weight)

@@ -6,9 +6,9 @@ A correction replaces a whole clause, so the smaller they are, the more of the r
 import re
 from collections.abc import Iterator
 
-from everlog.facts.cues import pattern
 from everlog.facts.english.words import NUMBER, PREPOSITION
 from everlog.facts.prose import Clause
+from everlog.text.cues import pattern
 
 _VERB = r"""(?:is|are|was|were|has|have|had|should|must|will|can|lives?|uses|runs|goes|stays|needs
     |works|requires|belongs?|(?:is|are|does|do)n'?t|never|always)\b"""

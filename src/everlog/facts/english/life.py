@@ -1,7 +1,8 @@
 """Cues for what people say of themselves."""
 
 from everlog.facts.cues import cue
-from everlog.facts.english.words import ADVERBS, HABIT, KIN, MONTH, NUMBER, PAST, WEEKDAY
+from everlog.facts.english.words import HABIT, KIN, MONTH, NUMBER, PAST, WEEKDAY
+from everlog.text.cues import ADVERBS
 
 # fmt: off
 # True of the person wherever it is said, so these are global even inside a project.

@@ -2,8 +2,8 @@
 
 import re
 
-ADVERBS = r"""(?:(?:also|just|always|never|now|still|already|even|only|often|all|both|kind of
-    |no longer|first|once|\w{2,}ly) )*"""
+from everlog.text.cues import ADVERBS
+
 PAST = r"""(?:\w{2,}[^e\W]ed|used|got|gotten|had|went|gone|bought|made|took|taken|saw|seen|met|spent
     |found|did|done|came|ran|won|lost|left|paid|sold|gave|read|wrote|written|set|put|cut|began|lent
     |became|built|flew|drove|ate|caught|brought|grew|kept|sent|led|taught|threw|wore|broke|hit|quit

@@ -1,7 +1,8 @@
 """Cues for what people say of their work: practices, decisions and rules."""
 
-from everlog.facts.cues import cue, pattern
-from everlog.facts.english.words import ADVERBS, HABIT, PARTICIPLE, PREPOSITION
+from everlog.facts.cues import cue
+from everlog.facts.english.words import HABIT, PARTICIPLE, PREPOSITION
+from everlog.text.cues import ADVERBS, DECISION, FROM_NOW_ON, PROPOSAL, pattern
 
 _PRACTISE = r"""(?:use|keep|store|deploy|run|host|follow|write|support|target|pin|ship|release
     |require|prefer|build|test|track|name|call|put|commit|merge|squash|rebase|allow|ignore
@@ -10,9 +11,6 @@ _PRACTISE = r"""(?:use|keep|store|deploy|run|host|follow|write|support|target|pi
     |handle|validate|develop|(?:have|need) to (?:support|stay|comply))"""
 _WE = rf"""^(?:(?:for|in|on|to|when(?= \w+ing)) (?:(?!if )[^\s,]+,? ){{1,4}})?
     (?:we|(?:our|my|the) team) {ADVERBS}"""
-_CHANGED = r"""(?:decided|agreed|chose|chosen|picked|settled|standardi[sz]ed|moved|switched|migrated
-    |renamed|replaced|dropped|adopted|(?:up|down)graded|deprecated|retired|stopped using|went with
-    |(?:went|gone) back to|reverted to|ditched|opted|ruled out)"""
 _SUBJECT = r"^(?!(?:i|you|can|let's|please|and)\b)(?:[^\s,]+ ){1,4}?"
 # A plural with no article, or an activity, is spoken of in general: "releases", "all new IDs".
 _IN_GENERAL = rf"""^(?!(?:i|you|we|it|the|an?|my|your|some|both|let's|please|and|looks|seems|thanks
@@ -28,13 +26,13 @@ _PROJECT = r"""(?:repo|repository|monorepo|project|codebase|package|library|app|
 
 # fmt: off
 FRAMES = (
-    cue("standing order", 0.75, r"""
+    cue("standing order", 0.75, rf"""
         ^(?:please |you (?:should|must) |make sure (?:to|you) |remember to )?
             (?:always|never|(?:don't|do not) ever) (?!mind|been|seen|heard|shown|done|the\b|an?\b)
-            (?!\w{2,}[^e]ed\b|used\b|\w{3,}ing\b|\w+[^s\W]s\b)\w
-        | \b(?:from (?:now|here) on|going forward|as a rule|in (?:all|every) (?:of )?(?:my|our) )
+            (?!\w{{2,}}[^e]ed\b|used\b|\w{{3,}}ing\b|\w+[^s\W]s\b)\w
+        | \b(?:{FROM_NOW_ON}|as a rule|in (?:all|every) (?:of )?(?:my|our) )
         | ^in (?:the )?future,? (?:please|use|always|never|don't)\b
-        | ^when \w+ing (?:[^\s,]+ ){0,2}[a-z]+s, (?:always|never|use|prefer|avoid|keep|don't)\b
+        | ^when \w+ing (?:[^\s,]+ ){{0,2}}[a-z]+s, (?:always|never|use|prefer|avoid|keep|don't)\b
         | ^(?:whenever|(?:every|each|any) ?time) you\b
         | \b(?:before|after) (?:every|each|any) (?:commit|push|merge|release|deploy|change)""",
         "constraint"),
@@ -48,11 +46,7 @@ FRAMES = (
         | ^this is an? (?:[\w.-]+ ){{0,2}}{_PROJECT}\b
         | ^(?:(?:our|the|tech) )*(?:stack|database|framework|language|tooling|ci|hosting|style):
         """, "decision"),
-    cue("decision", 0.65, rf"""
-        \bwe(?:'ve| have)? {ADVERBS}{_CHANGED}\b
-        | ^i(?:'ve| have)? {ADVERBS}(?:decided|switched|migrated|moved to)\b
-        | \bwe(?:'re| are|'ll| will) {ADVERBS}(?:go(?:ing)? with|stick(?:ing)? (?:with|to)
-            |getting rid of|dropping|switching|moving (?:to|away|off)|use|going to use)\b
+    cue("decision", 0.65, rf"""{DECISION}
         | {_SUBJECT}(?:has|have|was|were) (?:been )?(?:moved|renamed|migrated|replaced)
             \s(?:to|by|with)\b""", "decision"),
     cue("lesson", 0.65, r"""^we(?:'ve| have) (?:found|learn(?:ed|t)) that\b
@@ -79,8 +73,7 @@ FRAMES = (
         "constraint"),
     cue("norm", 0.53, rf"""{_IN_GENERAL}should(?:n't)?\b
         (?! (?:work|pass|now|be (?:fine|ok|able)|have))""", "constraint"),
-    cue("choice", 0.45, r"""^let'?s (?:just |not )?(?:use|go with|stick (?:with|to)|switch to
-        |standardi[sz]e)\b""", "decision"),
+    cue("choice", 0.45, f"^{PROPOSAL}", "decision"),
     cue("habit", 0.55, r"""^(?:please|only) use\b | ^prefer\b | ^\S+,? not \S+ please
         | ^(?:please )?(?:answer|reply|respond|write) (?:to me )?in (?:\w+ ){1,2}(?:when|unless)\b
         | ^use (?!the\b)(?:\S+ ){1,3}for\b

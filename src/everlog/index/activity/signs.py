@@ -1,10 +1,11 @@
-"""What output and prompts show: a failure, a commit, a complaint."""
+"""Recognise what a command's output or a prompt shows: a failure, a commit, a complaint."""
 
 import re
 import zlib
 
 from everlog.index.activity import Shows
 from everlog.records import Record
+from everlog.text import cues
 
 COMMIT_LINE = re.compile(
     r"(?:^|(?<=\r)|(?<=<bash-stdout>)|(?<=^Output: )|(?<=^Stdout: ))"
@@ -53,32 +54,6 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # Gemini CLI puts these before the first line of output.
 _LABELS = ("Output: ", "Stdout: ", "Stderr: ")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
-
-_COMPLAINT = re.compile(
-    r"""\b(?:(?:does|did|is|are|wo)(?:n['’]?t|\ not)\ (?:seem\ to\ )?
-            (?:work|compil|build|start|load|pass|render)\w*
-      | do(?:n['’]?t|\ not)\ work|not\ working|no\ longer\ works|stopped\ working
-      | (?:is|are|'s|now|keeps?)\ (?:broken|failing|crashing|hanging)
-      | (?<!if\ )(?<!when\ )(?:tests?|build|ci|lint\w*|it)
-            \ (?:fails|failed|failing|crashes|crashed|hangs)
-      | (?:fails|crashes)\ (?:with|on|when)|you\ broke
-      | (?:get|getting|got|seeing)\ (?:an?|this|these|the\ same)\ (?:\w+\ )?(?:error|exception)s?
-      | (?<!if\ )(?:there(?:'s|\ is)|found|have)\ a\ bug
-      | fix\ (?:the|this|a)\ (?:\w+\ )?(?:bug|crash|failing)
-    )\b|動かない|動きません|エラーが出|エラーにな|失敗する|失敗します|バグがあ""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_AGAIN = re.compile(
-    r"""\bstill\ (?:fail|broken|crash|hang|happen|get|see|the\ same|not|no\b|does\ ?n|is\ ?n|wrong)
-      | \bsame\ (?:error|problem|issue)|\bdid(?:n['’]?t|\ not)\ (?:help|fix|work)
-      | 直ってない|直っていません""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_CONFIRMS = re.compile(
-    r"\b(?:works|working|fixed|passes) now\b|\b(?:that|it|this) (?:works|worked|fixed it|did it)\b"
-    r"|直った|直りました|動きました",
-    re.IGNORECASE,
-)
 _OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
 
 
@@ -113,11 +88,13 @@ def _hashed(lines: list[str]) -> str:
 
 
 def of_prompt(text: str) -> Shows:
-    if _AGAIN.search(text, 0, _OPENING):
+    """Whether a prompt complains that something fails, or confirms that it works."""
+    opening = text[:_OPENING]
+    if re.search(cues.STILL_FAILING, opening):
         return Shows.COMPLAINT | Shows.AGAIN
-    if _COMPLAINT.search(text, 0, _OPENING) or any(_failures(text[: 5 * _OPENING])):
+    if re.search(cues.COMPLAINT, opening) or any(_failures(text[: 5 * _OPENING])):
         return Shows.COMPLAINT
-    return Shows.CONFIRMS if _CONFIRMS.search(text, 0, _OPENING) else Shows(0)
+    return Shows.CONFIRMS if re.search(cues.CONFIRMATION, opening) else Shows(0)
 
 
 def error_lines(text: str, most: int = 3, *, guess: bool = True) -> list[str]:
