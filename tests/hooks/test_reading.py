@@ -53,7 +53,7 @@ def test_most_prompts_do_not(prompt):
 
 def test_only_the_sentence_that_points_back_is_asked():
     asked = "Do you remember how we paged through the orders API?"
-    assert cues.question(f"Write an exporter for invoices. {asked} Then add tests.") == asked
+    assert cues.question(f"Write an exporter for invoices. {asked} Then add tests.", NOW) == asked
 
 
 def test_context_that_gemini_prepends_is_not_the_user_s():

@@ -8,6 +8,7 @@ from everlog.briefing import headline, topics, views
 from everlog.briefing.spool import Spooled
 from everlog.briefing.topics import Entry, Prompt
 from everlog.briefing.views import Json
+from everlog.text import excerpts
 
 LENGTH = 1100  # characters, which the fence brings to 1,200
 LATELY = 36 * 3600  # seconds
@@ -119,7 +120,7 @@ class Block:
             labels = [mark["priority"]] * (mark["priority"] != "normal")
             labels += ["flagged"] * mark["flagged"]
             labels.append(self._when(mark["ts"]))
-            line = f"- [{', '.join(labels)}] {headline.clip(mark['topic'], length)}"
+            line = f"- [{', '.join(labels)}] {excerpts.clip(mark['topic'], length)}"
             used += len(line.encode())
             if used > (_CRITICAL_BYTES if number < critical else _MARKS_LENGTH):
                 yield f"({len(marks) - number} more marks omitted)"
@@ -157,7 +158,7 @@ class Block:
         while above and any(f"/{rival}".endswith(f"/{name}") for rival in rivals):
             above, _, parent = above.rpartition("/")
             name = f"{parent}/{name}"
-        return headline.clip(" ".join((name or root).split()), 40)
+        return excerpts.one_line(name or root, 40)
 
     def _when(self, ts: float) -> str:
         said = datetime.fromtimestamp(ts, self._zone)

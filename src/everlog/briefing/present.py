@@ -18,6 +18,7 @@ from everlog.forensics.episodes import Attempt, Episode
 from everlog.forensics.status import Status, status
 from everlog.index.activity import command_of
 from everlog.records import Record, micros
+from everlog.text import excerpts
 
 _STANDING, _COMMITS, _PROBLEMS = "Where things stand", "Commits and pull requests", "Problems"
 # A plan, a list or a problem from longer before the last activity has mostly been overtaken.
@@ -72,7 +73,7 @@ class Present:
 
     def _note(self, note: Record, room: int) -> str:
         text = secrets.mask(note.text).strip()
-        text = headline.clip(text, len(text.encode()[:room].decode(errors="ignore")))
+        text = excerpts.clip(text, len(text.encode()[:room].decode(errors="ignore")))
         later = prompts(self._history.scope(self._project)).where("r.ts > ?", micros(note.ts))
         count = later.count(self._history.index)
         stale = f", {count} prompt{'s' * (count > 1)} ago" * (count > 0)
@@ -111,7 +112,7 @@ class Present:
                 lead = f"- Still to do, {self._day(todo.ts)} {cited(todo.id)}:"
                 yield Piece(1 + place / 4, _STANDING, lead, f"\n  - {plain(item, 100)}")
         if (plan := found.plan) and plan.ts >= since:
-            title = headline.clip(next(iter(headline.sentences(plan.text)), ""), 120)
+            title = excerpts.clip(next(iter(headline.sentences(plan.text)), ""), 120)
             line = f"- Latest plan, {self._day(plan.ts)}: {title} {cited(plan.id)}"
             yield Piece(1.5, _STANDING, "", line)
         files = [file for file in found.files if file.ts >= since and self._relative(file.path)]

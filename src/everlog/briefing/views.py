@@ -21,7 +21,7 @@ EVERYTHING = "*"
 GLOBAL = ""  # the records that belong to no project
 
 # Views of another version count as missing.
-VERSION = 2
+VERSION = 3
 
 Json = dict[str, Any]
 

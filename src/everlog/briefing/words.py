@@ -5,11 +5,12 @@ from everlog.briefing import headline
 from everlog.facts.fact import Fact
 from everlog.forensics.commits import Commit
 from everlog.index import Index
+from everlog.text import excerpts
 
 
 def plain(text: str, length: int) -> str:
     """Masked, on one line, and then cut."""
-    return headline.clip(" ".join(secrets.mask(text).split()), length)
+    return excerpts.one_line(secrets.mask(text), length)
 
 
 def statement(index: Index, fact: Fact, length: int) -> str:

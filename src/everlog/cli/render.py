@@ -14,9 +14,9 @@ import msgspec
 
 from everlog.index import projects
 from everlog.index.browse import Context, Session, Stats
-from everlog.recall import excerpt
 from everlog.recall.answer import Answer, Hit
 from everlog.records import EPOCH, Record
+from everlog.text import excerpts
 from everlog.when import Window
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def context(found: Context, zone: tzinfo) -> Lines:
         yield ""
         yield _heading(other, zone) + click.style("  ◀", bold=True) * (other is record)
         yield from _body(
-            other.text if other is record else excerpt.around(other.text), squeeze=False
+            other.text if other is record else excerpts.around(other.text), squeeze=False
         )
 
 

@@ -19,7 +19,7 @@ from everlog.records import OWN_TYPES, Record, make_id, micros
 
 GLOBAL = ""
 # Raise this with any change to what is picked or how it is judged.
-_VERSION = 6
+_VERSION = 7
 _TABLES = """
 -- The messages that were read, by their digest in the index. `asked`: a language model saw it.
 CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);

@@ -11,7 +11,7 @@ _LIMITING = frozenset("for of since than over in to until and vs by before after
 _PART_OF_A_DAY = timedelta(hours=12)
 
 
-def question(prompt: str, now: datetime | None = None) -> str | None:
+def question(prompt: str, now: datetime) -> str | None:
     """The part of a prompt that points at the past, if any does."""
     prose = sentences.without_code_blocks(prompt)
     ends = prose if len(prose) <= 2 * _READ else f"{prose[:_READ]}\n{prose[-_READ:]}"
@@ -23,12 +23,11 @@ def question(prompt: str, now: datetime | None = None) -> str | None:
     return None
 
 
-def _names_a_past_time(sentence: str, now: datetime | None) -> bool:
+def _names_a_past_time(sentence: str, now: datetime) -> bool:
     if sentences.is_output(sentence) or not past.may_name_a_time(sentence):
         return False
     from everlog import when  # slow to import, and most prompts do not get this far
 
-    now = now or datetime.now().astimezone()
     reading = when.read(sentence, now)
     if not reading.phrase:
         return False

@@ -88,7 +88,8 @@ class Turn:
         with failures.noted(self._home, where):
             if notice := known_errors.match(self._home, event.prompt, event.session):
                 self._context.append(quoting.fence(notice))
-        if question := cues.question(event.prompt):
+        now = self._moment.astimezone(self._settings.zone())
+        if question := cues.question(event.prompt, now):
             # Looking the machine's zone up by name would take a tenth of the time allowed.
             zone = self._settings.timezone or catalogue.get("zone")
             with failures.noted(self._home, where), self._lookup(zone) as lookup:

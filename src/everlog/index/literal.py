@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from everlog.index import Index, words
+from everlog.index import Index, fts
 from everlog.index.scope import Scope
 from everlog.records import Record
+from everlog.text import words
 
 Found = Iterator[tuple[int, Record]]
 
@@ -35,7 +36,7 @@ def whole_words(index: Index, text: str, scope: Scope) -> Found:
     """Records that hold `text` with no letter, digit or underscore glued to either end."""
     needle, parts = text.casefold(), words.split(text)
     if parts:
-        query = words.phrase(parts[:_LONGEST_PHRASE])
+        query = fts.phrase(parts[:_LONGEST_PHRASE])
         for n, record in index.records(_matching(index, query, scope)):
             if _stands_alone(needle, record.text.casefold()):
                 yield n, record
@@ -67,7 +68,7 @@ def _open_ended(index: Index, text: str) -> str | None:
     if parts and not folded.startswith(" "):
         ends.append(f"*{parts.pop(0)}")
 
-    clauses = [words.phrase(parts[:_LONGEST_PHRASE])] if parts else []
+    clauses = [fts.phrase(parts[:_LONGEST_PHRASE])] if parts else []
     for pattern in ends:
         if len(pattern) > 1000:  # SQLite limits a pattern's length
             pattern = f"*{pattern.strip('*')[:1000]}*"
@@ -75,7 +76,7 @@ def _open_ended(index: Index, text: str) -> str | None:
             "SELECT word FROM vocabulary WHERE word GLOB ? LIMIT ?", pattern, _MOST_WORDS + 1
         )
         if len(options) <= _MOST_WORDS:
-            choice = " OR ".join(words.phrase([word]) for word in options or [pattern.strip("*")])
+            choice = " OR ".join(fts.phrase([word]) for word in options or [pattern.strip("*")])
             clauses.append(f"({choice})")
     return " AND ".join(clauses) or None
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from everlog.archive.log import Line
 from everlog.errors import ArchiveDamaged
-from everlog.index import Index, activity, blocks, damage_notice, schema, words
+from everlog.index import Index, activity, blocks, damage_notice, schema
 from everlog.index.schema import Tier
 from everlog.index.turns import Turns
 from everlog.records import Record, digest, micros
+from everlog.text import words
 
 Progress = Callable[[int, int], None]  # done, total
 

@@ -6,7 +6,6 @@ The patterns are for text in lower case.
 import re
 
 from everlog.index.turns import DATE, NAME, NUMBER
-from everlog.text.vocabulary import ASKING
 
 # What a turn must hold to answer such a question.
 WANTS = {
@@ -39,7 +38,3 @@ def third_person(text: str, speaker: str) -> str:
     """Put the speaker's name for "I", "me" and "my", as a question about them would."""
     text = re.sub(r"\b(?:I|[Mm]e|([Mm]y))\b", lambda me: f"{speaker}'s" if me[1] else speaker, text)
     return f"{speaker}: {text}"
-
-
-def is_asking(word: str) -> bool:
-    return word in ASKING

@@ -5,22 +5,22 @@ from datetime import tzinfo
 from everlog import when
 from everlog.index.turns import DATE
 from everlog.models import passages
-from everlog.recall import excerpt
 from everlog.recall.answer import Hit, Reference
 from everlog.recall.candidates import Turn
 from everlog.recall.question import Question
 from everlog.recall.ranking import Ranked
 from everlog.records import Record
+from everlog.text import excerpts
 
 
 def hit(question: Question, item: Ranked, record: Record, zone: tzinfo | None) -> Hit:
     text = record.text
     if item.features.get("verbatim"):
-        shown = excerpt.holding(text, question.text.strip())
+        shown = excerpts.holding(text, question.text.strip())
     elif code := next((code for code in question.identifiers if code in text), None):
-        shown = excerpt.holding(text, code)
+        shown = excerpts.holding(text, code)
     else:
-        shown = excerpt.around(text, _start(question, item, text))
+        shown = excerpts.around(text, _start(question, item, text))
     made = Hit.of(record, shown, round(item.score, 3))
     if isinstance(item.found, Turn) and item.found.traits & DATE:
         made.refers = [Reference(*each) for each in when.mentions(text, record.ts.astimezone(zone))]
@@ -45,7 +45,7 @@ def passage(question: Question, item: Ranked, record: Record) -> str:
 
 def _start(question: Question, item: Ranked, text: str) -> int:
     """Where the part of a record starts that made it a hit."""
-    start = excerpt.densest(text, {term.word: term.weight for term in question.terms})
+    start = excerpts.densest(text, {term.word: term.weight for term in question.terms})
     if start is None and item.passage:
         start = passages(text)[item.passage][0]
     return start or 0

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from everlog import models
 from everlog.errors import ModelUnavailable
-from everlog.index import Index, blocks, words
+from everlog.index import Index, blocks
+from everlog.text import words
 
 if TYPE_CHECKING:
     from everlog.index.vectors import Closeness, Vectors

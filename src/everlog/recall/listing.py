@@ -4,8 +4,8 @@ from itertools import islice
 
 from everlog.index import Index, literal
 from everlog.index.scope import Scope
-from everlog.recall import excerpt
 from everlog.recall.answer import Answer, Hit
+from everlog.text import excerpts
 
 
 def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex: bool) -> Answer:
@@ -26,9 +26,9 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
     for n, record in sorted(page[:limit], key=lambda pair: (pair[1].ts, pair[0])):
         if regex:
-            shown = excerpt.around(record.text, *spans[n])
+            shown = excerpts.around(record.text, *spans[n])
         else:
-            shown = excerpt.holding(record.text, text)
+            shown = excerpts.holding(record.text, text)
         answer.hits.append(Hit.of(record, shown, score=1.0))
     if not page:
         answer.notices.append("Nothing found.")
@@ -38,7 +38,7 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
 def in_order(index: Index, scope: Scope, limit: int, offset: int) -> Answer:
     page = scope.select(index, tail=f"ORDER BY ts, n LIMIT {limit + 1:d} OFFSET {offset:d}")
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
-    answer.hits = [Hit.of(r, excerpt.around(r.text)) for _, r in index.records(page[:limit])]
+    answer.hits = [Hit.of(r, excerpts.around(r.text)) for _, r in index.records(page[:limit])]
     if not page:
         answer.notices.append("Nothing found.")
     elif offset or answer.next_offset:

@@ -1,8 +1,9 @@
 """Second looks at the best candidates: repeats, and what holds now."""
 
-from everlog.index import Index, words
+from everlog.index import Index
 from everlog.recall.candidates import Turn
 from everlog.recall.ranking import RULES, Ranked, best_first
+from everlog.text import words
 
 _COMPARED = 40  # hits that are checked for repeats
 _ALIKE = 0.85

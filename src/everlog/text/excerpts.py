@@ -1,7 +1,12 @@
 """Cut text to size. The result is always verbatim, with "…" where it was cut."""
 
 import re
+from collections.abc import Mapping
+from itertools import islice
 
+_LENGTH = 400
+_LEAD = 80
+_MOST_MATCHES = 200
 # Courtesy that opens a sentence, and is the first thing to go when it is too long.
 _LEAD_IN = (
     r"(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok|okay"
@@ -22,3 +27,49 @@ def clip(text: str, length: int) -> str:
         return text
     end = text.rfind(" ", length * 3 // 4, length)
     return text[: end if end > 0 else length - 1].rstrip(" ,;:") + "…"
+
+
+def one_line(text: str, length: int) -> str:
+    """Like `clip`, with all white space collapsed first."""
+    return clip(" ".join(text.split()), length)
+
+
+def around(text: str, start: int = 0, end: int = 0) -> str:
+    """A slice that holds `text[start:end]`."""
+    if len(text) <= _LENGTH:
+        return text
+    first = max(0, min(start - _LEAD, len(text) - _LENGTH))
+    # Prefer to begin at the start of a line, or else of a word.
+    for mark in "\n ":
+        if first and (found := text.find(mark, first, start)) >= 0:
+            first = found + 1
+            break
+    last = max(first + _LENGTH, min(end, first + 4 * _LENGTH))
+    if last < len(text):
+        last = max(text.rfind(" ", max(end, last - 30), last), 0) or last
+    before, after = "…" if first > 0 else "", "…" if last < len(text) else ""
+    return before + text[first:last] + after
+
+
+def holding(text: str, needle: str) -> str:
+    """A slice around the first place where the needle stands, or else the text's start."""
+    found = re.search(re.escape(needle), text, re.IGNORECASE)
+    return around(text, *found.span()) if found else around(text)
+
+
+def densest(text: str, weights: Mapping[str, float], length: int = _LENGTH - _LEAD) -> int | None:
+    """Where the stretch starts that holds the greatest weight of distinct words, if any does."""
+    lowered = text.lower()
+    matches = sorted(
+        (match.start(), word)
+        for word in weights
+        for match in islice(re.finditer(re.escape(word), lowered), _MOST_MATCHES)
+    )
+    best, best_start, end = 0.0, None, 0
+    for first, (start, _) in enumerate(matches):
+        while end < len(matches) and matches[end][0] < start + length:
+            end += 1
+        weight = sum(weights[word] for word in sorted({word for _, word in matches[first:end]}))
+        if weight > best:
+            best, best_start = weight, start
+    return best_start

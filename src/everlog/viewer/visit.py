@@ -13,12 +13,12 @@ from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from everlog import secrets
-from everlog.briefing import headline
 from everlog.errors import BadInput
 from everlog.forensics.episodes import gist
 from everlog.index import activity, projects
 from everlog.memory import Memory
 from everlog.recall.filters import Filters
+from everlog.text import excerpts
 from everlog.viewer import listing, markup, thread, veil, wording
 from everlog.when import Window
 
@@ -94,7 +94,7 @@ def _start(text: str, length: int) -> str:
 
 
 def _title(text: str) -> str:
-    return headline.clip(" ".join(secrets.mask_slice(text, 0, 8000).split()), 90)
+    return excerpts.one_line(secrets.mask_slice(text, 0, 8000), 90)
 
 
 _TEMPLATES = jinja2.Environment(

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
+from everlog.text.cues import tense
 from everlog.when.phrases import Phrase, find, without_code
 from everlog.when.times.core import Context, Lean, NoSuchTime, resolve
 from everlog.when.tokens import fold, has_japanese
@@ -39,13 +40,7 @@ _JAPANESE_CUES = (
 )
 # Punctuation that may stand before a word becomes a space, so that every cue begins with one.
 _SPACED = bytes.maketrans(b"\n\t([\"'*?" + bytes(range(65, 91)), b" " * 8 + bytes(range(97, 123)))
-_FUTURE = (
-    r"(?i)\b(?:will|shall|going to|gonna|let's|plan(?:ning)? to|due)\b|'ll\b|予定|つもり|しょう"
-)
-_PAST = (
-    r"(?i)\b(?:was|were|did|had|went|got|saw|took|made|met|came|ran|said|since|\w{2,20}[^\We]ed)\b"
-    r"|ました|でした|[っしいん][ただ]"
-)
+_LEANS = {"past": Lean.PAST, "future": Lean.FUTURE, None: Lean.NEAREST}
 _REACH, _JAPANESE_REACH = 36, 14
 # More than this is a log or a table, whose dates say nothing about the message.
 _MOST_CUES = 40
@@ -108,8 +103,4 @@ def _tense(text: str, phrase: Phrase) -> Lean:
     """Whether the sentence looks back or ahead, which tells the Friday or the May that it means."""
     before = re.split(r"[.!?\n。]", text[max(phrase.start - 80, 0) : phrase.start])[-1]
     after = re.split(r"[.!?\n。]", text[phrase.end : phrase.end + 40])[0]
-    sentence = f"{before} {after}"
-    future, past = re.search(_FUTURE, sentence), re.search(_PAST, sentence)
-    if bool(future) == bool(past):
-        return Lean.NEAREST
-    return Lean.FUTURE if future else Lean.PAST
+    return _LEANS[tense(f"{before} {after}")]

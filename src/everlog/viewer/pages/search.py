@@ -5,9 +5,9 @@ import re
 from markupsafe import Markup
 from starlette.responses import Response
 
-from everlog.index import words
-from everlog.recall import english
+from everlog.index import fts
 from everlog.recall.answer import Answer, Hit
+from everlog.text import vocabulary, words
 from everlog.viewer import markup, veil
 from everlog.viewer.visit import Visit
 
@@ -60,8 +60,8 @@ def _words_of(question: str) -> str:
         if words.is_unspaced(run[0]):
             # Hiragana is mostly grammar.
             options += re.findall("[^\u3040-\u309f]+", run) or [run]
-        elif run not in words.STOP_WORDS and not english.is_asking(run):
-            root = run[: len(words.stem(run))]
+        elif run not in vocabulary.STOP_WORDS and run not in vocabulary.ASKING:
+            root = run[: len(fts.stem(run))]
             options.append(
                 rf"\b{root}(?:[a-z]{{1,6}}\b)?" if len(root) > 3 else rf"\b{run}(?:e?s|ed|ing)?\b"
             )
