@@ -9,8 +9,8 @@ _LEAD = 80
 _MOST_MATCHES = 200
 # Courtesy that opens a sentence, and is the first thing to go when it is too long.
 _LEAD_IN = (
-    r"(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok|okay"
-    r"|yeah|yes|so|and|but|now)[,.]* "
+    r"…?(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok"
+    r"|okay|yeah|yes|so|and|but|now)[,.]* "
 )
 
 

@@ -38,6 +38,7 @@ _FIGURES = (
     r"|the (?:\d\d?|[a-z]+th|[a-z]+teen|four|five|six|seven|eight|nine|ten|eleven|twelve)(?![a-z])"
     r"|the (?:first|second|third) ?(?:[^ a-z\d]|$)"
     r"|(?<![a-z])(?:[dhw]|sec|second|min|minute|hour|hr|wk|mo|yr|half)s? back"
+    r"|[\d数何一二三四五六七八九十百千] ?[分秒]"
 )
 
 
