@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+import numkong
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
 from everlog.index import Index, blocks
@@ -32,7 +32,7 @@ class Vectors:
         self._blocks: list[tuple[int, int, int]] = []  # number, stamp, rows
         self.rows = self._room = np.empty((0, 0), np.int8)
         self.owners = np.empty(0, np.int32)
-        self._signs: tuple[NDArray[np.int8], NDArray[np.uint8]] | None = None
+        self._signs: tuple[NDArray[np.int8], NDArray[np.uint64]] | None = None
 
     def compare(self, query: NDArray[np.float32]) -> "Closeness":
         if self._state != (state := self._index.state()):
@@ -53,13 +53,14 @@ class Vectors:
         if self._signs is None:
             centre = np.rint(self.sample.mean(axis=0)).astype(np.int8)
             parts = np.array_split(self.rows, len(self.rows) // blocks.ROWS + 1)
-            self._signs = centre, np.concatenate([np.packbits(p > centre, axis=1) for p in parts])
-        centre, bits = self._signs
-        bits = bits if among is None else bits[among]
-        signs = np.packbits(probe > centre, axis=1)
-        apart = np.asarray(
-            simsimd.cdist(signs, bits, metric="hamming", dtype="bin8", out_dtype="float32")
-        )[0]
+            bits = np.concatenate([_sign_bits(part, centre) for part in parts])
+            # Stored word by word, they let numpy count differences faster than NumKong does.
+            self._signs = centre, np.ascontiguousarray(bits.T)
+        centre, words = self._signs
+        words = words if among is None else words.take(among, axis=1)
+        apart = np.zeros(words.shape[1], np.uint16)
+        for stored, wanted in zip(words, _sign_bits(probe, centre)[0], strict=True):
+            apart += np.bitwise_count(stored ^ wanted)
         # A bound from a sample is far quicker than finding the exact nearest.
         sample = apart[:: len(apart) // (8 * _SAMPLE) + 1]
         rank = _SHORTLIST * len(sample) // len(apart)
@@ -129,5 +130,11 @@ class Closeness:
     def _distances(self, rows: NDArray[np.int8]) -> NDArray[np.float32]:
         if not len(rows):
             return np.empty(0, np.float32)
-        found = simsimd.cdist(self._probe, rows, metric="cosine", out_dtype="float32")
-        return np.asarray(found, np.float32).ravel()
+        # NumKong's `cdist` is slower for one query, and gives NaN for a row of zeros.
+        return np.asarray(numkong.angular(rows, self._probe), np.float32)
+
+
+def _sign_bits(rows: NDArray[np.int8], centre: NDArray[np.int8]) -> NDArray[np.uint64]:
+    """Pack one bit for each dimension, set where a row exceeds `centre`, into 64-bit words."""
+    bits = np.packbits(rows > centre, axis=1)
+    return np.pad(bits, [(0, 0), (0, -bits.shape[1] % 8)]).view(np.uint64)
