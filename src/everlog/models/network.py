@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from everlog.models.settings import Settings
-from everlog.models.tensors import Floats, read_tensors
+from everlog.models.runtime import Floats
+from everlog.models.tensors import read_tensors
 
 # Each family's spellings, rewritten in this order into BERT's.
 _SPELLINGS = (
