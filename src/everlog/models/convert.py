@@ -1,4 +1,4 @@
-"""From a checkpoint, on the hub or in a folder, to an entry in the cache."""
+"""Converts a checkpoint, on the hub or in a folder, into an int8 model in the cache."""
 
 from pathlib import Path
 
@@ -8,9 +8,9 @@ from everlog.errors import ModelUnavailable
 from everlog.models import graph, runtime, store
 from everlog.models.names import is_folder
 from everlog.models.network import Network, read_network
+from everlog.models.runtime import Floats
 from everlog.models.settings import Settings, read_settings
 from everlog.models.shortlist import write_shortlist
-from everlog.models.runtime import Floats
 from everlog.models.tensors import quantise
 from everlog.models.tokenizer_files import read_tokenizer
 
@@ -19,7 +19,7 @@ _MALFORMED: tuple[type[Exception], ...] = (TypeError, AttributeError, IndexError
 
 
 def convert(entry: store.Entry) -> store.Manifest:
-    """Build the entry, unless another process does so first."""
+    """Convert the model into the cache, unless another process does so first."""
     name = entry.name
     try:
         with entry.locked():
@@ -68,7 +68,7 @@ def _write(checkpoint: Path, settings: Settings, target: Path) -> store.Card:
     encoder.save(target / store.GRAPH, store.WEIGHTS, output)
     return store.Card(
         kind="reranker" if settings.is_reranker else "embedder",
-        dimensions=_try_out(network, target),
+        dimensions=_test_run(network, target),
         max_tokens=settings.max_tokens,
         lowercase=settings.lowercase,
         query_prompt=settings.query_prompt,
@@ -78,14 +78,14 @@ def _write(checkpoint: Path, settings: Settings, target: Path) -> store.Card:
 
 
 def _write_words(words: Floats, path: Path) -> None:
-    """The word table stays out of the graph: mapped, it costs only the rows that are used."""
+    """Save the word embeddings outside the graph, so that only the rows in use are read."""
     table = np.empty(len(words), [("scale", "<f4", (1,)), ("values", "i1", words.shape[1:])])
     table["values"], table["scale"][:, 0] = quantise(words, 127)
     np.save(path, table)
 
 
-def _try_out(network: Network, folder: Path) -> int:
-    """The size of the output. A graph that does not run never reaches the cache."""
+def _test_run(network: Network, folder: Path) -> int:
+    """Run the new graph once, to keep a broken one out of the cache; return its output size."""
     output = runtime.Session(folder / store.GRAPH).run(network.words[:2], [0, 1])
     if not np.isfinite(output).all():
         raise ValueError("its weights are damaged")

@@ -1,10 +1,11 @@
-"""Loading a converted model and running texts through it: what embedder and reranker share."""
+"""Loads a converted model and runs texts through it, for the embedder and the reranker."""
 
 import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -16,13 +17,19 @@ from everlog.models.vocabulary import Tokens, Vocabulary
 
 _MOST_THREADS = 8
 _DAMAGE: tuple[type[Exception], ...] = (OSError, ValueError, LookupError, *runtime.FAILURES)
-_A = {"embedder": "an embedder", "reranker": "a reranker"}
+_WITH_ARTICLE = {"embedder": "an embedder", "reranker": "a reranker"}
 
 
 class Encoder:
+    """A loaded model. It is safe across threads, and ignores text beyond the model's length."""
+
+    kind: ClassVar[store.Kind]
+
     def __init__(self, entry: store.Entry, manifest: store.Manifest, threads: int | None) -> None:
         self.name = entry.name
         self.card = card = manifest.card
+        self.dimensions = card.dimensions
+        # Changes when the model behind the name does, which outdates its stored vectors.
         self.fingerprint = f"{zlib.crc32(repr((card, manifest.checksums)).encode()):08x}"
         self._threads = threads or min(_cores(), _MOST_THREADS)
         self._words = np.asarray(np.load(entry.folder / store.WORDS, mmap_mode="r"))
@@ -32,14 +39,14 @@ class Encoder:
 
     @classmethod
     def load(
-        cls, kind: store.Kind, name: str, cache: Path, *, fetch: bool, threads: int | None
-    ) -> "Encoder":
+        cls, name: str, cache: Path, *, fetch: bool = False, threads: int | None = None
+    ) -> Self:
+        """Load from `cache`, or raise `ModelUnavailable`. Only `fetch` allows a download."""
         entry = store.Entry(resolve(name), cache)
         manifest = _prepare(entry, fetch=fetch)
-        if manifest.card.kind != kind:
-            raise ModelUnavailable(
-                f"The model {entry.name} is {_A[manifest.card.kind]}, not {_A[kind]}."
-            )
+        if manifest.card.kind != cls.kind:
+            found, wanted = _WITH_ARTICLE[manifest.card.kind], _WITH_ARTICLE[cls.kind]
+            raise ModelUnavailable(f"The model {entry.name} is {found}, not {wanted}.")
         with _reading(entry):
             return cls(entry, manifest, threads)
 
@@ -48,7 +55,7 @@ class Encoder:
             return len(self._vocabulary.encode([(text,)])[0].ids)
 
     def run(self, inputs: Sequence[Sequence[str]], pool_from: int = 0) -> Floats:
-        """A row of output for each input, which is one text or a pair."""
+        """Return one row of output for each input, which is one text or a pair."""
 
         def one(tokens: Tokens) -> Floats:
             rows = self._words[tokens.ids]
@@ -64,12 +71,12 @@ class Encoder:
 
                 with ThreadPoolExecutor(self._threads) as pool:
                     outputs = list(pool.map(one, encoded))
-        return np.array(outputs, np.float32).reshape(len(inputs), self.card.dimensions)
+        return np.array(outputs, np.float32).reshape(len(inputs), self.dimensions)
 
 
 @contextmanager
 def _reading(entry: store.Entry) -> Iterator[None]:
-    """Files are parsed and mapped lazily, so damage can show at any use."""
+    """Report errors as a damaged cache: files are read lazily, so any use can meet damage."""
     try:
         yield
     except _DAMAGE as error:

@@ -1,4 +1,4 @@
-"""The encoder as an ONNX graph, with int8 weights.
+"""Builds a BERT encoder as an ONNX graph with int8 weights.
 
 It takes one text at a time. Activations are quantised with one scale per tensor, so in a batch
 each text's result would depend on the others; alone, it also needs no padding and no mask.
@@ -65,7 +65,7 @@ class Graph:
 
 
 def build(network: Network) -> tuple[Graph, str]:
-    """The graph and its output: a text's pooled vector, or a pair's logit."""
+    """Return the graph and the name of its output: a text's pooled vector, or a pair's logit."""
     graph = Graph()
     settings = network.settings
     words = graph.input("words", TensorProto.FLOAT, [1, "tokens", network.words.shape[1]])

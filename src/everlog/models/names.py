@@ -1,4 +1,4 @@
-"""What a user may call a model."""
+"""Resolves the names that a user may give for a model: an alias, a hub name or a folder."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A checkpoint's weights, under the same names for every family."""
+"""Reads a checkpoint's weights into one structure that serves every model family."""
 
 import re
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from everlog.models.settings import Settings
 from everlog.models.runtime import Floats
+from everlog.models.settings import Settings
 from everlog.models.tensors import read_tensors
 
-# Each family's spellings, rewritten in this order into BERT's.
-_SPELLINGS = (
+# Each family's tensor names, rewritten in this order into BERT's.
+_RENAMES = (
     (r"^.*?(?=\b(embeddings|encoder\.layer|transformer\.layer|pooler)\.)", ""),
     (r"\.gamma$", ".weight"),
     (r"\.beta$", ".bias"),
@@ -62,7 +62,7 @@ class Network:
 
 
 def read_network(folder: Path, settings: Settings) -> Network:
-    tensors = {_respell(name): tensor for name, tensor in read_tensors(folder).items()}
+    tensors = {_bert_name(name): tensor for name, tensor in read_tensors(folder).items()}
     words = tensors["embeddings.word_embeddings.weight"]
     positions = tensors["embeddings.position_embeddings.weight"][settings.first_position :]
     segments = tensors.get("embeddings.token_type_embeddings.weight", np.zeros_like(words[:1]))
@@ -82,8 +82,8 @@ def read_network(folder: Path, settings: Settings) -> Network:
     )
 
 
-def _respell(name: str) -> str:
-    for pattern, replacement in _SPELLINGS:
+def _bert_name(name: str) -> str:
+    for pattern, replacement in _RENAMES:
         name = re.sub(pattern, replacement, name, count=1)
     return name
 

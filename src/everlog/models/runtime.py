@@ -32,7 +32,7 @@ Floats = NDArray[np.float32]
 
 
 class Session:
-    """One of `graph.build`'s graphs. Any number of threads may run it at once."""
+    """Runs a graph made by `graph.build`. Any number of threads may use it at once."""
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()

@@ -1,4 +1,4 @@
-"""What a checkpoint's JSON files say about it. A `ValueError` says why it cannot be used."""
+"""Reads a checkpoint's JSON settings. A `ValueError` says why the model cannot be used."""
 
 import json
 import re

@@ -1,8 +1,9 @@
-"""A tokenizer for one short text, made of only the tokens that occur in it.
+"""Builds a tokenizer for one short text from only the tokens that occur in it.
 
-Compiling a whole vocabulary takes from a tenth of a second to over one, which would be most of a
-shell command's time. WordPiece and Unigram choose only among tokens found in the normalised text,
-so leaving the others out changes nothing.
+WordPiece and Unigram choose only among tokens found in the normalised text, so leaving the others
+out changes nothing. For one question this takes 6 ms with the default model and 14 ms with the
+multilingual one. Loading their whole tokenizers takes 90 ms and 1,450 ms, which every `recall` from
+a shell would pay.
 """
 
 import json
@@ -23,21 +24,23 @@ class Shortlist:
     def __init__(self, folder: Path, recipe: dict[str, Any]) -> None:
         self._recipe = recipe
         self._table = np.asarray(np.load(folder / store.TOKENS, mmap_mode="r"))
-        self._speller = Tokenizer.from_str(recipe["speller"])
-        self._spell = self._speller.compile()
+        self._pipeline = Tokenizer.from_str(recipe["speller"])
+        self._to_bytes = self._pipeline.compile()
 
     @classmethod
     def load(cls, folder: Path) -> "Shortlist | None":
-        """None for a tokenizer that allows no shortlist."""
+        """Load the stored vocabulary, or return None if the tokenizer cannot be shortened."""
         recipe = json.loads((folder / store.SHORTLIST).read_bytes())
         return cls(folder, recipe) if recipe else None
 
     def compile(self, texts: Sequence[str]) -> tuple[CompiledTokenizer, list[int]]:
-        """A tokenizer that is right for `texts`, and the true id behind each of its own."""
+        """Build a tokenizer for `texts`, with a list that maps its ids to the model's."""
         tokens = {token: (number, score) for token, number, score in self._recipe["fixed"]}
         for text in texts:
-            normalised = bytes(self._spell.encode(text, add_special_tokens=False).ids)
-            for token, number, score in self._table[sorted(set(self._rows(normalised)))].tolist():
+            normalised = bytes(self._to_bytes.encode(text, add_special_tokens=False).ids)
+            for token, number, score in self._table[
+                sorted(set(self._matching_rows(normalised)))
+            ].tolist():
                 tokens.setdefault(token.decode(), (number, score))
         options = self._recipe["options"]
         model: models.Model
@@ -45,15 +48,17 @@ class Shortlist:
             model = models.Unigram([(token, s) for token, (_, s) in tokens.items()], **options)
         else:
             model = models.WordPiece({token: n for n, token in enumerate(tokens)}, **options)
-        return _around(model, self._speller).compile(), [number for number, _ in tokens.values()]
+        return _with_model(model, self._pipeline).compile(), [
+            number for number, _ in tokens.values()
+        ]
 
-    def _rows(self, text: bytes) -> Iterator[int]:
+    def _matching_rows(self, text: bytes) -> Iterator[int]:
         tokens = self._table["token"]
-        for mark in {b"", self._recipe["options"].get("continuing_subword_prefix", "").encode()}:
+        for prefix in {b"", self._recipe["options"].get("continuing_subword_prefix", "").encode()}:
             for start in range(len(text)):
                 row = 0
                 for end in range(start + 1, len(text) + 1):
-                    piece = mark + text[start:end]
+                    piece = prefix + text[start:end]
                     row = bisect_left(tokens, piece, row)
                     if row == len(tokens) or not tokens[row].startswith(piece):
                         break
@@ -65,19 +70,19 @@ def write_shortlist(tokenizer: Tokenizer, compiled: CompiledTokenizer, folder: P
     """Store the sorted vocabulary, and the recipe for building a tokenizer from part of it."""
     tokens, options = _describe(tokenizer)
     # These keep their ids, since the template and the unknown token refer to them.
-    marks = compiled.encode(("", ""), padding=None).ids
-    fixed = max(*marks, options.get("unk_id", 0)) + 1 if marks else len(tokens)
+    special = compiled.encode(("", ""), padding=None).ids
+    fixed = max(*special, options.get("unk_id", 0)) + 1 if special else len(tokens)
     recipe = None
     if tokens and fixed <= _MOST_FIXED_TOKENS:
         # Unigram prices an unknown character from its worst score.
         worst = min(tokens, key=lambda token: token[2])
         unknown = [token for token in tokens if token[0] == options.get("unk_token")]
-        # With nothing but bytes to choose from, a tokenizer spells out the normalised text.
-        spelling = models.BPE({f"<0x{n:02X}>": n for n in range(256)}, [], byte_fallback=True)
+        # With nothing but bytes to choose from, a tokenizer returns the normalised text.
+        bytes_only = models.BPE({f"<0x{n:02X}>": n for n in range(256)}, [], byte_fallback=True)
         recipe = {
             "fixed": [*tokens[:fixed], worst, *unknown],
             "options": options,
-            "speller": _around(spelling, tokenizer).to_str(),
+            "speller": _with_model(bytes_only, tokenizer).to_str(),
         }
     rows = sorted((token.encode(), number, score) for token, number, score in tokens)
     width = max((len(row[0]) for row in rows), default=1)
@@ -87,7 +92,7 @@ def write_shortlist(tokenizer: Tokenizer, compiled: CompiledTokenizer, folder: P
 
 
 def _describe(tokenizer: Tokenizer) -> tuple[list[tuple[str, int, float]], dict[str, Any]]:
-    """Each token with its id and score, and the model's options; no tokens for other models."""
+    """Return each token with its id and score, and the options; nothing if unsupported."""
     spec = json.loads(tokenizer.to_str())
     model = spec["model"]
     tokens: list[tuple[str, int, float]] = []
@@ -107,8 +112,8 @@ def _describe(tokenizer: Tokenizer) -> tuple[list[tuple[str, int, float]], dict[
     return (tokens, options) if is_plain else ([], {})
 
 
-def _around(model: models.Model, like: Tokenizer) -> Tokenizer:
-    """The pipeline of `like` around another model."""
+def _with_model(model: models.Model, like: Tokenizer) -> Tokenizer:
+    """Return a tokenizer that works as `like` does, but with another model."""
     tokenizer = Tokenizer(model)
     tokenizer.normalizer = like.normalizer
     tokenizer.piece_normalizer = like.piece_normalizer

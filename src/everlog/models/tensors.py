@@ -31,7 +31,7 @@ def read_tensors(folder: Path) -> dict[str, Floats]:
 
 
 def quantise(rows: Floats, largest: int) -> tuple[NDArray[np.int8], Floats]:
-    """Integers within ±`largest`, and the scale of each row."""
+    """Scale each row to integers within ±`largest`, and return them with the scales."""
     scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / largest
     values = np.empty(rows.shape, np.int8)
     for start in range(0, len(rows), _BLOCK):
