@@ -1,4 +1,4 @@
-"""Aider's Markdown history. `#### ` starts the user's lines and `> ` Aider's own."""
+"""Reads Aider's Markdown history, in which `#### ` starts the user's lines and `> ` Aider's own."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from everlog.records import Record, Step, make_id
+from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import Adapter, Json, Parsed, Source
-from everlog.sources.fields import absolute, moment, spell_out
-from everlog.sources.scribe import Scribe
+from everlog.sources.fields import absolute, flatten, moment
 
 CLIENT = "aider"
 _OPENING = "# aider chat started at "
@@ -42,7 +42,7 @@ class State(msgspec.Struct):
 
 
 def recognises_text(head: str) -> bool:
-    """A history starts with its first session. An excerpt needs both kinds of marked line."""
+    """Whether text starts with a session, or has both user lines and Aider's own output."""
     excerpt = re.search("^#### ", head, re.MULTILINE) and _OWN_OUTPUT.search(head)
     return head.lstrip().startswith(_OPENING) or bool(excerpt)
 
@@ -79,7 +79,7 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
 
 
 def _speaker(line: str, state: State) -> str | None:
-    """Nothing is escaped, so the model's own headings and quotes look much like marks."""
+    """Tell a line's author by its prefix, which the model's headings and quotes can also have."""
     sure = line.endswith("  ")
     if (state.strict and not sure) or (state.fenced and not (sure and state.strict)):
         return None
@@ -105,33 +105,35 @@ def unfinished(state: State, source: Source) -> Iterator[Record]:
         id = make_id(id, text)
     session = state.session or _excerpt_session(text)
     # Only a session's start is dated.
-    scribe = Scribe(
+    builder = RecordBuilder(
         CLIENT, session, state.started, model=state.model, cwd=source.cwd, ts_inferred=True
     )
     if state.speaker == "assistant":
-        yield scribe.reply(id, text)
+        yield builder.reply(id, text)
     elif state.speaker != "user":
-        yield scribe.meta(id, "notice", text)
-        yield from _applied(id, text, state.reply, scribe, source.cwd)
+        yield builder.meta(id, "notice", text)
+        yield from _applied(id, text, state.reply, builder, source.cwd)
     elif run := _RUN.match(text):
-        yield scribe.action(
+        yield builder.action(
             id, "run", None, text, [Step("command", text=(run.end(), len(text)))], "user"
         )
     elif re.fullmatch(r"/[\w-]+|<blank>", text):
-        yield scribe.meta(id, "command", text)
+        yield builder.meta(id, "command", text)
     else:
-        yield scribe.prompt(id, text)
+        yield builder.prompt(id, text)
 
 
-def _applied(id: str, notice: str, reply: str, scribe: Scribe, cwd: str | None) -> Iterator[Record]:
-    """The model's edits become calls once Aider says that it has made them."""
+def _applied(
+    id: str, notice: str, reply: str, builder: RecordBuilder, cwd: str | None
+) -> Iterator[Record]:
+    """Make records of the model's edits, once Aider says that it has applied them."""
     for number, applied in enumerate(_APPLIED.finditer(notice)):
         name = applied[1].strip()
         edits = list(_edits(reply, name))
         if not edits:
             continue
         call, path = make_id(id, number), absolute(name, cwd)
-        text, spans = spell_out({"path": name, "edits": edits}, title="edit")
+        text, spans = flatten({"path": name, "edits": edits}, title="edit")
         # A block that searches for nothing creates its file, or adds to the end of one.
         whole = edits[0]["old"] is None or "Creat" in notice
         steps = [
@@ -140,12 +142,12 @@ def _applied(id: str, notice: str, reply: str, scribe: Scribe, cwd: str | None) 
             else Step("write", path, spans[f"edits.{n}.new"])
             for n, edit in enumerate(edits)
         ]
-        yield scribe.action(call, "edit", call, text, steps)
-        yield scribe.result(make_id(call), "edit", call, applied[0], path=path)
+        yield builder.action(call, "edit", call, text, steps)
+        yield builder.result(make_id(call), "edit", call, applied[0], path=path)
 
 
 def _edits(reply: str, name: str) -> Iterator[dict[str, str | None]]:
-    """A file's name stands on a line of its own, just before its block or just inside the fence."""
+    """Yield a reply's edits to one file, whose name stands on a line just above each block."""
     start, current = 0, None
     for block in _EDIT.finditer(reply):
         before = [line.strip("`*#: ") for line in reply[start : block.start()].splitlines()[-3:]]
@@ -167,7 +169,7 @@ def _text(state: State) -> str:
 
 
 def workspace(history: Path) -> str | None:
-    """Aider keeps its history in the repository's root. A file of another name is a copy."""
+    """Return the repository's root, where Aider keeps its history. A renamed copy has none."""
     return str(history.parent) if history.name == ".aider.chat.history.md" else None
 
 

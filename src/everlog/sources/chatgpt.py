@@ -1,24 +1,17 @@
-"""ChatGPT's export. An entry is a whole conversation, whose messages form a tree."""
+"""Reads ChatGPT's export. An entry is a whole conversation, whose messages form a tree."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-import msgspec
-
-from everlog.records import Record, Step, make_id
+from everlog.records import Step, make_id
 from everlog.sources import tree
-from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
-from everlog.sources.fields import dig, listed, moment, spell_out, string
-from everlog.sources.scribe import Scribe
+from everlog.sources.builder import RecordBuilder
+from everlog.sources.contract import UNDATED, Adapter, Json, NoState, Parsed, Problem, Source
+from everlog.sources.fields import dig, flatten, listed, moment, part_text, string
 
 CLIENT = "chatgpt"
 _SETTINGS = ("user_editable_context", "model_editable_context")
 _NOT_CONTENT = ("content_type", "language", "response_format_name", "tether_id", "assets")
-
-
-class State(msgspec.Struct):
-    pass
 
 
 def recognises(entry: Json) -> bool:
@@ -27,7 +20,7 @@ def recognises(entry: Json) -> bool:
     )
 
 
-def parse(entry: Json, state: State, source: Source) -> Parsed:
+def parse(entry: Json, state: NoState, source: Source) -> Parsed:
     if not isinstance(entry.get("mapping"), dict):
         yield Problem("a conversation without messages")
         return
@@ -44,15 +37,15 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
     )
     times = _times(parents, stamps, begun or UNDATED)
     written = sorted(times, key=times.__getitem__)
-    turnovers = tree.turnovers(parents, written, string(entry.get("current_node")))
+    switches = tree.switches(parents, written, string(entry.get("current_node")))
 
     if title := string(entry.get("title")):
-        yield Scribe(CLIENT, session, begun).meta(make_id(CLIENT, session, title), "title", title)
+        yield RecordBuilder(CLIENT, session, begun).title(title)
     for name in written:
         message, parent = nodes[name].get("message"), parents[name]
         if not isinstance(message, dict):
             continue
-        scribe = Scribe(
+        builder = RecordBuilder(
             CLIENT,
             session,
             stamps[name] or times[name],
@@ -65,21 +58,17 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
         if dig(message, "author", "role") not in ("user", "assistant", "tool", "system"):
             yield Problem("a message without a known author")
             continue
-        for record in _message(id, name, parent if answers else None, message, scribe):
-            yield tree.placed(record, turnovers[name])
+        records = _message(id, name, parent if answers else None, message, builder)
+        yield from tree.mark_branch(records, switches[name])
 
 
 def _times(
     parents: tree.Parents, stamps: dict[str, datetime | None], begun: datetime
 ) -> dict[str, datetime]:
-    """Parents before their children, none of which counts as older than its parent."""
+    """Give each message a time no earlier than its parent's, and list parents first."""
     times: dict[str, datetime] = {}
     for start in parents:
-        unplaced: dict[str, None] = {}
-        node: str | None = start
-        while node is not None and node in parents and node not in times and node not in unplaced:
-            unplaced[node] = None
-            node = parents[node]
+        unplaced, node = tree.ancestry(parents, start, times)
         latest = times.get(node or "", begun)
         for name in reversed(unplaced):
             times[name] = latest = max(latest, stamps[name] or latest)
@@ -87,8 +76,8 @@ def _times(
 
 
 def _message(
-    id: str, name: str, asked: str | None, message: Json, scribe: Scribe
-) -> Iterator[Record]:
+    id: str, name: str, asked: str | None, message: Json, builder: RecordBuilder
+) -> Parsed:
     role, content = message["author"]["role"], message.get("content")
     kind, text = dig(content, "content_type"), _text(content)
     recipient = string(message.get("recipient")) or "all"
@@ -97,39 +86,40 @@ def _message(
             dig(message, "metadata", "aggregate_result", "status")
         )
         tool = string(message["author"].get("name")) or "tool"
-        yield scribe.result(id, tool, asked, text, error=failed)
+        yield builder.result(id, tool, asked, text, error=failed)
     elif not text.strip():
         return
     elif kind in _SETTINGS or role == "system":
-        yield scribe.meta(id, "instructions", text)
+        yield builder.meta(id, "instructions", text)
     elif dig(message, "metadata", "is_visually_hidden_from_conversation") and role == "user":
-        yield scribe.meta(id, "notice", text)
+        yield builder.meta(id, "notice", text)
     elif role == "user":
-        yield scribe.prompt(id, text)
+        yield builder.prompt(id, text)
     elif kind in ("thoughts", "reasoning_recap"):
-        yield scribe.thinking(id, text)
+        yield builder.thinking(id, text)
     elif recipient != "all":
         step = Step("command", text=(len(recipient) + 1, len(recipient) + 1 + len(text)))
         steps = [step] if recipient == "container.exec" else []
-        yield scribe.action(id, recipient, name, f"{recipient}\n{text}", steps)
+        yield builder.action(id, recipient, name, f"{recipient}\n{text}", steps)
     else:
-        yield scribe.reply(id, text)
+        yield builder.reply(id, text)
 
 
 def _text(content: Any) -> str:
-    """Pictures and sound are left out. What was said aloud has a transcript among the parts."""
+    """Return a message's text, including transcribed speech but no pictures or sound."""
     match content:
         case {"parts": parts}:
-            texts = (string(part) or string(dig(part, "text")) for part in listed(parts))
-            return "\n".join(filter(None, texts))
+            return "\n".join(filter(None, map(part_text, listed(parts))))
         case {"thoughts": list(thoughts)}:
             texts = (string(dig(t, name)) for t in thoughts for name in ("summary", "content"))
             return "\n".join(filter(None, texts))
         case {"text": str(text)} | {"content": str(text)} | {"result": str(text)}:
             return text
         case dict():
-            return spell_out({k: v for k, v in content.items() if v and k not in _NOT_CONTENT})[0]
+            return flatten({k: v for k, v in content.items() if v and k not in _NOT_CONTENT})[0]
     return string(content) or ""
 
 
-ADAPTER = Adapter(CLIENT, version=1, recognises=recognises, state=State, parse=parse, repeats=True)
+ADAPTER = Adapter(
+    CLIENT, version=1, recognises=recognises, state=NoState, parse=parse, repeats=True
+)

@@ -6,6 +6,8 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePath
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+import msgspec
+
 from everlog.records import Record
 
 Json = dict[str, Any]
@@ -13,6 +15,7 @@ State = TypeVar("State")
 
 # The `ts` of a record whose line names no time. The core infers one and marks it so.
 UNDATED = datetime.min.replace(tzinfo=UTC)
+_MOST_CALLS = 200
 
 
 class Problem(NamedTuple):
@@ -22,6 +25,17 @@ class Problem(NamedTuple):
 
 
 Parsed = Iterator[Record | Problem]
+
+
+class NoState(msgspec.Struct):
+    """The state of an adapter whose entries are each complete in themselves."""
+
+
+def remember_call(calls: dict[str, Any], id: str, call: object) -> None:
+    """Note a tool call in an adapter's state, and drop the oldest to keep the state small."""
+    calls[id] = call
+    if len(calls) > _MOST_CALLS:
+        del calls[next(iter(calls))]
 
 
 class Source(Protocol):

@@ -1,4 +1,4 @@
-"""Times as people and their programs spell them in generic files."""
+"""Parses the timestamps of generic files, in the formats that people and programs write."""
 
 import re
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ _NUMERIC = re.compile(
 
 
 def read(value: object, zone: tzinfo, order: str | None = None) -> datetime | None:
-    """A time in UTC. One without a zone is in `zone`; one that may be read two ways is None."""
+    """Parse a time into UTC, assuming `zone` if it has none. An ambiguous date gives None."""
     if found := moment(value, zone):
         return found
     text = " ".join(str(value)[:100].lower().split())
@@ -57,7 +57,7 @@ def read(value: object, zone: tzinfo, order: str | None = None) -> datetime | No
         day, month = (month, day) if order == "mdy" else (day, month)
     hour = int(clock["hour"] or 0)
     if clock["half"]:
-        hour = hour % 12 + 12 * (clock["half"] == "pm")
+        hour = hour % 12 + (12 if clock["half"] == "pm" else 0)
     offset = "Z" if clock["utc"] else ""
     if clock["sign"]:
         offset = f"{clock['sign']}{clock['hours']:0>2}:{clock['minutes'] or '00'}"
@@ -66,15 +66,15 @@ def read(value: object, zone: tzinfo, order: str | None = None) -> datetime | No
 
 
 def survey(chunks: Iterable[bytes]) -> tuple[str | None, str | None]:
-    """The order that a file's dates agree on, if they tell, and a date that needs one."""
-    orders, doubt = set(), None
+    """Return the day and month order that a file's dates prove, and one ambiguous date."""
+    orders, ambiguous = set(), None
     for data in chunks:
         for date, first, second in _NUMERIC.findall(data):
             if order := _order(int(first), int(second)):
                 orders.add(order)
             elif int(first) != int(second):
-                doubt = doubt or date.decode()
-    return orders.pop() if len(orders) == 1 else None, doubt
+                ambiguous = ambiguous or date.decode()
+    return orders.pop() if len(orders) == 1 else None, ambiguous
 
 
 def _order(first: int, second: int) -> str | None:

@@ -15,7 +15,7 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _EPOCH_TIME = re.compile(r"\d{9,19}(\.\d+)?")
-_CWD = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096}")')
+_CWD = re.compile(rb'"cwd": ?"((?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096})"')
 _REMOTE = re.compile(
     r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
 )
@@ -33,7 +33,7 @@ def is_everlog(tool: str, command: str = "") -> bool:
 
 
 def moment(value: object, zone: tzinfo) -> datetime | None:
-    """A time in UTC from ISO 8601 or an epoch count. One without a zone is in `zone`."""
+    """Parse ISO 8601 or an epoch count into UTC, assuming `zone` if the time has none."""
     text = str(value).strip()
     try:
         if len(text) == 24 and text[10] == "T" and text[-1] == "Z":  # as most clients write it
@@ -71,7 +71,7 @@ def listed(value: object) -> list[Any]:
 
 
 def embedded(value: Any) -> Any:
-    """The object in a string of JSON, as clients keep a tool's arguments; else the value itself."""
+    """Decode a string that holds a JSON object, as tool arguments do; return others as is."""
     if isinstance(value, str) and value.startswith("{"):
         try:
             return msgspec.json.decode(value)
@@ -94,7 +94,7 @@ def local_path(uri: str) -> str:
 
 
 def absolute(path: str, cwd: str | None) -> str:
-    """By the rules of the machine that wrote the transcript, which need not be this one."""
+    """Make a path absolute, by the rules of the system that wrote the transcript."""
     if not cwd or _ROOTED.match(path):
         return path
     if cwd.startswith("/"):
@@ -102,14 +102,24 @@ def absolute(path: str, cwd: str | None) -> str:
     return str(PureWindowsPath(cwd, path))
 
 
+def json_strings(pattern: re.Pattern[bytes], data: bytes) -> list[str]:
+    """Decode the distinct JSON strings that a pattern captures without their quotes, in order."""
+    found = dict.fromkeys(pattern.findall(data))
+    return [json.loads(f'"{text.decode("utf-8", "replace")}"') for text in found]
+
+
 def cwds(data: bytes) -> list[str]:
-    """The values of all `cwd` keys in JSON, in order."""
-    found = dict.fromkeys(_CWD.findall(data))
-    return [json.loads(text.decode("utf-8", "replace")) for text in found]
+    """Return the values of all `cwd` keys in raw JSON, in order."""
+    return json_strings(_CWD, data)
+
+
+def part_text(part: object) -> str:
+    """Return the text of one part of a message, which is a string or an object with `text`."""
+    return string(part) or string(dig(part, "text")) or ""
 
 
 def block_text(content: Any) -> str:
-    """The words in a message's content: a string, or blocks of which some are text."""
+    """Return the text of a message's content, which is a string or a list of blocks."""
     match content:
         case str(text) | {"text": str(text)}:
             return text
@@ -117,11 +127,11 @@ def block_text(content: Any) -> str:
             return "\n".join(map(block_text, blocks))
         case {"type": str(kind)} if re.search("image|audio|file|document", kind):
             return f"[{kind}]"  # binary payloads stay in the originals
-    return spell_out(content)[0]
+    return flatten(content)[0]
 
 
-def spell_out(value: Any, title: str = "") -> tuple[str, dict[str, tuple[int, int]]]:
-    """Nested JSON as `name: value` lines, and the span of each value in them.
+def flatten(value: Any, title: str = "") -> tuple[str, dict[str, tuple[int, int]]]:
+    """Write nested JSON as `name: value` lines, and return the span of each value too.
 
     Strings stand unescaped, so search finds them as typed and replay cuts them out exactly.
     """

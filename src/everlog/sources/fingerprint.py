@@ -1,4 +1,4 @@
-"""Name a file's content without holding it.
+"""Hashes a file's content, so that a record can refer to it without storing it.
 
 Clients copy the whole file beside each edit. That would double the log, so a record's `data` holds
 this fingerprint under `before` or `after`. Replay checks against it what it has chained, and

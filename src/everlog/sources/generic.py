@@ -1,4 +1,4 @@
-"""Generic files: `{ts, role, text}` up to all seven fields, or OpenAI-style `messages`."""
+"""Reads generic files: `{ts, role, text}` up to all seven fields, or OpenAI-style `messages`."""
 
 import re
 from datetime import datetime
@@ -8,9 +8,9 @@ import msgspec
 
 from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
 from everlog.sources import dates
+from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
-from everlog.sources.fields import block_text, dig, embedded, listed, moment, spell_out, string
-from everlog.sources.scribe import Scribe
+from everlog.sources.fields import block_text, dig, embedded, flatten, listed, moment, string
 
 CLIENT = "generic"
 ROLES = {
@@ -82,26 +82,28 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
     id = make_id(key, source.occurrence(key))
     about: datetime | None = shared.get("ts")
     model = _label(fields.get("model") or (shared.get("model") if role == "assistant" else None))
-    scribe = Scribe(CLIENT, session, ts or about, model=model, ts_inferred=ts is None)
+    builder = RecordBuilder(CLIENT, session, ts or about, model=model, ts_inferred=ts is None)
     if text is not None and (text or not calls):
-        yield _said(id, role, text, fields, scribe, state)
+        yield _said(id, role, text, fields, builder, state)
     if calls:
         state.tools = {}
     for number, call in enumerate(calls):
         tool, name = string(dig(call, "function", "name")) or "tool", string(dig(call, "id"))
         state.tools[name or ""] = tool
-        arguments = spell_out(embedded(dig(call, "function", "arguments")), title=tool)[0]
-        yield scribe.action(make_id(id, number), tool, name, arguments)
+        arguments = flatten(embedded(dig(call, "function", "arguments")), title=tool)[0]
+        yield builder.action(make_id(id, number), tool, name, arguments)
 
 
-def _said(id: str, role: str, text: str, fields: Json, scribe: Scribe, state: State) -> Record:
+def _said(
+    id: str, role: str, text: str, fields: Json, builder: RecordBuilder, state: State
+) -> Record:
     kind = (_label(fields.get("type")) or "message").lower()
     if kind == "message" or kind in ROLES:
         kind = "result" if role == "tool" else "text"
     call = _label(fields.get("toolcallid"))
     tool = state.tools.get(call) if call else None
     # Types of Everlog's own, such as marks, cannot be forged by a file.
-    record = scribe.record(
+    record = builder.record(
         id, role, kind if kind in SAID_TYPES else "meta", text, call=call, tool=tool
     )
     record.kind = None if kind in SAID_TYPES else kind
@@ -111,7 +113,7 @@ def _said(id: str, role: str, text: str, fields: Json, scribe: Scribe, state: St
 
 
 def _exported(entry: Json, source: Source) -> Record | Problem:
-    """A line of `everlog export` keeps its id, and yields to the record that it is a copy of."""
+    """Read a line of `everlog export`. It keeps its id, and its original outranks it."""
     try:
         record = msgspec.convert(entry, Record)
     except msgspec.ValidationError:

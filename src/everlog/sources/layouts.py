@@ -19,7 +19,7 @@ _BETWEEN = b"[], \t\r\n" + codecs.BOM_UTF8
 
 
 class Cutter:
-    """Cuts entries from bytes as they come. One past the limit is not held, and comes as None."""
+    """Splits a stream of bytes into entries. An entry over the size limit comes as None."""
 
     def __init__(self, layout: str) -> None:
         self._ends = _ObjectEnds() if layout == DOCUMENT else _line_ends
@@ -27,7 +27,7 @@ class Cutter:
         self.waiting = 0  # bytes of the unfinished entry
 
     def feed(self, data: bytes) -> Iterator[tuple[bytes | None, int]]:
-        """Each entry that ends in `data`, and where."""
+        """Yield each entry that ends in `data`, with the offset of its end."""
         start = 0
         for end in self._ends(data):
             if self.waiting or end - start > LONGEST:
@@ -60,7 +60,7 @@ def cut(chunks: Iterable[bytes], layout: str) -> Iterator[bytes | None]:
 
 
 def entries(data: bytes | None, layout: str) -> Iterator[Json | Problem]:
-    """What one cut holds: mostly one entry, but a damaged line may give more or none."""
+    """Parse one piece from a `Cutter`: mostly one entry, but more or none if it is damaged."""
     if data is None:
         yield Problem(f"longer than {LONGEST >> 20} MB")
     elif layout == TEXT:
@@ -82,7 +82,7 @@ def _line_ends(data: bytes) -> Iterator[int]:
 
 
 class _ObjectEnds:
-    """Counts braces outside strings. It parses nothing, so a bad value stops nothing."""
+    """Finds where objects end by counting braces outside strings, so bad values do no harm."""
 
     def __init__(self) -> None:
         self._escape = b""  # a backslash that ended the bytes before

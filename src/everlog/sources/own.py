@@ -11,7 +11,7 @@ CLIENT = "everlog"
 
 
 def line(entry: Json) -> bytes:
-    """A lone surrogate is written as its JSON escape, so the originals lose nothing."""
+    """Encode an entry as a JSON line. A lone surrogate is escaped, so nothing is lost."""
     text = json.dumps({k: v for k, v in entry.items() if v is not None}, ensure_ascii=False)
     return text.encode("utf-8", "backslashreplace") + b"\n"
 

@@ -1,15 +1,16 @@
-"""Which messages of a branching conversation lie off its live branch."""
+"""Finds the messages of a branching conversation that lie off its live branch."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from everlog.records import Record, raised
+from everlog.sources.contract import Parsed
 
 Parents = Mapping[str, str | None]
 
 
-def turnovers(parents: Parents, written: Sequence[str], leaf: str | None) -> Counter[str]:
-    """How often each message has left or rejoined the live branch. An odd count is off it.
+def switches(parents: Parents, written: Sequence[str], leaf: str | None) -> Counter[str]:
+    """Count how often each message left or rejoined the live branch. An odd count is off it.
 
     `written` are the messages, oldest first, and `leaf` is the one that the user last saw. The
     counts only grow as a conversation goes on, so a newer export outranks an older one.
@@ -19,12 +20,7 @@ def turnovers(parents: Parents, written: Sequence[str], leaf: str | None) -> Cou
     path: list[str] = []
     live: set[str] = set()
     for tip in [*written, *([leaf] if leaf and leaf in parents else [])]:
-        joining: dict[str, None] = {}
-        node: str | None = tip
-        while node in parents and node not in live and node not in joining:
-            assert node is not None
-            joining[node] = None
-            node = parents[node]
+        joining, node = ancestry(parents, tip, live)
         # A message that was dated after its own child changes nothing.
         while (joining or tip == leaf) and path and path[-1] != node:
             counts[path[-1]] += 1
@@ -36,7 +32,20 @@ def turnovers(parents: Parents, written: Sequence[str], leaf: str | None) -> Cou
     return counts
 
 
-def placed(record: Record, turnovers: int) -> Record:
-    record.abandoned = turnovers % 2 == 1
-    record.revision = raised(record.revision, turnovers)
-    return record
+def ancestry(parents: Parents, start: str, known: Container[str]) -> tuple[list[str], str | None]:
+    """Walk up from a message to a `known` one. Return those passed, and where the walk stopped."""
+    passed: dict[str, None] = {}
+    node: str | None = start
+    while node is not None and node in parents and node not in known and node not in passed:
+        passed[node] = None
+        node = parents[node]
+    return list(passed), node
+
+
+def mark_branch(items: Parsed, switches: int) -> Parsed:
+    """Mark a message's records as abandoned or live, by its count of `switches`."""
+    for item in items:
+        if isinstance(item, Record):
+            item.abandoned = switches % 2 == 1
+            item.revision = raised(item.revision, switches)
+        yield item

@@ -1,4 +1,4 @@
-"""What each type of transcript line becomes."""
+"""The Claude Code adapter, which turns each type of transcript line into records."""
 
 from datetime import datetime
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from everlog.records import Record, Standing, make_id, revision
 from everlog.sources.claude_code import files, messages, prompts
 from everlog.sources.claude_code.line import CLIENT, Line, State
-from everlog.sources.contract import UNDATED, Json, Parsed, Problem, Source
-from everlog.sources.fields import moment, spell_out, string
+from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
+from everlog.sources.fields import cwds, flatten, moment, string
 
 # Lines that hold the client's own state, or repeat what another line says.
 _BOOKKEEPING = frozenset(
@@ -82,7 +82,7 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
 
 
 def _notice_rewind(line: Line) -> None:
-    """A second prompt after one line means that the user went back and left the first behind."""
+    """Mark a prompt as abandoned when the user rewinds and types another after the same line."""
     match line.entry:
         case {"uuid": str(uuid), "parentUuid": str(parent)} if not line.source.occurrence(uuid):
             key = make_id("after", line.state.session, parent)
@@ -91,7 +91,7 @@ def _notice_rewind(line: Line) -> None:
 
 
 def _progress(line: Line) -> Parsed:
-    """Some versions keep a subagent's messages only here. Other progress repeats a result."""
+    """Read a subagent's messages from a progress line, the only copy in some versions."""
     data: Any = line.entry.get("data")
     match data:
         case {"type": "agent_progress", "message": dict(latest)}:
@@ -124,7 +124,7 @@ def _attachment(line: Line, kind: str, attachment: Json) -> Parsed:
             if text := "\n".join(map(str, content)) if isinstance(content, list) else content:
                 yield line.meta(line.id(0), "injected", str(text))
         case _ if kind not in _QUIET_ATTACHMENTS:
-            text, _ = spell_out({name: v for name, v in attachment.items() if name != "type"})
+            text, _ = flatten({name: v for name, v in attachment.items() if name != "type"})
             if text:
                 path = string(attachment.get("filename"))
                 yield line.meta(line.id(0), kind.replace("_", "-"), text, path=path)
@@ -141,11 +141,11 @@ def _system(line: Line) -> Parsed:
     elif content and kind not in _QUIET_SYSTEM:
         if isinstance(content, dict):
             content = {name: value for name, value in content.items() if name != "headers"}
-        yield line.meta(line.id(0), kind.replace("_", "-"), spell_out(content)[0])
+        yield line.meta(line.id(0), kind.replace("_", "-"), flatten(content)[0])
 
 
 def _label(line: Line, kind: str, text: str) -> Parsed:
-    """A title or a link, which the client writes again and again. The first time counts."""
+    """Record a title or a link the first time that it appears; the client keeps repeating it."""
     leaf = string(line.entry.get("leafUuid"))
     id = make_id(CLIENT, leaf or line.state.session, kind, text)
     if line.source.occurrence(id) == 0:
@@ -153,7 +153,7 @@ def _label(line: Line, kind: str, text: str) -> Parsed:
 
 
 def _backups(line: Line, tracked: Any) -> Parsed:
-    """Each snapshot lists every tracked file again, so only a changed entry is news."""
+    """Record the backups that have changed, since each snapshot lists every tracked file."""
     for path, backup in tracked.items() if isinstance(tracked, dict) else ():
         match backup:
             case {"backupFileName": str(name)} if line.state.backups.get(path) != name:
@@ -167,6 +167,19 @@ def _backups(line: Line, tracked: Any) -> Parsed:
 
 
 def _backup_standing(state: State, made: datetime) -> Standing:
-    """A snapshot names no session, and a fork copies its parent's, so its place has to tell."""
+    """Tell by its time whether a snapshot, which names no session, was copied by a fork."""
     inherited = made < state.opened if state.opened else state.copying or not state.dated
     return Standing.COPY if inherited else Standing.FIRST_HAND
+
+
+ADAPTER = Adapter(
+    CLIENT,
+    version=1,
+    recognises=recognises,
+    state=State,
+    parse=parse,
+    transcripts=files.transcripts,
+    companions=files.companions,
+    sidecar_key=files.sidecar_key,
+    folders=cwds,
+)

@@ -24,7 +24,7 @@ def transcripts() -> list[Path]:
 
 
 def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
-    """Found by layout alone: a path inside a transcript is never followed."""
+    """List a transcript's sidecars and subagents by folder. No path inside it is followed."""
     session = transcript.with_suffix("")
     backups = transcript.parent.parent.parent / "file-history" / transcript.stem
     for folder in (session / "tool-results", session / "subagents", backups):
@@ -41,7 +41,7 @@ def session_of(path: str) -> str | None:
 
 
 def sidecar_key(path: PurePath) -> str | None:
-    """Without its transcript at hand, a sidecar shows by the session id in its path."""
+    """Recognise a sidecar without its transcript, by the session id in its path."""
     key = _key(path)
     return key if key and UUID.search(key) else None
 

@@ -1,14 +1,14 @@
-"""One transcript line with its context, and what one line tells the next."""
+"""One transcript line with its context, and the state that is carried between lines."""
 
 from datetime import datetime
-from typing import Any
 
 import msgspec
 
-from everlog.records import Record, Standing, make_id, revision
+from everlog.records import Standing, make_id
+from everlog.sources.builder import RecordBuilder
 from everlog.sources.claude_code.files import session_of
 from everlog.sources.contract import UNDATED, Json, Source
-from everlog.sources.fields import UUID, moment, string
+from everlog.sources.fields import UUID, dig, moment, string
 
 CLIENT = "claude-code"
 
@@ -43,7 +43,9 @@ class State(msgspec.Struct):
     tasks: dict[str, tuple[str, str]] = {}  # status and subject, by id
 
 
-class Line:
+class Line(RecordBuilder):
+    """Works out the session, time and author of one line, and builds its records."""
+
     def __init__(self, entry: Json, state: State, source: Source, nested: bool = False) -> None:
         self.entry, self.state, self.source = entry, state, source
         state.session = string(entry.get("sessionId")) or state.session
@@ -62,13 +64,21 @@ class Line:
                 self.session, copied = parent, True
         if self.ts is not UNDATED and not nested:
             state.copying = copied
-        self.standing = Standing.COPY if copied else Standing.FIRST_HAND
-        self.agent = None
-        if entry.get("isSidechain"):
-            self.agent = string(entry.get("agentId")) or "sidechain"
+        sidechain = entry.get("isSidechain")
+        self.agent = (string(entry.get("agentId")) or "sidechain") if sidechain else None
+        super().__init__(
+            CLIENT,
+            self.session,
+            self.ts,
+            model=model if isinstance(model := dig(entry, "message", "model"), str) else None,
+            standing=Standing.COPY if copied else Standing.FIRST_HAND,
+            cwd=state.cwd,
+            branch=string(entry.get("gitBranch")),
+            agent=self.agent,
+        )
 
     def id(self, *block: object) -> str:
-        """A real uuid names a line in every fork. Anything less needs its session and time."""
+        """Make an id from the line's UUID, which forks keep, or else from its session and time."""
         uuid = self.entry.get("uuid")
         if isinstance(uuid, str) and UUID.fullmatch(uuid):
             return make_id(CLIENT, uuid, *block)
@@ -76,19 +86,3 @@ class Line:
             return make_id(CLIENT, self.state.session, uuid, *block)
         key = make_id(CLIENT, self.state.session, self.ts, self.entry.get("message"), *block)
         return make_id(key, self.source.occurrence(key))
-
-    def record(self, id: str, role: str, type: str, text: str, **more: Any) -> Record:
-        fields: dict[str, Any] = {
-            "ts": self.ts,
-            "actor": role,
-            "model": None,
-            "session": self.session,
-            "cwd": self.state.cwd,
-            "branch": string(self.entry.get("gitBranch")),
-            "agent": self.agent,
-            "revision": revision(self.standing, len(text)),
-        }
-        return Record(id=id, role=role, type=type, text=text, client=CLIENT, **fields | more)
-
-    def meta(self, id: str, kind: str, text: str, **more: Any) -> Record:
-        return self.record(id, "system", "meta", text, kind=kind, **more)

@@ -1,16 +1,15 @@
-"""The blocks of a `user` or `assistant` message."""
+"""Turns the blocks of a `user` or `assistant` message into records."""
 
 from typing import Any
 
 from everlog.records import Record, Standing, revision
 from everlog.sources.claude_code import files, prompts, results, tools
 from everlog.sources.claude_code.line import Call, Line
-from everlog.sources.contract import Json, Parsed, Problem
-from everlog.sources.fields import is_everlog, spell_out, string
+from everlog.sources.contract import Json, Parsed, Problem, remember_call
+from everlog.sources.fields import flatten, is_everlog, string
 
 # Binary or sealed content, which stays in the originals.
 _OPAQUE = ("image", "document", "redacted_thinking", "fallback")
-_OPEN_CALLS = 200
 
 
 def message(line: Line) -> Parsed:
@@ -21,7 +20,7 @@ def message(line: Line) -> Parsed:
             yield Problem("a message without content")
 
 
-def blocks(line: Line, content: str | list[Any], machine: str | None = None) -> Parsed:
+def blocks(line: Line, content: str | list[Any], meta_kind: str | None = None) -> Parsed:
     for number, block in enumerate([content] if isinstance(content, str) else content):
         match block:
             case str(text) | {"type": "text", "text": str(text)}:
@@ -30,7 +29,7 @@ def blocks(line: Line, content: str | list[Any], machine: str | None = None) -> 
                 if line.entry.get("type") == "assistant":
                     yield _reply(line, number, "text", text)
                 else:
-                    yield from _prompt(line, number, text, machine)
+                    yield from _prompt(line, number, text, meta_kind)
             case {"type": "thinking", "thinking": str(text)}:
                 if text.strip():
                     yield _reply(line, number, "thinking", text)
@@ -44,24 +43,24 @@ def blocks(line: Line, content: str | list[Any], machine: str | None = None) -> 
                 yield Problem("an unknown kind of content block")
 
 
-def _prompt(line: Line, number: int, text: str, machine: str | None) -> Parsed:
+def _prompt(line: Line, number: int, text: str, meta_kind: str | None) -> Parsed:
     if not line.agent:
         yield from prompts.delivered(line, text, mid_turn=line.entry.get("type") == "attachment")
     # A prompt never changes, so other words under the same uuid are another prompt.
-    yield prompts.said(line, line.id(number, text), text, machine)
+    yield prompts.said(line, line.id(number, text), text, meta_kind)
 
 
 def _reply(line: Line, number: int, type: str, text: str) -> Record:
     # A reply may grow, but one that starts otherwise is another reply.
     id = line.id(number, text.split(maxsplit=1)[0])
-    if line.entry.get("isApiErrorMessage") or _model(line) == "<synthetic>":
+    if line.entry.get("isApiErrorMessage") or line.model == "<synthetic>":
         return line.meta(id, "notice", text)
-    return line.record(id, "assistant", type, text, model=_model(line))
+    return line.record(id, "assistant", type, text)
 
 
 def action(line: Line, number: int, block: Json) -> Record:
     tool, call_id = string(block.get("name")) or "tool", string(block.get("id"))
-    text, args = spell_out(block.get("input"), title=tool)
+    text, args = flatten(block.get("input"), title=tool)
     values = {name: text[start:end] for name, (start, end) in args.items()}
     call = Call(
         tool,
@@ -70,15 +69,10 @@ def action(line: Line, number: int, block: Json) -> Record:
         whole=tool == "Read" and values.keys() == {"file_path"},
     )
     if call_id:
-        calls = line.state.calls
-        calls[call_id] = call
-        if len(calls) > _OPEN_CALLS:
-            del calls[next(iter(calls))]
+        remember_call(line.state.calls, call_id, call)
     steps = tools.steps(tool, text, args) or None
     fields = {"tool": tool, "call": call_id, "steps": steps, "path": call.path, "echo": call.echo}
-    return line.record(
-        line.id(number, call_id), "assistant", "action", text, model=_model(line), **fields
-    )
+    return line.record(line.id(number, call_id), "assistant", "action", text, **fields)
 
 
 def result(line: Line, number: int, block: Json) -> Record:
@@ -91,14 +85,11 @@ def result(line: Line, number: int, block: Json) -> Record:
         text = _whole_output(line, text, details)
     error = bool(block.get("is_error"))
     shown = {} if error else results.shown(call, text, details, line.state)
-    return line.record(
+    return line.result(
         line.id(number, call_id),
-        "tool",
-        "result",
+        call.tool,
+        call_id,
         text,
-        actor=call.tool,
-        tool=call.tool,
-        call=call_id,
         path=call.path,
         error=error,
         echo=call.echo,
@@ -116,11 +107,11 @@ def _output(content: Any) -> str:
             return "\n".join(map(_output, parts))
         case {"type": kind} if kind in _OPAQUE:
             return f"[{kind}]"
-    return spell_out(content)[0]
+    return flatten(content)[0]
 
 
 def _whole_output(line: Line, preview: str, details: Any) -> str:
-    """Only the sidecar is complete. Failing that, the line's own copy beats the preview."""
+    """Return a long output from its sidecar, or else the fullest copy that the line has."""
     key = files.output_key(preview)
     if key and (whole := line.source.sidecar(key)):
         return whole
@@ -129,10 +120,3 @@ def _whole_output(line: Line, preview: str, details: Any) -> str:
             notice = preview.partition("\n\nPreview")[0]
             return f"{notice}\n\n{stdout}"
     return preview
-
-
-def _model(line: Line) -> str | None:
-    match line.entry.get("message"):
-        case {"model": str(model)}:
-            return model
-    return None

@@ -1,4 +1,4 @@
-"""Tell the human's words from the machine's, and keep each prompt exactly once."""
+"""Separates what the user typed from what the client wrote, and keeps each prompt once."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from everlog.sources.contract import Parsed
 from everlog.sources.fields import string
 
 # Text with role `user` that the client wrote, by how it starts.
-_MACHINE = re.compile(
+_CLIENT_TEXT = re.compile(
     r"""\s*(?:
         (?P<notification><(?:task|agent|bash)-notification>|<teammate-message)
       | (?P<command_output><local-command-)
@@ -26,8 +26,8 @@ _COMMAND = re.compile(r"/[\w:-]+(\s+|\Z)")
 _QUEUE_LENGTH = 50
 
 
-def said(line: Line, id: str, text: str, machine: str | None = None) -> Record:
-    """The record for text that stands in the user's place."""
+def said(line: Line, id: str, text: str, meta_kind: str | None = None) -> Record:
+    """Make the record for a `user` message, which the client may have written itself."""
     entry = line.entry
     if text.startswith("<bash-input>"):
         typed = (len("<bash-input>"), len(text.removesuffix("</bash-input>")))
@@ -35,21 +35,21 @@ def said(line: Line, id: str, text: str, machine: str | None = None) -> Record:
         return line.record(id, "user", "action", text, tool="Bash", call=call, steps=steps)
     if text.startswith(("<bash-stdout>", "<bash-stderr>")):
         call = string(entry.get("parentUuid"))
-        return line.record(id, "tool", "result", text, actor="Bash", tool="Bash", call=call)
+        return line.result(id, "Bash", call, text)
 
-    opening = _MACHINE.match(text)
+    opening = _CLIENT_TEXT.match(text)
     if entry.get("isCompactSummary"):
-        machine = "summary"
+        meta_kind = "summary"
     elif opening and opening.lastgroup:
-        machine = opening.lastgroup.replace("_", "-")
+        meta_kind = opening.lastgroup.replace("_", "-")
     elif entry.get("isMeta"):
-        machine = "notice"
+        meta_kind = "notice"
     elif line.agent:
-        machine = "task"
+        meta_kind = "task"
     match entry.get("origin"):
         case {"kind": str(origin)} if origin != "human":
-            machine = machine or "notification"
-    return line.meta(id, machine, text) if machine else line.record(id, "user", "text", text)
+            meta_kind = meta_kind or "notification"
+    return line.meta(id, meta_kind, text) if meta_kind else line.record(id, "user", "text", text)
 
 
 def queue_operation(line: Line) -> Parsed:
@@ -74,7 +74,7 @@ def delivered(line: Line, text: str, *, mid_turn: bool) -> Iterator[Record]:
     if mid_turn:
         repeated = [queued for queued in queue if queued.text == text][-1:]
     else:
-        # Waiting messages are joined into one prompt, and a slash command is rewritten.
+        # OpenCall messages are joined into one prompt, and a slash command is rewritten.
         waiting = [queued for queued in queue if not queued.taken]
         repeated = [queued for queued in waiting if _words(queued.text) in text]
     for queued in repeated:

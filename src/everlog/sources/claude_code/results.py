@@ -1,10 +1,10 @@
-"""What a successful result says beyond its text: of files, plans and tasks."""
+"""Extracts what a successful tool result says about files, plans and tasks."""
 
 import re
 from typing import Any
 
 from everlog.records import Step
-from everlog.sources.claude_code import tools
+from everlog.sources.builder import todo
 from everlog.sources.claude_code.line import Call, State
 from everlog.sources.contract import Json
 from everlog.sources.fields import listed
@@ -23,7 +23,7 @@ _CURLY = re.compile("[‘’“”]")
 
 
 def shown(call: Call, text: str, details: Any, state: State) -> Json:
-    """The record's `lines`, `steps` and `data`."""
+    """Return the values for the result record's `lines`, `steps` and `data`."""
     if not isinstance(details, dict):
         return {"lines": _lines_of(text) if call.whole else None}
     match details:
@@ -35,12 +35,12 @@ def shown(call: Call, text: str, details: Any, state: State) -> Json:
     if call.path:
         return {"steps": _as_applied(call.path, details), "data": _evidence(details) or None}
     if call.tool.startswith("Task") and _follow_tasks(state.tasks, details):
-        return {"steps": [tools.todo(state.tasks.values())]}
+        return {"steps": [todo(state.tasks.values())]}
     return {}
 
 
 def _lines_of(text: str) -> tuple[int, int, int] | None:
-    """A subagent's read comes with no details. One that stops short of the limit is whole."""
+    """Work out the lines read when no details say: below the limit, it is the whole file."""
     starts = [found.end() for found in _NUMBERED.finditer(text)]
     if not 0 < len(starts) < _MOST_LINES or _CUT.search(text[starts[-1] :].partition("\n")[2]):
         return None
@@ -48,7 +48,7 @@ def _lines_of(text: str) -> tuple[int, int, int] | None:
 
 
 def _as_applied(path: str, details: Json) -> list[Step] | None:
-    """The user may have reworded a change, and the client fits quotes to those in the file."""
+    """Return the edit as applied, if the user reworded it or the client changed its quotes."""
     reworded = details.get("userModified")
     match details:
         case {"oldString": str(old), "newString": str(new)} if reworded or _CURLY.search(old):
@@ -73,7 +73,7 @@ def _evidence(details: Json) -> Json:
 
 
 def _changed_lines(hunk: Any) -> list[int] | None:
-    """The first changed line, and how many lines stood and now stand there.
+    """Return a hunk's first changed line, and its numbers of old and new lines.
 
     The hunk's text is of no use: the client has turned its tabs into spaces.
     """
@@ -87,7 +87,7 @@ def _changed_lines(hunk: Any) -> list[int] | None:
 
 
 def _follow_tasks(tasks: dict[str, tuple[str, str]], details: Json) -> bool:
-    """Each call changes one task, and a `todo` step holds the whole list."""
+    """Apply a task tool's result to the task list, and return whether it was understood."""
     match details:
         case {"task": {"id": id, "subject": str(subject)} as task}:
             tasks[str(id)] = (str(task.get("status", "pending")), subject)

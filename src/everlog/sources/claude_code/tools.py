@@ -1,14 +1,13 @@
-"""Claude Code's tools, in the client-neutral terms of `Step`."""
-
-from collections.abc import Iterable
+"""Translates Claude Code's tool calls into client-neutral `Step`s."""
 
 from everlog.records import Step
+from everlog.sources.builder import todo
 
 Spans = dict[str, tuple[int, int]]
 
 
 def steps(tool: str, text: str, spans: Spans) -> list[Step]:
-    """`spans` says where each argument of the call stands in `text`."""
+    """Return a call's steps. `spans` says where each of its arguments stands in `text`."""
     values = {name: text[start:end] for name, (start, end) in spans.items()}
     path = values.get("file_path")
     match tool:
@@ -40,10 +39,3 @@ def steps(tool: str, text: str, spans: Spans) -> list[Step]:
         case "ExitPlanMode" if "plan" in spans:
             return [Step("plan", text=spans["plan"])]
     return []
-
-
-def todo(items: Iterable[tuple[str, str]]) -> Step:
-    """A to-do list from each item's status and text."""
-    marks = {"completed": "x", "in_progress": "~"}
-    lines = (f"[{marks.get(status, ' ')}] {' '.join(text.split())}" for status, text in items)
-    return Step("todo", text="\n".join(lines))

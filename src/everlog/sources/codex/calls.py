@@ -1,4 +1,4 @@
-"""Tool calls and their results, made directly or from a script."""
+"""Turns tool calls and their results into records, whether made directly or from a script."""
 
 import re
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from everlog.records import Record, Standing, Step, make_id, revision
 from everlog.sources.codex import tools
 from everlog.sources.codex.thread import Call, Line
-from everlog.sources.contract import Json, Parsed
+from everlog.sources.contract import Json, Parsed, remember_call
 from everlog.sources.fields import block_text, dig, embedded, listed, local_path, string
 
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
@@ -14,7 +14,6 @@ _REFUSAL = re.compile(
     r"Script failed|aborted|failed to |(?:[\w/]+ ){1,2}(?:failed|rejected|error)\b(?::| for| by)"
 )
 _TYPED = re.compile(r"<command>\s*(.*?)\s*</command>\s*(.*)</user_shell_command>", re.DOTALL)
-_REMEMBERED = 200
 # A shorter output reaches the model whole.
 _MAY_BE_CUT = 4000
 
@@ -34,10 +33,7 @@ def call(line: Line, item: Json) -> Parsed:
         line.state.script, line.state.repeated = id, []
         action.echo = "mcp__everlog" in text
     if id:
-        calls = line.state.calls
-        calls[id] = Call(tool, action.path, action.echo)
-        if len(calls) > _REMEMBERED:
-            del calls[next(iter(calls))]
+        remember_call(line.state.calls, id, Call(tool, action.path, action.echo))
     yield action
 
 
@@ -61,7 +57,7 @@ def output(line: Line, item: Json) -> Parsed:
 
 
 def ended(line: Line, event: Json, id: str | None) -> Parsed:
-    """An event with a call's outcome. For a call from a script, there is nothing else."""
+    """Read the event that ends a call. A call made from a script leaves no other trace."""
     state = line.state
     known = state.calls.get(id or "")
     if not known and not (state.script or (id or "").startswith("exec-")):
@@ -72,10 +68,10 @@ def ended(line: Line, event: Json, id: str | None) -> Parsed:
         if known.running or len(text) > max(known.shown or 0, _MAY_BE_CUT):
             result = _result(line, id, known, text)
             # The end of a long command outranks its first output, even where that was longer.
-            size = len(text) + known.running * (known.shown or 0) + known.running
-            result.revision = revision(line.scribe().standing, size)
+            size = len(text) + (known.shown or 0) + 1 if known.running else len(text)
+            result.revision = revision(line.builder().standing, size)
             yield result
-    elif id and (told := _told(event, state.cwd)):
+    elif id and (told := _reported_call(event, state.cwd)):
         action = _action(line, id, *told)
         yield action
         result = _result(line, id, Call(told[0], action.path, action.echo, failed), text)
@@ -87,35 +83,35 @@ def ended(line: Line, event: Json, id: str | None) -> Parsed:
 
 
 def typed_command(line: Line, text: str) -> Parsed:
-    """A command that the user ran with `!`."""
+    """Make the records for a command that the user ran with `!`."""
     found = _TYPED.search(text)
-    id, scribe = line.id("shell", text), line.scribe()
+    id, builder = line.id("shell", text), line.builder()
     if not found:
-        yield scribe.meta(id, "command", text)
+        yield builder.meta(id, "command", text)
         return
-    action = scribe.action(
+    action = builder.action(
         id, "shell", id, found[1], [Step("command", text=(0, len(found[1])))], "user"
     )
     yield action
     code = _EXIT.search(found[2])
     failed = bool(code and code[1] != "0")
-    yield scribe.result(make_id(id), "shell", id, found[2], error=failed, echo=action.echo)
+    yield builder.result(make_id(id), "shell", id, found[2], error=failed, echo=action.echo)
 
 
 def _action(line: Line, id: str | None, tool: str, text: str, steps: list[Step]) -> Record:
     own = line.call_id(id, "action") if id else line.id("action", text)
-    return line.scribe().action(own, tool, id, text, steps)
+    return line.builder().action(own, tool, id, text, steps)
 
 
 def _result(line: Line, id: str | None, call: Call, text: str) -> Record:
     own = line.call_id(id, "result") if id else line.id("result", text)
-    scribe = line.scribe(Standing.COPY if call.tool == "tool" else Standing.FIRST_HAND)
-    return scribe.result(
+    builder = line.builder(Standing.COPY if call.tool == "tool" else Standing.FIRST_HAND)
+    return builder.result(
         own, call.tool, id, text, path=call.path, error=call.failed, echo=call.echo
     )
 
 
-def _told(event: Json, cwd: str | None) -> tuple[str, str, list[Step]] | None:
+def _reported_call(event: Json, cwd: str | None) -> tuple[str, str, list[Step]] | None:
     """The tool, text and steps of the call that an event reports."""
     match event.get("invocation") or event:
         case {"command": command}:

@@ -1,18 +1,20 @@
-"""What each type of rollout line becomes.
+"""The Codex adapter, which turns each type of rollout line into records.
 
 Most content is written twice: as a response item, which the model saw, and as an event for the
 screen. The response item makes the record, and an event adds only what that lacks.
 """
 
+import os
 import re
+from pathlib import Path
 
 from everlog.records import Standing, Step
 from everlog.sources.codex import calls, thread
-from everlog.sources.codex.thread import Line, State
-from everlog.sources.contract import Json, Parsed, Problem, Source
-from everlog.sources.fields import dig, listed, spell_out, string
+from everlog.sources.codex.thread import CLIENT, Line, State
+from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
+from everlog.sources.fields import cwds, dig, flatten, listed, part_text, string
 
-ENVIRONMENT = re.compile(r"<environment_context>[^<]*<cwd>([^<]+)</cwd>")
+_ENVIRONMENT = re.compile(r"<environment_context>[^<]*<cwd>([^<]+)</cwd>")
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _BOOKKEEPING = frozenset(
     """additional_tools ghost_snapshot inter_agent_communication_metadata token_usage_record
@@ -26,7 +28,7 @@ _QUIET_EVENTS = re.compile(
     re.VERBOSE,
 )
 # Text with role `user` that the client wrote, by how it starts.
-_MACHINE = re.compile(
+_CLIENT_TEXT = re.compile(
     r"""\s*(?:
         (?P<vendor><(?:environment_context|user_instructions|skill|recommended_plugins)>
           | \#\ AGENTS\.md\ instructions | </?image\b[^>]*>\s*\Z)
@@ -72,7 +74,7 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
         case None if "id" in entry and "timestamp" in entry:
             thread.begin(entry, line.ts, state)
             # This line alone has a time, from which the others' is inferred.
-            yield line.scribe().meta(line.id("start", ""), "start", "")
+            yield line.builder().meta(line.id("start", ""), "start", "")
         case "turn_context":
             state.cwd = string(payload.get("cwd")) or state.cwd
             state.model = string(payload.get("model")) or state.model
@@ -96,7 +98,7 @@ def _item(line: Line, item: Json, summary: bool) -> Parsed:
     elif kind == "reasoning":
         line.state.roles.add("thinking")
         for part in listed(item.get("summary")) + listed(item.get("content")):
-            yield from _said(line, "thinking", _text([part]))
+            yield from _said(line, "thinking", part_text(part))
     elif kind == "agent_message":
         yield from _meta(
             line, "task" if line.state.agent else "notification", _text(item["content"])
@@ -118,28 +120,28 @@ def _message(line: Line, item: Json) -> Parsed:
     labels = listed(dig(item, "internal_chat_message_metadata_passthrough", "content_item_kinds"))
     typed = []
     for number, part in enumerate([content] if isinstance(content, str) else content):
-        text = _text([part])
-        kind = _writer(role, text, str(labels[number]) if number < len(labels) else "unknown")
+        text = part_text(part)
+        kind = _client_kind(role, text, str(labels[number]) if number < len(labels) else "unknown")
         if kind is None:
             typed.append(text)
         elif kind == "shell":
             yield from calls.typed_command(line, text)
         elif kind != "vendor":
             yield from _meta(line, kind, text)
-        elif not line.state.cwd and (found := ENVIRONMENT.match(text)):
+        elif not line.state.cwd and (found := _ENVIRONMENT.match(text)):
             line.state.cwd = found[1]
     if any(typed):
         line.state.roles.add("user")
         yield from _said(line, "user", "\n".join(filter(None, typed)))
 
 
-def _writer(role: object, text: str, label: str) -> str | None:
-    """The kind of machine-written text that this is, or None for the human's."""
+def _client_kind(role: object, text: str, label: str) -> str | None:
+    """Return which kind of client-written text this is, or None if the user typed it."""
     if label.startswith("hooks."):
         return "injected"
     if role != "user":
         return "vendor" if label != "unknown" or _VENDOR.match(text) else "injected"
-    if label != "user.text" and (opening := _MACHINE.match(text)):
+    if label != "user.text" and (opening := _CLIENT_TEXT.match(text)):
         return opening.lastgroup
     return None if label == "unknown" or label.startswith("user.") else "notice"
 
@@ -148,18 +150,18 @@ def _said(line: Line, role: str, text: str, *, event: bool = False) -> Parsed:
     if not text.strip() or (event and role in line.state.roles):
         return
     id = line.id(role, text.strip(), "event" if event else "")
-    scribe = line.scribe(Standing.COPY if event else Standing.FIRST_HAND)
+    builder = line.builder(Standing.COPY if event else Standing.FIRST_HAND)
     if role == "thinking":
-        yield scribe.thinking(id, text)
+        yield builder.thinking(id, text)
     elif role == "assistant":
         plan = _PLAN.search(text)
-        yield scribe.reply(id, text, steps=[Step("plan", text=plan.span(1))] if plan else None)
+        yield builder.reply(id, text, steps=[Step("plan", text=plan.span(1))] if plan else None)
     else:
         prompts = line.state.prompts
         if id not in prompts:
             line.source.occurrence(id)
             prompts[:] = [*prompts[-_ROLLBACK_REACH:], id]
-        yield scribe.prompt(id, text)
+        yield builder.prompt(id, text)
 
 
 def _event(line: Line, event: Json) -> Parsed:
@@ -169,7 +171,7 @@ def _event(line: Line, event: Json) -> Parsed:
         case {"type": "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end"}:
             yield from calls.ended(line, event, string(event.get("call_id")))
         case {"type": "user_message", "message": str(text)}:
-            if not _MACHINE.match(text):
+            if not _CLIENT_TEXT.match(text):
                 yield from _said(line, "user", text, event=True)
         case {"type": "agent_message", "message": str(text)}:
             yield from _said(line, "assistant", text, event=True)
@@ -178,11 +180,9 @@ def _event(line: Line, event: Json) -> Parsed:
         case {"type": "thread_name_updated", "thread_name": str(text)}:
             yield from _meta(line, "title", text)
         case {"type": "thread_goal_updated"}:
-            yield from _meta(line, "goal", spell_out(dig(event, "goal", "objective"))[0])
+            yield from _meta(line, "goal", flatten(dig(event, "goal", "objective"))[0])
         case {"type": "error" | "warning" | "stream_error"}:
-            yield from _meta(
-                line, "notice", spell_out(event.get("message") or event.get("error"))[0]
-            )
+            yield from _meta(line, "notice", flatten(event.get("message") or event.get("error"))[0])
         case {"type": "thread_rolled_back", "num_turns": int(count)}:
             if count > 0 and line.state.prompts:
                 line.source.abandon(line.state.prompts[-count:][0])
@@ -192,7 +192,7 @@ def _event(line: Line, event: Json) -> Parsed:
 
 
 def _compaction(line: Line, summary: str | None) -> Parsed:
-    yield line.scribe().meta(line.id("compaction", ""), "compaction", "")
+    yield line.builder().meta(line.id("compaction", ""), "compaction", "")
     if summary and not line.state.summarised:
         yield from _meta(line, "summary", summary)
     line.state.summarised = False
@@ -200,9 +200,31 @@ def _compaction(line: Line, summary: str | None) -> Parsed:
 
 def _meta(line: Line, kind: str, text: str) -> Parsed:
     if text.strip():
-        yield line.scribe().meta(line.id(kind, text), kind, text)
+        yield line.builder().meta(line.id(kind, text), kind, text)
 
 
 def _text(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
-    return "".join(string(part) or string(dig(part, "text")) or "" for part in parts)
+    return "".join(map(part_text, parts))
+
+
+def transcripts() -> list[Path]:
+    root = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+    return [
+        Path(parent, name)
+        for folder in ("sessions", "archived_sessions")
+        for parent, _, names in os.walk(root / folder)
+        for name in names
+        if name.startswith("rollout-") and name.endswith((".jsonl", ".jsonl.zst"))
+    ]
+
+
+ADAPTER = Adapter(
+    CLIENT,
+    version=1,
+    recognises=recognises,
+    state=State,
+    parse=parse,
+    transcripts=transcripts,
+    folders=lambda data: cwds(data) or _ENVIRONMENT.findall(data.decode("utf-8", "replace")),
+)

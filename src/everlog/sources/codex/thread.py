@@ -1,13 +1,13 @@
-"""Whose history a rollout's line belongs to, and what one line tells the next."""
+"""Tracks which thread a rollout's line belongs to, and the state carried between lines."""
 
 from datetime import UTC, datetime, timedelta
 
 import msgspec
 
 from everlog.records import Standing, make_id
+from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import Json, Source
 from everlog.sources.fields import UUID, dig, moment, remote, string
-from everlog.sources.scribe import Scribe
 
 CLIENT = "codex"
 # A copied history is written in one go, so a later line is the thread's own.
@@ -44,7 +44,7 @@ class State(msgspec.Struct):
 
 
 def begin(meta: Json, ts: datetime | None, state: State) -> None:
-    """A `session_meta` opens a thread, or the copy of its parent's history."""
+    """Read a `session_meta` line, which opens a thread or the copy of its parent's history."""
     thread = string(meta.get("id"))
     if thread and (thread == state.parent or state.copied_at or state.own_from):
         state.copied_at = None if state.own_from else ts
@@ -75,25 +75,25 @@ class Line:
 
     @property
     def ts(self) -> datetime | None:
-        """Read on demand: most lines make no record."""
+        """The line's time, parsed on demand because most lines make no record."""
         return moment(self._stamp, self.source.zone)
 
     def _past_copy(self, copied_at: datetime) -> bool:
-        turn, thread = _minted(self.state.turn), _minted(self.state.thread)
+        turn, thread = _uuid_time(self.state.turn), _uuid_time(self.state.thread)
         if turn and thread:
             return turn >= thread
         return (ts := self.ts) is not None and ts - copied_at > _COPYING
 
-    def scribe(self, standing: Standing = Standing.FIRST_HAND) -> Scribe:
+    def builder(self, standing: Standing = Standing.FIRST_HAND) -> RecordBuilder:
         state = self.state
         shared = {"cwd": state.cwd, "branch": state.branch, "remote": state.remote}
         session, ts, agent = state.session, self.ts, state.agent
         copy = state.copied_at is not None
         if copy:
             # The copy has the time of copying. The turn's id tells when it really began.
-            session, ts, agent = state.parent, _minted(state.turn) or ts, None
+            session, ts, agent = state.parent, _uuid_time(state.turn) or ts, None
             standing = Standing.COPY
-        return Scribe(
+        return RecordBuilder(
             CLIENT,
             session,
             ts,
@@ -105,7 +105,7 @@ class Line:
         )
 
     def id(self, kind: str, text: str, channel: str = "") -> str:
-        """The same for a message, for its event and for its copy in a fork."""
+        """Make an id that is the same for a message, for its event and for its copy in a fork."""
         key = make_id(CLIENT, self.state.turn or self._thread(), kind, text)
         return make_id(key, self.source.occurrence(f"{key}{channel}{self.state.thread}"))
 
@@ -118,7 +118,7 @@ class Line:
         return self.state.parent if self.state.copied_at else self.state.thread
 
 
-def _minted(id: str | None) -> datetime | None:
+def _uuid_time(id: str | None) -> datetime | None:
     """The time in a version 7 UUID."""
     if id and UUID.fullmatch(id) and id[14] == "7":
         return moment(int(id[:8] + id[9:13], 16), UTC)

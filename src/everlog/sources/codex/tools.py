@@ -1,4 +1,4 @@
-"""Codex's tools, in the client-neutral terms of `Step`."""
+"""Translates Codex's tool calls into client-neutral `Step`s."""
 
 import re
 import shlex
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from everlog.records import Step
+from everlog.sources.builder import todo_of
 from everlog.sources.contract import Json
-from everlog.sources.fields import absolute, dig, spell_out, string
-from everlog.sources.scribe import todo
+from everlog.sources.fields import absolute, dig, flatten, string
 
 _SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
 _SECTION = re.compile(
@@ -19,25 +19,25 @@ _APPLIES = re.compile(r"(?:cd (\S+) && )?apply_?patch\b")
 
 
 def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step]]:
-    """A call's text, and its steps."""
+    """Return the searchable text of a tool call, and its steps."""
     name = "cmd" if dig(arguments, "cmd") else "command"
     if tool in _SHELLS and dig(arguments, name):
         command = command_line(arguments[name])
-        text, spans = spell_out(arguments | {name: command}, title=tool)
+        text, spans = flatten(arguments | {name: command}, title=tool)
         if (patch := _APPLIES.match(command)) and "*** Begin Patch" in command:
             folder = absolute(string(arguments.get("workdir")) or ".", cwd) if cwd else None
             return text, list(patch_steps(text, absolute(patch[1], folder) if patch[1] else folder))
         return text, [Step("command", text=spans[name])]
-    text = spell_out(arguments, title=tool)[0]
+    text = flatten(arguments, title=tool)[0]
     if tool == "apply_patch":
         return text, list(patch_steps(text, cwd))
     if tool == "update_plan":
-        return text, [todo(dig(arguments, "plan"), "step")]
+        return text, [todo_of(dig(arguments, "plan"), "step")]
     return text, []
 
 
 def command_line(command: Any) -> str:
-    """What the model asked for, without the shell that Codex wraps it in."""
+    """Return the command that the model asked for, without the shell that Codex wraps it in."""
     match command:
         case [_, "-c" | "-lc" | "-Command", str(script)] | [_, _, "-Command", str(script)]:
             return script

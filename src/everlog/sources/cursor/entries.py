@@ -1,4 +1,4 @@
-"""What a transcript's line or a database's row becomes.
+"""The Cursor adapter, which turns transcript lines and database rows into records.
 
 One conversation may be in both, and the transcript has no ids. So ids come from what was said,
 and the database, which also has times and results, outranks the transcript.
@@ -13,8 +13,9 @@ import msgspec
 
 from everlog.records import Record, Standing, Step, make_id
 from everlog.sources import dates, tree
-from everlog.sources.contract import Json, Parsed, Problem, Source
-from everlog.sources.cursor import tools
+from everlog.sources.builder import RecordBuilder
+from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
+from everlog.sources.cursor import files, tools
 from everlog.sources.fields import (
     UUID,
     block_text,
@@ -23,19 +24,21 @@ from everlog.sources.fields import (
     listed,
     local_path,
     moment,
+    part_text,
     string,
 )
-from everlog.sources.scribe import Scribe
 
 CLIENT = "cursor"
 _ROW = re.compile(r"(composerData|bubbleId):([^:]+)")
 _QUERY = re.compile(r"<user_query>\s*(.*)</user_query>", re.DOTALL)
 _TIME = re.compile(r"<timestamp>([^<]*)</timestamp>")
-_MACHINE = re.compile(r"\s*<(?:system_\w+|user_info|attached_files|git_status|rules|\w+_context)>")
+_CLIENT_TEXT = re.compile(
+    r"\s*<(?:system_\w+|user_info|attached_files|git_status|rules|\w+_context)>"
+)
 _OPENING = 40  # the characters by which a reply is known while it grows
 
 
-class Waiting(msgspec.Struct, array_like=True):
+class OpenCall(msgspec.Struct, array_like=True):
     call: str
     tool: str
     echo: bool
@@ -48,7 +51,7 @@ class State(msgspec.Struct):
     model: str | None = None
     ts: datetime | None = None  # the latest that was named
     prompt: str | None = None  # the latest one's id
-    waiting: list[Waiting] = []
+    waiting: list[OpenCall] = []
     live: set[str] = set()  # the messages that the conversation's row lists
 
 
@@ -85,7 +88,7 @@ class _Turn:
         self.state, self.source = state, source
         state.ts = ts or state.ts
         shared |= {"cwd": state.cwd, "agent": state.agent, "ts_inferred": ts is None}
-        self.scribe = Scribe(CLIENT, state.session, state.ts, model=state.model, **shared)
+        self.builder = RecordBuilder(CLIENT, state.session, state.ts, model=state.model, **shared)
 
     def id(self, kind: str, words: str) -> str:
         state = self.state
@@ -96,12 +99,12 @@ class _Turn:
 
     def prompt(self, text: str) -> Record:
         self.state.prompt, self.state.waiting = self.id("prompt", text.strip()), []
-        return self.scribe.prompt(self.state.prompt, text)
+        return self.builder.prompt(self.state.prompt, text)
 
     def said(self, type: str, value: object) -> Parsed:
         # The transcript has this in place of thinking.
         if text := (string(value) or "").removesuffix("[REDACTED]").strip():
-            yield self.scribe.record(self.id(type, text[:_OPENING]), "assistant", type, text)
+            yield self.builder.record(self.id(type, text[:_OPENING]), "assistant", type, text)
 
     def action(self, tool: str, arguments: Any, call: str | None) -> Record:
         text, steps = tools.describe(tool, arguments, self.state.cwd)
@@ -109,11 +112,11 @@ class _Turn:
         first = steps[0] if steps else Step(tool)
         span = first.text if first.op == "command" and isinstance(first.text, tuple) else (0, 0)
         id = self.id("action", first.path or text[span[0] : span[1]])
-        return self.scribe.action(id, tool, call or id, text, steps)
+        return self.builder.action(id, tool, call or id, text, steps)
 
 
 def _name_session(first: Json, state: State, source: Source) -> None:
-    """Only its path names a transcript's session. A renamed copy goes by its first line."""
+    """Take the session's id from the path or, for a renamed copy, from the first line."""
     path = PureWindowsPath(source.path)
     if state.session is None:
         placed = UUID.fullmatch(path.stem) or "agent-transcripts" in path.parts
@@ -123,7 +126,7 @@ def _name_session(first: Json, state: State, source: Source) -> None:
 
 
 def _message(role: str, blocks: list[Any], state: State, source: Source) -> Parsed:
-    words = "\n".join(filter(None, (string(b) or string(dig(b, "text")) for b in blocks)))
+    words = "\n".join(filter(None, map(part_text, blocks)))
     stamp = _TIME.search(words) if role == "user" else None
     ts = dates.read(stamp[1], source.zone) if stamp else None
     turn = _Turn(state, source, ts, standing=Standing.COPY)
@@ -136,15 +139,15 @@ def _message(role: str, blocks: list[Any], state: State, source: Source) -> Pars
                 action = turn.action(tool, embedded(block.get("input")), string(block.get("id")))
                 state.waiting[:] = [
                     *state.waiting[-50:],
-                    Waiting(action.call or "", tool, action.echo),
+                    OpenCall(action.call or "", tool, action.echo),
                 ]
                 yield action
             case {"type": "tool_result" | "tool-result"}:
                 named = [w for w in state.waiting if w.call == block.get("tool_use_id")]
-                asked = next(iter(named or state.waiting), Waiting("", "tool", False))
+                asked = next(iter(named or state.waiting), OpenCall("", "tool", False))
                 state.waiting[:] = [w for w in state.waiting if w is not asked]
                 text, failed = block_text(block.get("content")), bool(block.get("is_error"))
-                yield turn.scribe.result(
+                yield turn.builder.result(
                     turn.id("result", text), asked.tool, asked.call or None, text,
                     error=failed, echo=asked.echo,
                 )  # fmt: skip
@@ -158,11 +161,11 @@ def _message(role: str, blocks: list[Any], state: State, source: Source) -> Pars
 
 def _user(words: str, turn: _Turn) -> Parsed:
     query = _QUERY.search(words)
-    typed, context = ("", words) if _MACHINE.match(words) else (words, "")
+    typed, context = ("", words) if _CLIENT_TEXT.match(words) else (words, "")
     if query:
         typed, context = query[1], words[: query.start()] + words[query.end() :]
     if context.strip():
-        yield turn.scribe.meta(turn.id("editor", context), "editor", context.strip())
+        yield turn.builder.meta(turn.id("editor", context), "editor", context.strip())
     if typed.strip():
         yield turn.prompt(typed.strip())
 
@@ -175,7 +178,7 @@ def _composer(row: Json, state: State, source: Source) -> Parsed:
     state.live = {str(dig(header, "bubbleId")) for header in headers}
     turn = _Turn(state, source, moment(row.get("createdAt"), source.zone))
     if title := string(row.get("name")):
-        yield turn.scribe.meta(make_id(CLIENT, state.session, title), "title", title)
+        yield turn.builder.title(title)
     for bubble in listed(row.get("conversation")):  # older versions keep the messages here
         yield from _bubble(bubble, None, state, source)
 
@@ -187,8 +190,7 @@ def _bubble(row: Json, name: str | None, state: State, source: Source) -> Parsed
     stamp = row.get("createdAt") or dig(row, "timingInfo", "clientRpcSendTime")
     left = bool(name and state.live and name not in state.live)
     turn = _Turn(state, source, moment(stamp, source.zone))
-    for item in _bubble_parts(row, turn):
-        yield tree.placed(item, left) if isinstance(item, Record) else item
+    yield from tree.mark_branch(_bubble_parts(row, turn), 1 if left else 0)
 
 
 def _bubble_parts(row: Json, turn: _Turn) -> Parsed:
@@ -209,4 +211,18 @@ def _bubble_parts(row: Json, turn: _Turn) -> Parsed:
         yield action
         if outcome := tools.outcome(call):
             fields = {"error": outcome[1], "path": action.path, "echo": action.echo}
-            yield turn.scribe.result(make_id(action.id), tool, action.call, outcome[0], **fields)
+            yield turn.builder.result(make_id(action.id), tool, action.call, outcome[0], **fields)
+
+
+ADAPTER = Adapter(
+    CLIENT,
+    version=1,
+    recognises=recognises,
+    state=State,
+    parse=parse,
+    transcripts=files.transcripts,
+    folders=files.folders,
+    workspace=files.workspace,
+    database=files.conversations,
+    repeats=True,
+)

@@ -13,14 +13,14 @@ import apsw
 import msgspec
 
 from everlog.sources.contract import Rows
-from everlog.sources.fields import dig, embedded, listed, local_path
+from everlog.sources.fields import dig, embedded, json_strings, listed, local_path
 
 _WORKSPACE = re.compile(
     rb'"(?:workspaceUris": ?\[|workspaceIdentifier":.{0,200}?"fsPath": ?)'
-    rb'("(?:[^"\\\x00-\x1f]|\\\\){1,4096}")'
+    rb'"((?:[^"\\\x00-\x1f]|\\\\){1,4096})"'
 )
 # Sizes and row numbers show a change without a value being read.
-_SURVEY = """
+_SIZES = """
 SELECT id, total(size), count(*), max(n) FROM (
     SELECT substr(key, 14) AS id, octet_length(value) AS size, rowid AS n
     FROM cursorDiskKV WHERE key > 'composerData:' AND key < 'composerData;'
@@ -74,14 +74,13 @@ def _slug(name: str) -> str:
 
 
 def folders(data: bytes) -> list[str]:
-    found = dict.fromkeys(_WORKSPACE.findall(data))
-    return [local_path(json.loads(text.decode("utf-8", "replace"))) for text in found]
+    return [local_path(uri) for uri in json_strings(_WORKSPACE, data)]
 
 
 def conversations(database: Path) -> Iterator[Rows]:
     with closing(_open(database)) as db:
         found: list[Any] = (
-            db.execute(_SURVEY).fetchall() if db.table_exists("main", "cursorDiskKV") else []
+            db.execute(_SIZES).fetchall() if db.table_exists("main", "cursorDiskKV") else []
         )
     for id, size, *changes in found:
         if re.fullmatch(r"[\w-]+", id):
@@ -89,7 +88,7 @@ def conversations(database: Path) -> Iterator[Rows]:
 
 
 def _read(database: Path, id: str) -> bytes:
-    """The conversation's own row, then its messages in the order that it gives them."""
+    """Return a conversation as JSON lines: its own row, then its messages in order."""
     with closing(_open(database)) as db:
         rows: dict[str, bytes] = dict(db.execute(_ROWS, (id,)))
     first = f"composerData:{id}"

@@ -1,20 +1,20 @@
-"""Cursor's tools, in the client-neutral terms of `Step`."""
+"""Translates Cursor's tool calls into client-neutral `Step`s."""
 
 import re
 from typing import Any
 
 from everlog.records import Step
+from everlog.sources.builder import todo_of
 from everlog.sources.codex.tools import patch_steps
 from everlog.sources.contract import Json
-from everlog.sources.fields import absolute, dig, embedded, spell_out, string
-from everlog.sources.scribe import todo
+from everlog.sources.fields import absolute, dig, embedded, flatten, string
 
 _PATHS = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath")
 
 
 def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step]]:
-    """A call's text, and its steps."""
-    text, spans = spell_out(arguments, title=tool)
+    """Return the searchable text of a tool call, and its steps."""
+    text, spans = flatten(arguments, title=tool)
     name = next(filter(None, (string(dig(arguments, key)) for key in _PATHS)), None)
     path = name and absolute(name, cwd)
     content = spans.get("contents") or spans.get("content")
@@ -33,7 +33,7 @@ def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step
         case "applypatch":
             return text, list(patch_steps(text, cwd))
         case "todowrite" if not dig(arguments, "merge"):
-            return text, [todo(dig(arguments, "todos"), "content")]
+            return text, [todo_of(dig(arguments, "todos"), "content")]
         case "createplan" if "plan" in spans:
             return text, [Step("plan", text=spans["plan"])]
     return text, []
@@ -47,4 +47,4 @@ def outcome(call: Json) -> tuple[str, bool] | None:
         return None
     failed |= any(dig(result, name) for name in ("exitCode", "exitCodeV2", "rejected"))
     text = string(dig(result, "output")) or string(dig(result, "contents"))
-    return text or spell_out(result)[0], failed
+    return text or flatten(result)[0], failed

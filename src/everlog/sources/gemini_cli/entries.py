@@ -1,4 +1,4 @@
-"""What each line of a change log, or a whole older session, becomes. Removals remove nothing."""
+"""The Gemini CLI adapter. It reads change logs and older whole sessions, and ignores removals."""
 
 import re
 from datetime import datetime, timedelta
@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 
 from everlog.records import Step, make_id, raised
-from everlog.sources.contract import UNDATED, Json, Parsed, Problem, Source
-from everlog.sources.fields import UUID, dig, listed, moment, string
-from everlog.sources.gemini_cli import tools
-from everlog.sources.scribe import Scribe
+from everlog.sources.builder import RecordBuilder
+from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
+from everlog.sources.fields import UUID, dig, listed, moment, part_text, string
+from everlog.sources.gemini_cli import files, tools
 
 CLIENT = "gemini-cli"
-_CANNED = "Got it. Thanks for the additional context!"
+_SUMMARY_REPLY = "Got it. Thanks for the additional context!"
 _HOOK = re.compile(r"\s*(<hook_context>.*?(?:</hook_context>|\Z))\s*", re.DOTALL)
 _TYPED = re.compile(
     r"I ran the following shell command:\n```sh\n(.*?)\n```\s+"
@@ -23,7 +23,7 @@ _TYPED = re.compile(
 )
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\n +- |working in the directory: )(.+)")
 # Text with role `user` that the client wrote, by how it starts.
-_MACHINE = re.compile(
+_CLIENT_TEXT = re.compile(
     r"""\s*(?:
         (?P<vendor><(?:session|loaded)_context>|This\ is\ the\ Gemini\ CLI\.)
       | (?P<summary><(?:scratchpad|state_snapshot)>)
@@ -38,7 +38,7 @@ _MACHINE = re.compile(
 _COPYING = timedelta(seconds=1)
 
 
-class Asked(msgspec.Struct, array_like=True):
+class Prompt(msgspec.Struct, array_like=True):
     id: str
     ts: datetime | None
     text: str
@@ -48,7 +48,7 @@ class State(msgspec.Struct):
     session: str | None = None
     subagent: bool = False
     cwd: str | None = None
-    asked: Asked | None = None  # the latest message, if it looked like a prompt
+    asked: Prompt | None = None  # the latest message, if it looked like a prompt
     compressed_at: datetime | None = None  # set while the kept messages are being repeated
     answered: list[str] = []  # the latest calls whose results are known
 
@@ -90,19 +90,21 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
             yield Problem("a line without a type")
 
 
-def _scribe(state: State, source: Source, ts: datetime | None, model: object = None) -> Scribe:
+def _builder(
+    state: State, source: Source, ts: datetime | None, model: object = None
+) -> RecordBuilder:
     session, agent = state.session, None
     if state.subagent:
         # Only its folder names a subagent's parent.
         folder = PureWindowsPath(source.path).parent.name
         session, agent = folder if UUID.fullmatch(folder) else session, session
-    return Scribe(CLIENT, session, ts, model=string(model), cwd=state.cwd, agent=agent)
+    return RecordBuilder(CLIENT, session, ts, model=string(model), cwd=state.cwd, agent=agent)
 
 
 def _title(fields: Json, state: State, source: Source) -> Parsed:
     if not state.subagent and (title := string(fields.get("summary"))):
         id = make_id(CLIENT, state.session, "title", title)
-        yield _scribe(state, source, None).meta(id, "title", title)
+        yield _builder(state, source, None).meta(id, "title", title)
 
 
 def _message(message: Any, state: State, source: Source) -> Parsed:
@@ -113,83 +115,99 @@ def _message(message: Any, state: State, source: Source) -> Parsed:
     ts = moment(message.get("timestamp"), source.zone)
     content = message.get("content") or message.get("parts")
     parts = listed(content) or [content]
-    texts = [string(p) or string(dig(p, "text")) or "" for p in parts if not dig(p, "thought")]
+    texts = [part_text(part) for part in parts if not dig(part, "thought")]
     if state.compressed_at and ts and abs(ts - state.compressed_at) < _COPYING and listed(content):
         return
     state.compressed_at = None
     # The opening message has the same id in every session.
     id = make_id(CLIENT, state.session, message.get("id") or [ts, content])
     asked, state.asked = state.asked, None
-    scribe = _scribe(state, source, ts, message.get("model"))
+    builder = _builder(state, source, ts, message.get("model"))
     if kind == "user":
-        yield from _user(id, texts, ts, scribe, state)
+        yield from _user(id, texts, ts, builder, state)
         for part in parts:
             if isinstance(response := dig(part, "functionResponse"), dict):
-                yield from _lone_response(response, scribe, state, source)
+                yield from _lone_response(response, builder, state, source)
     elif kind not in ("gemini", "model"):
         if text := "".join(texts):
-            yield scribe.meta(id, "notice", text)
-    elif texts == [_CANNED]:
+            yield builder.meta(id, "notice", text)
+    elif texts == [_SUMMARY_REPLY]:
         # Nothing marks a summary but this answer to it.
         state.compressed_at = ts
-        yield scribe.meta(id, "compaction", "")
+        yield builder.meta(id, "compaction", "")
         if asked:
-            summary = scribe.meta(asked.id, "summary", asked.text, ts=asked.ts or UNDATED)
+            summary = builder.meta(asked.id, "summary", asked.text, ts=asked.ts or UNDATED)
             summary.revision = raised(summary.revision)
             yield summary
     else:
-        yield from _reply(id, message, "".join(texts), scribe, state, source)
+        yield from _reply(id, message, "".join(texts), builder, state, source)
 
 
-def _user(id: str, texts: list[str], ts: datetime | None, scribe: Scribe, state: State) -> Parsed:
-    typed, files = [], False
+def _user(
+    id: str, texts: list[str], ts: datetime | None, builder: RecordBuilder, state: State
+) -> Parsed:
+    typed, in_files = [], False
     pieces = [piece for text in texts for piece in _HOOK.split(text) if piece.strip()]
     for number, text in enumerate(pieces):
-        opening = _MACHINE.match(text)
+        opening = _CLIENT_TEXT.match(text)
         kind = "injected" if text.startswith("<hook_context>") else opening and opening.lastgroup
-        files |= kind == "file"  # and so is each part after it
+        in_files |= kind == "file"  # and so is each part after it
         if kind == "vendor":
             found = _WORKSPACE.search(text)
             state.cwd = state.cwd or (found[1] if found else None)
-        elif kind or files:
-            yield scribe.meta(make_id(id, number), kind or "file", text)
+        elif kind or in_files:
+            yield builder.meta(make_id(id, number), kind or "file", text)
         elif ran := _TYPED.match(text):
             step = Step("command", text=(0, len(ran[1])))
-            action = scribe.action(make_id(id, number), "shell", id, ran[1], [step], "user")
+            action = builder.action(make_id(id, number), "shell", id, ran[1], [step], "user")
             yield action
-            yield scribe.result(make_id(id, number, 1), "shell", id, ran[2], echo=action.echo)
+            yield builder.result(make_id(id, number, 1), "shell", id, ran[2], echo=action.echo)
         else:
             typed.append(text)
     if typed:
-        state.asked = Asked(id, ts, "\n".join(typed))
-        yield scribe.prompt(id, state.asked.text)
+        state.asked = Prompt(id, ts, "\n".join(typed))
+        yield builder.prompt(id, state.asked.text)
 
 
 def _reply(
-    id: str, message: Json, text: str, scribe: Scribe, state: State, source: Source
+    id: str, message: Json, text: str, builder: RecordBuilder, state: State, source: Source
 ) -> Parsed:
     for number, thought in enumerate(listed(message.get("thoughts"))):
         words = [string(dig(thought, name)) for name in ("subject", "description")]
         if any(words):
-            yield scribe.thinking(make_id(id, "thought", number), "\n".join(filter(None, words)))
+            yield builder.thinking(make_id(id, "thought", number), "\n".join(filter(None, words)))
     if text.strip():
-        yield scribe.reply(id, text)
+        yield builder.reply(id, text)
     for number, call in enumerate(listed(message.get("toolCalls"))):
         name = string(call.get("id")) or make_id(id, number)
         tool = string(call.get("name")) or "tool"
         said, steps = tools.describe(tool, call.get("args"), state.cwd)
-        action = scribe.action(make_id(id, name), tool, name, said, steps)
+        action = builder.action(make_id(id, name), tool, name, said, steps)
         yield action
         if call.get("result") or call.get("status") in ("success", "error", "cancelled"):
             state.answered[:] = [*state.answered[-200:], name]
-            yield tools.result(make_id(id, name, "result"), call, action, scribe, source)
+            yield tools.result(make_id(id, name, "result"), call, action, builder, source)
 
 
-def _lone_response(response: Json, scribe: Scribe, state: State, source: Source) -> Parsed:
-    """Mostly a repeat of the result that stands with its call."""
+def _lone_response(response: Json, builder: RecordBuilder, state: State, source: Source) -> Parsed:
+    """Record a tool's response, unless its result already came with the call."""
     name = string(response.get("id"))
     if name and name not in state.answered:
         id = make_id(CLIENT, state.session, name, "response")
-        action = scribe.action(id, string(response.get("name")) or "tool", name, "")
+        action = builder.action(id, string(response.get("name")) or "tool", name, "")
         call = {"result": [{"functionResponse": response}]}
-        yield tools.result(id, call, action, scribe, source)
+        yield tools.result(id, call, action, builder, source)
+
+
+ADAPTER = Adapter(
+    CLIENT,
+    version=1,
+    recognises=recognises,
+    state=State,
+    parse=parse,
+    transcripts=files.transcripts,
+    companions=files.companions,
+    sidecar_key=files.sidecar_key,
+    folders=files.folders,
+    workspace=files.workspace,
+)

@@ -1,11 +1,12 @@
 """Where Gemini CLI keeps transcripts and their sidecars."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path, PurePath
+
+from everlog.sources.fields import json_strings
 
 _SIDECAR = re.compile(r"[/\\]tool-outputs[/\\](session-[\w-]+)[/\\]([^/\\\s]+)")
 _WORKSPACE = re.compile(
@@ -28,7 +29,7 @@ def transcripts() -> list[Path]:
 
 
 def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
-    """Found by layout alone. A transcript's name ends with the start of its session's id."""
+    """List a transcript's sidecars and subagents, by the id prefix that ends its name."""
     if transcript.parent.name == "chats":
         project, start = transcript.parent.parent, transcript.stem.rpartition("-")[2]
     elif transcript.parent.parent.name == "chats":
@@ -54,12 +55,12 @@ def _subfolders(parent: Path, start: str) -> list[Path]:
 
 @lru_cache(maxsize=4)
 def _listing(parent: Path, state: object) -> list[str]:
-    """Each of a project's thousand transcripts asks, so a folder is listed once in each state."""
+    """List a folder's subfolders. The list is cached until the folder's `state` changes."""
     return sorted(entry.name for entry in os.scandir(parent) if entry.is_dir())
 
 
 def sidecar_key(path: PurePath | str) -> str | None:
-    """From a sidecar's path, or from the notice that names it."""
+    """Return a sidecar's key from its path, or from the notice that names it."""
     found = _SIDECAR.search(str(path))
     return f"tool-outputs/{found[1]}/{found[2]}" if found else None
 
@@ -73,5 +74,4 @@ def workspace(transcript: Path) -> str | None:
 
 
 def folders(data: bytes) -> list[str]:
-    found = dict.fromkeys(_WORKSPACE.findall(data))
-    return [json.loads(f'"{text.decode("utf-8", "replace")}"') for text in found]
+    return json_strings(_WORKSPACE, data)

@@ -1,21 +1,21 @@
-"""Gemini CLI's tools, in the client-neutral terms of `Step`."""
+"""Translates Gemini CLI's tool calls into client-neutral `Step`s."""
 
 import re
 from typing import Any
 
 from everlog.records import Record, Step
+from everlog.sources.builder import RecordBuilder, todo_of
 from everlog.sources.contract import Json, Source
-from everlog.sources.fields import absolute, dig, listed, moment, spell_out, string
+from everlog.sources.fields import absolute, dig, flatten, listed, moment, string
 from everlog.sources.gemini_cli import files
-from everlog.sources.scribe import Scribe, todo
 
 # A command that fails still has the status `success`.
 _FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 
 
 def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step]]:
-    """A call's text, and its steps."""
-    text, spans = spell_out(arguments, title=tool)
+    """Return the searchable text of a tool call, and its steps."""
+    text, spans = flatten(arguments, title=tool)
     name = string(dig(arguments, "file_path")) or string(dig(arguments, "absolute_path"))
     path = name and absolute(name, cwd)
     match tool:
@@ -33,16 +33,16 @@ def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step
             )
             return text, [Step("edit", path, spans["new_string"], spans["old_string"], bool(every))]
         case "write_todos":
-            return text, [todo(dig(arguments, "todos"), "description")]
+            return text, [todo_of(dig(arguments, "todos"), "description")]
     return text, []
 
 
-def result(id: str, call: Json, action: Record, scribe: Scribe, source: Source) -> Record:
+def result(id: str, call: Json, action: Record, builder: RecordBuilder, source: Source) -> Record:
     responses = [dig(part, "functionResponse", "response") for part in listed(call.get("result"))]
     errors = [dig(response, "error") for response in responses]
     outputs = [dig(r, "output") or dig(r, "error") or r for r in responses if r]
     shown = call.get("resultDisplay")
-    text = spell_out(outputs[0] if len(outputs) == 1 else outputs)[0] or string(shown) or ""
+    text = flatten(outputs[0] if len(outputs) == 1 else outputs)[0] or string(shown) or ""
     failed = call.get("status") in ("error", "cancelled") or any(errors)
     if action.tool == "run_shell_command":
         failed |= bool(_FAILED.search(text[-500:]))
@@ -56,13 +56,13 @@ def result(id: str, call: Json, action: Record, scribe: Scribe, source: Source) 
         if isinstance(after := dig(shown, "newContent"), str):
             steps.append(Step("after", action.path, after))
     fields = {"path": action.path, "echo": action.echo, "steps": steps or None, "error": failed}
-    record = scribe.result(id, action.tool or "tool", action.call, _unwrapped(text), **fields)
+    record = builder.result(id, action.tool or "tool", action.call, _unwrapped(text), **fields)
     record.ts = moment(call.get("timestamp"), source.zone) or record.ts
     return record
 
 
 def _whole(cut: str, shown: object, source: Source) -> str:
-    """The sidecar has all of a long output. Failing that, the screen's copy may."""
+    """Return a long output from its sidecar, or else the fullest copy that the line has."""
     key = files.sidecar_key(cut[:1000])
     return (key and source.sidecar(key)) or max(cut, string(shown) or "", key=len)
 

@@ -1,0 +1,86 @@
+"""Builds records, so that every adapter fills their fields in the same way."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from everlog.records import Record, Standing, Step, make_id, revision
+from everlog.sources.contract import UNDATED
+from everlog.sources.fields import dig, is_everlog, listed
+
+_BOXES = {"completed": "[x]", "in_progress": "[~]"}
+
+
+class RecordBuilder:
+    """Builds the records of one entry. `shared` holds the fields that all of them have."""
+
+    def __init__(
+        self,
+        client: str,
+        session: str | None,
+        ts: datetime | None,
+        *,
+        model: str | None = None,
+        standing: Standing = Standing.FIRST_HAND,
+        **shared: Any,
+    ) -> None:
+        self.standing, self.model = standing, model
+        self._shared = {"client": client, "session": session, "ts": ts or UNDATED, **shared}
+
+    def record(self, id: str, role: str, type: str, text: str, **more: Any) -> Record:
+        usual: dict[str, Any] = {
+            "actor": role,
+            "model": self.model if role == "assistant" else None,
+            "revision": revision(self.standing, len(text)),
+        }
+        return Record(id=id, role=role, type=type, text=text, **usual | self._shared | more)
+
+    def prompt(self, id: str, text: str) -> Record:
+        """Build a user's message. In a subagent, that message is stored as its task instead."""
+        if self._shared.get("agent"):
+            return self.meta(id, "task", text)
+        return self.record(id, "user", "text", text)
+
+    def reply(self, id: str, text: str, **more: Any) -> Record:
+        return self.record(id, "assistant", "text", text, **more)
+
+    def thinking(self, id: str, text: str, **more: Any) -> Record:
+        return self.record(id, "assistant", "thinking", text, **more)
+
+    def meta(self, id: str, kind: str, text: str, **more: Any) -> Record:
+        return self.record(id, "system", "meta", text, kind=kind, **more)
+
+    def title(self, text: str) -> Record:
+        id = make_id(self._shared["client"], self._shared["session"], text)
+        return self.meta(id, "title", text)
+
+    def action(
+        self,
+        id: str,
+        tool: str,
+        call: str | None,
+        text: str,
+        steps: Iterable[Step] = (),
+        role: str = "assistant",
+    ) -> Record:
+        done = list(steps)
+        record = self.record(id, role, "action", text, tool=tool, call=call, steps=done or None)
+        record.path = next((step.path for step in done if step.path), None)
+        commands = [record.value(step.text) for step in done if step.op == "command"]
+        record.echo = is_everlog(tool, "\n".join(commands))
+        return record
+
+    def result(self, id: str, tool: str, call: str | None, text: str, **more: Any) -> Record:
+        return self.record(id, "tool", "result", text, actor=tool, tool=tool, call=call, **more)
+
+
+def todo(items: Iterable[tuple[str, str]]) -> Step:
+    """Make the step that sets a to-do list, from each item's status and text."""
+    lines = (f"{_BOXES.get(status, '[ ]')} {' '.join(text.split())}" for status, text in items)
+    return Step("todo", text="\n".join(lines))
+
+
+def todo_of(items: object, name: str) -> Step:
+    """Make that step from a client's objects, which have a `status` and their text under `name`."""
+    wanted = (i for i in listed(items) if dig(i, name) and i.get("status") != "cancelled")
+    return todo((str(item.get("status")), str(item[name])) for item in wanted)
