@@ -73,6 +73,14 @@ class RecordBuilder:
     def result(self, id: str, tool: str, call: str | None, text: str, **more: Any) -> Record:
         return self.record(id, "tool", "result", text, actor=tool, tool=tool, call=call, **more)
 
+    def user_command(
+        self, id: str, result_id: str, call: str, command: str, output: str, *, error: bool = False
+    ) -> tuple[Record, Record]:
+        """Build the action and the result of a shell command that the user ran."""
+        step = Step("command", text=(0, len(command)))
+        action = self.action(id, "shell", call, command, [step], "user")
+        return action, self.result(result_id, "shell", call, output, error=error, echo=action.echo)
+
 
 def todo(items: Iterable[tuple[str, str]]) -> Step:
     """Make the step that sets a to-do list, from each item's status and text."""

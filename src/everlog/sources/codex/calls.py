@@ -89,13 +89,9 @@ def typed_command(line: Line, text: str) -> Parsed:
     if not found:
         yield builder.meta(id, "command", text)
         return
-    action = builder.action(
-        id, "shell", id, found[1], [Step("command", text=(0, len(found[1])))], "user"
-    )
-    yield action
     code = _EXIT.search(found[2])
     failed = bool(code and code[1] != "0")
-    yield builder.result(make_id(id), "shell", id, found[2], error=failed, echo=action.echo)
+    yield from builder.user_command(id, make_id(id), id, found[1], found[2], error=failed)
 
 
 def _action(line: Line, id: str | None, tool: str, text: str, steps: list[Step]) -> Record:

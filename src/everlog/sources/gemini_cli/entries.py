@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from everlog.records import Step, make_id, raised
+from everlog.records import make_id, raised
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import UUID, dig, listed, moment, part_text, string
@@ -158,10 +158,8 @@ def _user(
         elif kind or in_files:
             yield builder.meta(make_id(id, number), kind or "file", text)
         elif ran := _TYPED.match(text):
-            step = Step("command", text=(0, len(ran[1])))
-            action = builder.action(make_id(id, number), "shell", id, ran[1], [step], "user")
-            yield action
-            yield builder.result(make_id(id, number, 1), "shell", id, ran[2], echo=action.echo)
+            action_id, result_id = make_id(id, number), make_id(id, number, 1)
+            yield from builder.user_command(action_id, result_id, id, ran[1], ran[2])
         else:
             typed.append(text)
     if typed:
