@@ -38,9 +38,8 @@ class Shortlist:
         tokens = {token: (number, score) for token, number, score in self._recipe["fixed"]}
         for text in texts:
             normalised = bytes(self._to_bytes.encode(text, add_special_tokens=False).ids)
-            for token, number, score in self._table[
-                sorted(set(self._matching_rows(normalised)))
-            ].tolist():
+            rows = sorted(set(self._matching_rows(normalised)))
+            for token, number, score in self._table[rows].tolist():
                 tokens.setdefault(token.decode(), (number, score))
         options = self._recipe["options"]
         model: models.Model
@@ -48,9 +47,8 @@ class Shortlist:
             model = models.Unigram([(token, s) for token, (_, s) in tokens.items()], **options)
         else:
             model = models.WordPiece({token: n for n, token in enumerate(tokens)}, **options)
-        return _with_model(model, self._pipeline).compile(), [
-            number for number, _ in tokens.values()
-        ]
+        model_ids = [number for number, _ in tokens.values()]
+        return _with_model(model, self._pipeline).compile(), model_ids
 
     def _matching_rows(self, text: bytes) -> Iterator[int]:
         tokens = self._table["token"]
