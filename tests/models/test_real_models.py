@@ -18,7 +18,7 @@ from everlog.models.embedder import Embedder
 from everlog.models.hub import Repository
 from everlog.models.reranker import Reranker
 from everlog.models.shortlist import Shortlist
-from everlog.models.store import TOKENIZER, Entry
+from everlog.models.store import TOKENIZER, CachedModel
 
 ENGLISH = [
     "The webhook failed because the signature was checked after parsing the body.",
@@ -128,7 +128,7 @@ def test_any_string_can_be_embedded_and_scored(english, multilingual, reranker):
 
 @pytest.mark.parametrize("model", ["english", "multilingual"])
 def test_a_shortlist_gives_the_tokens_of_the_whole_vocabulary(model, model_cache, request):
-    folder = Entry(request.getfixturevalue(model).name, model_cache).folder
+    folder = CachedModel(request.getfixturevalue(model).name, model_cache).folder
     whole = Tokenizer.from_file(folder / TOKENIZER).compile()
     shortlist = Shortlist.load(folder)
     texts = st.text(max_size=40) | st.sampled_from(ENGLISH[:4] + JAPANESE + AWKWARD[3:6])

@@ -16,7 +16,7 @@ from everlog.errors import ModelUnavailable
 from everlog.models import is_ready
 from everlog.models.embedder import Embedder
 from everlog.models.reranker import Reranker
-from everlog.models.store import Entry
+from everlog.models.store import CachedModel
 
 
 @pytest.fixture(autouse=True)
@@ -175,7 +175,9 @@ def test_a_cache_that_cannot_be_written(folder, cache):
 def test_damage_to_any_cached_file_is_reported_or_mended(folder, cache):
     texts = ["short", "long enough for the whole vocabulary " * 20]
     expected = Embedder.load(str(folder), cache).passages(texts)
-    files = [path for path in Entry(str(folder), cache).folder.iterdir() if path.stat().st_size]
+    files = [
+        path for path in CachedModel(str(folder), cache).folder.iterdir() if path.stat().st_size
+    ]
     assert len(files) > 4
     for path in files:
         path.write_bytes(b"\xff" * path.stat().st_size)
@@ -189,7 +191,7 @@ def test_damage_to_any_cached_file_is_reported_or_mended(folder, cache):
 
 def test_fetch_finds_a_flipped_bit(folder, cache):
     Embedder.load(str(folder), cache)
-    path = Entry(str(folder), cache).folder / "words.npy"
+    path = CachedModel(str(folder), cache).folder / "words.npy"
     sound = path.read_bytes()
     path.write_bytes(sound[:-1] + bytes([sound[-1] ^ 1]))
     Embedder.load(str(folder), cache, fetch=True)
@@ -197,7 +199,7 @@ def test_fetch_finds_a_flipped_bit(folder, cache):
 
 
 def test_what_a_killed_conversion_left_is_cleared(folder, cache):
-    entry = Entry(str(folder), cache).folder
+    entry = CachedModel(str(folder), cache).folder
     write_json(entry.with_name(f"{entry.name}.partial") / "new" / "manifest.json", "torn")
     Embedder.load(str(folder), cache)
     assert [path for path in cache.iterdir() if path.is_dir()] == [entry]

@@ -18,7 +18,7 @@ from everlog.models.tokenizer_files import read_tokenizer
 _MALFORMED: tuple[type[Exception], ...] = (TypeError, AttributeError, IndexError, *runtime.FAILURES)
 
 
-def convert(entry: store.Entry) -> store.Manifest:
+def convert(entry: store.CachedModel) -> store.Manifest:
     """Convert the model into the cache, unless another process does so first."""
     name = entry.name
     try:

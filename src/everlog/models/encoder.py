@@ -25,7 +25,9 @@ class Encoder:
 
     kind: ClassVar[store.Kind]
 
-    def __init__(self, entry: store.Entry, manifest: store.Manifest, threads: int | None) -> None:
+    def __init__(
+        self, entry: store.CachedModel, manifest: store.Manifest, threads: int | None
+    ) -> None:
         self.name = entry.name
         self.card = card = manifest.card
         self.dimensions = card.dimensions
@@ -42,7 +44,7 @@ class Encoder:
         cls, name: str, cache: Path, *, fetch: bool = False, threads: int | None = None
     ) -> Self:
         """Load from `cache`, or raise `ModelUnavailable`. Only `fetch` allows a download."""
-        entry = store.Entry(resolve(name), cache)
+        entry = store.CachedModel(resolve(name), cache)
         manifest = _prepare(entry, fetch=fetch)
         if manifest.card.kind != cls.kind:
             found, wanted = _WITH_ARTICLE[manifest.card.kind], _WITH_ARTICLE[cls.kind]
@@ -75,7 +77,7 @@ class Encoder:
 
 
 @contextmanager
-def _reading(entry: store.Entry) -> Iterator[None]:
+def _reading(entry: store.CachedModel) -> Iterator[None]:
     """Report errors as a damaged cache: files are read lazily, so any use can meet damage."""
     try:
         yield
@@ -83,7 +85,7 @@ def _reading(entry: store.Entry) -> Iterator[None]:
         raise _damaged(entry) from error
 
 
-def _prepare(entry: store.Entry, *, fetch: bool) -> store.Manifest:
+def _prepare(entry: store.CachedModel, *, fetch: bool) -> store.Manifest:
     # Only a caller who may mend the entry pays for reading all of it.
     if manifest := entry.manifest(verify=fetch):
         return manifest
@@ -99,7 +101,7 @@ def _prepare(entry: store.Entry, *, fetch: bool) -> store.Manifest:
     return convert(entry)
 
 
-def _damaged(entry: store.Entry) -> ModelUnavailable:
+def _damaged(entry: store.CachedModel) -> ModelUnavailable:
     return ModelUnavailable(
         f"The model cached in {entry.folder} is damaged; run `everlog embed` to mend it."
     )

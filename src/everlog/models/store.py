@@ -50,10 +50,10 @@ class Manifest(NamedTuple):
 
 def is_ready(name: str, cache: Path) -> bool:
     """Whether the model is converted already, so that loading it is quick and needs no network."""
-    return Entry(resolve(name), cache).manifest() is not None
+    return CachedModel(resolve(name), cache).manifest() is not None
 
 
-class Entry:
+class CachedModel:
     """The place in the cache of one model, by resolved name."""
 
     def __init__(self, name: str, cache: Path) -> None:
