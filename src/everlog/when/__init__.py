@@ -6,12 +6,12 @@ only says which function of `times` a phrase stands for, so the calendar is writ
 
 from everlog.when.messages import mentions
 from everlog.when.questions import earliest_end, latest_start, period, read
-from everlog.when.values import History, Mention, Reading, SessionSpan, Window
+from everlog.when.values import Mention, Reading, SessionHistory, SessionSpan, Window
 
 __all__ = [
-    "History",
     "Mention",
     "Reading",
+    "SessionHistory",
     "SessionSpan",
     "Window",
     "earliest_end",

@@ -32,7 +32,7 @@ def _date(typed: str, readings: Iterable[YearMonthDay]) -> When | None:
 
 
 def triple(first: Token, mark: str, second: Token, other: str, third: Token) -> When | None:
-    """A date with a four-digit year at either end."""
+    """Read a date in digits that has a four-digit year at either end."""
     typed = f"{first.text}{mark}{second.text}{other}{third.text}"
     a, b, c = _digits(first, 1, 2), _digits(second, 1, 2), _digits(third, 1, 2)
     if mark != other or b is None:
@@ -48,7 +48,7 @@ def triple(first: Token, mark: str, second: Token, other: str, third: Token) -> 
 def short_triple(
     first: Token, mark: str, second: Token, other: str, third: Token, *, year_first: bool = False
 ) -> When | None:
-    """A date with a two-digit year. With dots it looks like a version unless it is padded."""
+    """Read a date with a two-digit year. With dots, it must be padded, or it is a version."""
     a, b, c = _digits(first, 1, 2), _digits(second, 1, 2), _digits(third, 1, 2)
     if mark != other or a is None or b is None or c is None:
         return None
@@ -75,7 +75,7 @@ def _unlike_a_fraction(first: Token, second: Token) -> When | None:
 
 
 def _orders(year: int | None, a: int, b: int, mark: str) -> list[YearMonthDay]:
-    """Those who write dots put the day first."""
+    """List both orders of day and month. With dots, the day usually comes first."""
     return [(year, b, a), (year, a, b)] if mark == "." else [(year, a, b), (year, b, a)]
 
 

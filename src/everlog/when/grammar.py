@@ -12,6 +12,10 @@ optional, and its value None if absent. A `_NAME` gives no value. `NUMERAL` is a
 
 No rule may refer to itself, so the work per position is bounded and parsing takes linear time.
 Regular expressions for the same phrases would take longer to compile than a hook may run.
+
+`dateparser` 1.5 is no substitute. Its search finds the right day in 39 of the 77 sentences of
+`benchmarks/past_dates.py`, against 75 here, and in 49 of the 79 English day phrases of our tests.
+It takes seven times as long to load and read a first phrase, and it knows nothing of sessions.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -29,8 +33,8 @@ Matches = dict[int, Any]
 _NUMERAL = "NUMERAL"
 
 
-class Text:
-    """A row of tokens, and what has been matched in it so far."""
+class TokenList:
+    """The tokens being parsed, with the matches found in them so far."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
@@ -41,20 +45,20 @@ class Text:
         ]
         self.keys.append(())
         self.present = {key for keys in self.keys for key in keys}
-        self.known: dict[tuple[Symbol, int], Matches] = {}
+        self.memo: dict[tuple[Symbol, int], Matches] = {}
 
 
 class Symbol:
     """A compiled definition."""
 
-    openers: set[str] | None = None
+    first_set: set[str] | None = None
     """The tokens that a match can begin with; None if it consumes none."""
 
-    def opens(self, text: Text, position: int) -> bool:
-        return self.openers is None or not self.openers.isdisjoint(text.keys[position])
+    def can_start(self, text: TokenList, position: int) -> bool:
+        return self.first_set is None or not self.first_set.isdisjoint(text.keys[position])
 
-    def match(self, text: Text, position: int) -> Matches:
-        """For a position that it `opens`."""
+    def match(self, text: TokenList, position: int) -> Matches:
+        """Return the matches that begin at a position where `can_start` is true."""
         raise NotImplementedError
 
 
@@ -78,9 +82,9 @@ class Grammar(dict[str, Symbol]):
 
 class _Numeral(Symbol):
     def __init__(self) -> None:
-        self.openers = {_NUMERAL}
+        self.first_set = {_NUMERAL}
 
-    def match(self, text: Text, position: int) -> Matches:
+    def match(self, text: TokenList, position: int) -> Matches:
         return {position + 1: text.tokens[position]}
 
 
@@ -88,21 +92,21 @@ class _Check(Symbol):
     def __init__(self, passes: Check) -> None:
         self._passes = passes
 
-    def match(self, text: Text, position: int) -> Matches:
+    def match(self, text: TokenList, position: int) -> Matches:
         return {position: True} if self._passes(text.tokens, position) else {}
 
 
 class _Words(Symbol):
     def __init__(self, table: Mapping[str, Any]) -> None:
-        self._by_opener: dict[str, list[tuple[list[str], Any]]] = {}
+        self._by_first_token: dict[str, list[tuple[list[str], Any]]] = {}
         for spellings, value in table.items():
             for spelling in map(split, spellings.split("|")):
-                self._by_opener.setdefault(spelling[0], []).append((spelling, value))
-        self.openers = set(self._by_opener)
+                self._by_first_token.setdefault(spelling[0], []).append((spelling, value))
+        self.first_set = set(self._by_first_token)
 
-    def match(self, text: Text, position: int) -> Matches:
+    def match(self, text: TokenList, position: int) -> Matches:
         matches = {}
-        for spelling, value in self._by_opener[text.words[position]]:
+        for spelling, value in self._by_first_token[text.words[position]]:
             end = position + len(spelling)
             if text.words[position:end] == spelling:
                 matches[end] = value
@@ -114,19 +118,19 @@ class _Production:
         pattern, self._build = (rule, _pass_on) if isinstance(rule, str) else rule
         self._grammar = grammar
         self._steps = list(map(_step, pattern.split()))
-        self.openers: set[str] = set()
+        self.first_set: set[str] = set()
         for name, optional, _ in self._steps:
-            if openers := grammar[name].openers:
-                self.openers = self.openers | openers if self.openers else openers
+            if first_set := grammar[name].first_set:
+                self.first_set = self.first_set | first_set if self.first_set else first_set
                 if not optional:
                     break
 
     @cached_property
     def _needs(self) -> list[set[str]]:
         required = (self._grammar[name] for name, optional, _ in self._steps if not optional)
-        return sorted((symbol.openers for symbol in required if symbol.openers), key=len)
+        return sorted((symbol.first_set for symbol in required if symbol.first_set), key=len)
 
-    def apply(self, text: Text, position: int, matches: Matches) -> None:
+    def apply(self, text: TokenList, position: int, matches: Matches) -> None:
         # Most rules need a word that is nowhere in the text, which is quicker to see than to try.
         if any(map(text.present.isdisjoint, self._needs)):
             return
@@ -135,7 +139,7 @@ class _Production:
             symbol = self._grammar[name]
             longer = []
             for reached, values in paths:
-                if symbol.opens(text, reached):
+                if symbol.can_start(text, reached):
                     for end, value in symbol.match(text, reached).items():
                         longer.append((end, (*values, value) if valued else values))
                 if optional:
@@ -149,27 +153,32 @@ class _Production:
 
 
 class _Rules(Symbol):
-    openers: set[str]
+    first_set: set[str]
 
     def __init__(self, grammar: Grammar, rules: Sequence[Rule]) -> None:
         self._productions = [_Production(grammar, rule) for rule in rules]
         self._by_key: dict[tuple[str, ...], list[_Production]] = {}
-        self.openers = set().union(*(production.openers for production in self._productions))
+        self.first_set = set().union(*(production.first_set for production in self._productions))
 
-    def match(self, text: Text, position: int) -> Matches:
-        matches = text.known.get((self, position))
+    def match(self, text: TokenList, position: int) -> Matches:
+        matches = text.memo.get((self, position))
         if matches is None:
-            matches = text.known[self, position] = {}
-            for production in self._opened_by(text.keys[position]):
+            matches = text.memo[self, position] = {}
+            for production in self._starting_with(text.keys[position]):
                 production.apply(text, position, matches)
         return matches
 
-    def _opened_by(self, key: tuple[str, ...]) -> list[_Production]:
-        if key[0] not in self.openers:
+    def _starting_with(self, key: tuple[str, ...]) -> list[_Production]:
+        if key[0] not in self.first_set:
             key = key[1:]  # All numbers share one entry, which keeps the table small.
         if key not in self._by_key:
-            self._by_key[key] = [p for p in self._productions if not p.openers.isdisjoint(key)]
+            self._by_key[key] = [p for p in self._productions if not p.first_set.isdisjoint(key)]
         return self._by_key[key]
+
+
+def swapped(build: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Adapt a function for a rule whose two values come in the opposite order."""
+    return lambda first, second: build(second, first)
 
 
 def after(words: str) -> Check:

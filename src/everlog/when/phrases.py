@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from everlog.when.grammar import Grammar, Text
+from everlog.when.grammar import Grammar, TokenList
 from everlog.when.times.core import When
 from everlog.when.tokens import Token, has_japanese, is_japanese, tokenize
 
@@ -50,7 +50,7 @@ def find(folded: str, goal: str, start: int, end: int, last: int | None = None) 
     With `last`, none begins after that offset.
     """
     tokens = tokenize(folded, start, end)
-    text = Text(tokens)
+    text = TokenList(tokens)
     grammars = [japanese(), english()] if has_japanese(folded[start:end]) else [english()]
     goals = [grammar[goal] for grammar in grammars]
     resume = 0
@@ -61,16 +61,16 @@ def find(folded: str, goal: str, start: int, end: int, last: int | None = None) 
             continue
         matches: dict[int, When] = {}
         for symbol in goals:
-            if symbol.opens(text, position) and _opens(folded, token):
+            if symbol.can_start(text, position) and _at_word_start(folded, token):
                 matches = symbol.match(text, position) | matches
         for stop in sorted(matches, reverse=True):
-            if _closes(folded, tokens[stop - 1]):
+            if _at_word_end(folded, tokens[stop - 1]):
                 yield Phrase(token.start, tokens[stop - 1].end, matches[stop])
                 resume = stop
                 break
 
 
-def _opens(text: str, token: Token) -> bool:
+def _at_word_start(text: str, token: Token) -> bool:
     far, near = tuple(text[max(token.start - 2, 0) : token.start].rjust(2))
     if is_japanese(token.text[0]):
         return near not in ("_", "/", "\\")
@@ -80,7 +80,7 @@ def _opens(text: str, token: Token) -> bool:
     return not (_in_name(near) or near in _BINDS_FORWARD or separator or _joined(near, far))
 
 
-def _closes(text: str, token: Token) -> bool:
+def _at_word_end(text: str, token: Token) -> bool:
     near, far = tuple(text[token.end : token.end + 2].ljust(2))
     if is_japanese(token.text[-1]):
         return near not in ("_", "/", "\\") and not (near == "." and _in_name(far))

@@ -8,7 +8,7 @@ from everlog.errors import BadInput
 from everlog.when.phrases import Phrase, find, without_code
 from everlog.when.times.core import Basis, Context, Edge, NoSuchTime, Span, When, deferred, resolve
 from everlog.when.tokens import fold
-from everlog.when.values import History, Reading, Window
+from everlog.when.values import Reading, SessionHistory, Window
 
 # A long prompt is mostly pasted material, whose dates are not the question's; that is at an end.
 _EDGE = 1000
@@ -30,7 +30,7 @@ class _Candidate(NamedTuple):
     notes: list[str]
 
 
-def read(question: str, now: datetime, history: History | None = None) -> Reading:
+def read(question: str, now: datetime, history: SessionHistory | None = None) -> Reading:
     """Splits a question into its time and the rest. `now` is aware, in the user's zone.
 
     Any string is a valid question.
@@ -49,7 +49,7 @@ def read(question: str, now: datetime, history: History | None = None) -> Readin
     return Reading(_without(question, phrase), typed, window, sessions, tuple(notes))
 
 
-def period(text: str, now: datetime, history: History | None = None) -> Window:
+def period(text: str, now: datetime, history: SessionHistory | None = None) -> Window:
     """The window of a text that is wholly a time, as given to a flag; else `BadInput`.
 
     A flag means what it says, so an instant ("3pm", "two hours ago") has equal start and end.
@@ -57,13 +57,13 @@ def period(text: str, now: datetime, history: History | None = None) -> Window:
     return _period(text, Context(now, history, []))
 
 
-def latest_start(text: str, now: datetime, history: History | None = None) -> datetime:
+def latest_start(text: str, now: datetime, history: SessionHistory | None = None) -> datetime:
     """Where a time starts as a lower bound, in the reading that takes in the least."""
     readings = (Context(now, history, [], bound="since", edge=edge) for edge in Edge)
     return max((_period(text, each).start for each in readings), key=datetime.timestamp)
 
 
-def earliest_end(text: str, now: datetime, history: History | None = None) -> datetime:
+def earliest_end(text: str, now: datetime, history: SessionHistory | None = None) -> datetime:
     """Where a time ends as an upper bound, in the reading that takes in the least."""
     readings = (Context(now, history, [], bound="until", edge=edge) for edge in Edge)
     return min((_period(text, each).end for each in readings), key=datetime.timestamp)
@@ -86,7 +86,7 @@ def _phrases(question: str) -> list[Phrase]:
     return [phrase for stretch in stretches for phrase in find(text, "QUESTION", *stretch)]
 
 
-def _resolve(phrase: Phrase, now: datetime, history: History | None) -> _Candidate:
+def _resolve(phrase: Phrase, now: datetime, history: SessionHistory | None) -> _Candidate:
     context = Context(now, history, [])
     try:
         return _Candidate(phrase, *resolve(phrase.when, context), context.notes)

@@ -1,4 +1,4 @@
-"""What callers pass in and get back."""
+"""The types that callers pass in and get back."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -23,8 +23,8 @@ class SessionSpan(NamedTuple):
     """The time of the last record, so inclusive."""
 
 
-class History(Protocol):
-    """The conversation's own units. Consulted only when a phrase names them."""
+class SessionHistory(Protocol):
+    """Gives the sessions and compactions. It is asked only when a phrase names them."""
 
     def sessions(self) -> Sequence[SessionSpan]:
         """Those begun by `now`, oldest first by start."""

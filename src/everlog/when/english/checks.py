@@ -1,4 +1,4 @@
-"""What tells a time from its look-alikes: the words on either side."""
+"""Checks on the neighbouring words, which tell a time from a phrase that only looks like one."""
 
 from collections.abc import Sequence
 
@@ -63,14 +63,14 @@ def _surely_a_month(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _without_topic(tokens: Sequence[Token], position: int) -> bool:
-    """Our last chat about caching need not be our last chat."""
+    """Whether no topic follows: "our last chat about caching" need not be our last chat."""
     noun, *rest = (token.text for token in tokens[position - 1 : position + 2])
     qualified = len(rest) == 2 and rest[0] in ("about", "regarding", "where", "on", "with")
     return not (qualified and rest[1].isalnum() and noun in _CHATS)
 
 
 def _happened_once(tokens: Sequence[Token], position: int) -> bool:
-    """A job that runs every night at 3am names no particular night."""
+    """Whether no word nearby makes it a habit, as in "runs every night at 3am"."""
     return not any(token.text in _HABITS for token in tokens[max(position - 6, 0) : position + 6])
 
 

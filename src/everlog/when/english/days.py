@@ -3,17 +3,13 @@
 from datetime import timedelta
 
 from everlog.when import digits
-from everlog.when.grammar import Definitions
+from everlog.when.grammar import Definitions, swapped
 from everlog.when.times import clock, compose, dates, relative
-from everlog.when.times.clock import Clock, Part
+from everlog.when.times.clock import Clock
 from everlog.when.times.compose import counted, within
 from everlog.when.times.core import When
 from everlog.when.times.dates import full_date, month_day
 from everlog.when.times.relative import exactly, shifted
-
-
-def _day_month(day: int, month: int) -> When:
-    return month_day(month, day)
 
 
 def _day_of_month(number: int) -> When | None:
@@ -25,20 +21,8 @@ def _dial(hour: int, minute: int | None = None) -> Clock | None:
 
 
 def _minutes_off(minutes: int, sign: int, time: Clock) -> Clock | None:
-    """Twenty past three; a quarter to four."""
+    """Move a whole hour by some minutes: "twenty past three", "a quarter to four"."""
     return time._replace(minute=sign * minutes) if minutes < 60 and time.minute is None else None
-
-
-def _on_day(day: When, part: Part) -> When:
-    return clock.part_of(part, day)
-
-
-def _at(day: When, time: Clock) -> When:
-    return clock.at(time, day)
-
-
-def _in_this_month(nth: int, weekday: int) -> When:
-    return dates.nth_weekday(nth, weekday, relative.calendar_unit(0, "month"))
 
 
 def _as_date_prints(month: int, day: int, time: Clock, year: int) -> When:
@@ -52,10 +36,10 @@ _DATES: Definitions = {
         ("MONTH -|/? ORDINAL_DAY", month_day),
         ("MONTH -|/? the? DAY_NUMBER _END", month_day),
         ("SURE_MONTH .|, DAY_NUMBER _STOP", month_day),
-        ("the? DAY_NUMBER day? of MONTH", _day_month),
-        ("the? DAY_NUMBER -|/|.? SURE_MONTH", _day_month),
-        ("the? DAY_NUMBER -|/? MONTH _STOP", _day_month),
-        ("_AFTER_ON the? DAY_NUMBER MONTH _END", _day_month),
+        ("the? DAY_NUMBER day? of MONTH", swapped(month_day)),
+        ("the? DAY_NUMBER -|/|.? SURE_MONTH", swapped(month_day)),
+        ("the? DAY_NUMBER -|/? MONTH _STOP", swapped(month_day)),
+        ("_AFTER_ON the? DAY_NUMBER MONTH _END", swapped(month_day)),
     ],
     "SOME_YEAR": [
         ("YEAR", dates.year),
@@ -66,7 +50,7 @@ _DATES: Definitions = {
     "DATE": [
         "MONTH_DAY",
         ("MONTH_DAY OF_YEAR", within),
-        ("SOME_YEAR ,|-|/|.? on? MONTH_DAY", lambda year, day: within(day, year)),
+        ("SOME_YEAR ,|-|/|.? on? MONTH_DAY", swapped(within)),
         ("DIGIT_DAY -|/|.? MONTH -|/|.? TWO_DIGITS _STOP", lambda d, m, y: full_date(y, m, d)),
         ("MONTH -|/ DIGIT_DAY -|/ TWO_DIGITS", lambda m, d, y: full_date(y, m, d)),
         ("MONTH -|/ YEAR -|/ DIGIT_DAY", lambda m, y, d: full_date(y, m, d)),
@@ -95,14 +79,14 @@ _DATES: Definitions = {
         "DATE",
         ("_ANY_WHICH? WEEKDAY ,|-? DATE", dates.date_with_weekday),
         ("_ANY_WHICH? WEEKDAY ,? DIGIT_PAIR _END", dates.date_with_weekday),
-        ("DATE ,? FULL_WEEKDAY", lambda day, number: dates.date_with_weekday(number, day)),
-        ("DATE ( WEEKDAY )", lambda day, number: dates.date_with_weekday(number, day)),
-        ("WEEKDAY ,? the? DAY_NUMBER _END", lambda name, day: dates.day_of_month(day, name)),
+        ("DATE ,? FULL_WEEKDAY", swapped(dates.date_with_weekday)),
+        ("DATE ( WEEKDAY )", swapped(dates.date_with_weekday)),
+        ("WEEKDAY ,? the? DAY_NUMBER _END", swapped(dates.day_of_month)),
         ("the? NTH WEEKDAY of|in SOME_MONTH", dates.nth_weekday),
-        ("_ONCE the NTH WEEKDAY of the month", _in_this_month),
+        ("_ONCE the NTH WEEKDAY of the month", dates.nth_weekday),
         ("the? NTH day of|in PERIOD", dates.nth_day),
         ("the? DAY_NUMBER of? NEAR_MONTH", lambda n, month: within(dates.day_of_month(n), month)),
-        ("NEAR_MONTH ,? on? the? ORDINAL_DAY _END", lambda month, n: dates.nth_day(n, month)),
+        ("NEAR_MONTH ,? on? the? ORDINAL_DAY _END", swapped(dates.nth_day)),
         ("WEEKDAY ,|of|in|from? SOME_WEEK", lambda name, week: within(dates.weekday(name), week)),
         ("SOME_WEEK ,|on|'s? SURE_WEEKDAY", lambda week, name: within(dates.weekday(name), week)),
         ("WHICH SURE_WEEKDAY", dates.counted_weekday),
@@ -113,7 +97,7 @@ _DATES: Definitions = {
         "HOLIDAY _NO_TITLE",
         "_AFTER_ON HOLIDAY _END",
         ("HOLIDAY OF_YEAR", within),
-        ("SOME_YEAR 's? HOLIDAY", lambda year, day: within(day, year)),
+        ("SOME_YEAR 's? HOLIDAY", swapped(within)),
         ("WHICH HOLIDAY", counted),
     ],
     # Too often something else in a message, where a miss costs less than in a question.
@@ -125,7 +109,7 @@ _DATES: Definitions = {
         ("_AFTER_ON the? DIGIT_ORDINAL _NO_OF _END", _day_of_month),
         ("_AFTER_ANY the LATER_DAY _STOP", dates.day_of_month),
         ("the LATER_ORDINAL_DAY _STOP", dates.day_of_month),
-        ("the? ORDINAL FULL_WEEKDAY _NO_OF", _in_this_month),
+        ("the? ORDINAL FULL_WEEKDAY _NO_OF", dates.nth_weekday),
         ("the? previous|prior day _NO_OF", lambda: relative.day(-1)),
         ("the day before _STOP", lambda: relative.day(-1)),
         ("_NO_ARTICLE last day _STOP", lambda: relative.day(-1)),
@@ -157,10 +141,10 @@ _HOURS: Definitions = {
         ("this PART", clock.this_part),
         ("the? night before last", lambda: clock.part_of(clock.NIGHT, relative.day(-2))),
         ("NUMBER night|nights ago", lambda n: clock.part_of(clock.NIGHT, relative.day(-n))),
-        ("DAY ,? _IN_THE? PART", _on_day),
+        ("DAY ,? _IN_THE? PART", swapped(clock.part_of)),
         (
             "DAY ,? SHARE the? PART",
-            lambda day, share, part: compose.share(share, _on_day(day, part)),
+            lambda day, share, part: compose.share(share, clock.part_of(part, day)),
         ),
         ("the? PART of|on? DAY", clock.part_of),
     ],
@@ -208,9 +192,9 @@ _HOURS: Definitions = {
         ("CLOCK ,? on? DAY_OR_PART", clock.at),
         ("_AFTER_AT ANY_CLOCK on? DAY_OR_PART", clock.at),
         ("around ANY_DIAL on? DAY_OR_PART", lambda time, day: clock.at(clock.rough(time), day)),
-        ("DAY_OR_PART ,? at|@? CLOCK", _at),
-        ("DAY_OR_PART ,? at ANY_CLOCK _END", _at),
-        ("DAY_OR_PART ,? around ANY_DIAL _END", lambda day, time: _at(day, clock.rough(time))),
+        ("DAY_OR_PART ,? at|@? CLOCK", swapped(clock.at)),
+        ("DAY_OR_PART ,? at ANY_CLOCK _END", swapped(clock.at)),
+        ("DAY_OR_PART ,? around ANY_DIAL _END", lambda day, time: clock.at(clock.rough(time), day)),
     ],
     "HOURS": [
         ("ANY_CLOCKS ,? on? DAY_OR_PART", lambda ends, day: clock.between(ends[0], ends[1], day)),

@@ -1,6 +1,6 @@
 """English phrases for longer periods, sessions and ranges, and the goals that callers ask for."""
 
-from everlog.when.grammar import Definitions
+from everlog.when.grammar import Definitions, swapped
 from everlog.when.times import clock, compose, dates, relative, sessions
 from everlog.when.times.compose import between, counted, within
 from everlog.when.times.core import When
@@ -104,10 +104,7 @@ _SESSIONS: Definitions = {
     "SOME_SESSION": [
         "SESSION",
         ("the _SESSION DIRECTION SESSION", sessions.neighbour),
-        (
-            "not SESSION ,? but the one DIRECTION that|it?",
-            lambda it, step: sessions.neighbour(step, it),
-        ),
+        ("not SESSION ,? but the one DIRECTION that|it?", swapped(sessions.neighbour)),
     ],
     "_THIS": {"this|our current": True},
     "SESSIONS": [

@@ -1,7 +1,5 @@
 """Japanese time phrases. `grammar` explains the notation."""
 
-from everlog.when import digits
-from everlog.when.grammar import Definitions
-from everlog.when.japanese import rules, words
+from everlog.when.japanese.rules import RULES
 
-RULES: Definitions = {**digits.RULES, **words.RULES, **rules.RULES}
+__all__ = ["RULES"]

@@ -4,15 +4,12 @@ from functools import partial
 
 from everlog.when import digits
 from everlog.when.digits import LIKELY_YEARS, only
-from everlog.when.grammar import Definitions
+from everlog.when.grammar import Definitions, swapped
+from everlog.when.japanese import words
 from everlog.when.times import clock, compose, dates, relative, sessions
 from everlog.when.times.compose import between, counted, within
 from everlog.when.times.core import When
 from everlog.when.times.relative import Duration, calendar_unit, exactly, roughly, shifted, together
-
-
-def _holding(outer: When, inner: When) -> When:
-    return within(inner, outer)
 
 
 def _dated(day: When, weekday: int | None) -> When:
@@ -24,7 +21,7 @@ def _days_away(duration: Duration, sign: int) -> When | None:
 
 
 def _unlike_an_amount(number: int) -> When | None:
-    """Amounts of days are small or round; any other number is a date wherever it stands."""
+    """Read a number as a date unless it is small or round, as amounts of days are."""
     return dates.day_of_month(number) if number > 10 and number % 10 and number % 7 else None
 
 
@@ -65,14 +62,14 @@ _PERIODS: Definitions = {
     "MONTH_NUMBER": [("INTEGER 月", partial(only, range(1, 13)))],
     "NAMED_MONTH": [("MONTH_NUMBER", dates.months)],
     "FIXED_MONTH": [
-        ("ANY_YEAR の|、? NAMED_MONTH", _holding),
+        ("ANY_YEAR の|、? NAMED_MONTH", swapped(within)),
         ("NEAR_MONTH", lambda n: calendar_unit(n, "month")),
     ],
     "MONTH": ["FIXED_MONTH", "NAMED_MONTH"],
     "WEEK": [
         ("NEAR_WEEK", lambda n: calendar_unit(n, "week")),
-        ("MONTH の? NTH 週|週目", lambda month, nth: dates.nth_week(nth, month)),
-        ("MONTH の? INTEGER 週目", lambda month, nth: dates.nth_week(nth, month)),
+        ("MONTH の? NTH 週|週目", swapped(dates.nth_week)),
+        ("MONTH の? INTEGER 週目", swapped(dates.nth_week)),
     ],
     "NTH": [
         "第 INTEGER",
@@ -85,7 +82,7 @@ _PERIODS: Definitions = {
         ("第 INTEGER 四半期", dates.quarter),
         ("q _TOUCHING INTEGER", dates.quarter),
     ],
-    "WHOLE_PERIOD": ["WEEK", "MONTH", "YEAR", ("YEAR の? YEAR_PART _END", _holding)],
+    "WHOLE_PERIOD": ["WEEK", "MONTH", "YEAR", ("YEAR の? YEAR_PART _END", swapped(within))],
     "PERIOD": [
         ("NEAR_WEEK 末|の週末", lambda n: within(dates.weekend(), calendar_unit(n, "week"))),
         ("WHICH 週末", lambda which: counted(which, dates.weekend())),
@@ -96,14 +93,14 @@ _PERIODS: Definitions = {
         ("NEAR_YEAR", lambda n: calendar_unit(n, "year")),
         ("YEAR_NUMBER _END", lambda year: dates.year(year) if year in LIKELY_YEARS else None),
         ("YEAR_NUMBER 度", lambda year: dates.year(year, first_month=4)),
-        ("YEAR の? YEAR_PART _END", _holding),
+        ("YEAR の? YEAR_PART _END", swapped(within)),
         ("NEAR_YEAR 度", lambda n: counted(n, dates.months(4, 12))),
         ("WHICH YEAR_PART _END", counted),
         ("第 INTEGER 四半期", dates.quarter),
         ("昨 SEASON", lambda month: counted(-1, dates.season(month))),
         ("年末 _END", lambda: compose.share(compose.LATE, dates.months(12))),
         ("年始|年明け|年初 _END", lambda: compose.share(compose.EARLY, dates.months(1))),
-        ("WHOLE_PERIOD の? SHARE", lambda period, share: compose.share(share, period)),
+        ("WHOLE_PERIOD の? SHARE", swapped(compose.share)),
         ("PLAIN_DAY の週", lambda day: relative.enclosing("week", day)),
         ("過去|ここ|この|直近|最近 の? DURATION", relative.rolling),
         ("_FROM_NOW 今から? DURATION DIRECTION", relative.away),
@@ -116,15 +113,15 @@ _DAYS: Definitions = {
     "ITS_WEEKDAY": ["の|、|,? WEEKDAY", "( DAY_NAME 曜日|曜? )"],
     "YEARLY_DAY": [("MONTH_NUMBER の? DAY_NUMBER", dates.month_day), "HOLIDAY"],
     "DATE": [
-        ("ANY_YEAR の|、? YEARLY_DAY", _holding),
-        ("YEAR の? SLASHED_PAIR", _holding),
+        ("ANY_YEAR の|、? YEARLY_DAY", swapped(within)),
+        ("YEAR の? SLASHED_PAIR", swapped(within)),
         ("YEARLY_DAY 、|,? YEAR_NUMBER", lambda day, year: within(day, dates.year(year))),
         ("MONTH_NUMBER の|/|-|.|、? DAY_NUMBER", dates.month_day),
         (
             "MONTH_NUMBER INTEGER _PARTICLE",
             lambda month, day: dates.month_day(month, day) if 1 <= day <= 31 else None,
         ),
-        ("FIXED_MONTH の? DAY_NUMBER", lambda month, day: dates.nth_day(day, month)),
+        ("FIXED_MONTH の? DAY_NUMBER", swapped(dates.nth_day)),
         "HOLIDAY _END",
         "DIGIT_DATE",
         (
@@ -139,7 +136,7 @@ _DAYS: Definitions = {
         ("DIGIT_PAIR ITS_WEEKDAY", _dated),
         ("WEEKDAY の|、|,? DATE", dates.date_with_weekday),
         ("DAY_NUMBER ITS_WEEKDAY", dates.day_of_month),
-        ("WEEKDAY の|、? DAY_NUMBER _END", lambda name, day: dates.day_of_month(day, name)),
+        ("WEEKDAY の|、? DAY_NUMBER _END", swapped(dates.day_of_month)),
         ("WEEK の|、? WEEKDAY", lambda week, name: within(dates.weekday(name), week)),
         (
             "INTEGER 週間前の|週前の WEEKDAY",
@@ -157,7 +154,7 @@ _DAYS: Definitions = {
         ("_START DAY_NUMBER _NO_AMOUNT", _unlike_an_amount),
         "SLASHED_PAIR _BEFORE_NI",
         ("NUMERAL - NUMERAL _BEFORE_NI", lambda month, day: digits.pair(month, "-", day)),
-        ("NTH WEEKDAY", lambda nth, name: dates.nth_weekday(nth, name, calendar_unit(0, "month"))),
+        ("NTH WEEKDAY", dates.nth_weekday),
         ("_START 前日|前の日 _END", lambda: relative.day(-1)),
     ],
     "DAY": [
@@ -184,20 +181,20 @@ _HOURS: Definitions = {
         ("一昨夜|一昨晩", lambda: clock.part_of(clock.NIGHT, relative.day(-2))),
         ("今朝", lambda: clock.this_part(clock.MORNING)),
         ("今夜|今晩", lambda: clock.this_part(clock.NIGHT)),
-        ("ANY_DAY の|、? PART _ABOUT?", lambda day, part: clock.part_of(part, day)),
+        ("ANY_DAY の|、? PART _ABOUT?", swapped(clock.part_of)),
     ],
     "MINUTE": ["INTEGER 分", ("半", lambda: 30)],
     "DIAL": [("INTEGER 時 _NO_AMOUNT MINUTE?", clock.on_dial), "DIGIT_TIME"],
     "EXACT_CLOCK": [
-        ("PART の? DIAL", lambda part, time: clock.in_part(time, part)),
+        ("PART の? DIAL", swapped(clock.in_part)),
         "DIAL",
         ("正午", lambda: clock.Clock((12,))),
     ],
     "CLOCK": ["EXACT_CLOCK", ("EXACT_CLOCK _ABOUT", clock.rough)],
     "MOMENT": [
         "TIMESTAMP",
-        ("DAY_OR_PART の|、? CLOCK", lambda day, time: clock.at(time, day)),
-        ("ANY_DAY の? CLOCK", lambda day, time: clock.at(time, day)),
+        ("DAY_OR_PART の|、? CLOCK", swapped(clock.at)),
+        ("ANY_DAY の? CLOCK", swapped(clock.at)),
     ],
     "HOURS": [
         ("DAY_OR_PART の|、? CLOCK _TO CLOCK まで?", lambda day, a, b: clock.between(a, b, day)),
@@ -229,7 +226,7 @@ _SESSIONS: Definitions = {
         "コンパクション|コンパクト|コンテキスト圧縮|コンテキストの圧縮|会話の圧縮": True
     },
     "SESSIONS": [
-        ("POINT の NTH _SESSION _END", lambda period, nth: sessions.during(nth, period)),
+        ("POINT の NTH _SESSION _END", swapped(sessions.during)),
         (
             "過去|直近|最近|ここ の? INTEGER 回|つ|件 の _SESSION _END",
             lambda n: sessions.back(1, n),
@@ -265,4 +262,5 @@ _GOALS: Definitions = {
     "FLAG": ["TIME", "EDGE", ("CLOCK", clock.at)],
 }
 
-RULES: Definitions = {**_AMOUNTS, **_PERIODS, **_DAYS, **_HOURS, **_SESSIONS, **_GOALS}
+_PHRASES = {**_AMOUNTS, **_PERIODS, **_DAYS, **_HOURS, **_SESSIONS, **_GOALS}
+RULES: Definitions = {**digits.RULES, **words.RULES, **_PHRASES}

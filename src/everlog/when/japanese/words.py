@@ -72,7 +72,7 @@ def _at_a_start(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _from_now(tokens: Sequence[Token], position: int) -> bool:
-    """リリースの3日前 and 出勤1時間前 count from something else."""
+    """Whether an amount counts from now, unlike リリースの3日前 and 出勤1時間前."""
     before = "".join(token.text for token in tokens[max(position - 2, 0) : position])
     owned = before.endswith("の") and before not in ("あの", "例の")
     return _at_a_start(tokens, position) and not owned

@@ -38,11 +38,12 @@ class Clock(NamedTuple):
 
     @property
     def slack(self) -> timedelta:
-        return timedelta(minutes=(60 if self.minute is None else 15) + 30 * self.rough)
+        minutes = 60 if self.minute is None else 15
+        return timedelta(minutes=minutes + 30 if self.rough else minutes)
 
 
 def on_dial(hour: int, minute: int | None = None) -> Clock | None:
-    """A time with no am or pm. Japanese counts a late night on to 29時."""
+    """Read a time that has no am or pm. Japanese counts a late night on to 29時."""
     if hour > 29 or (minute or 0) > 59:
         return None
     if not 1 <= hour <= 12:
@@ -71,7 +72,7 @@ def part_of(context: Context, part: Part, day: When) -> Span:
 
 @deferred
 def this_part(context: Context, part: Part) -> Span:
-    """This morning, tonight. Who asks before dawn has not yet left the day before."""
+    """Resolve "this morning" or "tonight". Before dawn, "tonight" began yesterday."""
     if part == MORNING:
         part = FORENOON
     span = _hours(context, context.today, part)
@@ -121,14 +122,14 @@ def between(context: Context, first: Clock, last: Clock, day: When | None = None
 
 @deferred
 def up_to(context: Context, clock: Clock, day: When) -> Span:
-    """Yesterday before 3pm."""
+    """Resolve the part of a day before a time: "yesterday before 3pm"."""
     span = day(context)
     return span._replace(end=max(span.start, at(clock, day)(context).end))
 
 
 @deferred
 def onward(context: Context, clock: Clock, day: When) -> Span:
-    """Yesterday after 3pm."""
+    """Resolve the part of a day after a time: "yesterday after 3pm"."""
     span = day(context)
     return span._replace(start=min(span.end, at(clock, day)(context).start))
 

@@ -53,7 +53,7 @@ def counted(context: Context, offset: int, when: When) -> Span:
 
 @deferred
 def adjacent(context: Context, when: When, sign: int, origin: When) -> Span:
-    """The Friday before Christmas."""
+    """Resolve the occurrence next to another time: "the Friday before Christmas"."""
     span = origin(context)
     anchor = span.end if sign > 0 else span.start - TICK
     return when(context.looking(Lean(sign), anchor))._replace(basis=span.basis)
@@ -61,7 +61,7 @@ def adjacent(context: Context, when: When, sign: int, origin: When) -> Span:
 
 @deferred
 def share(context: Context, part: Share, when: When) -> Span:
-    """Early May, late last night; rounded outward to whole days, or hours within a day."""
+    """Resolve part of a period, such as "early May", rounded outward to days or hours."""
     span = context.whole(when)
     start, end = (span.start + (span.end - span.start) * edge for edge in part)
     if span.end - span.start > 2 * DAY:
@@ -82,14 +82,14 @@ def vague(context: Context, when: When) -> Span:
 
 @deferred
 def so_far(context: Context, when: When) -> Span:
-    """Earlier today."""
+    """Resolve the part of a period that has passed: "earlier today"."""
     span = when(context)
     return span._replace(end=context.instant) if span.start < context.instant < span.end else span
 
 
 @deferred
 def between(context: Context, first: When, last: When) -> Span:
-    """Both ends included. An end that recurs takes its year or week from the other."""
+    """Resolve a range with both ends. A recurring end takes its year or week from the other."""
     start = first(context)
     end = last(context.looking(Lean.FUTURE, start.start))
     if end.end <= start.start:
@@ -99,7 +99,7 @@ def between(context: Context, first: When, last: When) -> Span:
 
 @deferred
 def both(context: Context, first: When, second: When) -> Span:
-    """Monday or Tuesday: one window has to hold the two, so it is the shortest that does."""
+    """Resolve "Monday or Tuesday" as the shortest span that holds both."""
     span = min(
         between(first, second)(context),
         between(second, first)(context),

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum, IntEnum
 from typing import Concatenate, Literal, NamedTuple, ParamSpec
 
-from everlog.when.values import History, Window
+from everlog.when.values import SessionHistory, Window
 
 TICK = timedelta(microseconds=1)
 DAY = timedelta(days=1)
@@ -54,7 +54,7 @@ class Span(NamedTuple):
 
 class Context(NamedTuple):
     now: datetime
-    history: History | None
+    history: SessionHistory | None
     notes: list[str]
     lean: Lean = Lean.PAST
     anchor: datetime | None = None

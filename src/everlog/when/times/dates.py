@@ -18,6 +18,7 @@ from everlog.when.times.core import (
     deferred,
     recurring,
 )
+from everlog.when.times.relative import calendar_unit
 
 MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = range(7)
 # Spelled out because strftime follows the process's locale.
@@ -26,6 +27,8 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
+
+_THIS_MONTH = calendar_unit(0, "month")
 
 YearMonthDay = tuple[int | None, int, int]
 """A date as written: the year may be missing or have two digits."""
@@ -69,7 +72,7 @@ def counted_weekday(context: Context, offset: int, number: int) -> Span:
 
 @deferred
 def day_of_month(context: Context, number: int, on_weekday: int | None = None) -> Span:
-    """The 21st; Thursday the 21st."""
+    """Resolve a day by its number: "the 21st", "Thursday the 21st"."""
     anchor = context.anchor_day
 
     def occurrence(n: int) -> Span | None:
@@ -108,7 +111,7 @@ def full_date(context: Context, year: int | None, month: int, number: int) -> Sp
 
 @deferred
 def ambiguous_date(context: Context, typed: str, readings: Sequence[YearMonthDay]) -> Span:
-    """Digits that read as several dates, likeliest first. One that has been beats one to come."""
+    """Choose among the dates that digits may mean: the likeliest that is not to come."""
     spans = [
         full_date(year, month, number)(context)
         for year, month, number in readings
@@ -156,8 +159,8 @@ def year(context: Context, number: int, first_month: int = 1) -> Span:
 
 
 @deferred
-def nth_weekday(context: Context, nth: int, number: int, period: When) -> Span:
-    """The first Friday of July. A negative `nth` counts from the end, here and below."""
+def nth_weekday(context: Context, nth: int, number: int, period: When = _THIS_MONTH) -> Span:
+    """Resolve "the first Friday of July". A negative `nth` counts from the end."""
     days = [day for day in _days_of(context, period) if day.weekday() == number]
     return context.days(_nth(days, nth, WEEKDAYS[number]), basis=Basis.CALENDAR)
 
@@ -169,7 +172,7 @@ def nth_day(context: Context, nth: int, period: When) -> Span:
 
 @deferred
 def nth_week(context: Context, nth: int, period: When) -> Span:
-    """Counted in sevens from the period's edge, so the first week never leaves its month."""
+    """Resolve a week of a period, counting in sevens so that it stays within the period."""
     days = _days_of(context, period)
     if nth < 0:
         days.reverse()
@@ -192,7 +195,7 @@ def _nth(days: Sequence[date], nth: int, name: str) -> date:
 
 
 def _four_digits(context: Context, year: int) -> int:
-    """Two digits mean a year of the past ninety or the coming ten."""
+    """Expand a two-digit year to one of the past ninety or the coming ten."""
     if year >= 100:
         return year
     latest = context.today.year + 10

@@ -1,4 +1,4 @@
-"""The ways in which holidays are fixed. Their names are in each language's words."""
+"""Rules for the dates of movable holidays. Their names are in each language's `words`."""
 
 from datetime import date
 
@@ -10,7 +10,8 @@ def floating(month: int, nth: int, weekday: int, days_later: int = 0) -> When:
     """The `nth` such weekday of the month, or with -1 the last."""
 
     def day_for(year: int) -> date:
-        earliest = first_of(year, month + (nth < 0)) + 7 * (nth - (nth > 0)) * DAY
+        counted_from, weeks = (month, nth - 1) if nth > 0 else (month + 1, nth)
+        earliest = first_of(year, counted_from) + 7 * weeks * DAY
         return earliest + ((weekday - earliest.weekday()) % 7 + days_later) * DAY
 
     return yearly(day_for)

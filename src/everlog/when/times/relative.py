@@ -59,14 +59,14 @@ def day(offset: int) -> When:
 
 @deferred
 def enclosing(context: Context, unit: Unit, when: When) -> Span:
-    """The week of 3 May."""
+    """Resolve the calendar unit around another time: "the week of 3 May"."""
     span = when(context)
     return _unit_of(context, context.day_of(span.start), unit)._replace(basis=span.basis)
 
 
 @deferred
 def away(context: Context, duration: Duration, sign: int) -> Span:
-    """So long ago, or from now; as precise as the smallest unit named."""
+    """Resolve a time so long ago or ahead, as precisely as the smallest unit named."""
     unit = duration[-1].unit
     near, far = _reach(context, context.now, duration, sign)
     if context.edge:
@@ -87,7 +87,7 @@ def ago(duration: Duration) -> When:
 
 @deferred
 def shifted(context: Context, duration: Duration, sign: int, origin: When) -> Span:
-    """Two days before Christmas; a year ago today."""
+    """Move a time by a duration: "two days before Christmas", "a year ago today"."""
     span = origin(context)
     starts = _reach(context, span.start, duration, sign)
     ends = _reach(context, span.end, duration, sign)
@@ -123,7 +123,7 @@ def _unit_of(context: Context, day: date, unit: Unit) -> Span:
 def _reach(
     context: Context, origin: datetime, duration: Duration, sign: int
 ) -> tuple[datetime, datetime]:
-    """Where the least and the most of a duration lead."""
+    """Return the times that a duration's least and greatest values lead to from `origin`."""
     near = far = origin
     for least, most, unit, approximate in duration:
         margin = _MARGIN if approximate and context.edge else 0

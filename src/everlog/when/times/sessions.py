@@ -1,10 +1,10 @@
-"""The conversation's own units: sessions and compactions."""
+"""Resolves phrases that name sessions and compactions."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from everlog.when.times.core import Basis, Context, NoSuchTime, Span, When, deferred
-from everlog.when.values import History, SessionSpan
+from everlog.when.values import SessionHistory, SessionSpan
 
 # A session's end is inclusive and a window's is not. A second survives any store's rounding.
 _PAST_THE_END = timedelta(seconds=1)
@@ -12,14 +12,14 @@ _PAST_THE_END = timedelta(seconds=1)
 
 @deferred
 def numbered(context: Context, first: int, last: int | None = None) -> Span:
-    """Counted from the oldest, which is 1."""
+    """Resolve sessions by number, counting the oldest as 1."""
     sessions = _history(context).sessions()
     return _span(_slice(context, sessions, first, first if last is None else last, "session"))
 
 
 @deferred
 def back(context: Context, nearest: int, farthest: int | None = None) -> Span:
-    """Counted from the latest, which is 1. The session going on is not counted."""
+    """Resolve sessions by counting back from the latest as 1, without the current one."""
     history = _history(context)
     current = history.current()
     earlier = [session for session in reversed(history.sessions()) if session.id != current]
@@ -40,7 +40,7 @@ def ongoing(context: Context) -> Span:
 
 @deferred
 def during(context: Context, nth: int, period: When) -> Span:
-    """Our first chat yesterday. A negative `nth` counts from the period's end."""
+    """Resolve "our first chat yesterday". A negative `nth` counts from the period's end."""
     bounds = context.whole(period)
     history = _history(context)
     skipped = history.current() if nth < 0 else None
@@ -89,7 +89,7 @@ def _compacted(context: Context) -> tuple[Span, datetime]:
     return _span([sessions[key]]), moment.astimezone(UTC)
 
 
-def _history(context: Context) -> History:
+def _history(context: Context) -> SessionHistory:
     if context.history is None:
         raise NoSuchTime("No sessions are known here.")
     return context.history
