@@ -9,7 +9,6 @@ from sources.writers import SESSION, at, claude, grow, lines, prompts, write
 from trust.homes import from_originals, said, traces
 
 from everlog import Memory
-from everlog.trust import sweep
 
 LATER = "2999-01-01T00:00:00Z"
 OTHER = w.uid("other")
@@ -148,12 +147,21 @@ def test_a_state_with_forgotten_bytes_is_never_exact(memory, transcript, capture
     assert memory.replay(APP).status == "exact"
 
 
+def test_a_state_that_lacks_a_forgotten_edit_is_not_exact(memory, transcript):
+    grow(transcript, call(3, "Write", {"file_path": APP, "content": "x = 1\n"}, "Done."))
+    grow(transcript, edit(5, "x = 1\n"))
+    memory.sync()
+    memory.forget(memory.search("x = 2", type="action").hits[0].id)
+
+    assert memory.replay(APP, at=at(4)).status == "exact"
+    assert memory.replay(APP).status == "inferred"
+
+
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_turn_that_repeats_nothing_is_not_swept(memory, transcript, monkeypatch, whole):
     memory.forget(**{"ids": memory.search("Marlowe").hits[0].id} if whole else {"text": "Marlowe"})
-    memory.sync()
     with monkeypatch.context() as patch:
-        patch.delattr(sweep, "Plan")
+        patch.delattr("everlog.trust.plan.Plan")
         grow(transcript, lines(claude(3, "user", "Go on."), last_prompt("Go on.")))
         assert memory.sync().stored == 1
 

@@ -1,7 +1,14 @@
-"""Tell the asterisks that `forget` left in a file's state from the file's own."""
+"""What `forget` took from a file's state: bytes that are asterisks now, or a whole change."""
 
+import re
+
+from everlog.forensics import calls
+from everlog.forensics.moments import Moment
 from everlog.forensics.timeline import Timeline
+from everlog.index.activity import full_path
 from everlog.index.graves import BLANK, Graves
+
+_EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|replace|apply_patch")
 
 
 def lines(timeline: Timeline, last: int, sheet: str) -> set[int]:
@@ -12,6 +19,29 @@ def lines(timeline: Timeline, last: int, sheet: str) -> set[int]:
     if not _rests_on_blanks(timeline, last, known):
         return set()
     return {number for number, line in enumerate(sheet.split("\n"), 1) if mark in line}
+
+
+def lacks_change(timeline: Timeline, moment: Moment) -> bool:
+    """Whether an edit since the file was last seen whole has its result left, but not its call."""
+    known, index = Graves(), timeline.index
+    if moment.last < 0 or not (known.refresh(index) and known.records):
+        return False
+    start = timeline.entries[timeline.forward(moment.last).after.anchor or 0].ts
+    orphans = index.column(
+        """SELECT n FROM results r WHERE ts > ? AND ts <= ?
+        AND NOT EXISTS (SELECT 1 FROM calls WHERE key = r.key)""",
+        start,
+        calls.END if moment.latest else moment.ts,
+    )
+    session = timeline.event(moment.last).record.session
+    return any(
+        # The path may have gone with the call.
+        full_path(result.path, result.cwd) == timeline.path
+        if result.path
+        else result.session == session
+        for _, result in index.records(orphans)
+        if _EDITING_TOOL.fullmatch(result.tool or "") and not result.error
+    )
 
 
 def _rests_on_blanks(timeline: Timeline, last: int, known: Graves) -> bool:

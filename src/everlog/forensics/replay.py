@@ -103,6 +103,9 @@ def _described(
             answer.reason = _why_unknown(timeline, moment, found)
     elif not found.state.whole:
         answer.notices.append("These lines are known, but not the whole file.")
+    if answer.status == "exact" and forgotten.lacks_change(timeline, moment):
+        answer.status = "inferred"
+        answer.notices.append("A change to this file was forgotten, and may be missing here.")
     blanked = forgotten.lines(timeline, moment.last, found.state.sheet)
     if any(a <= line <= b for line in blanked for a, b in answer.known):
         answer.status, answer.reason = "partial", "A part was forgotten, and shows as asterisks."

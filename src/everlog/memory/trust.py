@@ -62,7 +62,7 @@ class Trusting(Keeping):
             if previewed:
                 shown = previewed.records
             else:
-                self._capture_first(text)
+                self._take_in(text)
             with self._writer.writing(Report(), look=True):
                 self._writer.drain(Report())
                 if ids:
@@ -70,14 +70,18 @@ class Trusting(Keeping):
                 else:
                     chosen = choice.by_filters(self._index, filters, now)
                 what = text or chosen
-                return forget(
+                found = forget(
                     self._writer, what, now, preview=preview, shown=shown, progress=progress
                 )
+            if found.done and found.files:
+                self._take_in(None)  # or the next turn would pay for checking the rewritten streams
+            return found
 
-    def _capture_first(self, text: str | None) -> None:
-        """What was just pasted into a client is not stored yet, and the next sync would store it.
+    def _take_in(self, text: str | None) -> None:
+        """Take in the clients' new lines, since what was just pasted there is not stored yet.
 
-        A home that has never followed the clients, such as an app's, does not start to here.
+        A home that has never followed the clients, such as an app's, does not start now. An empty
+        one takes only the files that may hold `text`.
         """
         from everlog.ingest import files
         from everlog.ingest.report import Report

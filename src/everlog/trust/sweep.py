@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,7 +17,9 @@ from everlog.ingest import Writer
 from everlog.ingest.source import SourceFile
 from everlog.sources import own
 from everlog.trust import growth
-from everlog.trust.plan import Plan
+
+if TYPE_CHECKING:
+    from everlog.trust.plan import Plan
 
 # Below `index/`, these are emptied in place, since others have them open, or hold no text.
 _KEPT = ("index.", "ledger.", "llm-tokens.", "swept.", "writing")
@@ -34,6 +37,8 @@ def sweep(writer: Writer, suspects: Mapping[Path, SourceFile | None]) -> None:
         }
         if not suspects:
             return
+    from everlog.trust.plan import Plan  # most turns end above, and do not pay for loading it
+
     swept, stamps = Swept.load(archive.home), dict(graves.stamps(archive))
     new = not swept.tombstones >= set(known.ids)
     names = {name for name, stamp in stamps.items() if new or swept.files.get(name) != stamp}
@@ -55,7 +60,7 @@ def bury(writer: Writer, stone: Tombstone, text: str) -> None:
 
 def carry_out(
     writer: Writer,
-    plan: Plan,
+    plan: "Plan",
     stamps: dict[str, graves.Stamp],
     *,
     everywhere: bool,
