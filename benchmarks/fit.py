@@ -14,7 +14,7 @@ import numpy as np
 from recall import FOLD_WEIGHTS
 from retrieval import homes, scoring
 
-from everlog.recall import deep, doubt, ranking
+from everlog.recall import confidence, ranking, rerank
 
 # How much a question of each set counts, so that the largest set does not decide alone.
 SHARES = {"locomo": 1, "longmemeval": 3, "content_time_qs": 1, "coding": 2}
@@ -92,7 +92,9 @@ def ranking_examples(readers, work: Path, mode: str) -> list[Example]:
     kept, ranking.KEPT = ranking.KEPT, 200
     examples = [
         Example(fold, SHARES[name], [item.features for item in ranked], right)
-        for name, fold, _, ranked, right in watched(readers, SHARES, work, mode, doubt, "is_weak")
+        for name, fold, _, ranked, right in watched(
+            readers, SHARES, work, mode, confidence, "is_weak"
+        )
     ]
     ranking.KEPT = kept
     return examples
@@ -100,9 +102,9 @@ def ranking_examples(readers, work: Path, mode: str) -> list[Example]:
 
 def reranker_examples(readers, work: Path) -> list[Example]:
     examples = []
-    for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", deep, "deepen"):
+    for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", rerank, "deepen"):
         options = []
-        for item in ranked[: deep.RERANKED]:
+        for item in ranked[: rerank.RERANKED]:
             own = {name: v for name, v in item.features.items() if name.startswith("reranker")}
             rest = item.score - sum(item.weights[name] * value for name, value in own.items())
             options.append(own | {"rest": rest})
@@ -119,10 +121,10 @@ def fit_reranker(examples: list[Example]) -> dict[str, float]:
 def doubt_examples(readers, work: Path, mode: str) -> list[Example]:
     examples = []
     for name, fold, asked, ranked, _ in watched(
-        readers, DOUBT_SHARES, work, mode, doubt, "is_weak"
+        readers, DOUBT_SHARES, work, mode, confidence, "is_weak"
     ):
         weak = name in scoring.UNANSWERABLE
-        options = [doubt.signs(asked, ranked), {}]
+        options = [confidence.signs(asked, ranked), {}]
         examples.append(Example(fold, DOUBT_SHARES[name], options, [weak, not weak], name))
     return examples
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from everlog.errors import BadInput
-from everlog.folders import find_home as find_home
+from everlog.paths import find_home as find_home
 
 
 class ModelSettings(msgspec.Struct, frozen=True):

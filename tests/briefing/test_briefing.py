@@ -3,8 +3,9 @@ import sys
 from datetime import UTC, date, datetime, timedelta
 
 from everlog import Memory
-from everlog.briefing import tiers, views
+from everlog.briefing import tiers
 from everlog.hooks.lookup import Lookup
+from everlog.views import files
 
 
 def work_daily(story, days):
@@ -111,7 +112,7 @@ def test_tiers_are_files_that_rotate_away(story):
     work_daily(story, [3])
     memory = story.told()
     log = {path: path.read_bytes() for path in memory.home.glob("archive/*/log/*")}
-    folder = views.folder(memory.home, str(story.shop))
+    folder = files.folder(memory.home, str(story.shop))
     folder.mkdir(parents=True)
     (folder / "sessions.md").write_text("as it was three days ago")
     text = memory.brief(cwd=story.shop).text

@@ -15,8 +15,8 @@ import msgspec
 import everlog
 from everlog import Memory, cli, errors, quoting, secrets
 from everlog.config import Config
+from everlog.index.filters import Filters
 from everlog.mcp.catalogue import TOOLS
-from everlog.recall.filters import Filters
 from everlog.viewer import app
 
 PINNED = Path(__file__).with_name("public.txt")

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from forensics.sessions import START, Claude, Codex
 
-from everlog.forensics import episodes, known_errors
+from everlog.episodes import episodes
+from everlog.views import known_errors
 
 ERROR = "ValueError: signature mismatch for order 17"
 FAILED = f"E   {ERROR}\nFAILED tests/test_hook.py::test_verify\n1 failed in 0.1s"
@@ -158,7 +159,7 @@ def test_the_view_of_errors_holds_no_secret(remember):
 
 
 def test_matching_errors_imports_nothing_else_of_everlog():
-    code = "import sys, everlog.forensics.known_errors; print(*sys.modules)"
+    code = "import sys, everlog.views.known_errors; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     own = {name for name in loaded if name.startswith("everlog.")}
-    assert own <= {"everlog.errors", "everlog.forensics", "everlog.forensics.known_errors"}
+    assert own <= {"everlog.errors", "everlog.views", "everlog.views.known_errors"}

@@ -2,7 +2,7 @@ import pytest
 from forensics.sessions import CWD, Claude
 
 from everlog.errors import BadInput
-from everlog.forensics.timeline import Timeline
+from everlog.replay.timeline import Timeline
 
 APP = f"{CWD}/app.py"
 

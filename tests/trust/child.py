@@ -63,7 +63,7 @@ def run(output, home, job, *arguments):
 
 
 def main():
-    for name in ("filelock", "everlog.trust.forget", "everlog.briefing.prepare"):
+    for name in ("filelock", "everlog.forget.records", "everlog.views.prepare"):
         importlib.import_module(name)
     outputs = {}
     for order in map(json.loads, sys.stdin):

@@ -10,9 +10,9 @@ from sources.writers import SESSION, at, claude, grow, lines, prompts, write
 from trust.homes import flip, from_originals, said, traces
 
 from everlog import Memory
+from everlog.blanking import blanks
+from everlog.blanking.needles import Needles
 from everlog.errors import ArchiveDamaged, BadInput
-from everlog.trust import blanks
-from everlog.trust.needles import Needles
 
 SECRET = "zq7hunter2xk"
 

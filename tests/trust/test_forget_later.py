@@ -161,7 +161,7 @@ def test_a_state_that_lacks_a_forgotten_edit_is_not_exact(memory, transcript):
 def test_a_turn_that_repeats_nothing_is_not_swept(memory, transcript, monkeypatch, whole):
     memory.forget(**{"ids": memory.search("Marlowe").hits[0].id} if whole else {"text": "Marlowe"})
     with monkeypatch.context() as patch:
-        patch.delattr("everlog.trust.plan.Plan")
+        patch.delattr("everlog.blanking.plan.Plan")
         grow(transcript, lines(claude(3, "user", "Go on."), last_prompt("Go on.")))
         assert memory.sync().stored == 1
 

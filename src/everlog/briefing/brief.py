@@ -6,8 +6,8 @@ from datetime import datetime
 
 import msgspec
 
-from everlog import quoting
-from everlog.briefing import days, layout, prose, tiers, views
+from everlog import folders, quoting
+from everlog.briefing import days, layout, prose, tiers
 from everlog.briefing.history import History
 from everlog.briefing.layout import Piece
 from everlog.briefing.present import Present
@@ -53,8 +53,8 @@ def compose(
     if generated:
         prose.attach(history.index, periods)
     pieces = [*Present(history, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
-    whole = project in (views.EVERYTHING, views.GLOBAL)
-    name = "" if whole else f" on {plain(views.project_name(project), 40)}"
+    whole = project in (folders.EVERYTHING, folders.GLOBAL)
+    name = "" if whole else f" on {plain(folders.project_name(project), 40)}"
     head = (
         f"# Briefing{name}, as of {history.moment:%a %Y-%m-%d %H:%M}\n"
         "Verbatim excerpts; `everlog show ID` or Everlog's tools give any [ID] in full."
@@ -65,7 +65,7 @@ def compose(
 
 def past(history: History, project: str) -> list[Period]:
     # A new project is not told of all the chats that belong to none, unless there are no others.
-    if project == views.GLOBAL and history.folders:
+    if project == folders.GLOBAL and history.folders:
         return []
     return tiers.age(days.read(history, project), history.moment.date())
 

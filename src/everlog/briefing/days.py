@@ -10,16 +10,15 @@ from itertools import islice
 import apsw
 import msgspec
 
-from everlog.briefing import headline, tiers, views, words
+from everlog import commits, folders, stores
+from everlog.briefing import headline, tiers, words
 from everlog.briefing.history import History
 from everlog.briefing.tiers import Excerpt, Period
-from everlog.forensics import commits
 from everlog.index import Index, schema
 from everlog.index.scope import Scope
 from everlog.records import Record, from_micros
 from everlog.when import Window
 
-_FILE = "briefing.db"
 _TABLES = """
 CREATE TABLE days(project TEXT, day TEXT, stamp TEXT, sessions BLOB, PRIMARY KEY(project, day));
 CREATE TABLE prose(key TEXT PRIMARY KEY, sentences BLOB);
@@ -31,11 +30,13 @@ _FURTHER = 6  # a record's first so many clauses are on offer, besides its best
 
 
 def cache(index: Index) -> closing[apsw.Connection]:
-    return closing(schema.connect(index.path.with_name(_FILE), _TABLES, views.VERSION))
+    return closing(
+        schema.connect(index.home / stores.BRIEFING.path, _TABLES, stores.BRIEFING.version)
+    )
 
 
 def discard(index: Index) -> None:
-    schema.discard(index.path.with_name(_FILE))
+    schema.discard(index.home / stores.BRIEFING.path)
 
 
 def read(history: History, project: str) -> dict[date, list[Period]]:
@@ -61,7 +62,7 @@ def read(history: History, project: str) -> dict[date, list[Period]]:
                 continue
             start = datetime.combine(day, time(), zone)
             during = scope.during(Window(start, start + timedelta(days=1)))
-            days[day] = _sessions(history, during, day, named=project == views.EVERYTHING)
+            days[day] = _sessions(history, during, day, named=project == folders.EVERYTHING)
             row = (project, str(day), stamp, msgspec.json.encode(days[day]))
             db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", row)
     return days
@@ -90,7 +91,7 @@ def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list
         first, last = records[0], records[-1]
         where = [] if first.client in ("generic", "everlog") else [first.client]
         if named and first.cwd:
-            where.append(views.project_name(history.folders.get(views.portable(first.cwd), "")))
+            where.append(folders.project_name(history.folders.get(folders.portable(first.cwd), "")))
         title = f"{first.ts.astimezone(zone):%a %Y-%m-%d %H:%M}–{last.ts.astimezone(zone):%H:%M}"
         title = ", ".join(filter(None, [title, *where]))
         if offered:

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from everlog.briefing import views
+from everlog import folders
 from everlog.index import Index, projects
 from everlog.index.scope import Scope
 from everlog.records import OWN_TYPES, Record, micros
@@ -22,20 +22,20 @@ class History:
         self.folders: dict[str, str] = {}
         self._places: dict[str, list[int]] = defaultdict(list)
         for place, cwd in index.rows("SELECT n, cwd FROM places ORDER BY n"):
-            root = roots[known[place].key] if place in known else views.GLOBAL
+            root = roots[known[place].key] if place in known else folders.GLOBAL
             self.project_of[place] = root
             self._places[root].append(place)
             if place in known:
-                self.folders.setdefault(views.portable(cwd), root)
+                self.folders.setdefault(folders.portable(cwd), root)
                 self.folders[known[place].root] = root
 
     def project(self, name: str | None, cwd: Path | None) -> str:
         """The project with this name, or at this folder. Outside every project, everything."""
         if name:
             return self._named(name)
-        root = views.project_at(str(cwd) if cwd else None, {"folders": self.folders})
+        root = folders.project_at(str(cwd) if cwd else None, self.folders)
         talk = Scope().among("place", self._places.get(root, ())).dialogue()
-        return root if talk.select(self.index, tail="LIMIT 1") else views.EVERYTHING
+        return root if talk.select(self.index, tail="LIMIT 1") else folders.EVERYTHING
 
     def _named(self, name: str) -> str:
         """Of several projects with one name, the one that was active last."""
@@ -52,14 +52,14 @@ class History:
         """The folder to note on a new record: None unless it is in a project or a repository."""
         if cwd is None:
             return None
-        root = views.project_at(str(cwd), {"folders": self.folders})
+        root = folders.project_at(str(cwd), self.folders)
         # The root itself, since a subfolder outside git would pass for a project of its own.
-        return str(cwd) if views.repository(root) else root if root in self._places else None
+        return str(cwd) if folders.repository(root) else root if root in self._places else None
 
     def scope(self, project: str, *, with_global: bool = False) -> Scope:
-        if project == views.EVERYTHING:
+        if project == folders.EVERYTHING:
             return self.past
-        chosen = {project, views.GLOBAL} if with_global else {project}
+        chosen = {project, folders.GLOBAL} if with_global else {project}
         return self.past.among("place", [n for root in chosen for n in self._places.get(root, ())])
 
     def timed(self, scope: Scope) -> Scope:
@@ -74,13 +74,13 @@ class History:
     @cached_property
     def stamps(self) -> dict[str, tuple[int, int]]:
         """For each project, the time of its last record and a number that changes with any."""
-        stamps: dict[str, tuple[int, int]] = {views.GLOBAL: (0, 0)}
+        stamps: dict[str, tuple[int, int]] = {folders.GLOBAL: (0, 0)}
         for place, ts, digest in self.index.rows(
             f"""SELECT place, max(ts), sum(digest % 1000003) FROM records r NOT INDEXED
             WHERE {self.past.sql} GROUP BY place""",
             *self.past.values,
         ):
-            for project in (self.project_of[place], views.EVERYTHING):
+            for project in (self.project_of[place], folders.EVERYTHING):
                 last, total = stamps.get(project, (0, 0))
                 stamps[project] = (max(last, ts), total + digest)
         return stamps
@@ -89,7 +89,7 @@ class History:
     def global_own(self) -> int:
         """How many notes and facts belong to no project, and so to every briefing."""
         return sum(
-            own(type, self.scope(views.GLOBAL)).count(self.index) for type in ("note", "fact")
+            own(type, self.scope(folders.GLOBAL)).count(self.index) for type in ("note", "fact")
         )
 
 

@@ -4,13 +4,12 @@ from datetime import datetime
 
 import msgspec
 
-from everlog import secrets
-from everlog.briefing import marks, topics, views
+from everlog import folders, secrets
+from everlog.briefing import marks, topics
 from everlog.briefing.history import History, dated, prompts
 from everlog.briefing.marks import Mark
-from everlog.briefing.now import LATELY, Block
-from everlog.briefing.spool import Spooled
-from everlog.briefing.views import Json
+from everlog.briefing.now import LATELY, Block, Json
+from everlog.briefing.topics import Spooled
 from everlog.records import OWN_TYPES, from_micros, micros
 
 SPOOL_SECONDS = 7 * 86_400  # how long a prompt waits for its transcript
@@ -50,7 +49,7 @@ def now(history: History, project: str, spooled: list[Spooled]) -> Now:
     return Now(
         text=text,
         time=history.moment,
-        project=None if project == views.EVERYTHING else project,
+        project=None if project == folders.EVERYTHING else project,
         away=block.away,
         topics=[
             Topic(

@@ -3,12 +3,14 @@
 import zlib
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
+from typing import Any
 
-from everlog.briefing import headline, topics, views
-from everlog.briefing.spool import Spooled
-from everlog.briefing.topics import Entry, Prompt
-from everlog.briefing.views import Json
+from everlog import folders
+from everlog.briefing import headline, topics
+from everlog.briefing.topics import Entry, Prompt, Spooled
 from everlog.text import excerpts
+
+Json = dict[str, Any]
 
 LENGTH = 1100  # characters, which the fence brings to 1,200
 LATELY = 36 * 3600  # seconds
@@ -38,9 +40,11 @@ class Block:
         self._unplaced: set[str] = set(view.get("unplaced", ()))  # sessions of no project
         for cwd, said in spooled:
             if said.ts <= moment.timestamp() and not synced(said, catalogue):
-                root = views.project_at(cwd, catalogue) if cwd else views.GLOBAL
+                root = (
+                    folders.project_at(cwd, catalogue.get("folders", {})) if cwd else folders.GLOBAL
+                )
                 self._active[root] = max(said.ts, self._active.get(root, 0))
-                if project in (root, views.EVERYTHING) or root == views.GLOBAL:
+                if project in (root, folders.EVERYTHING) or root == folders.GLOBAL:
                     prompts.append(said)
                 if not cwd:
                     self._unplaced.add(said.session)
@@ -50,7 +54,7 @@ class Block:
             mark
             for mark in catalogue.get("marks", ())
             if mark["priority"] == "critical"
-            or project == views.EVERYTHING
+            or project == folders.EVERYTHING
             or mark["project"] in (None, project)
         ]
         # Taken before `add`, so that the prompt being answered does not count.
@@ -89,13 +93,13 @@ class Block:
 
     def others(self) -> list[tuple[str, float]]:
         """The other projects that were active lately, the latest first."""
-        if self.project == views.EVERYTHING:
+        if self.project == folders.EVERYTHING:
             return []
         start = self.moment.timestamp() - LATELY
         return [
             (root, ts)
             for root, ts in sorted(self._active.items(), key=lambda item: -item[1])
-            if root not in (self.project, views.GLOBAL) and ts >= start
+            if root not in (self.project, folders.GLOBAL) and ts >= start
         ]
 
     def _clock(self) -> str:
@@ -103,7 +107,7 @@ class Block:
         if self.away is None:
             return clock
         latest = max(self._active, key=self._active.__getitem__)
-        here = self.project == views.EVERYTHING or latest in (self.project, views.GLOBAL)
+        here = self.project == folders.EVERYTHING or latest in (self.project, folders.GLOBAL)
         if self.away < topics.PAUSE:
             where = "" if here else ", in another project"
             return f"{clock} The user last wrote {duration(self.away)} ago{where}."
@@ -132,7 +136,7 @@ class Block:
             return
         placed = {entry.session not in self._unplaced for entry in entries}
         where = ""
-        if self.project != views.EVERYTHING and True in placed:
+        if self.project != folders.EVERYTHING and True in placed:
             where = f" in {self._name(self.project)}" + " and in no project" * (False in placed)
         yield f"The user's words{where}" + f" ({omitted} earlier omitted)" * (omitted > 0) + ":"
         mixed = len({entry.client for entry in entries}) > 1

@@ -7,17 +7,17 @@ from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from everlog import secrets
-from everlog.briefing import headline, views, words
+from everlog import folders, secrets
+from everlog.briefing import headline, words
 from everlog.briefing.history import History, own, prompts
 from everlog.briefing.layout import Piece
 from everlog.briefing.words import cited, plain
+from everlog.episodes import episodes
+from everlog.episodes.episodes import Attempt, Episode
 from everlog.facts.fact import Fact
-from everlog.forensics import episodes
-from everlog.forensics.episodes import Attempt, Episode
-from everlog.forensics.status import Status, status
 from everlog.index.activity import command_of
 from everlog.records import Record, micros
+from everlog.status import Status, status
 from everlog.text import excerpts
 
 _STANDING, _COMMITS, _PROBLEMS = "Where things stand", "Commits and pull requests", "Problems"
@@ -36,7 +36,7 @@ class Present:
         history = self._history
         yield from self._handoff(room // 4)
         found = None
-        if self._project not in (views.EVERYTHING, views.GLOBAL):
+        if self._project not in (folders.EVERYTHING, folders.GLOBAL):
             found = status(history.index, None, Path(self._project), history.moment)
             if branch := found.branch:
                 name = f"{plain(branch.text, 100)} {cited(branch.id)}"
@@ -52,7 +52,7 @@ class Present:
             place = before[fact.scope]
             before[fact.scope] += 1
             who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
-            if fact.project and self._project == views.EVERYTHING:
+            if fact.project and self._project == folders.EVERYTHING:
                 who = f"(in {plain(fact.project, 30)}) {who}"
             said = words.statement(self._history.index, fact, 240)
             text = f"- {who}{said} ({self._day(fact.ts)}) {cited(fact.record)}"
@@ -188,7 +188,7 @@ def _attempt(attempt: Attempt) -> str | None:
     if not attempt.changes:
         return None
     change = attempt.changes[0]
-    files = ", ".join(views.project_name(path) for path in episodes.changed_files(attempt)[:2])
+    files = ", ".join(folders.project_name(path) for path in episodes.changed_files(attempt)[:2])
     what = f"changed {plain(files, 80)}" if files else f"ran `{plain(command_of(change), 60)}`"
     why = attempt.reasoning
     if why and why.type == "text" and (best := headline.of(why.text)[0]).weight >= headline.TELLING:

@@ -23,6 +23,13 @@ class Prompt(NamedTuple):
     kind: str | None
 
 
+class Spooled(NamedTuple):
+    """A prompt that a hook has seen, and that may not be in the archive yet."""
+
+    cwd: str | None
+    prompt: Prompt
+
+
 class Entry(NamedTuple):
     ts: float
     session: str

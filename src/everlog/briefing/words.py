@@ -2,8 +2,8 @@
 
 from everlog import secrets
 from everlog.briefing import headline
+from everlog.commits import Commit
 from everlog.facts.fact import Fact
-from everlog.forensics.commits import Commit
 from everlog.index import Index
 from everlog.text import excerpts
 

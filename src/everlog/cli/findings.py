@@ -11,11 +11,11 @@ from everlog.index.activity import command_of
 from everlog.records import Record
 
 if TYPE_CHECKING:
-    from everlog.forensics.commits import Commit
-    from everlog.forensics.episodes import Attempt, Episode
-    from everlog.forensics.history import History
-    from everlog.forensics.replay import FileState
-    from everlog.forensics.status import Status, Touched
+    from everlog.commits import Commit
+    from everlog.episodes.episodes import Attempt, Episode
+    from everlog.replay.history import History
+    from everlog.replay.states import FileState
+    from everlog.status import Status, Touched
 
 _WIDTH = 110
 _SOME = 12  # lines of a record, or changes of an attempt
@@ -105,7 +105,7 @@ def status(found: "Status", zone: tzinfo) -> Lines:
 
 
 def _attempt(label: str, attempt: "Attempt", detailed: bool, full: bool) -> Lines:
-    from everlog.forensics import episodes
+    from everlog.episodes import episodes
 
     names = episodes.changed_files(attempt) or [command_of(c) for c in attempt.changes]
     colour = "green" if label == "fix" else "yellow"

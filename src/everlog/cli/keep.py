@@ -63,7 +63,7 @@ def _run(
 
 
 def _lines(report: "Report") -> Iterator[str]:
-    from everlog.trust.exchange.rounds import Exchanged
+    from everlog.exchange.rounds import Exchanged
 
     first, *rest = render.report(report)
     yield first

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from everlog.briefing import views
+from everlog import folders
 from everlog.briefing.now import PRIORITIES
 from everlog.cli import options, render
 from everlog.cli.options import Command, open_memory
@@ -105,7 +105,7 @@ def _marks(marks: Iterable["Mark"], zone: tzinfo) -> render.Lines:
     for one in marks:
         state = "done" if one.done else one.priority
         colour = {"critical": "red", "high": "yellow"}.get(state)
-        where = f"  ({views.project_name(one.project)})" if one.project else ""
+        where = f"  ({folders.project_name(one.project)})" if one.project else ""
         yield (
             f"{click.style(one.id[:8], dim=True)}  {one.ts.astimezone(zone):%Y-%m-%d %H:%M}  "
             f"{click.style(f'{state:8}', fg=colour)}  {'⚑ ' * one.flagged}"

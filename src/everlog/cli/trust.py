@@ -11,9 +11,9 @@ from everlog.cli.options import open_memory
 from everlog.errors import ArchiveDamaged, BadInput
 
 if TYPE_CHECKING:
+    from everlog.forget.records import Forgotten
+    from everlog.integrity.verify import Verified
     from everlog.memory import Memory
-    from everlog.trust.forget import Forgotten
-    from everlog.trust.verify import Verified
 
 _SHOWN = 5
 _MOST_PROBLEMS = 50

@@ -12,14 +12,14 @@ from typing import Any
 import apsw
 import msgspec
 
+from everlog import stores
 from everlog.facts import gate, statements
 from everlog.facts.statements import Statement
 from everlog.index import Index, projects, schema
 from everlog.records import OWN_TYPES, Record, make_id, micros
 
 GLOBAL = ""
-# Raise this with any change to what is picked or how it is judged.
-_VERSION = 7
+# Raise the version of `stores.FACTS` with any change to what is picked or how it is judged.
 _TABLES = """
 -- The messages that were read, by their digest in the index. `asked`: a language model saw it.
 CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
@@ -43,7 +43,9 @@ decode = msgspec.msgpack.Decoder(Statement).decode
 @contextmanager
 def opened(index: Index) -> Iterator[apsw.Connection]:
     """Opened for each call, since the file may be deleted at any time."""
-    with closing(schema.connect(index.path.with_name("facts.db"), _TABLES, _VERSION)) as db:
+    with closing(
+        schema.connect(index.home / stores.FACTS.path, _TABLES, stores.FACTS.version)
+    ) as db:
         db.pragma("secure_delete", 1)
         db.transaction_mode = "IMMEDIATE"
         yield db

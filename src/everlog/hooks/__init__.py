@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from everlog import folders
+from everlog import paths
 from everlog.hooks import events, failures, worker
 
 DEADLINE = 4.0  # seconds
@@ -22,7 +22,7 @@ def main(home: str | None, client: str) -> NoReturn:
     gc.disable()  # a tenth of the time that imports take, and the process is about to end
     try:
         if os.environ.get("EVERLOG_HOOKS", "").lower() != "off":
-            _Hook(folders.find_home(home), client).run()
+            _Hook(paths.find_home(home), client).run()
     finally:
         # Whatever happened, and without waiting for a thread that has missed the deadline.
         os._exit(0)

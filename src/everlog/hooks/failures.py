@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from everlog.briefing import views
 from everlog.errors import Error
+from everlog.views import files
 
 _LARGEST = 64_000  # bytes, at which the older half goes
 
@@ -26,13 +26,13 @@ def note(home: Path, where: str, error: str) -> None:
     ts = datetime.now(UTC).isoformat(timespec="seconds")
     line = json.dumps({"ts": ts, "where": where[:60], "error": error[:400]}) + "\n"
     with suppress(OSError):  # on a full disk there is nowhere left to tell
-        views.make_folder(home)
+        files.make_folder(home)
         path.touch(0o600)
         with path.open("ab") as file:
             file.write(line.encode())
         if path.stat().st_size > _LARGEST:
             lines = path.read_text("utf-8", "replace").splitlines(keepends=True)
-            views.write_text(path, "".join(lines[len(lines) // 2 :]))
+            files.write_text(path, "".join(lines[len(lines) // 2 :]))
 
 
 def _describe(error: Exception) -> str:

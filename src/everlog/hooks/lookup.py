@@ -4,15 +4,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from everlog import secrets, when
-from everlog.briefing import headline, views
+from everlog import folders, secrets, when
+from everlog.briefing import headline
 from everlog.config import LanguageModelSettings
 from everlog.hooks.events import Event
-from everlog.index import graves, update
+from everlog.index import tombstones, update
 from everlog.index.scope import Scope
 from everlog.memory import Memory
 from everlog.recall.answer import Hit
 from everlog.recall.ranking import RULES
+from everlog.views import files
 
 if TYPE_CHECKING:
     from everlog.llm import LanguageModel
@@ -41,7 +42,7 @@ class Lookup(Memory):
     def prepare(self, view: Path, project: str | None) -> None:
         with self._guarded():
             # A stale copy may have brought forgotten text back, which no view must take up.
-            unswept = graves.owed(self._archive, self._index, look=True, originals=False)
+            unswept = tombstones.pending(self._archive, self._index, look=True, originals=False)
             if unswept and not self._writer.catch_up():
                 return
         if project is None:
@@ -52,7 +53,7 @@ class Lookup(Memory):
             self._prepare_briefing(project)
 
     def remembered(
-        self, question: str, event: Event, since: float | None, catalogue: views.Json
+        self, question: str, event: Event, since: float | None, catalogue: files.Json
     ) -> list[str]:
         """The best lines of dialogue, but for those that the session has seen `since` then."""
         question, notices = self._within_reach(question)
@@ -60,10 +61,11 @@ class Lookup(Memory):
             question, mode="words", order="rank", limit=_CANDIDATES, type="text", episodes=False
         )
         # The catalogue knows the projects already; `recall` would work them all out again.
-        project, folders = views.project_at(event.cwd, catalogue), catalogue.get("folders", {})
+        known = catalogue.get("folders", {})
+        project = folders.project_at(event.cwd, known)
         answer.hits.sort(
             key=lambda hit: (
-                -hit.score - _NUDGE * (folders.get(views.portable(hit.cwd or "")) == project)
+                -hit.score - _NUDGE * (known.get(folders.portable(hit.cwd or "")) == project)
             )
         )
 
@@ -81,12 +83,12 @@ class Lookup(Memory):
 
     def _unforgotten(self, hits: list[Hit]) -> list[Hit]:
         """A hit's text is read from the log, where a stale copy may just have arrived."""
-        tombstones = graves.Graves()
+        known = tombstones.Tombstones()
         with self._reading():
             if update.lag(self._index).shrunk:  # and that copy may lack the tombstone
                 return []
-            tombstones.refresh(self._index)
-        return [hit for hit in hits if not (tombstones.gone(hit) or tombstones.spans(hit))]
+            known.refresh(self._index)
+        return [hit for hit in hits if not (known.gone(hit) or known.spans(hit))]
 
     def _within_reach(self, question: str) -> tuple[str, list[str]]:
         """Drop a time in which nothing was said, which spares `recall` the widening."""

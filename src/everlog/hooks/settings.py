@@ -7,7 +7,7 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
-from everlog.briefing import views
+from everlog.views import files
 
 _FOLDERS = 100  # remembered at most
 _RULES = 1  # raised whenever the same file comes to mean something else, which voids the copies
@@ -33,14 +33,14 @@ def load(home: Path, cwd: str | None) -> Settings:
     """From a copy, for as long as the file stays the same."""
     source, copy = home / "config.toml", home / "views" / "settings.json"
     stamp = zlib.crc32(source.read_bytes() if os.path.lexists(source) else b"", _RULES)
-    view = views.read(copy)
+    view = files.read(copy)
     known = view["folders"] if view.get("stamp") == stamp else {}
     # A checksum, so that not even the name of an excluded folder is kept.
-    key = views.checksum(cwd or "")
+    key = files.checksum(cwd or "")
     if key not in known:
         known[key] = _read(home, cwd)
         with suppress(OSError):  # without the copy, hooks are only slower
-            views.write(copy, {"stamp": stamp, "folders": dict([*known.items()][-_FOLDERS:])})
+            files.write(copy, {"stamp": stamp, "folders": dict([*known.items()][-_FOLDERS:])})
     return Settings(*known[key])
 
 

@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from everlog import quoting
-from everlog.briefing import spool, topics, views
+from everlog import folders, quoting
+from everlog.briefing import topics
 from everlog.briefing.now import Block
-from everlog.briefing.spool import Spooled
-from everlog.forensics import known_errors
-from everlog.hooks import arrivals, cues, events, failures, settings, transcript
+from everlog.briefing.topics import Spooled
+from everlog.hooks import cues, events, failures, settings, transcript
 from everlog.hooks.events import Event
+from everlog.views import arrivals, files, known_errors, spool
 
 if TYPE_CHECKING:
     from everlog.hooks.lookup import Lookup
@@ -30,12 +30,12 @@ class Turn:
         self._home, self._event, self._context = home, event, context
         self._settings = settings.load(home, event.cwd)
         self._moment = datetime.now(UTC)
-        name = views.file_name(f"{event.client}-{event.session}")
+        name = files.file_name(f"{event.client}-{event.session}")
         self._path = home / "views" / "sessions" / f"{name}.json"
         # `news`: what the last block stood for. `due`: the briefing waits for the next prompt.
         # `asked`: for a note. `window`: in tokens. `offset`: how far the transcript was read.
         # `at`: when the block was last sent whole. `since`: when the context was last emptied.
-        self._told = views.read(self._path)
+        self._told = files.read(self._path)
         self._saved = dict(self._told)
         # Shows that the briefing is due. It lies outside the views, which a tombstone clears.
         self._postponed = home / "postponed" / name
@@ -54,7 +54,7 @@ class Turn:
             # Gemini CLI loses context given at the start, and with it the first prompt.
             if self._settings.inject and event.client != "gemini-cli" and not self._withhold():
                 spooled = spool.read(self._home)
-                self._tell(self._view(views.catalogue_path(self._home)), spooled, None)
+                self._tell(self._view(files.catalogue_path(self._home)), spooled, None)
         elif event.kind == "compacting":
             # Claude Code and Codex follow this with a start. Cursor is told at its next prompt.
             self._start_over()
@@ -82,7 +82,7 @@ class Turn:
         if self._postponed.exists():
             self._told["due"] = True
             self._postponed.unlink(missing_ok=True)
-        catalogue = self._view(views.catalogue_path(self._home))
+        catalogue = self._view(files.catalogue_path(self._home))
         self._tell(catalogue, spooled, said)
         self._ask_for_note()
         with failures.noted(self._home, where):
@@ -102,17 +102,17 @@ class Turn:
             return False
         self._context.append(_WITHHELD)
         if self._told.get("due"):
-            views.write_text(self._postponed, "")
+            files.write_text(self._postponed, "")
         return True
 
     def _tell(
-        self, catalogue: views.Json, spooled: list[Spooled], said: topics.Prompt | None
+        self, catalogue: files.Json, spooled: list[Spooled], said: topics.Prompt | None
     ) -> None:
         event, ts = self._event, self._moment.timestamp()
-        project = views.project_at(event.cwd, catalogue)
-        synced = project == views.EVERYTHING or project in catalogue.get("folders", ())
-        source = project if synced else views.GLOBAL
-        folder = views.folder(self._home, source)
+        project = folders.project_at(event.cwd, catalogue.get("folders", {}))
+        synced = project == folders.EVERYTHING or project in catalogue.get("folders", ())
+        source = project if synced else folders.GLOBAL
+        folder = files.folder(self._home, source)
         view = self._view(folder / "now.json", source)
         block = Block(project, catalogue, view, spooled, self._moment, self._settings.zone())
         if said:
@@ -130,14 +130,14 @@ class Turn:
                 self._context.append(quoting.fence_within(text, room - 1))
             self._told["due"] = False
 
-    def _view(self, path: Path, project: str | None = None) -> views.Json:
+    def _view(self, path: Path, project: str | None = None) -> files.Json:
         """A view that has expired is prepared here, once. The worker does all the others."""
-        view = views.read(path)
+        view = files.read(path)
         if not view and (self._home / "index" / "index.db").exists():
             self._save()  # past the deadline, the next prompt makes up for a briefing that is due
             with failures.noted(self._home, self._where), self._lookup() as lookup:
                 lookup.prepare(path, project)
-            view = views.read(path)
+            view = files.read(path)
         return view
 
     def _lookup(self, zone: str | None = None) -> "Lookup":
@@ -149,7 +149,7 @@ class Turn:
         if self._told != self._saved:
             self._saved = dict(self._told)
             with failures.noted(self._home, self._where):
-                views.write(self._path, self._told)
+                files.write(self._path, self._told)
 
     def _ask_for_note(self) -> None:
         if self._told.get("asked") or not 0 < self._settings.handoff_at < 1:

@@ -13,10 +13,10 @@ from everlog import config, models
 from everlog.archive import disk
 from everlog.briefing import days
 from everlog.errors import StorageFailed
-from everlog.forensics import known_errors
-from everlog.hooks import arrivals, failures, worker
+from everlog.hooks import failures, worker
 from everlog.index import blocks
 from everlog.memory import Memory
+from everlog.views import arrivals, known_errors
 
 
 class _Pause(Exception):

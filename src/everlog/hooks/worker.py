@@ -10,7 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
-from everlog.briefing import views
+from everlog.views import files
 
 EMBED_SECONDS = 60.0
 
@@ -18,7 +18,7 @@ EMBED_SECONDS = 60.0
 def start(home: str | os.PathLike[str], embed_seconds: float = EMBED_SECONDS) -> None:
     """Returns at once. The process is detached, and outlives the caller."""
     home = Path(home).absolute()
-    views.make_folder(home)
+    files.make_folder(home)
     wanted(home).touch(0o600)
     # -P keeps the user's project, which is the working folder, off the import path.
     command = [sys.executable, "-P", "-m", "everlog.hooks.upkeep", str(home), str(embed_seconds)]

@@ -5,6 +5,7 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
+from everlog import stores
 from everlog.archive.log import Log
 from everlog.errors import ArchiveDamaged
 from everlog.index import schema
@@ -14,12 +15,13 @@ from everlog.records import Record
 class Index:
     def __init__(self, path: Path, log: Log, zone: tzinfo) -> None:
         self.path, self.log, self.zone = path, log, zone
+        self.home = path.parents[1]
         self._notices: dict[str, None] = {}
         self._connect()
 
     def _connect(self) -> None:
         self._inode = -1  # so that, if this fails, the next use tries again
-        self.db = schema.connect(self.path, schema.TABLES, schema.VERSION)
+        self.db = schema.connect(self.path, schema.TABLES, stores.INDEX.version)
         self._inode = self.path.stat().st_ino
 
     def replaced(self) -> bool:
@@ -76,6 +78,19 @@ class Index:
 
     def records(self, numbers: Iterable[int]) -> Iterator[tuple[int, Record]]:
         return ((n, record) for n in numbers if (record := self.record(n)))
+
+    def number_of(self, id: str) -> int | None:
+        """The row of the record with this whole id."""
+        n: int | None = self.value("SELECT n FROM records WHERE id = ?", id)
+        return n
+
+    def by_id(self, id: str) -> Record | None:
+        n = self.number_of(id)
+        return None if n is None else self.record(n)
+
+    def progress(self) -> int:
+        """How many bytes of the log have been indexed."""
+        return int(self.value("SELECT total(size) FROM logs"))
 
     def notice(self, text: str) -> None:
         """Leave something for the next answer to say."""

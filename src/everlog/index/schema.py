@@ -9,8 +9,8 @@ import apsw
 
 from everlog.archive import disk
 from everlog.index import activity, unwritable
+from everlog.paths import is_model_workdir
 from everlog.records import OWN_TYPES, Record
-from everlog.workplace import is_workplace
 
 
 class Tier(IntEnum):
@@ -22,7 +22,7 @@ class Tier(IntEnum):
 
 def tier(record: Record) -> Tier:
     own = record.echo or record.kind == "injected" or record.type == "tombstone"
-    if own or is_workplace(record.cwd):
+    if own or is_model_workdir(record.cwd):
         return Tier.ECHO
     if record.type == "text" and record.role in ("user", "assistant") and not record.agent:
         return Tier.DIALOGUE
@@ -31,8 +31,6 @@ def tier(record: Record) -> Tier:
     return Tier.TOOL
 
 
-# An index of another version is rebuilt, never migrated.
-VERSION = 1
 _WORDS = "fts5(text, content='', contentless_delete=1, tokenize='porter ascii')"
 TABLES = f"""
 -- How far each day file has been read.

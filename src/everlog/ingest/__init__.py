@@ -11,8 +11,8 @@ from pathlib import Path
 
 from everlog.archive import Archive, anchors, drafts
 from everlog.errors import BadInput
-from everlog.index import Index, graves, losses, renew, update
-from everlog.index.graves import Graves
+from everlog.index import Index, losses, renew, tombstones, update
+from everlog.index.tombstones import Tombstones
 from everlog.index.update import Progress
 from everlog.ingest import revisions
 from everlog.ingest.capture import Capture
@@ -39,7 +39,7 @@ class Writer:
         self.ledger = Ledger(archive)
         self.added = 0  # own lines
         self._sweep = sweep
-        self._graves = Graves()
+        self._tombstones = Tombstones()
         self._swept: set[Path] = set()  # in this run, since something forgotten turned up there
         self._left: list[int] | None = None  # the archive, as our last write left it
 
@@ -131,7 +131,7 @@ class Writer:
         with self.archive.lock(wait=False) as held:
             if held:
                 self.follow_log()
-        if held and graves.owed(self.archive, self.index, look=True):
+        if held and tombstones.pending(self.archive, self.index, look=True):
             report = Report()
             with self.writing(report, wait=False, look=True) as held:
                 for notice in report.notices:
@@ -204,7 +204,9 @@ class Writer:
 
     def _settle(self, *, look: bool) -> None:
         """Apply new tombstones. With `look`, also the old ones to files that have arrived."""
-        if self._graves.refresh(self.index) and graves.owed(self.archive, self.index, look=look):
+        if self._tombstones.refresh(self.index) and tombstones.pending(
+            self.archive, self.index, look=look
+        ):
             self._sweep(self, {})
 
     def _sweep_survivors(self, survivors: dict[Path, SourceFile]) -> None:
@@ -239,10 +241,10 @@ class Writer:
         while size < 2 * _BATCH_BYTES and (stream := self.ledger.next_pending()):
             found, read = derive(stream, self.ledger, report, _BATCH_BYTES)
             size += read
-            if not (self._graves.ids and any(map(self._graves.holds, found))):
+            if not (self._tombstones.ids and any(map(self._tombstones.holds, found))):
                 records += found
             elif stream.path in self._swept:
-                records += filter(None, map(self._graves.censored, found))
+                records += filter(None, map(self._tombstones.censored, found))
             else:
                 self.ledger.rewind(f"n = {stream.n}")
                 haunted = stream.path

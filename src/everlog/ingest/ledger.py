@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import apsw
 
+from everlog import stores
 from everlog.archive import Archive, disk, originals
 from everlog.archive.originals import Origin
 from everlog.errors import ArchiveDamaged
 from everlog.index import schema
 
-_VERSION = 1
 _TABLES = """
 CREATE TABLE streams(
     n INTEGER PRIMARY KEY, file TEXT UNIQUE,
@@ -57,7 +57,9 @@ class Ledger:
             self.db = apsw.Connection("")
             self.db.execute(f"{_TABLES}; BEGIN")
         else:
-            self.db = schema.connect(archive.home / "index" / "ledger.db", _TABLES, _VERSION)
+            self.db = schema.connect(
+                archive.home / stores.LEDGER.path, _TABLES, stores.LEDGER.version
+            )
 
     def close(self) -> None:
         self.db.close()

@@ -9,9 +9,9 @@ from pathlib import Path
 from everlog import secrets
 from everlog.config import LanguageModelSettings
 from everlog.llm import transport
-from everlog.llm.allowance import Allowance, estimate
+from everlog.llm.token_budget import Allowance, estimate
+from everlog.paths import MODEL_WORKDIR, is_model_workdir
 from everlog.records import encodable
-from everlog.workplace import WORKPLACE, is_workplace
 
 _REST = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
 
@@ -35,7 +35,7 @@ class LanguageModel:
             bool(self._settings.url or self._settings.command)
             and os.environ.get("EVERLOG_LLM") != "off"
             # Codex hands its MCP servers the folder but not the environment.
-            and not is_workplace(os.path.realpath("."))
+            and not is_model_workdir(os.path.realpath("."))
         )
 
     def ask(self, prompt: str, *, max_tokens: int = 400, share: float = 1) -> str | None:
@@ -65,7 +65,7 @@ class LanguageModel:
             raise _Capped(f"it is at or near the daily cap of {settings.daily_tokens:,} tokens")
         try:
             if settings.command:
-                reply = transport.run(settings, prompt, self._home / WORKPLACE)
+                reply = transport.run(settings, prompt, self._home / MODEL_WORKDIR)
             else:
                 reply = transport.post(settings, prompt, max_tokens)
         except transport.Unreached:

@@ -16,9 +16,9 @@ from everlog.memory import Memory
 from everlog.records import Record
 
 if TYPE_CHECKING:
-    from everlog.forensics.commits import Commit
-    from everlog.forensics.episodes import Episode
-    from everlog.forensics.history import Change
+    from everlog.commits import Commit
+    from everlog.episodes.episodes import Episode
+    from everlog.replay.history import Change
 
 # In characters. `read` gives any record whole.
 _SHORT, _LONG = 300, 1500

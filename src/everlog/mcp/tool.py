@@ -6,10 +6,10 @@ import msgspec
 from msgspec import Meta
 
 from everlog.errors import BadInput
+from everlog.index.filters import Filters
 from everlog.mcp.desk import Caller
 from everlog.mcp.reply import Reply
 from everlog.memory import Memory
-from everlog.recall.filters import Filters
 
 Count = Annotated[int, Meta(ge=0)]
 _MOST_ITEMS = 100  # more than fit into a reply

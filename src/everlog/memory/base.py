@@ -15,11 +15,11 @@ import apsw
 from everlog import config
 from everlog.archive import Archive
 from everlog.errors import BadInput, StorageFailed
-from everlog.index import Index, graves, schema, unwritable, update
+from everlog.index import Index, schema, tombstones, unwritable, update
+from everlog.index.filters import Filters, Narrowed, Time, narrow, period
+from everlog.index.meaning import Layers
 from everlog.memory import fallback
 from everlog.recall.answer import Answer
-from everlog.recall.filters import Filters, Narrowed, Time, narrow, period
-from everlog.recall.layers import Layers
 from everlog.records import Record
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ class Base:
             return
         self._caught_up, self._arrivals = False, arrivals
         lag = update.lag(self._index)
-        unswept = graves.owed(self._archive, self._index, look=True, originals=False)
+        unswept = tombstones.pending(self._archive, self._index, look=True, originals=False)
         if (lag.grown or lag.shrunk or unswept) and not self._writer.catch_up():
             self._index.notice("Another process is writing, so this may be stale.")
             return
@@ -229,6 +229,6 @@ def _is_unreadable(error: Exception) -> bool:
 
 
 def _sweep(writer: "Writer", suspects: "dict[Path, SourceFile | None]") -> None:
-    from everlog.trust.sweep import sweep
+    from everlog.blanking.sweep import sweep
 
     sweep(writer, suspects)

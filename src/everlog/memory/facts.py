@@ -11,10 +11,10 @@ from msgspec.structs import asdict
 
 from everlog.errors import BadInput, NotFound
 from everlog.index import projects
+from everlog.index.filters import Time
 from everlog.memory import check
 from everlog.memory.base import StrPath
 from everlog.memory.keep import Keeping
-from everlog.recall.filters import Time
 from everlog.records import encodable, micros
 
 if TYPE_CHECKING:

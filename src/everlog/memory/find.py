@@ -6,11 +6,11 @@ from typing import Unpack
 
 from everlog.index import browse
 from everlog.index.browse import Context, Session, Stats
+from everlog.index.filters import Filters, Time, narrow
 from everlog.memory import check
 from everlog.memory.base import Base, StrPath
 from everlog.recall import MODES, ORDERS, Recall, Request, listing
 from everlog.recall.answer import Answer
-from everlog.recall.filters import Filters, Time, narrow
 from everlog.records import Record
 
 _HITS_WITH_EPISODES = 5
@@ -71,7 +71,7 @@ class Finding(Base):
     def _add_episodes(self, answer: Answer) -> None:
         best = sorted(answer.hits, key=lambda hit: -hit.score)[:_HITS_WITH_EPISODES]
         if worked := [hit for hit in best if hit.cwd and hit.score]:
-            from everlog.forensics.episodes import containing
+            from everlog.episodes.episodes import containing
 
             query = "SELECT n FROM records WHERE id = ?"
             rows = {self._index.value(query, hit.id): hit for hit in worked}

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 from everlog import config, export
 from everlog.archive import anchors, drafts
 from everlog.errors import ArchiveDamaged
-from everlog.index import graves, renew
+from everlog.index import renew, tombstones
 from everlog.index.browse import Stats
+from everlog.index.filters import Filters
 from everlog.index.update import Progress
 from everlog.memory import check
 from everlog.memory.base import StrPath
 from everlog.memory.find import Finding
-from everlog.recall.filters import Filters
 from everlog.records import SAID_TYPES, Record
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ class Keeping(Finding):
         `with_` is another home or its archive, a shared folder, or HOST:PATH. Both sides then
         get what they lack, and the report also counts the files `received` and `sent`.
         """
+        from everlog.exchange import place, rounds, rsync
         from everlog.ingest import files
-        from everlog.trust.exchange import place, rounds, rsync
 
         where = None if with_ is None else place.parse(with_)
         with self._guarded():
@@ -140,7 +140,7 @@ class Keeping(Finding):
             with self._archive.lock():
                 drafts.finish(self._archive)
                 # After an interrupted `forget`, the log is meant to lack records.
-                forgetting = graves.owed(self._archive, self._index, look=False)
+                forgetting = tombstones.pending(self._archive, self._index, look=False)
                 renew.rebuild(self._index, progress, may_shrink=forgetting)
             self._caught_up = False
             return self.stats()

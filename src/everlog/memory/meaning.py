@@ -4,9 +4,9 @@ import msgspec
 
 from everlog import models
 from everlog.index import blocks
+from everlog.index.meaning import mostly_not_english
 from everlog.index.update import Progress
 from everlog.memory.base import Base
-from everlog.recall.layers import mostly_not_english
 
 
 class Embedded(msgspec.Struct):
@@ -26,7 +26,7 @@ class Meaning(Base):
         progress: Progress | None = None,
     ) -> Embedded:
         """Catch the vectors up, newest turn first. The only call that may download anything."""
-        from everlog.forensics import episodes
+        from everlog.episodes import episodes
         from everlog.index.embedding import Embedding
 
         with self._reading():

@@ -7,15 +7,15 @@ import msgspec
 
 from everlog.errors import BadInput, NotFound
 from everlog.index import browse, overview
+from everlog.index.filters import Filters
 from everlog.index.overview import Choices, Conversation, KnownFile
 from everlog.index.scope import session_number
 from everlog.memory import check
 from everlog.memory.reconstruct import Reconstructing
-from everlog.recall.filters import Filters
 
 if TYPE_CHECKING:
-    from everlog.forensics.history import Change
-    from everlog.forensics.replay import FileState
+    from everlog.replay.history import Change
+    from everlog.replay.states import FileState
 
 
 class FileStory(msgspec.Struct):
@@ -48,16 +48,16 @@ class Surveying(Reconstructing):
 
     def file_story(self, path: str, at: str | None = None) -> FileStory:
         """`replay` and the whole `history` in one pass. `path` is as `files` gives it."""
-        from everlog.forensics import history, moments, replay
-        from everlog.forensics.stored import Stored
-        from everlog.forensics.timeline import Timeline
+        from everlog.replay import history, moments, states
+        from everlog.replay.stored import Stored
+        from everlog.replay.timeline import Timeline
 
         with self._reading():
             if not overview.knows_file(self._index, check.query(path)):
                 raise NotFound("No conversation read or changed this file.")
             timeline = Timeline(self._index, path, Stored(self._archive.root))
             moment = self._moment(timeline, at, None)
-            state = replay.state(timeline, moment)
+            state = states.state(timeline, moment)
             latest, most = self._moment(timeline, None, None), 2 * len(timeline.entries)
             changes = history.changes(timeline, latest, None, most, 0).changes
             near = history.changes(timeline, moment, None, 1, 0).changes

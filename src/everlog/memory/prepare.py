@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from everlog.index.filters import Time
 from everlog.index.update import Progress
 from everlog.memory.facts import Knowing
 from everlog.memory.reconstruct import Reconstructing
-from everlog.recall.filters import Time
 from everlog.records import Record, make_id
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Preparing(Reconstructing, Knowing):
 
     def _expire_views(self) -> None:
         if (self.home / "views" / "projects").is_dir():
-            from everlog.briefing import prepare
+            from everlog.views import prepare
 
             self._prepare(partial(prepare.expire, self.home))
 
@@ -60,17 +60,17 @@ class Preparing(Reconstructing, Knowing):
         return result
 
     def _prepare_now(self) -> None:
-        from everlog.briefing import prepare
+        from everlog.views import prepare
 
         self._prepare(partial(prepare.where_we_are, self.home))
 
     def _prepare_timeline(self, project: str) -> None:
-        from everlog.briefing import prepare
+        from everlog.views import prepare
 
         self._prepare(lambda history: prepare.timeline(self.home, history, project))
 
     def _prepare_briefing(self, project: str) -> "Briefing":
-        from everlog.briefing import prepare
+        from everlog.views import prepare
 
         def write(history: "History") -> "Briefing":
             found = self._briefing(project, history.moment, None)
@@ -81,7 +81,7 @@ class Preparing(Reconstructing, Knowing):
         return self._prepare(write)
 
     def _stale_projects(self) -> list[str]:
-        from everlog.briefing import prepare
+        from everlog.views import prepare
 
         with self._reading():
             history = self._history()
@@ -89,9 +89,9 @@ class Preparing(Reconstructing, Knowing):
             return prepare.stale(self.home, history, self._common_stamp())
 
     def _common_stamp(self) -> str:
-        from everlog.briefing import views
+        from everlog import folders
 
-        facts = [fact.id for fact in self._facts_of(views.GLOBAL, None)]
+        facts = [fact.id for fact in self._facts_of(folders.GLOBAL, None)]
         settings = (self._config.briefing.bytes, self._language_model.enabled, self.zone.key)
         return make_id(self._now(None).date(), facts, settings)
 
@@ -108,11 +108,11 @@ class Preparing(Reconstructing, Knowing):
             )
 
     def _facts_of(self, project: str, now: Time | None) -> "list[Fact]":
-        from everlog.briefing import views
+        from everlog import folders
 
         # Not through `facts`, which may wait for a language model.
-        cwd = None if project == views.EVERYTHING else project
-        with self._standing(None, cwd, now, only_global=project == views.GLOBAL) as standing:
+        cwd = None if project == folders.EVERYTHING else project
+        with self._standing(None, cwd, now, only_global=project == folders.GLOBAL) as standing:
             rows = standing.ranked(dismissed=False)[: 4 * _FACTS]
             found = [fact for row in rows if (fact := standing.fact(row))]
         everywhere = [fact for fact in found if fact.scope == "global"][:_FACTS]

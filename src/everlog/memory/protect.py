@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
+from everlog.index.filters import Filters
 from everlog.index.update import Progress
 from everlog.memory.base import StrPath
 from everlog.memory.keep import Keeping
-from everlog.recall.filters import Filters
 
 if TYPE_CHECKING:
     from everlog.backup import Backup

@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from everlog.errors import BadInput
+from everlog.index.filters import Filters, Time, narrow
 from everlog.index.scope import session_number
 from everlog.memory import check
 from everlog.memory.base import StrPath
 from everlog.memory.keep import Keeping
-from everlog.recall.filters import Filters, Time, narrow
 from everlog.records import micros
 
 if TYPE_CHECKING:
-    from everlog.forensics.commits import Commit
-    from everlog.forensics.episodes import Episode
-    from everlog.forensics.history import History
-    from everlog.forensics.moments import Moment
-    from everlog.forensics.replay import FileDiff, FileState
-    from everlog.forensics.status import Status
-    from everlog.forensics.timeline import Timeline
+    from everlog.commits import Commit
+    from everlog.episodes.episodes import Episode
+    from everlog.replay.history import History
+    from everlog.replay.moments import Moment
+    from everlog.replay.states import FileDiff, FileState
+    from everlog.replay.timeline import Timeline
+    from everlog.status import Status
 
 
 class Reconstructing(Keeping):
@@ -41,12 +41,12 @@ class Reconstructing(Keeping):
         as that session last saw it by then. `lines` is (40, 45) or "40-45". `masked` hides
         the credentials that the whole file shows, and keeps its line numbers.
         """
-        from everlog.forensics import locate, replay
+        from everlog.replay import locate, states
 
         span = locate.lines(lines) if lines else None
         with self._reading():
             timeline, number = self._timeline(path, session, cwd)
-            return replay.state(timeline, self._moment(timeline, at, number), span, masked=masked)
+            return states.state(timeline, self._moment(timeline, at, number), span, masked=masked)
 
     def diff(
         self,
@@ -59,12 +59,12 @@ class Reconstructing(Keeping):
         masked: bool = False,
     ) -> "FileDiff":
         """How a file differs between two moments, each as `replay` takes it."""
-        from everlog.forensics import replay
+        from everlog.replay import states
 
         with self._reading():
             timeline, number = self._timeline(path, session, cwd)
             start, end = (self._moment(timeline, time, number) for time in (since, at))
-            return replay.diff(timeline, start, end, masked=masked)
+            return states.diff(timeline, start, end, masked=masked)
 
     def history(
         self,
@@ -82,7 +82,7 @@ class Reconstructing(Keeping):
 
         `masked` hides credentials in the diffs and the line. The records stay as they are stored.
         """
-        from everlog.forensics import history
+        from everlog.replay import history
 
         if line is not None and line < 1:
             raise BadInput("Lines count from 1.")
@@ -108,7 +108,7 @@ class Reconstructing(Keeping):
 
         `everything` adds the other git operations: pushes, merges, checkouts and so on.
         """
-        from everlog.forensics import commits
+        from everlog import commits
 
         with self._reading():
             scope = self._narrow(filters).scope
@@ -130,7 +130,7 @@ class Reconstructing(Keeping):
         `query` is words that an episode must hold, or the id of one of its records. `status` is
         "open" or "resolved".
         """
-        from everlog.forensics import episodes
+        from everlog.episodes import episodes
 
         check.choose("status", status or "open", ("open", "resolved"))
         with self._reading():
@@ -141,7 +141,7 @@ class Reconstructing(Keeping):
 
     def episodes_of(self, ids: Iterable[str]) -> "dict[str, Episode]":
         """The episode of each of these records that is part of one, by the record's id."""
-        from everlog.forensics import episodes
+        from everlog.episodes import episodes
 
         with self._reading():
             query = "SELECT n FROM records WHERE id = ?"
@@ -152,7 +152,7 @@ class Reconstructing(Keeping):
         self, project: str | None = None, *, cwd: StrPath | None = None, now: Time | None = None
     ) -> "Status":
         """Where a project stood at `now`. It is named loosely, or is the one that holds `cwd`."""
-        from everlog.forensics.status import status
+        from everlog.status import status
 
         with self._reading():
             name = project and check.query(project)
@@ -162,7 +162,7 @@ class Reconstructing(Keeping):
 
     def _prepare_known_errors(self) -> int:
         """Write the view that `forensics.known_errors.match` reads, and count its signatures."""
-        from everlog.forensics import error_view
+        from everlog.views import error_view
 
         with self._reading():
             return error_view.prepare(self._index, self.home)
@@ -170,16 +170,16 @@ class Reconstructing(Keeping):
     def _timeline(
         self, path: StrPath, session: str | None, cwd: StrPath | None
     ) -> "tuple[Timeline, int | None]":
-        from everlog.forensics import locate
-        from everlog.forensics.stored import Stored
-        from everlog.forensics.timeline import Timeline
+        from everlog.replay import locate
+        from everlog.replay.stored import Stored
+        from everlog.replay.timeline import Timeline
 
         number = session_number(self._index, check.query(session)) if session else None
         found = locate.file(self._index, check.query(os.fspath(path)), _folder(cwd), number)
         return Timeline(self._index, found, Stored(self._archive.root)), number
 
     def _moment(self, timeline: "Timeline", at: Time | None, session: int | None) -> "Moment":
-        from everlog.forensics import locate
+        from everlog.replay import locate
 
         return locate.moment(timeline, at, session, self._now(None))
 

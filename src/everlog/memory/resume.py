@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from everlog.errors import BadInput, NotFound
+from everlog.index.filters import Time
 from everlog.memory import check
 from everlog.memory.base import StrPath
 from everlog.memory.prepare import Preparing
-from everlog.recall.filters import Time
 from everlog.records import Record, encodable
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ class Resuming(Preparing):
         self, *, project: str | None = None, cwd: StrPath | None = None, now: Time | None = None
     ) -> "Now":
         """Where we are in a project, given by name or by a folder in it; otherwise in all."""
-        from everlog.briefing import lately, spool
+        from everlog.briefing import lately
+        from everlog.views import spool
 
         spooled = spool.read(self.home)
         with self._reading():
@@ -48,7 +49,8 @@ class Resuming(Preparing):
 
         A new mark belongs to the project at `cwd`. Outside every project, it shows everywhere.
         """
-        from everlog.briefing import marks, views
+        from everlog import folders
+        from everlog.briefing import marks
 
         topic = " ".join(encodable(topic).split())
         if not 0 < len(topic) <= marks.LONGEST_TOPIC:
@@ -58,7 +60,7 @@ class Resuming(Preparing):
         with self._reading():
             history = self._history()
             folder = history.owning(_folder(cwd))
-            project = views.project_at(folder, {"folders": history.folders}) if folder else None
+            project = folders.project_at(folder, history.folders) if folder else None
             old = marks.find(marks.read(history), topic, project, loosely=closing)
         if closing and not old:
             raise NotFound(f"No mark matches {topic!r}; `everlog mark` lists them.")

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Unpack
 
 from everlog import config
 from everlog.errors import BadInput
-from everlog.index import graves
+from everlog.index import tombstones
+from everlog.index.filters import Filters
 from everlog.index.update import Progress
 from everlog.memory import check
 from everlog.memory.keep import Keeping
-from everlog.recall.filters import Filters
 
 if TYPE_CHECKING:
-    from everlog.trust.forget import Forgotten
-    from everlog.trust.verify import Verified
+    from everlog.forget.records import Forgotten
+    from everlog.integrity.verify import Verified
 
 _TEXT_LENGTHS = range(3, 10_001)
 
@@ -24,8 +24,8 @@ class Trusting(Keeping):
 
         `repair` recreates what can be derived, and sets damaged bytes aside.
         """
-        from everlog.trust import repair as mending
-        from everlog.trust import verify
+        from everlog.integrity import repair as mending
+        from everlog.integrity import verify
 
         with self._guarded():
             with self._archive.lock():
@@ -51,9 +51,9 @@ class Trusting(Keeping):
         There is no way back. With `preview`, it only says what would go. Pass that answer as
         `previewed`, and nothing goes that it did not name.
         """
+        from everlog.forget import choice
+        from everlog.forget.records import forget
         from everlog.ingest.report import Report
-        from everlog.trust import choice
-        from everlog.trust.forget import forget
 
         ids = [ids] if isinstance(ids, str) else list(ids)
         _check_choice(ids, text, filters)
@@ -83,9 +83,9 @@ class Trusting(Keeping):
         A home that has never followed the clients, such as an app's, does not start now. An empty
         one takes only the files that may hold `text`.
         """
+        from everlog.blanking.needles import Needles
         from everlog.ingest import files
         from everlog.ingest.report import Report
-        from everlog.trust.needles import Needles
 
         found = files.in_order(files.of_clients())[0]
         with self._writer.writing(Report()):
@@ -110,7 +110,7 @@ def _check_choice(ids: list[str], text: str | None, filters: Filters) -> None:
         raise BadInput(
             "Say what to forget in one way: by ids, by a text, or by session, project or period."
         )
-    if text is not None and (len(text) not in _TEXT_LENGTHS or graves.is_blank(text)):
+    if text is not None and (len(text) not in _TEXT_LENGTHS or tombstones.is_blank(text)):
         raise BadInput(
             f"A text to forget has from {_TEXT_LENGTHS[0]} to {_TEXT_LENGTHS[-1]:,} characters, "
             "not all of them blank."

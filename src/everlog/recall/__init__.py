@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from everlog import when
 from everlog.index import Index, literal, projects
+from everlog.index.filters import Narrowed
+from everlog.index.meaning import Layers
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
-from everlog.recall import deep, doubt, hits, listing, question, ranking, reorder
+from everlog.recall import confidence, hits, listing, question, ranking, reorder, rerank
 from everlog.recall.answer import Answer
-from everlog.recall.filters import Narrowed
-from everlog.recall.layers import Layers
 from everlog.recall.ranking import Ranked, Ranker
 from everlog.when import Reading, Window
 
@@ -94,9 +94,9 @@ class Recall:
     def _ranked(self, asked: question.Question) -> Answer:
         request = self._request
         ranked, widened = self._rank(asked)
-        weak = bool(ranked) and doubt.is_weak(asked, ranked)
+        weak = bool(ranked) and confidence.is_weak(asked, ranked)
         if request.mode == "deep":
-            ranked = deep.deepen(self._index, self._layers, asked, ranked)
+            ranked = rerank.deepen(self._index, self._layers, asked, ranked)
         ranked = reorder.thin_repeats(self._index, ranked)
         earlier = reorder.newest_first(ranked) if asked.asks_current else set()
 

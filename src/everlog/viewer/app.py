@@ -16,10 +16,10 @@ from starlette.staticfiles import StaticFiles
 
 from everlog import config
 from everlog.errors import BadInput, Error, NotFound
-from everlog.index.graves import Swept
+from everlog.index.tombstones import Applied
 from everlog.memory import Memory
 from everlog.memory.base import StrPath
-from everlog.viewer import veil
+from everlog.viewer import masking
 from everlog.viewer.pages import conversation, episodes, files, home, search, standing
 from everlog.viewer.visit import Visit, failure
 
@@ -57,7 +57,7 @@ class Shelf:
         with self._turn:
             if self._opened != self._identity():
                 self._memory.close()
-                veil.clear()
+                masking.clear()
                 self._memory = Memory(self._memory.home, self._timezone)
                 self._opened = self._identity()
             return self._memory
@@ -67,7 +67,7 @@ class Shelf:
 
     def _identity(self) -> list[int | None]:
         home = self._memory.home
-        return [config.changed(home / "config.toml"), config.changed(Swept.path(home))]
+        return [config.changed(home / "config.toml"), config.changed(Applied.path(home))]
 
 
 def build(shelf: Shelf) -> Starlette:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from everlog import secrets
-from everlog.forensics import diffs
 from everlog.records import Record, Step
-from everlog.viewer import markup, veil
+from everlog.replay import diffs
+from everlog.viewer import markup, masking
 
 _HUNK = re.compile(r"@@ -[\d,]+ \+(\d{1,9})")
 _KINDS = {"+": "added", "-": "removed", "@": "hunk", "\\": "hunk"}
@@ -81,7 +81,7 @@ def _numbers(parts: list[tuple[int, int]]) -> Iterator[int | None]:
 
 
 def _lines(text: str, known: Iterable[str]) -> list[str]:
-    return veil.cover(text, known=known).split("\n")
+    return masking.cover(text, known=known).split("\n")
 
 
 def _coloured(line: str, path: str) -> Markup:

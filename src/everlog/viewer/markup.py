@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from everlog.viewer.veil import STAND_IN
+from everlog.viewer.masking import STAND_IN
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LINK = Markup('<a href="{}" rel="noreferrer" target="_blank">')

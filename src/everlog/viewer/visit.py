@@ -13,13 +13,13 @@ from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from everlog import secrets
+from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
-from everlog.forensics.episodes import gist
 from everlog.index import activity, projects
+from everlog.index.filters import Filters
 from everlog.memory import Memory
-from everlog.recall.filters import Filters
 from everlog.text import excerpts
-from everlog.viewer import listing, markup, thread, veil, wording
+from everlog.viewer import listing, markup, masking, thread, wording
 from everlog.when import Window
 
 
@@ -72,13 +72,13 @@ def failure(status: int, message: str) -> Response:
 
 
 def _render(template: str, status: int, /, **values: Any) -> Response:
-    return HTMLResponse(veil.finish(_TEMPLATES.get_template(template).render(values)), status)
+    return HTMLResponse(masking.finish(_TEMPLATES.get_template(template).render(values)), status)
 
 
 @jinja2.pass_context  # which also keeps Jinja from applying it to a template's own text
 def _covered(_: Context, value: object) -> object:
     """Every string that a template prints, so that no page can leak a secret by omission."""
-    return veil.cover(value) if type(value) is str else value
+    return masking.cover(value) if type(value) is str else value
 
 
 @jinja2.pass_context
@@ -90,7 +90,7 @@ def _local(context: Context, value: datetime | Window) -> datetime | Window:
 
 
 def _start(text: str, length: int) -> str:
-    return veil.cover(text, 0, length) + "…" * (len(text) > length)
+    return masking.cover(text, 0, length) + "…" * (len(text) > length)
 
 
 def _title(text: str) -> str:
@@ -122,10 +122,10 @@ _TEMPLATES.filters |= {
     "masked": secrets.mask,  # for a title or an option, which can hold no button
     "moment": wording.moment,
     "name": wording.name,
-    "picked_from": lambda text, record: markup.plain(veil.cover_lines(text, record.text)),
+    "picked_from": lambda text, record: markup.plain(masking.cover_lines(text, record.text)),
     "plain": markup.plain,
     "project": projects.name,
-    "sentence": lambda text: markup.sentence(veil.cover(text)),
+    "sentence": lambda text: markup.sentence(masking.cover(text)),
     "speaker": thread.speaker,
     "start": _start,
     "title": _title,

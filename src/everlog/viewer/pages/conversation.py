@@ -4,7 +4,7 @@ import msgspec
 from starlette.responses import PlainTextResponse, Response
 
 from everlog.index.overview import Conversation
-from everlog.viewer import thread, veil
+from everlog.viewer import masking, thread
 from everlog.viewer.visit import Visit
 
 _SESSIONS = 40
@@ -42,7 +42,7 @@ def raw(visit: Visit) -> Response:
 
 
 def secret(visit: Visit) -> Response:
-    return PlainTextResponse(veil.reveal(visit.id))
+    return PlainTextResponse(masking.reveal(visit.id))
 
 
 def _shown(visit: Visit, found: Conversation, target: str | None) -> Response:

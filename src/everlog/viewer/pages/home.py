@@ -7,7 +7,7 @@ from markupsafe import Markup
 from starlette.responses import Response
 
 from everlog.errors import BadInput
-from everlog.viewer import heat, markup, veil
+from everlog.viewer import heat, markup, masking
 from everlog.viewer.visit import Visit
 
 _SESSIONS = 5
@@ -42,6 +42,8 @@ def briefing(visit: Visit) -> Response:
     """A page of its own that the home page takes in, since it may wait for a language model."""
     found = visit.memory.brief(project=visit.project)
     # Its first lines tell a model how to read it.
-    html = markup.markdown(veil.cover(found.text[max(found.text.find("\n## "), 0) :]), lines=True)
+    html = markup.markdown(
+        masking.cover(found.text[max(found.text.find("\n## "), 0) :]), lines=True
+    )
     linked = _CITED.sub(r'<a class="id" href="/record/\1">\1</a>', str(html))
     return visit.render("briefing.html", briefing=found, html=Markup(linked))

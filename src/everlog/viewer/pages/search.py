@@ -8,7 +8,7 @@ from starlette.responses import Response
 from everlog.index import fts
 from everlog.recall.answer import Answer, Hit
 from everlog.text import vocabulary, words
-from everlog.viewer import markup, veil
+from everlog.viewer import markup, masking
 from everlog.viewer.visit import Visit
 
 _PAGE = 20
@@ -48,7 +48,7 @@ def _excerpt(hit: Hit, pattern: str) -> Markup:
     end, cut = start + len(shown), start > 0
     if not cut and hit.text.startswith(f"{hit.tool}\n"):  # the hit's heading names the tool
         start = len(f"{hit.tool}\n")
-    covered = re.sub(r"\n\s*\n", "\n", veil.cover(hit.text, start, end).strip("\n"))
+    covered = re.sub(r"\n\s*\n", "\n", masking.cover(hit.text, start, end).strip("\n"))
     return markup.highlighted("…" * cut + covered + "…" * (end < len(hit.text)), pattern)
 
 

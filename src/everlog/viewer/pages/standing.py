@@ -7,7 +7,7 @@ from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
 from everlog.facts.fact import Fact
 from everlog.memory import check
-from everlog.viewer import veil
+from everlog.viewer import masking
 from everlog.viewer.visit import Visit
 
 _FACTS = 50
@@ -19,7 +19,7 @@ def facts(visit: Visit) -> Response:
     found = visit.memory.facts(visit.project, limit=_FACTS + 1, offset=offset, dismissed=dismissed)
 
     def said(fact: Fact) -> str:
-        return veil.cover(visit.memory.show(fact.record, context=0).record.text, *fact.span)
+        return masking.cover(visit.memory.show(fact.record, context=0).record.text, *fact.span)
 
     return visit.render(
         "facts.html", found=found, said=said, dismissed=dismissed, offset=offset, size=_FACTS

@@ -1,0 +1,1 @@
+"""Apply tombstones: find the forgotten bytes in the archive, and overwrite them."""

@@ -1,0 +1,282 @@
+"""Work out what tombstones take from a set of files. Reads only.
+
+A tombstone holds no text. Whoever has a copy of what it names learns the text from that copy,
+for as long as it takes to find its repeats.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from everlog.archive import Archive, log, originals
+from everlog.blanking.copies import Copies
+from everlog.blanking.needles import Needles, Quotes
+from everlog.blanking.stream import Copy
+from everlog.blanking.texts import Text, Texts, needles_of
+from everlog.blanking.transcript import Survey, Transcript, anchor_after
+from everlog.errors import ArchiveDamaged
+from everlog.index.tombstones import Tombstone, Tombstones, blanked
+from everlog.ingest.ledger import Ledger
+from everlog.ingest.source import SourceFile
+from everlog.records import Record, Step
+from everlog.sources import ADAPTERS, layouts, own
+from everlog.sources.fields import UUID
+
+_MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
+_FREE_TEXT = ("actor", "text", "model", "cwd", "repo", "remote", "branch", "tool", "path", "data")
+_IDS = ("session", "agent", "call")
+_SHORTEST_ID = 8  # a shorter text is in an id by chance
+
+
+class Plan:
+    def __init__(self, archive: Archive, tombstones: Tombstones, text: str | None = None) -> None:
+        self._archive, self.tombstones = archive, tombstones
+        self._texts = Texts(tombstones.texts, text)
+        self._needles, self._quotes = Needles(), Quotes()
+        self._copies = Copies(self._quotes)
+        self.streams: list[Copy] = []  # those that change
+        self._opened: list[Copy] = []
+        self.logs: list[str] = []
+        self.news = Tombstone()  # what it found that no tombstone names yet
+        self.damage: dict[str, str] = {}  # the files that could not be searched whole, and why
+        self._surveys: dict[Path, Survey] = {}
+        self._sessions: set[str] = set()  # that lose records
+        self._returned: set[str] = set()  # those of them of which a whole new copy has turned up
+        self._asked: dict[str, bool] = {}  # for each sidecar, whether a record that stays needs it
+        self._users: dict[str, list[Record]] = defaultdict(list)  # and the records that have it
+        self._conversations: dict[str, set[str]] = defaultdict(set)  # the sessions in each stream
+
+    def make(
+        self,
+        names: Iterable[str],
+        sources: Mapping[Path, SourceFile | None],
+        ledger: Ledger,
+        learn: bool = True,
+        advance: Callable[[int], None] = lambda _: None,
+    ) -> "Plan":
+        """Without `learn`, only the given text is looked for."""
+        names = sorted(names)
+        logs = [name for name in names if name.split("/")[1] == "log"]
+        copies = self._open(set(names) - set(logs), sources)
+        with closing(Ledger(self._archive, scratch=True)) as scratch:
+            scratch.take_sidecars(ledger)
+            for name in logs if learn else ():
+                for line in self._archive.log.lines(name):
+                    if line.record:
+                        self._learn(line.record)
+            for copy in copies if learn else ():
+                self._trying(copy, self._survey, scratch)
+            self._needles = needles_of(self._texts.all)
+            self._opened = copies
+            for copy in copies:
+                self._trying(copy, self._blank, scratch)
+                advance(1)
+        if self._needles or self._sessions:
+            self.logs = [name for name in logs if self._changes(name)]
+        advance(len(logs))
+        return self
+
+    def lines(self, name: str) -> Iterator[bytes]:
+        """A day file's new version. Every line keeps its length, so every index stays valid."""
+        with (self._archive.root / name).open("rb") as file:
+            yield from map(self._line, file)
+
+    def _open(self, names: set[str], sources: Mapping[Path, SourceFile | None]) -> list[Copy]:
+        copies = []
+        for name in sorted(names):
+            path = self._archive.root / name
+            try:
+                if (note := originals.first_note(path)) and note.origin:
+                    copies.append(Copy(path, note, note.origin, sources.get(path)))
+            except ArchiveDamaged as error:
+                self.damage[name] = str(error)
+        return copies
+
+    def _trying(self, copy: Copy, step: Callable[[Copy, Ledger], None], scratch: Ledger) -> None:
+        try:
+            step(copy, scratch)
+        except ArchiveDamaged as error:
+            self.damage[self._archive.name(copy.path)] = str(error)
+
+    def _learn(self, record: Record, copy: Copy | None = None) -> bool:
+        """Whether the record is gone."""
+        if not record.id:
+            return True  # and has been blanked
+        if self.tombstones.gone(record):
+            self._sessions.add(record.session or "")
+            if record.type == "text" or len(self._quotes) < _MOST_QUOTES:
+                self._quotes.add(record.text)
+                self._copies.add(record, self.tombstones.forgotten_at(record))
+            return True
+        self._texts.learn_from_record(record, copy)
+        return False
+
+    def _survey(self, copy: Copy, scratch: Ledger) -> None:
+        self._texts.learn_from_places(copy)
+        if not copy.parsed:
+            return
+        survey = self._surveys[copy.path] = Survey(copy.origin.layout)
+        anchor = ""
+        for entry in copy.entries(scratch):
+            anchor, data = anchor_after(entry, anchor), entry.data or b""
+            self._texts.learn_from_entry(anchor, data)
+            records = [(record, self._learn(record, copy)) for record in entry.records]
+            self._conversations[copy.name] |= {r.session for r in entry.records if r.session}
+            survey.add(records)
+            for key, text in entry.sidecars.items():
+                found = [pair for pair in records if text.strip()[:200] in pair[0].text]
+                self._users[key] += (msgspec.structs.replace(r, text="") for r, _ in found)
+                users = [gone for _, gone in found]
+                if not all(users):
+                    self._asked[key] = True
+                elif users:
+                    self._asked.setdefault(key, False)
+            if not copy.source:
+                self._returned |= {r.session or "" for r, gone in records if gone and r.id}
+        if not survey.touched:
+            survey.entries.clear()
+        if copy.origin.layout == layouts.LINES and copy.origin.client != own.CLIENT:
+            for held in self._texts.held_by({copy.name}, set()):  # a fork has a session of its own
+                held.sessions |= self._conversations[copy.name]
+
+    def _texts_in(self, copy: Copy) -> list[Text]:
+        """The forgotten texts that this stream held, or another of its conversation."""
+        origin, streams = copy.origin, {copy.name}
+        if copy.parsed and ADAPTERS[origin.client].repeats and origin.layout == layouts.DOCUMENT:
+            # Exports share bytes, and have to agree on which of them are blank.
+            streams |= {
+                other.name for other in self._opened if other.path.parent == copy.path.parent
+            }
+        sessions = {
+            *UUID.findall(origin.path),
+            *filter(UUID.fullmatch, self._conversations[copy.name]),
+        }
+        texts = self._texts.held_by(streams, sessions)
+        if users := self._users.get(origin.sidecar or ""):
+            return [
+                text
+                for text in self._texts.all
+                if any(map(text.reaches if text in texts else text.names, users))
+            ]
+        return texts
+
+    def _blank(self, copy: Copy, scratch: Ledger) -> None:
+        survey = self._surveys.pop(copy.path, None)
+        touched = bool(survey and survey.touched)
+        texts = self._texts_in(copy) if self._needles else []
+        copy.needles = needles_of(texts)
+        found = next(copy.find(copy.needles), None)
+        related = touched or self._mentions_session(copy)
+        quotes = self._quotes if related and len(self._quotes) else None
+        if copy.parsed and (found or related):
+            transcript = Transcript(copy, self.tombstones, texts, quotes, self._copies, scratch)
+            transcript.plan(survey)
+            self.news.records += sorted(transcript.drafts - self.tombstones.records)
+            self.tombstones.records |= transcript.drafts
+            if transcript.witness:
+                anchor, witness = transcript.witness
+                self.news.entries[anchor] = sorted({*self.news.entries.get(anchor, ()), witness})
+        elif not copy.parsed:
+            self._blank_sidecar(copy, quotes)
+        if copy.changes():
+            self.streams.append(copy)
+            if found and (place := self._place(copy)):
+                self.news.places[copy.name] = (copy.origin.captured, *place)
+
+    def _place(self, copy: Copy) -> tuple[int, int] | None:
+        """The bytes of one whole occurrence."""
+        for offset, text in copy.find(copy.needles):
+            for start, end in copy.needles.spans(text):
+                before, inside = (
+                    len(part.encode("utf-8", "surrogateescape"))
+                    for part in (text[:start], text[start:end])
+                )
+                if copy.is_blanked(offset + before):
+                    return offset + before, offset + before + inside
+        return None
+
+    def _mentions_session(self, copy: Copy) -> bool:
+        """Subagents and forks have the history of the session that they name."""
+        if self._sessions & {*UUID.findall(copy.origin.path)}:
+            return True
+        if not (self._sessions and copy.parsed):
+            return False
+        head = next(copy.windows(0))[1][: 64 << 10].decode("utf-8", "replace")
+        return bool(self._sessions & {*UUID.findall(head)})
+
+    def _blank_sidecar(self, copy: Copy, quotes: Quotes | None) -> None:
+        origin = copy.origin
+        needed = self._asked.get(origin.sidecar or "")
+        abandoned = any(
+            session in self._returned or origin.modified <= until.timestamp()
+            for session in UUID.findall(origin.sidecar or origin.path)
+            if (until := self.tombstones.sessions.get(session))
+        )
+        if needed is False or (abandoned and not needed):
+            copy.erase()
+            return
+        copy.blank_as_text(copy.needles)
+        later = origin.modified > self._copies.latest.timestamp()
+        for offset, data in copy.windows(0) if quotes and not (needed or later) else ():
+            text = data.decode("utf-8", "surrogateescape")
+            copy.add_loose(offset, text, list(quotes.spans(text, "")) if quotes else [])
+
+    def _changes(self, name: str) -> bool:
+        changed = False
+        with (self._archive.root / name).open("rb") as file:
+            for line in file:
+                changed |= self._line(line, note=True) != line
+        return changed
+
+    def _line(self, line: bytes, *, note: bool = False) -> bytes:
+        if not (self._sessions or self._needles.may_be_in(line)):
+            return line
+        record = log.decode(line)
+        if record is None:
+            # Torn or damaged. Its record is in the originals, so nothing is lost with it.
+            text = line.decode("utf-8", "replace")
+            found = self._needles.spans(text) or any(self._quotes.starts(text))
+            return log.filler(len(line)) if found else line
+        if self.tombstones.gone(record):
+            return log.filler(len(line))
+        if record.type == "tombstone" or not self._needles.may_be_in(line):
+            return line
+        needles = needles_of(text for text in self._texts.all if text.names(record))
+        spans = sorted(set(needles.spans(record.text)) - set(self.tombstones.spans(record)))
+        clean = _censored(record, needles)
+        if note and clean != record and (spans or not self.tombstones.spans(record)):
+            named = self.news.spans.setdefault(record.id, [])
+            named += (span for a, b in spans if (span := (len(record.text), a, b)) not in named)
+        return line if clean == record else log.encode(clean, len(line))
+
+
+def _censored(record: Record, needles: Needles) -> Record:
+    changes = {name: _clean(getattr(record, name), needles) for name in (*_FREE_TEXT, "steps")}
+    for name in _IDS:
+        if value := getattr(record, name):
+            spans = [(a, b) for a, b in needles.spans(value) if b - a >= _SHORTEST_ID]
+            changes[name] = blanked(value, spans)
+    if record.actor == record.role:
+        del changes["actor"]
+    if record.client == "everlog":  # there it is structure: ids, flags and priorities
+        del changes["data"]
+    return msgspec.structs.replace(record, **changes)
+
+
+def _clean(value: Any, needles: Needles) -> Any:
+    match value:
+        case str():
+            return blanked(value, needles.spans(value))
+        case list():
+            return [_clean(item, needles) for item in value]
+        case dict():
+            return {key: _clean(item, needles) for key, item in value.items()}
+        case Step(op, path, text, old, every):
+            return Step(
+                op, _clean(path, needles), _clean(text, needles), _clean(old, needles), every
+            )
+    return value

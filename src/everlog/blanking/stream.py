@@ -1,0 +1,141 @@
+"""One stream of the originals as `forget` sees it: what to blank, and its new version."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import msgspec
+
+from everlog.archive import originals
+from everlog.archive.originals import Note, Origin, Repository
+from everlog.blanking import blanks
+from everlog.blanking.blanks import Blank
+from everlog.blanking.needles import Needles
+from everlog.index.tombstones import blanked
+from everlog.ingest import reread
+from everlog.ingest.derive import rename
+from everlog.ingest.ledger import Ledger
+from everlog.ingest.source import READ_ERRORS, SourceFile
+from everlog.sources import ADAPTERS, layouts
+
+
+class Copy:
+    def __init__(self, path: Path, note: Note, origin: Origin, source: SourceFile | None) -> None:
+        self.path, self.origin, self.source = path, origin, source
+        self.name = path.name.partition(".")[0]  # the same for a conflict copy
+        self.parsed = origin.client in ADAPTERS and not origin.sidecar
+        self.was_renamed = self.renamed = note.renamed
+        self.blanks: list[Blank] = []  # in order
+        self.needles = Needles()  # the forgotten texts that it may hold
+
+    def parts(self) -> Iterator[tuple[Note, bytes]]:
+        """The bytes with which to work: the source's own, as far as it still has them.
+
+        So what was blanked before is known again for a moment, and can be found in newer lines.
+        """
+        with ExitStack() as stack:
+            file = None
+            with suppress(*READ_ERRORS):
+                file = self.source and stack.enter_context(self.source.open())
+            for piece in originals.pieces(self.path):
+                data = b""
+                with suppress(*READ_ERRORS):
+                    data = file.read(piece.note.length) if file else b""
+                yield piece.note, data if file and piece.note.describes(data) else piece.data()
+
+    def entries(self, scratch: Ledger) -> Iterator[reread.Entry]:
+        for entry in reread.entries(self.path, self.origin, self.parts(), scratch):
+            for record in entry.records:
+                rename(record, {} if self.source else self.was_renamed)
+            yield entry
+
+    def windows(self, overlap: int) -> Iterator[tuple[int, bytes]]:
+        """Each piece with the end of the one before, and where that starts in the source."""
+        offset, before = 0, b""
+        for _, data in self.parts():
+            yield offset - len(before), before + data
+            offset, before = offset + len(data), (before + data)[-overlap:] if overlap else b""
+
+    def find(self, needles: Needles) -> Iterator[tuple[int, str]]:
+        """The windows that hold a needle, as text."""
+        for offset, data in self.windows(needles.reach) if needles else ():
+            if needles.may_be_in(data):
+                text = data.decode("utf-8", "surrogateescape")
+                if needles.spans(text):
+                    yield offset, text
+
+    def read(self, start: int, end: int) -> str:
+        parts = (data[max(start - at, 0) : max(end - at, 0)] for at, data in self.windows(0))
+        found = b"".join(parts)
+        # A part of the text, in a copy that is still arriving, must not pass for all of it.
+        return found.decode("utf-8", "replace") if len(found) == end - start else ""
+
+    def add(self, offset: int, found: list[Blank]) -> None:
+        self.blanks += (Blank(offset + start, offset + end, n) for start, end, n in found)
+
+    def add_loose(self, offset: int, text: str, spans: list[tuple[int, int]]) -> None:
+        layout = layouts.LINES if self.origin.sidecar else self.origin.layout
+        self.add(offset, blanks.in_text(text, spans, layout))
+
+    def is_blanked(self, offset: int) -> bool:
+        return any(blank.start <= offset < blank.end for blank in self.blanks)
+
+    def erase(self) -> None:
+        for offset, data in self.windows(0):
+            text = data.decode("utf-8", "surrogateescape")
+            self.add_loose(offset, text, [(0, len(text))])
+
+    def blank_as_text(self, needles: Needles) -> None:
+        for offset, text in self.find(needles):
+            self.add_loose(offset, text, needles.spans(text))
+
+    def after(self) -> Iterator[tuple[originals.Piece, Note, bytes]]:
+        """Each piece, with the note and the bytes that it is to have."""
+        self.blanks = found = blanks.merged(self.blanks)
+        offset = 0
+        for piece in originals.pieces(self.path):
+            note, end = piece.note, offset + piece.note.length
+            first = bisect_right(found, offset, key=lambda blank: blank.end)
+            here = found[first : bisect_left(found, end, key=lambda blank: blank.start)]
+            data = blanks.overwrite(piece.data(), offset, here)
+            if here:
+                new = (Blank(max(a, offset) - offset, min(b, end) - offset) for a, b, _ in here)
+                every = blanks.merged([*new, *(Blank(*span) for span in note.blanked)])
+                spans = [(blank.start, blank.end) for blank in every]
+                hashed = originals.checksum(data, spans)
+                note = msgspec.structs.replace(note, blanked=spans, sha256=hashed)
+            if note.origin:
+                note = msgspec.structs.replace(note, renamed=dict(sorted(self.renamed.items())))
+            yield piece, _without(note, self.needles), data
+            offset = end
+
+    def changes(self) -> bool:
+        if not self.blanks and self.renamed == self.was_renamed:
+            notes = (piece.note for piece in originals.pieces(self.path))
+            return bool(self.needles) and any(
+                _without(note, self.needles) != note for note in notes
+            )
+        return any(note != piece.note or data != piece.data() for piece, note, data in self.after())
+
+    def packed(self) -> Iterator[bytes]:
+        """An unfinished last piece is left out: nobody can tell what it holds."""
+        return (originals.pack(note, data) for _, note, data in self.after())
+
+
+def _without(note: Note, needles: Needles) -> Note:
+    """A note names folders, and the text may be part of such a name."""
+
+    def clean(text: str) -> str:
+        return blanked(text, needles.spans(text))
+
+    origin = note.origin
+    if origin:
+        origin = msgspec.structs.replace(
+            origin, path=clean(origin.path), cwd=origin.cwd and clean(origin.cwd)
+        )
+    repositories = {
+        clean(cwd): Repository(clean(found.root), found.remote and clean(found.remote))
+        for cwd, found in note.repositories.items()
+    }
+    return msgspec.structs.replace(note, origin=origin, repositories=repositories)

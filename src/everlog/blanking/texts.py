@@ -1,0 +1,89 @@
+"""How far each forgotten text reaches, so that the same words may be said again.
+
+A text is taken from the records that its tombstone names. In a conversation that held it, it is
+also taken from what was said before the `forget`, and from the client's repeats of that.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+
+from everlog.blanking.needles import Needles
+from everlog.blanking.stream import Copy
+from everlog.index.tombstones import Tombstone, is_blank
+from everlog.records import EPOCH, Record
+
+_RETELLINGS = ("compaction", "summary", "title")
+
+
+def retells(record: Record) -> bool:
+    """Whether a record is made from what was said earlier, by the client or by Everlog."""
+    return record.echo or (record.type == "meta" and record.kind in _RETELLINGS)
+
+
+class Text:
+    def __init__(self, stone: Tombstone, *, everywhere: bool = False) -> None:
+        self.stone, self.everywhere = stone, everywhere
+        self.needles = Needles()  # empty until a copy that still has the text is met
+        self.ids = set(stone.spans)  # of the records that lose it
+        self.sessions: set[str] = set()  # that held it
+        self.streams: set[str] = set()  # likewise, by name
+        # A tombstone with only spans adds copies to an earlier one, and has no period of its own.
+        self._until = (stone.until or EPOCH) if stone.places or stone.entries else EPOCH
+
+    def names(self, record: Record) -> bool:
+        return self.everywhere or record.id in self.ids
+
+    def reaches(self, record: Record) -> bool:
+        """For a record of a client's file that held the text."""
+        earlier = record.ts <= self._until and not record.ts_inferred
+        repeated = retells(record) and record.session in self.sessions
+        return self.names(record) or earlier or repeated
+
+
+class Texts:
+    """All forgotten texts. A tombstone holds none, so each is learnt from a place that it names."""
+
+    def __init__(self, stones: Iterable[Tombstone], given: str | None) -> None:
+        self.all = [Text(stone) for stone in stones]
+        if given:
+            self.all.append(Text(Tombstone(), everywhere=True))
+            self.all[-1].needles.add(given)
+        self._by_id: dict[str, list[Text]] = defaultdict(list)
+        for text in self.all:
+            for id in {*text.stone.spans, *text.stone.entries}:
+                self._by_id[id].append(text)
+
+    def learn_from_record(self, record: Record, copy: Copy | None) -> None:
+        for text in self._by_id.get(record.id, ()):
+            for length, start, end in text.stone.spans.get(record.id, ()):
+                if length == len(record.text) and not is_blank(record.text[start:end]):
+                    text.needles.learn(record.text[start:end])
+            if record.session:
+                text.sessions.add(record.session)
+            if copy:
+                text.streams.add(copy.name)
+
+    def learn_from_places(self, copy: Copy) -> None:
+        for text in self.all:
+            captured, start, end = text.stone.places.get(copy.name, (None, 0, 0))
+            if captured == copy.origin.captured:
+                text.needles.learn(copy.read(start, end))
+                text.streams.add(copy.name)
+
+    def learn_from_entry(self, anchor: str, data: bytes) -> None:
+        for text in self._by_id.get(anchor, ()):
+            for size, crc, start, end in text.stone.entries.get(anchor, ()):
+                if (size, crc) == (len(data), zlib.crc32(data[:start])):
+                    text.needles.learn(data[start:end].decode("utf-8", "replace"))
+
+    def held_by(self, streams: set[str], sessions: set[str]) -> list[Text]:
+        return [
+            text
+            for text in self.all
+            if text.everywhere or text.streams & streams or text.sessions & sessions
+        ]
+
+
+def needles_of(texts: Iterable[Text]) -> Needles:
+    return Needles(text.needles for text in texts)

@@ -1,0 +1,150 @@
+"""Commits and other git operations, as far as the commands' own output confirms them."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+import msgspec
+
+from everlog.index import Index
+from everlog.index.activity import Does, Shows, calls, command_of, commands, full_path, shell
+from everlog.index.activity.calls import Call
+from everlog.index.activity.shell import Program
+from everlog.index.activity.signs import COMMIT_LINE
+from everlog.index.scope import Scope
+from everlog.records import Record, from_micros
+
+_HASH = re.compile(r"[0-9a-f]{4,64}")
+_STAT = re.compile(r"\r?\n(?: (?:Author|Date|Committer): .*\n)* \d+ files? changed")
+_NOT_DONE = re.compile(r"^(?:fatal|error):|^nothing (?:added )?to commit|^no changes added", re.M)
+_MESSAGE = re.compile(r"-[aqsnv]*m(.*)|--message(?:=(.*))?", re.DOTALL)
+_QUIET = re.compile(r"-[asn]*q[asnm]*|--quiet")
+
+
+class Commit(msgspec.Struct):
+    id: str  # of the record that holds the command
+    ts: datetime
+    operation: str  # git's subcommand, or "amend"
+    hash: str | None  # as git printed it; a quiet commit may have printed none
+    branch: str | None
+    message: str  # whole if the command gave it; for an operation that is no commit, the command
+    session: str | None
+    cwd: str | None  # after any `cd` in the command
+    prompt: Record | None  # that led to it
+
+
+def latest(
+    index: Index, scope: Scope, query: str = "", everything: bool = False
+) -> Iterator[Commit]:
+    """Those with this hash, or with these words in the message or branch; the latest first."""
+    scope = scope.where(
+        f"""r.n IN (SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d} UNION
+            SELECT c.n FROM results CROSS JOIN calls c USING (key)
+            WHERE shows & {Shows.COMMIT:d})
+        AND result AND NOT shows & {Shows.REFUSED:d}"""
+    )
+    if not everything:
+        scope = scope.where(f"shows & {Shows.COMMIT:d} OR instr(checks, 'git-commit')")
+    for call in calls.select(index, scope, "ORDER BY done DESC, n DESC"):
+        action, result = index.record(call.n), index.record(call.result or 0)
+        if action and result:
+            for commit in reversed(_made(call, action, result, everything)):
+                if _matches(commit, query):
+                    commit.prompt = calls.prompt_before(index, call.n)
+                    yield commit
+
+
+def _matches(commit: Commit, query: str) -> bool:
+    query = query.casefold().strip()
+    # Git prints a short hash, and the user may have the whole one.
+    if commit.hash and _HASH.fullmatch(query) and commit.hash.startswith(query[: len(commit.hash)]):
+        return True
+    text = f"{commit.message} {commit.branch or ''}".casefold()
+    return all(word in text for word in query.split())
+
+
+def _made(call: Call, action: Record, result: Record, everything: bool) -> list[Commit]:
+    def commit(operation: str, hash: str | None, branch: str | None, message: str) -> Commit:
+        ts = from_micros(call.done)
+        where = (action.session, _folder(programs, action.cwd))
+        return Commit(
+            action.id, ts, operation, hash, branch or action.branch, message, *where, None
+        )
+
+    programs = shell.programs(command_of(action))
+    makers = [p for p in programs if p.git and p.git[0] in commands.GIT_COMMITS]
+    # A script may commit too. What `cat` or `git log` prints was committed at some other time.
+    scripted = any(not p.git and not commands.only_looks(p) for p in programs)
+    found = []
+    unexplained = list(makers)
+    for line in COMMIT_LINE.finditer(result.text):
+        subject = line["subject"].removesuffix("</bash-stdout>")
+        maker = _maker(unexplained, subject)
+        if maker in unexplained:
+            unexplained.remove(maker)
+        # One command may make several commits, in a rebase or a loop.
+        if maker or ((makers or scripted) and _STAT.match(result.text, line.end())):
+            operation = _operation(maker or (makers[0] if makers else None))
+            message = (maker and _message(maker)) or subject
+            found.append(commit(operation, line["hash"], line["branch"], message))
+
+    succeeded = not call.shows & (Shows.ERROR | Shows.PENDING) and not _NOT_DONE.search(result.text)
+    for program in programs:
+        if program in unexplained and program.git[0] == "commit":
+            message = _message(program)
+            hash = _logged(result.text, message)
+            quiet = any(map(_QUIET.fullmatch, program.git))
+            later = programs[programs.index(program) + 1 :]
+            if quiet and succeeded and (hash or all(p.after == "&&" for p in later)):
+                found.append(commit(_operation(program), hash, None, message))
+        elif program in makers and program not in unexplained:
+            continue
+        elif everything and succeeded and commands.GIT_OPERATIONS.intersection(program.git[:1]):
+            found.append(commit(program.git[0], None, None, " ".join(["git", *program.git])))
+    return found
+
+
+def _folder(programs: list[Program], cwd: str | None) -> str | None:
+    """Where the last git command ran."""
+    folder = cwd
+    for program in programs:
+        match program.words:
+            case ["cd", path] if not path.startswith(("$", "~", "-")):
+                cwd = full_path(path, cwd)
+            case ["git", "-C", path, *_] if not path.startswith(("$", "~")):
+                folder = full_path(path, cwd)
+            case ["git", *_]:
+                folder = cwd
+    return folder
+
+
+def _maker(programs: list[Program], subject: str) -> Program | None:
+    """The command whose message starts so; failing that, one whose message is not known."""
+    for program in programs:
+        if " ".join(_message(program).split()).startswith(" ".join(subject.split())):
+            return program
+    unknown = [p for p in programs if not _message(p)]
+    return next((p for p in unknown if p.git[0] == "commit"), unknown[0] if unknown else None)
+
+
+def _operation(program: Program | None) -> str:
+    if program is None:
+        return "commit"
+    return "amend" if "--amend" in program.git else program.git[0]
+
+
+def _message(program: Program) -> str:
+    """Empty where the shell or an editor supplied it."""
+    parts, args = [], iter(program.git)
+    for arg in args:
+        if option := _MESSAGE.fullmatch(arg):
+            parts.append(option[1] or option[2] or next(args, ""))
+    message = "\n\n".join(parts) or program.stdin
+    return "" if message.startswith("$") else message.strip()
+
+
+def _logged(output: str, message: str) -> str | None:
+    """The hash that a following `git log --oneline` gives for this message."""
+    subject = re.escape(message.partition("\n")[0])
+    found = message and re.search(rf"^([0-9a-f]{{7,64}}) (?:\(.*\) )?{subject}$", output, re.M)
+    return found[1] if found else None

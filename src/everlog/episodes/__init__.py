@@ -1,0 +1,1 @@
+"""Problems, with their attempts and fixes. See docs/forensics.md."""

@@ -1,0 +1,90 @@
+"""Give one folder all that another has. Nothing is ever shortened, deleted or unforgotten."""
+
+from collections.abc import Callable
+from itertools import zip_longest
+from pathlib import Path
+
+from everlog.archive import disk
+from everlog.errors import ArchiveDamaged
+from everlog.exchange import versions
+from everlog.exchange.folder import Folder, Stamp, stamp
+from everlog.exchange.versions import Forgotten
+from everlog.index.update import Progress
+
+
+class Transfers:
+    """Those of one exchange, in both directions."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self.damage: dict[str, str] = {}  # the files that were left out, and why
+        self.forks: set[str] = set()  # the files that turned out to have two histories
+        self._progress = progress
+        self._equal: set[frozenset[tuple[Path, Stamp | None]]] = set()
+
+    def run(
+        self,
+        source: Folder,
+        target: Folder,
+        forgotten: Forgotten,
+        on_blank: Callable[[], None] | None,
+    ) -> bool:
+        """Whether the target has changed. Needs the target's lock.
+
+        Forgotten bytes in the target are overwritten only if `on_blank` is given, which is called
+        beforehand.
+        """
+        target.drop_drafts()
+        offered, held, changed = source.families(), target.families(), False
+        for done, (family, names) in enumerate(offered.items(), 1):
+            for name in names:
+                try:
+                    changed |= self._offer(source, name, target, held[family], forgotten, on_blank)
+                except ArchiveDamaged as error:
+                    self.damage[name] = str(error)
+            if self._progress:
+                self._progress(done, len(offered))
+        return changed
+
+    def _offer(
+        self,
+        source: Folder,
+        name: str,
+        target: Folder,
+        relatives: list[str],
+        forgotten: Forgotten,
+        on_blank: Callable[[], None] | None,
+    ) -> bool:
+        """Update each relative that has the file's history. If none has, add the file."""
+        path, known, changed = source.root / name, False, False
+        for relative in relatives:
+            copy = target.root / relative
+            before = stamp(copy)
+            if self._identical(path, copy):
+                known = True
+            elif difference := versions.compare(path, copy, forgotten):
+                known = True
+                blanks = difference.blanker and on_blank is not None
+                if blanks and on_blank:
+                    on_blank()
+                if blanks or difference.longer:
+                    merged = versions.merged(path, copy, blanks=blanks)
+                    changed |= target.write(relative, merged, before)
+        if known:
+            return changed
+        free = target.free_name(name)
+        if not target.write(free, versions.merged(path, target.root / free, blanks=False), None):
+            return False
+        if free != name:
+            self.forks.add(name)
+        relatives.append(free)
+        return True
+
+    def _identical(self, one: Path, other: Path) -> bool:
+        """By content, since blanking keeps a file's size. Each pair is read once."""
+        pair = frozenset((path, stamp(path)) for path in (one, other))
+        if pair not in self._equal:
+            chunks = zip_longest(disk.chunks(one), disk.chunks(other))
+            if not all(ours == theirs for ours, theirs in chunks):
+                return False
+            self._equal.add(pair)
+        return True

@@ -1,1 +1,0 @@
-"""Replay, commits and episodes."""

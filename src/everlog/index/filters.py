@@ -1,0 +1,83 @@
+"""The hard filters that every reading call takes."""
+
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple, TypedDict
+
+from everlog import when
+from everlog.errors import BadInput, NotFound
+from everlog.index import Index, projects
+from everlog.index.past_sessions import History
+from everlog.index.scope import Scope, session_number
+from everlog.records import EPOCH, TYPES, encodable, micros
+from everlog.when import Window
+
+Time = datetime | date | str
+
+
+class Filters(TypedDict, total=False):
+    since: Time | None  # from the start of this time or period
+    until: Time | None  # up to this time, or to the end of this period
+    project: str | None  # a name, a remote or a folder
+    client: str | None  # such as "codex"
+    session: str | None  # an id, or the start of one
+    actor: str | None
+    type: str | None
+
+
+class Narrowed(NamedTuple):
+    scope: Scope
+    window: Window | None  # from `since` and `until`
+    history: History  # of the chosen project and client
+
+
+def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
+    if unknown := filters.keys() - Filters.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    scope = Scope()
+    if project := filters.get("project"):
+        scope = scope.among("place", projects.places(index, encodable(project)))
+    if client := filters.get("client"):
+        scope = scope.among("place", _places_of(index, encodable(client)))
+    history = History(index, scope, now)
+    if session := filters.get("session"):
+        scope = scope.among("session", [session_number(index, encodable(session))])
+    if actor := filters.get("actor"):
+        scope = scope.where("r.actor = ?", encodable(actor).casefold())
+    if type := filters.get("type"):
+        if type not in TYPES:
+            raise BadInput(f"The type must be one of {', '.join(TYPES)}, not {type!r}.")
+        scope = scope.where("r.type = ?", type)
+
+    since, until = filters.get("since"), filters.get("until")
+    if not since and not until:
+        return Narrowed(scope, None, history)
+    start = period(since, now, history).start if since else EPOCH
+    scope = scope.where("r.ts >= ?", micros(start))
+    if until:
+        end = period(until, now, history).end
+        if end < start:
+            raise BadInput("`until` lies before `since`.")
+        scope = scope.where("r.ts < ?", micros(end))
+    else:
+        end = max(period(now.date(), now, history).end, start)
+    return Narrowed(scope, Window(start, end), history)
+
+
+def _places_of(index: Index, client: str) -> list[int]:
+    found = index.column("SELECT n FROM places WHERE client = ? COLLATE NOCASE", client.strip())
+    if not found:
+        raise NotFound(
+            f"Nothing comes from a client called {client!r}; `everlog stats` lists them."
+        )
+    return found
+
+
+def period(given: Time, now: datetime, history: History | None = None) -> Window:
+    """A time without a zone is in the zone of `now`."""
+    if isinstance(given, str):
+        return when.period(given, now, history)
+    if isinstance(given, datetime):
+        moment = given.replace(tzinfo=given.tzinfo or now.tzinfo)
+        return Window(moment, moment)
+    start = datetime.combine(given, time(), now.tzinfo)
+    return Window(start, start + timedelta(days=1))

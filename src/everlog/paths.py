@@ -1,0 +1,51 @@
+"""Where the home is, and the names of the files in it. `stores` lists the disposable ones.
+
+Hooks import this, so it loads next to nothing.
+"""
+
+import os
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+CONFIG = "config.toml"
+ARCHIVE = "archive"
+MACHINE = "machine"  # the name of this machine's folder in the archive
+MACHINE_PROOF = "machine.proof"  # tells the home from a copy of it
+LOCK = "lock"  # the write lock
+REWRITING = "rewriting.json"  # the files of a rewrite that is under way
+ANCHORS = "anchors"  # hard links that protect this machine's files from stale copies
+DAMAGED = "damaged"  # the bytes that a repair has set aside
+LOST = "lost.json"  # the records that this machine's log once had
+EXCHANGE = "exchange"  # the mirror of a remote archive, during `sync --with`
+EXCHANGE_LOCK = "exchange.lock"
+FAILURES = "failures.jsonl"  # what went wrong in hooks and the worker
+POSTPONED = "postponed"  # the sessions whose briefing waits for a tombstone to be applied
+WORKER_WANTED = "worker.wanted"
+WORKER_LOCK = "worker.lock"
+
+INDEX = "index"  # the disposable databases, and scratch files
+WRITING = "index/writing"  # outlives a writer that did not finish
+RESTORING = "index/restoring"  # a backup, while it is unpacked
+VIEWS = "views"
+# A language model's command runs here. If that is a client, it writes a transcript like any other,
+# and this working folder keeps it from being ranked as memory.
+MODEL_WORKDIR = "views/everlog-llm"
+
+
+def find_home(given: StrPath | None) -> Path:
+    if chosen := given or os.environ.get("EVERLOG_HOME"):
+        return Path(chosen).expanduser().resolve()
+    import platformdirs
+
+    return platformdirs.user_data_path("everlog", appauthor=False).resolve()
+
+
+def is_model_workdir(cwd: str | None) -> bool:
+    """Whether a folder is the `MODEL_WORKDIR` of any home, on any machine."""
+    return f"/{MODEL_WORKDIR}/" in f"{cwd}/".replace("\\", "/")
+
+
+def resolved(folder: StrPath | None) -> Path | None:
+    """A folder as the user typed it, made absolute."""
+    return Path(folder).expanduser().resolve() if folder else None

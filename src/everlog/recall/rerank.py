@@ -1,0 +1,54 @@
+"""Add the cross-encoder's view of the best candidates to their scores."""
+
+from everlog.index import Index
+from everlog.index.meaning import Layers
+from everlog.recall import english, hits, ranking
+from everlog.recall.candidates import Turn
+from everlog.recall.question import Question
+from everlog.recall.ranking import Ranked, best_first
+from everlog.records import Record
+
+RERANKED = 30
+_SHORT = 400  # characters. A shorter turn is read a second time, after the end of the one before.
+_LEAD = 160
+
+
+def deepen(index: Index, layers: Layers, question: Question, ranked: list[Ranked]) -> list[Ranked]:
+    """The rest stay below those that were read, in their order."""
+    top = [(item, record) for item in ranked[:RERANKED] if (record := index.record(item.found.n))]
+    readings = [_readings(index, question, item, record) for item, record in top]
+    texts = list(dict.fromkeys(text for pair in readings for text in pair))
+    logits = layers.rerank(question.text, texts) if texts else None
+    if logits is None:
+        return ranked
+    lowest, weights = min(logits), ranking.weights()["deep"]
+    score = {text: logit - lowest for text, logit in zip(texts, logits, strict=True)}
+    places = [_place(item) for item, _ in top]
+    alone = {place: score[text] for place, (text, _) in zip(places, readings, strict=True)}
+    for (item, _), (session, at), pair in zip(top, places, readings, strict=True):
+        features = {
+            "reranker": score[pair[0]],
+            "reranker after the turn before": score[pair[1]],
+            "reranker around": max(alone.get((session, at + step), 0) for step in (-1, 0, 1)),
+        }
+        for name, value in features.items():
+            item.add(name, value, weights.get(name, 0))
+    return best_first(ranked)
+
+
+def _place(item: Ranked) -> tuple[int, int]:
+    found = item.found
+    return (found.session, found.position) if isinstance(found, Turn) else (-found.n, 0)
+
+
+def _readings(index: Index, question: Question, item: Ranked, record: Record) -> tuple[str, str]:
+    """A record by itself, and as an answer to the turn before."""
+    text = hits.passage(question, item, record)
+    # The model learned from text in the third person, and so is a question that names a speaker.
+    alone = english.third_person(text, record.actor) if question.speakers else text
+    if not isinstance(item.found, Turn) or len(record.text) > _SHORT:
+        return alone, alone
+    query = "SELECT n FROM turns WHERE session = ? AND position = ? - 1"
+    for _, before in index.records(index.column(query, *_place(item))):
+        return alone, f"{before.actor}: {before.text[-_LEAD:]} {record.actor}: {text}"
+    return alone, alone

@@ -1,0 +1,1 @@
+"""Rebuild the past states of a file from recorded reads and edits. See docs/forensics.md."""

@@ -1,0 +1,214 @@
+"""Do a change to a sheet, or undo it. None means that the change does not fit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from everlog.replay import sheets
+
+# The first changed line, and how many lines stood and now stand there.
+Place = Sequence[int]
+
+_HEADER = re.compile(r"@@ -(\d{1,6})(?:,(\d+))? \+(\d{1,6})(?:,(\d+))? @@")
+_MOST_CANDIDATES = 200
+
+
+class Replace(NamedTuple):
+    old: str
+    new: str
+    every: bool = False
+    # Claude Code, asked to delete text that ends a line, deletes the newline too.
+    takes_newline: bool = False
+
+    def do(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+        if "\r\n" in sheet and "\r" not in self.old + self.new:
+            done = self.do(sheet.replace("\r\n", "\n"), places)
+            return done and done.replace("\n", "\r\n")
+        whole = sheets.is_whole(sheet)
+        if self.old in sheet and (whole or not self.every):
+            old = self.old
+            if self.takes_newline and not self.new and old[-1] != "\n" and f"{old}\n" in sheet:
+                old += "\n"
+            done = sheet.replace(old, self.new, -1 if self.every else 1)
+            return done if _fits(sheet, done, places) else None
+        return (
+            None if whole else sheets.merge(_blanked(sheet, places), self._shows(self.new, places))
+        )
+
+    def undo(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+        found = {
+            before for before in self._origins(sheet, places) if self.do(before, places) == sheet
+        }
+        if len(found) == 1:
+            return found.pop()
+        if sheets.is_whole(sheet) and self.new not in sheet:
+            return None
+        return sheets.merge(_blanked(sheet, _reversed(places)), self._shows(self.old, places))
+
+    def _shows(self, text: str, places: Sequence[Place]) -> str:
+        """The inner lines of `old` or `new`, in place. The outer two may be parts of lines."""
+        old, new = self.old.split("\n"), self.new.split("\n")
+        same = sheets.shared_start(old, new)
+        # Where one only adds to the other, the client may have seen the change further down.
+        if not places or self.every or same >= min(len(old), len(new)) - 1 or same >= places[0][0]:
+            return sheets.BLANK
+        inner = text.split("\n")[1:-1]
+        return sheets.from_lines(dict(enumerate(inner, places[0][0] - same + 1)), None)
+
+    def _origins(self, sheet: str, places: Sequence[Place]) -> Iterator[str]:
+        """What the sheet may have been before."""
+        if not self.new:
+            if places and not self.every:
+                at = len("".join(sheets.lines(sheet)[: places[0][0] - 1]))
+                for offset in (at, at - 1) if at else (at,):
+                    # Without its newline, the text would have left an empty line or joined two.
+                    old = self.old + "\n" * ("\n" not in (self.old[0], self.old[-1]))
+                    if (offset < at) == (old[0] == "\n" != old[-1]):
+                        yield sheet[:offset] + old + sheet[offset:]
+            return
+        starts = [found.start() for found in re.finditer(re.escape(self.new), sheet)]
+        if self.every and len(starts) > 1:
+            # The new text may have stood somewhere before, so each place must be accounted for.
+            spans = [range(first, first + now) for first, now, _ in _reversed(places)]
+            lines = (sheets.line_at(sheet, at) for at in starts)
+            if sheets.is_whole(sheet) and all(any(n in span for span in spans) for n in lines):
+                yield sheet.replace(self.new, self.old)
+        elif len(starts) <= _MOST_CANDIDATES and (places or sheets.is_whole(sheet)):
+            for at in starts:
+                before = sheet[:at] + self.old + sheet[at + len(self.new) :]
+                if before.count(self.old) == 1:
+                    yield before
+
+
+class Hunk(NamedTuple):
+    old: list[str]
+    new: list[str]
+    starts: tuple[int, int] | None  # counted from 0, in the old and in the new file
+    heading: str = ""  # a line somewhere above it
+
+
+class Patch(NamedTuple):
+    """Unified hunks, or those of `apply_patch`, which name a heading in place of numbers."""
+
+    hunks: list[Hunk]
+
+    @classmethod
+    def read(cls, text: str) -> "Patch":
+        hunks: list[Hunk] = []
+        mark = ""
+        for line in text.removesuffix("\n").split("\n"):
+            if numbers := _HEADER.match(line):
+                old, new = (int(numbers[n]) - (numbers[n + 1] != "0") for n in (1, 3))
+                hunks.append(Hunk([], [], (old, new)))
+            elif line.startswith("@@"):
+                hunks.append(Hunk([], [], None, line[2:].strip()))
+            elif line.startswith("\\") and hunks:  # no newline at the end of the file
+                for side in _sides(hunks[-1], mark):
+                    side[-1:] = [last.removesuffix("\n") for last in side[-1:]]
+            elif (mark := line[:1] or " ") in " -+" and (hunks or line[:4] not in ("--- ", "+++ ")):
+                hunks = hunks or [Hunk([], [], None)]
+                for side in _sides(hunks[-1], mark):
+                    side.append(f"{line[1:]}\n")
+        return cls(hunks)
+
+    def do(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+        if self.hunks and all(hunk.starts for hunk in self.hunks):
+            return self._by_number(sheet)
+        # Where a hunk falls on unknown lines, there is no telling which others it has moved.
+        done = self._by_context(sheet)
+        return done if sheets.is_whole(sheet) else done or sheets.BLANK
+
+    def _by_context(self, sheet: str) -> str | None:
+        lines, at = (
+            sheets.lines(sheet + "\n" * (sheet[-1:] not in f"\n{sheets.GAP}{sheets.MORE}")),
+            0,
+        )
+        for hunk in self.hunks:
+            if hunk.heading:
+                headings = (n for n in range(at, len(lines)) if lines[n].strip() == hunk.heading)
+                at = next(headings, at - 1) + 1
+            if hunk.old or hunk.new:
+                if (start := _find(lines, hunk.old, at)) is None:
+                    return None
+                lines[start : start + len(hunk.old)] = hunk.new
+                at = start + len(hunk.new)
+        return "".join(lines)
+
+    def undo(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+        if not all(hunk.starts or hunk.new for hunk in self.hunks):
+            return sheets.BLANK
+        turned = [Hunk(h.new, h.old, h.starts and h.starts[::-1], h.heading) for h in self.hunks]
+        before = Patch(turned).do(sheet)
+        return before if before is None or self.do(before) == sheet else sheets.BLANK
+
+    def _by_number(self, sheet: str) -> str | None:
+        """Such a hunk also shows what stood there, so it needs no whole file."""
+        for hunk in reversed(self.hunks):
+            start = hunk.starts[0] if hunk.starts else 0
+            shown = f"{sheets.GAP}\n" * start + "".join(hunk.old)
+            known = sheets.merge(sheet, shown + sheets.MORE * (shown[-1:] in "\n"))
+            if known is None:
+                return None
+            lines = sheets.lines(known)
+            lines[start : start + len(hunk.old)] = hunk.new
+            sheet = "".join(lines)
+        return sheet
+
+
+class Opaque(NamedTuple):
+    """A change of which the record does not say what it did to the text."""
+
+    new: str
+
+    def do(self, sheet: str, places: Sequence[Place] = ()) -> str:
+        return sheets.BLANK
+
+    def undo(self, sheet: str, places: Sequence[Place] = ()) -> str:
+        return sheets.BLANK
+
+
+Edit = Replace | Patch | Opaque
+
+
+def _find(lines: list[str], wanted: list[str], at: int) -> int | None:
+    """As `apply_patch` does: exactly if it can, else ignoring the space around each line."""
+    if not wanted:
+        return len(lines) if sheets.is_whole("".join(lines[-1:])) else None
+    for plain in (str, str.rstrip, str.strip):
+        sought = list(map(plain, wanted))
+        for n in range(at, len(lines)):
+            if (
+                plain(lines[n]) == sought[0]
+                and list(map(plain, lines[n : n + len(sought)])) == sought
+            ):
+                return n
+    return None
+
+
+def _sides(hunk: Hunk, mark: str) -> list[list[str]]:
+    return [hunk.old] * (mark != "+") + [hunk.new] * (mark != "-")
+
+
+def _fits(before: str, after: str, places: Sequence[Place]) -> bool:
+    """Whether the change fell on the line where the client saw it fall."""
+    if not places:
+        return True
+    return places[0][0] == sheets.shared_start(sheets.lines(before), sheets.lines(after)) + 1
+
+
+def _blanked(sheet: str, places: Sequence[Place]) -> str:
+    """Keep what lies around a change that fell on unknown lines."""
+    if not places or sheet == sheets.BLANK:
+        return sheets.BLANK
+    for first, removed, added in reversed(places):
+        sheet = sheets.splice(sheet, first, removed, added)
+    return sheet
+
+
+def _reversed(places: Sequence[Place]) -> list[Place]:
+    turned: list[Place] = []
+    shift = 0
+    for first, removed, added in places:
+        turned.append((first + shift, added, removed))
+        shift += added - removed
+    return turned

@@ -1,1 +1,0 @@
-"""Forget, verify and repair. docs/privacy.md and docs/durability.md describe them."""

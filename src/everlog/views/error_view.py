@@ -1,0 +1,65 @@
+"""Write the file of error signatures that `known_errors` reads."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from everlog import secrets
+from everlog.archive import disk
+from everlog.episodes import episodes
+from everlog.episodes.episodes import Episode
+from everlog.index import Index, projects
+from everlog.index.activity import signs
+from everlog.index.scope import Scope
+from everlog.views import known_errors
+
+_EPISODES = 500
+# Where an error stands, and the tool's own prefix: a user who pastes it may leave them out.
+_LEAD = re.compile(r"^(?:E\s+|\S+[:(]\d+\S*:\s+|--- FAIL: |FAILED |(?i:error|fatal): )+")
+_TAIL = re.compile(r"\s+\((?:\w+|[\d.]+m?s)\)$")
+_SPECIFIC = 20  # characters
+_TALLY = re.compile(r"\d+ (?:failed|failing)|^FAIL\s|exit status|^npm ")
+
+
+def prepare(index: Index, home: Path) -> int:
+    """Returns the number of signatures. A fixed episode comes before an open one."""
+    threads = sorted(islice(episodes.latest(index, Scope()), _EPISODES), key=lambda t: not t.fix)
+    lines: dict[str, str] = {}
+    for episode in filter(None, (episodes.load(index, thread) for thread in threads)):
+        session = _plain(episode.problem.session or "")
+        for signature in _signatures(episode):
+            lines.setdefault(signature, f"{signature}\t{session}\t{_notice(index, episode)}\n")
+    disk.replace(home / known_errors.FILE, "".join(lines.values()).encode())
+    return len(lines)
+
+
+def _signatures(episode: Episode) -> Iterator[str]:
+    for record in filter(None, (episode.problem, *(one.outcome for one in episode.attempts))):
+        for line in signs.error_lines(record.text, 5, guess=False):
+            if not _TALLY.search(line) and not secrets.spans(line):
+                signature = known_errors.signature(_TAIL.sub("", _LEAD.sub("", line)))
+                if len(signature) >= _SPECIFIC:
+                    yield signature
+
+
+def _notice(index: Index, episode: Episode) -> str:
+    """It quotes no output, which must never reach a model unasked."""
+    record = episode.problem
+    folder = projects.folder(record.repo or record.cwd or "").rpartition("/")[2]
+    where = f" in {_plain(folder)}" if folder else ""
+    end = "it was left open"
+    if episode.fix:
+        files = ", ".join(map(_plain, episodes.changed_files(episode.fix)[:3]))
+        end = f"it was fixed in {files}" if files else "it was fixed"
+    if count := len(episode.attempts):
+        end += f" after {count} {'other ' * bool(episode.fix)}attempt{'s' * (count > 1)}"
+    id = episode.id[:12]
+    return (
+        f"This error was met before, on {episode.ts.astimezone(index.zone):%Y-%m-%d}{where}; {end}."
+        f"\tRead episode {id} before trying again: `everlog episodes {id}`."
+    )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", secrets.mask(name))[:64]

@@ -1,0 +1,76 @@
+"""The prepared views: disposable files below `<home>/views` that a hook can read in no time.
+
+| Path                     | Holds                                                    |
+|--------------------------|----------------------------------------------------------|
+| `catalogue.json`         | each folder's project, the marks, the lately active      |
+| `projects/<name>/`       | `now.json`, `brief.json`, and Markdown files for people  |
+| `spool/`                 | the headlines of prompts that may not be synced yet      |
+| `arrivals.json`          | how far other machines' logs hold no new tombstone       |
+| `sessions/`              | what each live session has been told                     |
+"""
+
+import json
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+from everlog import stores
+from everlog.folders import EVERYTHING, GLOBAL, project_name
+
+# Views of another version count as missing.
+VERSION = stores.VIEWS.version
+
+Json = dict[str, Any]
+
+
+def folder(home: Path, project: str) -> Path:
+    name = {EVERYTHING: "everything", GLOBAL: "global"}.get(project)
+    return home / "views" / "projects" / (name or file_name(project))
+
+
+def file_name(text: str) -> str:
+    """Readable, safe on every file system, and as good as unique."""
+    label = re.sub(r"\W+", "-", project_name(text), flags=re.ASCII)[:60]
+    return f"{label}-{checksum(text)}"
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def catalogue_path(home: Path) -> Path:
+    return home / "views" / "catalogue.json"
+
+
+def read(path: Path) -> Json:
+    """Empty if the file is missing or unusable: all views come back by themselves."""
+    try:
+        view = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return view if isinstance(view, dict) and view.get("version") == VERSION else {}
+
+
+def write(path: Path, view: Json) -> None:
+    write_text(path, json.dumps(view | {"version": VERSION}, separators=(",", ":")))
+
+
+def write_text(path: Path, text: str) -> None:
+    """Whole or not at all, but not synced to disk: a view lost in a power cut is made again."""
+    make_folder(path.parent)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        draft.touch(0o600)
+        draft.write_bytes(text.encode(errors="replace"))
+        draft.replace(path)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
