@@ -68,7 +68,7 @@ def main() -> None:
     cold = sorted(float(measure.run([sys.executable, "-c", COLD], input=s).output) for s in samples)
     size = sum(map(len, texts)) / measure.MB
     cues = [cue for rule in (*rules.BY_PREFIX, *rules.BY_CONTEXT) for cue in rule.cues]
-    cues += ["password", "secret", *names.CUES, *names.FOREIGN]
+    cues += ["password", "secret", *names.CUES, *names.BY_SPELLING]
     units = [cue + filler for cue in cues for filler in FILLERS]
     worst = max(units, key=lambda unit: cost(unit * (5_000 // len(unit))))
     small, large = (cost(worst * (n // len(worst))) for n in (100_000, 1_000_000))

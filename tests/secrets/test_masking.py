@@ -82,6 +82,15 @@ def test_a_vendors_token_is_masked_wherever_it_stands(token, kind):
         ('os.getenv("SECRET_KEY", "{}")', noise(24)),
         ("user,password\nbob,{}\nend", "walnut4412"),
         ("--passphrase '{}' -d", "blue whale song"),
+        ("app:{}@tcp(db:3306)/shop", "walnut4412"),
+        ("INSERT INTO users (mail, password)\nVALUES ('bo42@corp.io', '{}');", "walnut4412"),
+        ('string ApiKey {{ get; set; }} = "{}";', HEX),
+        ('jwt.sign({{ sub: id }}, "{}", {{ expiresIn: "1h" }})', noise(24)),
+        ("Use {} as the token.", noise(24)),
+        ("Here is the token:\n\n{}", noise(24)),
+        ("the token is {} now", noise(900)),
+        ("log in as admin / {} and look", "Maple#Tree7"),
+        ("password: {}", "flowers22"),
         ("api_key={} next", noise(900)),
         ("https://hooks.slack.com/services/{}", f"T0AB12CD3/B0EF45GH6/{noise(24)}"),
     ],
@@ -129,6 +138,9 @@ def test_no_line_of_a_private_key_survives(text):
         "Sun 2026-03-01 10:00 | get_secret | id=a1b2c3d4e5f6 | password | session=s1a2b3c4",
         "DB_PASSWORD=\nDB_HOST=db1.internal\ncredentials.go:120:func Get()",
         '"password": "Enter your password", "hint": "Mot de passe"',
+        "the password reset broke on Windows11; tests pass with `GOMAXPROCS=1`",
+        f"auth failed for request {HEX}, PublicKeyToken={HEX[:16]}",
+        "mailto:bob42@corp.io, node:20-alpine3@sha256:5e1c, password | b64enc",
         "the password is required, and hf_hub_download fetches npm_config_registry",
         f"if line == '{PEM[0]}': read_until('{PEM[-1]}')",
     ],
@@ -144,7 +156,7 @@ def test_random_keys_are_seldom_taken_for_names():
 
 
 CUES = [cue for rule in (*rules.BY_PREFIX, *rules.BY_CONTEXT) for cue in rule.cues]
-CUES += ["password", "value", ",", "|", *names.CUES, *names.FOREIGN]
+CUES += ["password", "value", ",", "|", *names.CUES, *names.BY_SPELLING]
 PARTS = st.sampled_from([*CUES, *TOKENS, *PEM, HEX, *" \n=:@'\"İ\ud800"]) | st.text(max_size=4)
 
 

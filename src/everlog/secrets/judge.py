@@ -16,18 +16,18 @@ _REFERENCE = (
     r"^(?:[<\[{(]|\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z\d_]*$|\$\w+[:$.-]|%[\w(]+[%)]|@\w+@$|--?[a-z]+\b"
     r"|[.~]+/|/(?:[a-z._-]+\d?|Users|Library|Volumes)(?:/|$)"
     r"|[A-Z]:\\|(?:\w+:)?//|\+[\w.]+\+$|\d{4}-\d\d-\d\d|(?:[a-z\d_-]+/){2}"
-    r"|[a-z]+\|[a-z]|arn:|#[\da-fA-F]{6}$)|[$#]\{|\$\(|\{\{|\{\w*\}"
+    r"|[a-z]+\|[a-z]|arn:|#[\da-fA-F]{6}$)|[$#]\{|\$\(|\{\{|\{\w*\}|\.\.\w|^[\w.+-]+@[a-z.-]+\.[a-z]+$"
     r"|\.(?:[jt]sx?|json|ya?ml|toml|txt|md|py|go|rs|rb|sh|pem|key|crt|p12|png|jpg|html|com)(?::|$)"
 )
 # Terms whose digits say nothing: algorithms, encodings, types and versions.
 _TERMS = (
-    r"(?i)argon2(?:id|i|d)?|pbkdf2|(?:sha|aes|rsa|utf|pkcs|base|u?int|float|bytes|[hre]s)[_-]?\d+"
-    r"|md5|oauth2|auth0|ed25519|x509|chacha20|fido2|2fa|e2e|i18n|k8s"
-    r"|(?<![a-z])(?:s3|ec2|v\d+)(?![a-z])"
+    r"(?:(?<![a-z])|(?=[A-Z]))(?i:argon2(?:id|i|d)?|pbkdf2|md5|oauth2|auth0|ed25519|x509|chacha20"
+    r"|(?:sha|aes|rsa|utf|pkcs|base|u?int|float|bytes|[hre]s)[_-]?\d+|fido2|2fa|e2e|i18n|k8s|b64"
+    r"|(?:s3|ec2|v\d+)(?![a-z]))"
 )
 _IDENTIFIER = (
     r"[\da-f]{8}(?:-[\da-f]{4}){3}-|^(?:0x)?[\da-fA-F]{40}$|^[\da-f]{7,12}$|^(?i:sha)\d+[:-]"
-    r"|^(?:[a-z][a-z\d]{1,9}-){3}"
+    r"|^(?:[a-z][a-z\d]{1,9}[_-]){3}"
 )
 # A passphrase has none of these, and a message or a label nearly always has one.
 _GRAMMAR = frozenset(
@@ -74,30 +74,29 @@ def chosen(value: str, *, literal: bool = False) -> bool:
         return False  # a constant, or a quantity
     if re.fullmatch(r"[a-z]+\d?(?:_[a-z]*\d?)+", word):  # a variable, unless it cannot be one
         return literal and word[-1].isdigit() and not _names_a_credential(word)
-    if re.fullmatch(r"[&*]?[A-Za-z_][\w?!]*(?:(?:\.|::|->)[A-Za-z_][\w?]*)+", word):
-        if not literal or _names_a_credential(word):
-            return False  # an attribute
-    elif (
-        not literal
-        and re.fullmatch(r"[A-Za-z_]+(?:\d[A-Za-z_]*)?", word)
-        and _names_a_credential(word)
-    ):
-        return False  # such as newPassword2
+    attribute = re.fullmatch(r"[&*]?[A-Za-z_][\w?!]*(?:(?:\.|::|->)[A-Za-z_][\w?]*)+", word)
+    variable = not literal and re.fullmatch(r"[A-Za-z_]+(?:\d[A-Za-z_]*)?", word)
+    if (attribute and not literal) or ((attribute or variable) and _names_a_credential(word)):
+        return False  # such as form.field2, or newPassword2
     return _mixed(re.sub(_TERMS, "", word)) or bool(symbol) or generated(value)
 
 
-def given(value: str) -> bool:
+def given(value: str, shortest: int = 9) -> bool:
     """Fit for a password, in a place where nothing else but a placeholder can stand."""
-    if " " in value and _GRAMMAR.isdisjoint(value.lower().split()):
-        return chosen(value.replace(" ", ""), literal=True) or plain_words(value, 9)
-    return chosen(value, literal=True) or plain_words(value, 9)
+    phrase = _GRAMMAR.isdisjoint(value.lower().split())
+    joined = value.replace(" ", "") if phrase else value
+    return chosen(joined, literal=True) or plain_words(value, shortest)
+
+
+def strong(value: str) -> bool:
+    """Chosen, and with a symbol or an inner digit, which names such as Windows11 lack."""
+    inner = re.search(r"[a-z](?:\d+[A-Za-z][a-z]{2}|[!#-&*@^~])", value)
+    return len(value) >= 8 and bool(inner) and "/" not in value and _mixed(value) and chosen(value)
 
 
 def plain_words(value: str, shortest: int) -> bool:
     """A password of letters alone, or a passphrase. A short word may be a setting."""
-    if len(value) < shortest or not re.fullmatch(
-        r"[A-Za-z][a-z]+(?:[ .-]?[A-Za-z][a-z]*+)*+", value
-    ):
+    if len(value) < shortest or not re.fullmatch(r"[A-Za-z][a-z](?:[ .-]?[A-Za-z])*+", value):
         return False
     words = names.words(value)
     if _placeholder(value) or _names_a_credential(value) or re.search(_REFERENCE, value):
@@ -114,7 +113,9 @@ def identifier(value: str) -> bool:
 
 def _names_a_credential(value: str) -> bool:
     lowered = value.lower()
-    return any(map(names.meaning, names.words(value))) or any(n in lowered for n in names.FOREIGN)
+    return any(map(names.meaning, names.words(value))) or any(
+        n in lowered for n in names.BY_SPELLING
+    )
 
 
 def _worded(value: str) -> bool:

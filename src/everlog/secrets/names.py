@@ -33,25 +33,25 @@ _HARMLESS = frozenset(
 )
 # After the telling word, these make it the name of something about a credential.
 _ABOUT = frozenset(
-    """address alg algo algorithm alias arn at attempts backend by class column cost count digest
-    dir email encoder endpoint env error expires expiry field file fingerprint format hash hasher
-    header hint host id ids index input issuer iterations kind label len length lifetime limit
-    manager message method mode name names path pattern placeholder policy port prefix prompt
-    provider rate ref regex region reset rounds rule scheme scope size sock source stdin store
-    strength time timeout title ttl type uri url usage user username uuid validator var
+    """address alg algo algorithm alias arn at attempts backend by class column commit cost count
+    digest dir email encoder endpoint env error expires expiry field file fingerprint format hash
+    hasher header hint host id ids index input issuer iterations kind label len length lifetime
+    limit manager message method mode name names path pattern placeholder policy port prefix prompt
+    provider rate ref regex region request reset rounds rule scheme scope size sock source stdin
+    store strength time timeout title trace ttl type uri url usage user username uuid validator var
     version""".split()
 )
 _FILE_ENDINGS = tuple(
     ".js .jsx .ts .tsx .json .yml .yaml .toml .txt .md .py .go .rs .rb .java .sh .html".split()
 )
-# Names in other languages, which are found by their spelling alone.
-FOREIGN: dict[str, Meaning] = {
+# Phrases, and names in other languages, which are found by their spelling alone.
+BY_SPELLING: dict[str, Meaning] = {
     **dict.fromkeys(("パスワード", "パスフレーズ", "暗証番号", "密码", "密碼", "口令"), "password"),
     **dict.fromkeys(("비밀번호", "암호", "пароль", "contraseña", "mot de passe"), "password"),
     **dict.fromkeys(("hasło", "lösenord", "salasana", "şifre", "mật khẩu", "heslo"), "password"),
     **dict.fromkeys(("シークレット", "秘密鍵", "密钥", "密鑰", "秘钥", "секрет"), "secret"),
     **dict.fromkeys(("キー", "トークン", "令牌", "토큰", "키", "ключ", "токен"), "hint"),
-    **dict.fromkeys(("clave", "chave", "clé", "schlüssel", "jeton"), "hint"),
+    **dict.fromkeys(("clave", "chave", "clé", "schlüssel", "jeton", "log in", "sign in"), "hint"),
 }
 # Every name in English holds one of these.
 CUES = (
@@ -59,6 +59,11 @@ CUES = (
     *("salt", "pepper", "_pat", "login", "cookie", "sessionid", "sessid", "jwt", "hmac", "license"),
     *("fernet", "kennwort", "wachtwoord", "senha"),
 )
+
+
+def describes(text: str) -> bool:
+    """Whether the text ends in a word such as `id`, so that what follows is no credential."""
+    return not _ABOUT.isdisjoint(words(text)[-1:])
 
 
 def words(name: str) -> list[str]:
@@ -88,7 +93,7 @@ def meaning(name: str) -> Meaning | None:
         if word in ("key", "keys", "token", "tokens") and before in _CERTAIN:
             return "secret"
         if word in _HINTS or word.endswith("token"):
-            return None if before in _HARMLESS else "hint"
+            return None if before in _HARMLESS or "public" in parts else "hint"
         if word in _ABOUT:
             return None
     return None

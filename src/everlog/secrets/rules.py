@@ -73,11 +73,12 @@ BY_PREFIX = (
 )
 
 QUOTE = r"""\\{0,3}["'`]"""
-_KEY = r"([\w+/~-][\w+/~.-]{15,}={0,2})"
+_KEY = r"([\w%+/~-][\w%+/~.:-]{15,}={0,2})"
 # A shell's word, and a string in code.
 _WORD = r"""(?:'([^'\n]{4,200}+)'|\\?"([^"\\\n]{4,200}+)\\?"|([^\s"'`\\;|]{4,200}+))"""
 _STRING = rf"""{QUOTE}([^\s"'`\\]{{4,200}}+){QUOTE}"""
-_OTHER_STRING = rf"""{QUOTE}[^"'`\n]{{1,100}}+{QUOTE}, ?"""
+_USER = r'[^\s:/"]{0,64}+:(?!\d+[/?#])'
+_SERVER = r"(?:\w+\(|[\w.-]+(?::\d+\b|/\w))"  # which an e-mail address does not end in
 _ARGUMENTS = r"(?:[^\n|;]|\\\n){0,200}?"
 
 
@@ -88,21 +89,12 @@ def _option(programs: str, option: str) -> Rule:
 
 # These cues count anywhere, in any letter case. A credential with a name is found by `values`.
 BY_CONTEXT = (
-    Rule(
-        "password in an address",
-        ["://"],
-        r"""[^\s:/"]{0,64}+:(?!\d+[/?#])([^\s/"]{4,200})@[\w\[]""",
-        given,
-    ),
+    Rule("password in an address", ["://"], rf'{_USER}([^\s/"]{{4,200}})@[\w\[]', given),
+    Rule("password in an address", [":"], rf'(?<=\w:)([^\s/":]{{4,200}})@{_SERVER}', given),
     Rule("password in an address", ["://"], r"([\w-]{20,200}+)(?::[\w-]{0,20})?@\w", random),
     Rule("authorization header", ["bearer "], _KEY, random),
     Rule("authorization header", ["authorization"], rf"[^\w\n]{{1,9}}\w{{3,12}} {_KEY}", random),
-    Rule(
-        "cookie",
-        ["cookie"],
-        r"[^\n]{0,200}?(?i:sess(?:ion)?(?:_?id)?|sid)=([\w%+/.:-]{16,}=*)",
-        random,
-    ),
+    Rule("cookie", ["cookie"], rf"[^\n]{{0,200}}?(?i:sess(?:ion)?(?:_?id)?|sid)={_KEY}", random),
     _option("mysql mariadb 7z unrar", "-p"),
     _option("sshpass mongo rabbitmqadmin login", "-p ?"),
     _option("sqlcmd bcp zip mosquitto_ ipmitool", "-P ?"),
@@ -113,12 +105,7 @@ BY_CONTEXT = (
         "curl smbclient", r"(?:-[uUa]|--user|--auth|--proxy-user)[ =]?[\"']?[\w.@\\-]{1,64}[:%]"
     ),
     _option("htpasswd", r"-\w{0,4}b\w{0,4} (?:\S{1,99} ){1,2}(?=\S{4,200}(?:\n|$))"),
-    Rule(
-        "password",
-        ["sqlplus ", "impdp ", "expdp ", "jdbc:oracle:thin:"],
-        r"(?:-\w )?\w{1,64}/([^\s@]{4,200}+)",
-        given,
-    ),
+    Rule("password", ["sqlplus ", "pdp ", ":thin:"], r"(?:-\w )?\w{1,64}/([^\s@]{4,200}+)", given),
     Rule(
         "password",
         ["net user ", "/user:", "add_user ", "change_password ", ":5432:"],
@@ -134,11 +121,11 @@ BY_CONTEXT = (
         r"[^\n|]{0,200}?(?:passw|-stdin|sudo -S|with-token)",
         given,
     ),
-    # The argument after a user's name, in a call that signs in.
+    # The last string after a user's name, in a call that signs in.
     Rule(
         "password",
         ["login", "signin", "auth", "credential", "connect", "new pdo", "jwt.", "wifi."],
-        rf"\w{{0,30}}(?: ?[=:] ?)?[(\[](?:{_OTHER_STRING}|\w{{1,30}}, ?){{1,2}}{_STRING}",
+        rf"\w{{0,30}}+(?: ?[=:] ?)?[(\[][^\n()]{{1,200}}, ?{_STRING}",
         chosen,
     ),
 )
