@@ -82,7 +82,7 @@ def watched(readers, names, work: Path, mode: str, module, function: str):
                     memory.recall(question.text, now=question.now, mode=mode, order="rank")
                     for asked, ranked in calls:
                         for n in {item.found.n for item in ranked} - labels.keys():
-                            labels[n] = homes.label(history, memory._index.record(n))
+                            labels[n] = homes.label(history, memory._home.index.record(n))
                         right = [labels[item.found.n] in question.evidence for item in ranked]
                         yield name, scoring.fold(history, question, memory), asked, ranked, right
     setattr(module, function, real)

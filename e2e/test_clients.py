@@ -114,7 +114,7 @@ def test_claude_code_as_the_language_model_has_no_tools(rig):
     rig.everlog("setup", "--yes")
     assert rig.leftovers() == []
     (rig.home / "config.toml").write_text(f"[llm]\ncommand = '{TOOLLESS_COMMAND}'\n")
-    ask = "import sys, everlog; print(everlog.Memory(sys.argv[1])._guess('Where does auth live?'))"
+    ask = "import sys, everlog.home as h; print(h.Home(sys.argv[1]).language_model.ask('Hello?'))"
     # The scripted model gives this reply only to a request that offers no tools.
     assert rig.run(sys.executable, "-P", "-c", ask, rig.home).strip() == "A title"
     assert rig.model.requests == []

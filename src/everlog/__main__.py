@@ -22,9 +22,9 @@ def main() -> None:
 
 
 def _hook(home: str | None, client: str) -> None:
-    from everlog import hooks
+    from everlog.hooks import entry
 
-    hooks.main(home, client)
+    entry.main(home, client)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def test_on_macos_every_sync_empties_the_drives_cache(tmp_path, monkeypatch):
     with Memory(tmp_path / "home") as memory:
         memory.add("Keep this.")
         backup = Path(memory.backup(tmp_path / "out" / "all.tar.zst").file)
-        assert memory._index.db.pragma("fullfsync") == 1
+        assert memory._home.index.db.pragma("fullfsync") == 1
     written = [*(tmp_path / "home" / "archive").rglob("*"), backup, backup.parent]
     assert {(path.stat().st_ino, 51) for path in written} <= synced
     assert plain == []

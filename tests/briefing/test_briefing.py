@@ -3,8 +3,9 @@ import sys
 from datetime import UTC, date, datetime, timedelta
 
 from everlog import Memory
-from everlog.briefing import tiers
-from everlog.hooks.lookup import Lookup
+from everlog.briefing import brief, tiers
+from everlog.folders import EVERYTHING
+from everlog.home import Home
 from everlog.views import files
 
 
@@ -172,8 +173,10 @@ def test_generated_prose_is_labelled_checked_and_never_asked_for_in_a_hook(story
     (home / "config.toml").write_text(
         f"[llm]\ncommand = {[sys.executable, str(script), str(calls)]}"
     )
-    with Lookup(home) as hook:
-        assert "(generated)" not in hook.brief(now=story.now).text and not calls.exists()
+    with Home(home, quick=True) as hook:
+        brief.summarise_past(hook, EVERYTHING, story.now)
+        assert "(generated)" not in brief.compose(hook, EVERYTHING, story.now).text
+        assert not calls.exists()
     with Memory(home) as memory:
         texts = [memory.brief(now=story.now).text for _ in range(2)]
     assert re.search(r"\(generated\) The rows were moved\. \[[0-9a-f]{8}\]", texts[0])

@@ -6,7 +6,7 @@ import pytest
 from forensics.sessions import START, Claude, Codex
 
 from everlog.episodes import episodes
-from everlog.views import known_errors
+from everlog.views import error_view, files, known_errors
 
 ERROR = "ValueError: signature mismatch for order 17"
 FAILED = f"E   {ERROR}\nFAILED tests/test_hook.py::test_verify\n1 failed in 0.1s"
@@ -132,7 +132,7 @@ def test_a_later_session_in_the_same_folder_can_resolve_an_episode(remember):
 
 
 def test_the_problem_and_the_fix_each_have_a_passage_to_embed(remember):
-    problem, fix = episodes.passages(remember(debugging())._index)
+    problem, fix = episodes.passages(remember(debugging())._home.index)
     assert ERROR in problem.text
     assert "hook.py\nSign the raw body." in fix.text
 
@@ -141,7 +141,7 @@ def test_a_prompt_with_a_known_error_gets_two_lines_that_quote_no_output(remembe
     memory = remember(debugging())
     prompt = "why this?\n/srv/app/hook.py:88 ValueError: signature mismatch for order 4711"
     assert known_errors.match(memory.home, prompt) is None
-    assert memory._prepare_known_errors()
+    assert error_view.prepare(memory._home)
     first, second = known_errors.match(memory.home, prompt).splitlines()
     assert "2025-05-13 in shop; it was fixed in hook.py after 1 other attempt" in first
     assert memory.episodes()[0].id[:12] in second
@@ -154,12 +154,12 @@ def test_the_view_of_errors_holds_no_secret(remember):
     session, key = Claude(), "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
     session.run("./deploy.sh", f"fatal: the server does not accept the token {key}", 1)
     memory = remember(session)
-    memory._prepare_known_errors()
-    assert key.lower() not in (memory.home / known_errors.FILE).read_text().lower()
+    error_view.prepare(memory._home)
+    assert key.lower() not in (memory.home / files.KNOWN_ERRORS).read_text().lower()
 
 
-def test_matching_errors_imports_nothing_else_of_everlog():
-    code = "import sys, everlog.views.known_errors; print(*sys.modules)"
+def test_matching_errors_loads_only_what_every_hook_loads():
+    code = "import sys, everlog.views.files; before = set(sys.modules)\n"
+    code += "import everlog.views.known_errors; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    own = {name for name in loaded if name.startswith("everlog.")}
-    assert own <= {"everlog.errors", "everlog.views", "everlog.views.known_errors"}
+    assert loaded == ["everlog.views.known_errors"]

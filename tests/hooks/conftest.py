@@ -7,8 +7,8 @@ from uuid import uuid4
 
 import pytest
 
-from everlog.hooks import worker
-from everlog.hooks.upkeep import Upkeep
+from everlog.home import Home
+from everlog.hooks import upkeep, worker
 
 PROMPT_EVENTS = {"gemini-cli": "BeforeAgent", "cursor": "beforeSubmitPrompt"}
 
@@ -37,8 +37,8 @@ class Machine:
 
     def work(self):
         worker.wanted(self.home).unlink(missing_ok=True)
-        with Upkeep(self.home) as memory:
-            memory.catch_up()
+        with Home(self.home) as home:
+            upkeep.catch_up(home)
         assert not self.failures()
 
     def configure(self, text):

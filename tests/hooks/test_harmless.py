@@ -11,8 +11,8 @@ import pytest
 
 from everlog import Memory
 from everlog.archive import disk
-from everlog.hooks import failures, worker
-from everlog.hooks.upkeep import Upkeep
+from everlog.home import Home
+from everlog.hooks import failures, upkeep, worker
 
 LATER = "Move the invoices to the new queue."
 
@@ -162,8 +162,8 @@ def test_the_failure_log_is_bounded(tmp_path):
 
 
 def test_the_worker_embeds_only_with_a_model_that_is_set_up(used, model_cache, monkeypatch):
-    with Upkeep(used.home) as memory:
-        memory.embed_until(float("inf"))
+    with Home(used.home) as home, Memory(used.home) as memory:
+        upkeep.embed_until(home, float("inf"))
         assert memory.stats().embedded == 0
     assert not list(used.user.rglob("*.onnx"))
 

@@ -10,33 +10,40 @@ import pytest
 
 from everlog import llm
 from everlog.llm.agents import TOOLLESS_COMMAND
+from everlog.recall.ask import guess_answer
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 
+def guess(memory, question):
+    return guess_answer(memory._home, question)
+
+
 def refusal(memory):
-    assert memory._guess("Where does auth live?") is None
+    assert guess(memory, "Where does auth live?") is None
     (notice,) = memory.stats().notices
     return notice
 
 
 def test_no_model_is_used_unless_one_is_configured(configured):
     memory = configured()
-    assert memory._guess("Where does auth live?") is None
+    assert guess(memory, "Where does auth live?") is None
     assert memory.stats().notices == []
 
 
 def test_the_reply_comes_back_without_the_thinking(configured, model):
     model.answers("<think>Let me see.</think>\n認証は src/auth/ にあります。\n")
-    assert configured(model.setting)._guess("認証はどこ？") == "認証は src/auth/ にあります。"
+    assert guess(configured(model.setting), "認証はどこ？") == "認証は src/auth/ にあります。"
     assert "認証はどこ？" in model.calls[0]["prompt"]
 
 
 def test_secrets_are_masked_in_what_is_sent(configured, model):
     model.answers("none")
     memory = configured(model.setting)
-    memory._guess(f"Where did I use {KEY}?")
-    llm.cite(memory._language_model, "Summarise.", {"a" * 20: f"My token is {KEY}"}, longest=30)
+    guess(memory, f"Where did I use {KEY}?")
+    llm.cite(
+        memory._home.language_model, "Summarise.", {"a" * 20: f"My token is {KEY}"}, longest=30
+    )
     assert len(model.calls) == 2
     assert not any(KEY[:12] in call["prompt"] for call in model.calls)
 
@@ -55,7 +62,7 @@ def test_a_failure_gives_a_notice_and_is_not_tried_again_at_once(configured, mod
 
 def test_the_daily_cap_holds_across_processes(configured, model):
     model.answers("word " * 200)
-    assert configured(model.setting, "daily_tokens = 500")._guess("Where does auth live?")
+    assert guess(configured(model.setting, "daily_tokens = 500"), "Where does auth live?")
     assert "daily cap of 500" in refusal(configured(model.setting, "daily_tokens = 500"))
     assert len(model.calls) == 1
 
@@ -87,7 +94,7 @@ def test_an_endpoint_that_is_down_or_no_model_is_named(configured, endpoint):
 def test_the_endpoint_gets_its_model_and_key(configured, endpoint, monkeypatch, path):
     monkeypatch.setenv("MODEL_KEY", "dummy")
     setting = endpoint.setting.replace("/v1", path)
-    configured(setting, 'key_variable = "MODEL_KEY"')._guess("Why?")
+    guess(configured(setting, 'key_variable = "MODEL_KEY"'), "Why?")
     (call,) = endpoint.calls
     assert (call["path"], call["model"]) == ("/v1/chat/completions", "tiny")
     assert call["key"] == "Bearer dummy"
@@ -96,14 +103,14 @@ def test_the_endpoint_gets_its_model_and_key(configured, endpoint, monkeypatch, 
 def test_a_command_cannot_loop(configured, command, monkeypatch):
     command.answers("In src/auth/.")
     memory = configured(command.setting)
-    memory._guess("Where does auth live?")
+    guess(memory, "Where does auth live?")
     (call,) = command.calls
     assert call["hooks"] == "off"
     # What it writes there is no source of facts, and an Everlog that it starts asks no model.
     memory.add("Never commit directly to main.", cwd=call["cwd"], ts="2024-03-01")
     assert memory.facts().facts == []
     monkeypatch.chdir(Path(call["cwd"]))
-    assert memory._guess("Where does auth live?") is None
+    assert guess(memory, "Where does auth live?") is None
     assert len(command.calls) == 1
 
 
@@ -115,7 +122,7 @@ def test_the_documented_command_gets_its_empty_argument(configured, tmp_path, mo
     program.write_text(f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]))")
     program.chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path))
-    arguments = json.loads(configured(setting)._guess("Why?"))
+    arguments = json.loads(guess(configured(setting), "Why?"))
     assert arguments[:4] == ["-p", "--tools", "", "--strict-mcp-config"]
 
 

@@ -78,7 +78,7 @@ def test_a_newer_export_stores_only_what_is_new(memory, tmp_path, monkeypatch, p
         path = write(tmp_path / f"{number}.zip", zipped({"conversations.json": data}))
         stored.append(memory.ingest(path).stored)
         sizes.append(sum(f.stat().st_size for f in memory.home.glob("archive/*/originals/*/*")))
-        memory._writer.ledger.db.execute("DELETE FROM held; UPDATE streams SET listed = 0")
+        memory._home.writer.ledger.db.execute("DELETE FROM held; UPDATE streams SET listed = 0")
 
     assert stored == [120, 3, 2]
     assert sizes[2] < sizes[0] * 1.4

@@ -17,7 +17,7 @@ from trust.homes import contents
 from everlog import Memory
 from everlog.archive import disk
 from everlog.errors import StorageFailed
-from everlog.memory import temporary
+from everlog.home import temporary
 
 SECRET = "zq7hunter2xk"
 STATES = ("current", "missing", "behind", "older", "damaged", "journal", "tombstone")
@@ -124,7 +124,7 @@ def test_an_open_memory_obeys_a_tombstone_that_arrives_and_writes_again_later(
     assert answer.hits and "cannot be written (the disk is read-only)" in answer.notices[0]
     with Memory(copied(memory.home, tmp_path / "other")) as other:
         other.forget(text=SECRET)
-        copied(other.home / "archive" / other._archive.machine, memory.home / "archive")
+        copied(other.home / "archive" / other._home.archive.machine, memory.home / "archive")
     assert [hit.text for hit in memory.search("The key").hits] == ["The key is ************."]
 
     monkeypatch.undo()

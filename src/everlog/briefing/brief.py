@@ -13,7 +13,10 @@ from everlog.briefing.layout import Piece
 from everlog.briefing.present import Present
 from everlog.briefing.tiers import Excerpt, Period
 from everlog.briefing.words import cited, plain
+from everlog.facts import api
 from everlog.facts.fact import Fact
+from everlog.home import Home
+from everlog.index.filters import Time
 
 SMALLEST = 500  # bytes
 
@@ -25,6 +28,8 @@ _TIERS = {
     "week": ("older.md", "Earlier", 2.0, 0.15),
     "month": ("older.md", "Earlier", 2.3, 0.15),
 }
+_FACTS = 30  # of the project, and as many global ones
+_SUMMARIES = 6  # the most requests to a language model for one briefing at a time
 _SHOWN = 5  # excerpts of a period, at most
 _FURTHER = 0.7  # what each further excerpt of a period adds to its rank
 
@@ -44,15 +49,15 @@ class Briefing(msgspec.Struct):
         }
 
 
-def compose(
-    history: History, project: str, facts: list[Fact], size: int, *, generated: bool
-) -> Briefing:
-    """With `generated`, it includes such prose as a language model has already written."""
-    room = max(size, SMALLEST) - len(quoting.fence(""))
-    periods = past(history, project)
-    if generated:
-        prose.attach(history.index, periods)
-    pieces = [*Present(history, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
+def compose(home: Home, project: str, now: Time | None, size: int | None = None) -> Briefing:
+    """It includes such summaries as a language model has already written, and waits for none."""
+    room = max(size or home.config.briefing.bytes, SMALLEST) - len(quoting.fence(""))
+    with home.reading() as index:
+        history, facts = History(index, home.now(now)), facts_of(home, project, now)
+        periods = past(history, project)
+        if home.language_model.enabled:
+            prose.attach(index, periods)
+        pieces = [*Present(history, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
     whole = project in (folders.EVERYTHING, folders.GLOBAL)
     name = "" if whole else f" on {plain(folders.project_name(project), 40)}"
     head = (
@@ -61,6 +66,30 @@ def compose(
     )
     text = layout.fit([Piece(-1, "", "", head), *pieces], room) if pieces else ""
     return Briefing(text, None if whole else project, history.moment, periods, [])
+
+
+def facts_of(home: Home, project: str, now: Time | None = None) -> list[Fact]:
+    """The best facts of the project, and then the best global ones."""
+    cwd = None if project == folders.EVERYTHING else project
+    with api.standing(home, None, cwd, now, only_global=project == folders.GLOBAL) as standing:
+        rows = standing.ranked(dismissed=False)[: 4 * _FACTS]
+        found = [fact for row in rows if (fact := standing.fact(row))]
+    everywhere = [fact for fact in found if fact.scope == "global"][:_FACTS]
+    return [fact for fact in found if fact.scope != "global"][:_FACTS] + everywhere
+
+
+def summarise_past(home: Home, project: str, now: Time | None = None) -> None:
+    """Have the language model, if there is one, summarise a few more periods."""
+    if not home.language_model.enabled:
+        return
+    with home.reading() as index:
+        history = History(index, home.now(now))
+        today = history.moment.date()  # which is still changing
+        over = [period for period in past(history, project) if period.day < today]
+        requests = prose.wanted(index, over, _SUMMARIES)
+    for request in requests:
+        if not prose.write(index, home.language_model, request):
+            break
 
 
 def past(history: History, project: str) -> list[Period]:

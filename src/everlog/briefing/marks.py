@@ -6,12 +6,16 @@ A record's `text` is the topic. Its `data` has `priority`, `flagged` and `done` 
 
 import re
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
+from everlog import folders
 from everlog.briefing.history import History, own
 from everlog.briefing.now import PRIORITIES as PRIORITIES
 from everlog.errors import BadInput, NotFound
+from everlog.home import Home
+from everlog.records import encodable
 
 LONGEST_TOPIC = 500
 _SHORTEST_ID = 6
@@ -53,7 +57,39 @@ def read(history: History) -> list[Mark]:
     return sorted(newest_first, key=lambda m: (m.done, PRIORITIES.index(m.priority), not m.flagged))
 
 
-def find(marks: list[Mark], wanted: str, project: str | None, *, loosely: bool) -> Mark | None:
+def write(
+    home: Home,
+    topic: str,
+    priority: str | None,
+    flag: bool | None,
+    done: bool | None,
+    cwd: Path | None,
+) -> Mark:
+    """Add a mark, or change the one with this topic or id."""
+    topic = " ".join(encodable(topic).split())
+    if not 0 < len(topic) <= LONGEST_TOPIC:
+        raise BadInput(f"A topic must have from 1 to {LONGEST_TOPIC} characters.")
+    closing = done is not None or flag is False
+    with home.reading() as index:
+        history = History(index, home.now())
+        folder = history.owning(cwd)
+        project = folders.project_at(folder, history.folders) if folder else None
+        old = _find(read(history), topic, project, loosely=closing)
+    if closing and not old:
+        raise NotFound(f"No mark matches {topic!r}; `everlog mark` lists them.")
+    data = {
+        "mark": old and old.id,
+        "priority": priority or (old.priority if old else "normal"),
+        "flagged": bool(old and old.flagged) if flag is None else flag,
+        "done": bool(done),
+    }
+    text, folder = (old.topic, None) if old else (topic, folder)
+    record = home.add("mark", text, role="user", cwd=folder, data=data)
+    with home.reading() as index:
+        return next(m for m in read(History(index, home.now())) if m.id == (old or record).id)
+
+
+def _find(marks: list[Mark], wanted: str, project: str | None, *, loosely: bool) -> Mark | None:
     """The mark with this id or topic or, `loosely`, the only one whose topic holds these words."""
     folded = wanted.casefold()
     by_id = [m for m in marks if len(folded) >= _SHORTEST_ID and m.id.startswith(folded)]

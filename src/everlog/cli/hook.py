@@ -13,6 +13,6 @@ def hook(settings: Settings, client: str) -> None:
 
     CLIENT is claude-code, codex, gemini-cli or cursor. The exit status is always 0.
     """
-    from everlog import hooks
+    from everlog.hooks import entry
 
-    hooks.main(settings.home, client)
+    entry.main(settings.home, client)

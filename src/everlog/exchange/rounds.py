@@ -12,14 +12,14 @@ from everlog.exchange import place, rsync
 from everlog.exchange.folder import Folder
 from everlog.exchange.place import Remote
 from everlog.exchange.transfer import Transfers
+from everlog.home import Home
+from everlog.home.writer import Writer
 from everlog.index import tombstones, update
 from everlog.index.update import Progress
-from everlog.ingest import Writer
 from everlog.ingest.report import Report, Skipped
+from everlog.views import prepare
 
 _MOST_ROUNDS = 6  # only a side that keeps being written to needs more than three
-
-OpenHome = Callable[[Path], AbstractContextManager[Writer]]
 
 
 class Exchanged(Report):
@@ -81,30 +81,37 @@ class _OpenHome(_Side):
 
 
 class Exchange:
-    def __init__(self, writer: Writer, captured: Report, progress: Progress | None) -> None:
-        self._writer, self._transfers = writer, Transfers(progress)
+    def __init__(self, home: Home, captured: Report, progress: Progress | None) -> None:
+        self._home, self._writer, self._transfers = home, home.writer, Transfers(progress)
         self._report = Exchanged(**msgspec.structs.asdict(captured))
         self._tombstones = tombstones.Tombstones()
 
-    def run(self, where: Path | Remote, open_home: OpenHome) -> Exchanged:
-        """`open_home` opens another home of this machine for writing."""
+    def run(self, where: Path | Remote) -> Exchanged:
         if isinstance(where, Remote):
-            with rsync.mirrored(where, self._writer.archive) as mirror:
-                _check_format(mirror.root, where)
-                theirs = self._passive(mirror.root, where)
-                self._rounds(theirs)
-                mirror.send(theirs.folder.written)
-            return self._report
+            self._with_remote(where)
+        else:
+            self._with_folder(where)
+        prepare.expire(self._home)
+        return self._report
+
+    def _with_remote(self, where: Remote) -> None:
+        with rsync.mirrored(where, self._writer.archive) as mirror:
+            _check_format(mirror.root, where)
+            theirs = self._passive(mirror.root, where)
+            self._rounds(theirs)
+            mirror.send(theirs.folder.written)
+
+    def _with_folder(self, where: Path) -> None:
         root = place.archive_in(where, where)
         _check_apart(root, self._writer.archive)
         _check_format(root, where)
         home = place.home_of(root)
         if home and machine.belongs_here(home):
-            with open_home(home) as writer:
-                self._rounds(_OpenHome(writer, self._report))
+            with Home(home) as other, other.guarded():
+                self._rounds(_OpenHome(other.writer, self._report))
+                prepare.expire(other)
         else:
             self._rounds(self._passive(root, where))
-        return self._report
 
     def _passive(self, root: Path, where: Path | Remote) -> _Side:
         side = _ClosedHome(root) if place.home_of(root) else _Side(root)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import apsw
 
 from everlog.facts import cache, marks, statements
-from everlog.facts.fact import Fact
+from everlog.facts.fact import Fact, Facts
 from everlog.facts.rows import Row, Rows
 from everlog.index import Index
 from everlog.index.projects import Project
@@ -48,6 +48,11 @@ class Standing:
             standing = filter(self._rows.stands, self._rows.kept)
             rows.update(row for row in standing if self._marked.get(row) != "dismiss")
         return sorted(rows, key=lambda row: (-self._rank(row), -row.ts, row.record, row.start))
+
+    def page(self, part: slice, *, dismissed: bool = False, explain: bool = False) -> Facts:
+        rows = self.ranked(dismissed=dismissed)
+        found = [fact for row in rows[part] if (fact := self.fact(row, explain=explain))]
+        return Facts(found, len(rows), self._index.take_notices())
 
     def rows_of(self, record: str, start: int | None) -> list[Row]:
         """The facts, standing or not, of the record whose id starts so."""

@@ -12,12 +12,12 @@ from everlog.blanking.needles import Quotes
 from everlog.blanking.plan import Plan
 from everlog.errors import ArchiveDamaged, BadInput
 from everlog.forget.choice import Choice
+from everlog.home.writer import Writer
 from everlog.index import Index, literal, numbers, projects, tombstones, update
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
-from everlog.ingest import Writer
 from everlog.ingest.report import Report
 from everlog.records import from_micros
 from everlog.sources.fields import UUID
@@ -92,8 +92,10 @@ def forget(
             sessions=stone.sessions,
             until=now,
         )
-        sweep.bury(writer, stone, f"{said} {count:,} record{'s' * (count != 1)}.")
-        sweep.carry_out(writer, plan, stamps, everywhere=True, progress=progress)
+        writer.add_tombstone(stone, f"{said} {count:,} record{'s' * (count != 1)}.")
+        sweep.carry_out(
+            archive, index, writer.ledger, plan, stamps, everywhere=True, progress=progress
+        )
         writer.drain(Report())
     else:
         stores.purge(archive.home)  # a prompt that is not captured yet may be in the spool

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from everlog import paths
 from everlog.errors import Error
 from everlog.views import files
 
@@ -22,7 +23,7 @@ def noted(home: Path, where: str) -> Iterator[None]:
 
 
 def note(home: Path, where: str, error: str) -> None:
-    path = home / "failures.jsonl"
+    path = home / paths.FAILURES
     ts = datetime.now(UTC).isoformat(timespec="seconds")
     line = json.dumps({"ts": ts, "where": where[:60], "error": error[:400]}) + "\n"
     with suppress(OSError):  # on a full disk there is nowhere left to tell

@@ -7,6 +7,7 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
+from everlog import paths
 from everlog.views import files
 
 _FOLDERS = 100  # remembered at most
@@ -31,7 +32,7 @@ class Settings(NamedTuple):
 
 def load(home: Path, cwd: str | None) -> Settings:
     """From a copy, for as long as the file stays the same."""
-    source, copy = home / "config.toml", home / "views" / "settings.json"
+    source, copy = home / paths.CONFIG, home / files.SETTINGS
     stamp = zlib.crc32(source.read_bytes() if os.path.lexists(source) else b"", _RULES)
     view = files.read(copy)
     known = view["folders"] if view.get("stamp") == stamp else {}
@@ -51,9 +52,10 @@ def _read(home: Path, cwd: str | None) -> Settings:
     if whole.timezone:
         config.find_zone(whole.timezone)
     if whole.capture.exclude:
-        from everlog.ingest.exclusions import Exclusions
+        from everlog.home import Home
 
-        exclusions = Exclusions(whole.capture.exclude, whole.projects.moved)
+        with Home(home, quick=True) as opened:
+            exclusions = opened.exclusions()
         excluded = exclusions.covers(cwd) if cwd else False
     briefing = whole.briefing
     return Settings(

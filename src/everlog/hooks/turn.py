@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from everlog import folders, quoting
+from everlog import folders, paths, quoting, stores
 from everlog.briefing import topics
 from everlog.briefing.now import Block
 from everlog.briefing.topics import Spooled
@@ -13,7 +13,8 @@ from everlog.hooks.events import Event
 from everlog.views import arrivals, files, known_errors, spool
 
 if TYPE_CHECKING:
-    from everlog.hooks.lookup import Lookup
+    from everlog.home import Home
+    from everlog.recall.answer import Hit
 
 _LONG_AWAY = 3600  # seconds, after which the whole block is sent again
 _WITHHELD = "Everlog is applying a `forget` from another machine, and says more at the next prompt."
@@ -31,14 +32,14 @@ class Turn:
         self._settings = settings.load(home, event.cwd)
         self._moment = datetime.now(UTC)
         name = files.file_name(f"{event.client}-{event.session}")
-        self._path = home / "views" / "sessions" / f"{name}.json"
+        self._path = home / files.SESSIONS / f"{name}.json"
         # `news`: what the last block stood for. `due`: the briefing waits for the next prompt.
         # `asked`: for a note. `window`: in tokens. `offset`: how far the transcript was read.
         # `at`: when the block was last sent whole. `since`: when the context was last emptied.
         self._told = files.read(self._path)
         self._saved = dict(self._told)
         # Shows that the briefing is due. It lies outside the views, which a tombstone clears.
-        self._postponed = home / "postponed" / name
+        self._postponed = home / paths.POSTPONED / name
         self._where = f"hook {event.client}"
 
     def answer(self) -> None:
@@ -54,7 +55,7 @@ class Turn:
             # Gemini CLI loses context given at the start, and with it the first prompt.
             if self._settings.inject and event.client != "gemini-cli" and not self._withhold():
                 spooled = spool.read(self._home)
-                self._tell(self._view(files.catalogue_path(self._home)), spooled, None)
+                self._tell(self._view(self._home / files.CATALOGUE), spooled, None)
         elif event.kind == "compacting":
             # Claude Code and Codex follow this with a start. Cursor is told at its next prompt.
             self._start_over()
@@ -82,7 +83,7 @@ class Turn:
         if self._postponed.exists():
             self._told["due"] = True
             self._postponed.unlink(missing_ok=True)
-        catalogue = self._view(files.catalogue_path(self._home))
+        catalogue = self._view(self._home / files.CATALOGUE)
         self._tell(catalogue, spooled, said)
         self._ask_for_note()
         with failures.noted(self._home, where):
@@ -90,11 +91,26 @@ class Turn:
                 self._context.append(quoting.fence(notice))
         now = self._moment.astimezone(self._settings.zone())
         if question := cues.question(event.prompt, now):
-            # Looking the machine's zone up by name would take a tenth of the time allowed.
-            zone = self._settings.timezone or catalogue.get("zone")
-            with failures.noted(self._home, where), self._lookup(zone) as lookup:
-                if lines := lookup.remembered(question, event, self._told.get("since"), catalogue):
-                    self._context.append(quoting.fence("\n".join(lines)))
+            with failures.noted(self._home, where):
+                self._remind(question, catalogue)
+
+    def _remind(self, question: str, catalogue: files.Json) -> None:
+        from everlog.briefing import reminder
+
+        event, since = self._event, self._told.get("since")
+
+        def is_new(hit: "Hit") -> bool:
+            seen = hit.session == event.session and since and hit.ts.timestamp() >= since
+            return not seen and hit.text.strip() != event.prompt.strip()
+
+        # Looking the machine's zone up by name would take a tenth of the time allowed.
+        with self._open(self._settings.timezone or catalogue.get("zone")) as home:
+            projects = catalogue.get("folders", {})
+            lines = home.recovering(
+                lambda: reminder.lines(home, question, event.cwd, projects, is_new)
+            )
+        if lines:
+            self._context.append(quoting.fence("\n".join(lines)))
 
     def _withhold(self) -> bool:
         """Say nothing from memory while a tombstone waits for the worker, which starts next."""
@@ -113,7 +129,7 @@ class Turn:
         synced = project == folders.EVERYTHING or project in catalogue.get("folders", ())
         source = project if synced else folders.GLOBAL
         folder = files.folder(self._home, source)
-        view = self._view(folder / "now.json", source)
+        view = self._view(folder / files.TIMELINE, source)
         block = Block(project, catalogue, view, spooled, self._moment, self._settings.zone())
         if said:
             block.add(said)
@@ -125,7 +141,7 @@ class Turn:
             self._context.append(quoting.fence(block.whole()))
             self._told |= {"news": news, "at": ts}
         if self._told.get("due"):
-            if text := self._view(folder / "brief.json", source).get("text"):
+            if text := self._view(folder / files.BRIEFING, source).get("text"):
                 room = events.CAP - len(self._context[0].encode())
                 self._context.append(quoting.fence_within(text, room - 1))
             self._told["due"] = False
@@ -133,17 +149,17 @@ class Turn:
     def _view(self, path: Path, project: str | None = None) -> files.Json:
         """A view that has expired is prepared here, once. The worker does all the others."""
         view = files.read(path)
-        if not view and (self._home / "index" / "index.db").exists():
+        if not view and (self._home / stores.INDEX.path).exists():
             self._save()  # past the deadline, the next prompt makes up for a briefing that is due
-            with failures.noted(self._home, self._where), self._lookup() as lookup:
-                lookup.prepare(path, project)
+            with failures.noted(self._home, self._where), self._open() as home:
+                _prepare(home, path, project)
             view = files.read(path)
         return view
 
-    def _lookup(self, zone: str | None = None) -> "Lookup":
-        from everlog.hooks.lookup import Lookup
+    def _open(self, zone: str | None = None) -> "Home":
+        from everlog.home import Home
 
-        return Lookup(self._home, zone)
+        return Home(self._home, zone, quick=True)
 
     def _save(self) -> None:
         if self._told != self._saved:
@@ -160,3 +176,17 @@ class Turn:
             if share >= self._settings.handoff_at:
                 self._context.append(_HANDOFF.format(share=min(share, 1)))
                 self._told["asked"] = True
+
+
+def _prepare(home: "Home", view: Path, project: str | None) -> None:
+    from everlog.views import prepare
+
+    # A stale copy may have brought forgotten text back, which no view must take up.
+    if not home.apply_tombstones():
+        return
+    if project is None:
+        prepare.where_we_are(home)
+    elif view.name == files.TIMELINE:
+        prepare.timeline(home, project)
+    else:
+        prepare.briefing(home, project)

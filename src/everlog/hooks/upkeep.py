@@ -5,76 +5,63 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-import apsw
-
-from everlog import config, models
-from everlog.archive import disk
-from everlog.briefing import days
-from everlog.errors import StorageFailed
+from everlog import embedding
+from everlog.briefing import brief
+from everlog.facts import api as facts
+from everlog.home import Home
 from everlog.hooks import failures, worker
-from everlog.index import blocks
-from everlog.memory import Memory
-from everlog.views import arrivals, known_errors
+from everlog.views import arrivals, error_view, files, prepare
 
 
 class _Pause(Exception):
     """Embedding gives way: its time is up, or there is something new to capture."""
 
 
-class Upkeep(Memory):
-    def _expire_views(self) -> None:
-        """They are about to be replaced, and serve until then."""
+def catch_up(home: Home) -> None:
+    """A step that fails leaves a trace, and does not hold up the others."""
+    for step in (_capture, prepare.where_we_are, _brief):
+        with failures.noted(home.path, "worker"):
+            home.recovering(partial(step, home))
 
-    def catch_up(self) -> None:
-        """A step that fails leaves a trace, and does not hold up the others."""
-        for step in (self._capture, self._prepare_now, self._brief):
-            with failures.noted(self.home, "worker"):
-                try:
-                    step()
-                except StorageFailed as error:
-                    if not isinstance(error.__cause__, apsw.CorruptError):
-                        raise
-                    days.discard(self._index)
-                    self.rebuild()
-                    step()
 
-    def _capture(self) -> None:
-        if failed := [skip for skip in self.sync().skipped if skip.failed]:
-            failures.note(self.home, "worker", f"{failed[0].file} {failed[0].reason}")
-        arrivals.tombstone_waits(self.home)  # so that the next hook has nothing left to read
+def _capture(home: Home) -> None:
+    if failed := [skip for skip in home.capture().skipped if skip.failed]:
+        failures.note(home.path, "worker", f"{failed[0].file} {failed[0].reason}")
+    arrivals.tombstone_waits(home.path)  # so that the next hook has nothing left to read
 
-    def _brief(self) -> None:
-        stale = self._stale_projects()
-        for project in stale:
-            self._prepare_briefing(project)
-            if self._wanted():
-                break  # capture comes first, and the next round carries on here
-        if stale or not (self.home / known_errors.FILE).exists():
-            self._prepare_known_errors()
-        if stale and self._language_model.enabled and not self._wanted():
-            self.facts(limit=0)  # which gives the extractor its turn
-            self._write_prose(stale[0])
-            self._prepare_briefing(stale[0])
 
-    def _wanted(self) -> bool:
-        return worker.wanted(self.home).exists()
+def _brief(home: Home) -> None:
+    stale = prepare.stale_briefings(home)
+    for project in stale:
+        prepare.briefing(home, project)
+        if _is_wanted(home):
+            break  # capture comes first, and the next round carries on here
+    if stale or not (home.path / files.KNOWN_ERRORS).exists():
+        error_view.prepare(home)
+    if stale and home.language_model.enabled and not _is_wanted(home):
+        facts.extract(home)
+        brief.summarise_past(home, stale[0])
+        prepare.briefing(home, stale[0])
 
-    def embed_until(self, deadline: float) -> None:
-        """Only with a model that `setup` or `embed` has fetched."""
-        with self._reading():
-            stored, waiting = blocks.model(self._index), blocks.waiting(self._index)
-        name = self._config.model.embedder or (stored[0] if stored else "default")
 
-        def carry_on(*_: int) -> None:
-            if time.monotonic() > deadline or self._wanted():
-                raise _Pause
+def embed_until(home: Home, deadline: float) -> None:
+    """Embed with a model that `setup` or `embed` has fetched."""
 
-        if waiting and models.is_ready(name, config.model_cache()):
-            with suppress(_Pause):
-                carry_on()
-                self.embed(name, progress=carry_on)
+    def carry_on(*_: int) -> None:
+        if time.monotonic() > deadline or _is_wanted(home):
+            raise _Pause
+
+    if embedding.is_due(home):
+        with suppress(_Pause):
+            carry_on()
+            home.recovering(lambda: embedding.catch_up(home, progress=carry_on))
+
+
+def _is_wanted(home: Home) -> bool:
+    return worker.wanted(home.path).exists()
 
 
 def run(home: Path, embed_seconds: float) -> None:
@@ -84,16 +71,16 @@ def run(home: Path, embed_seconds: float) -> None:
             if not held:
                 return
             worker.wanted(home).unlink(missing_ok=True)
-            with failures.noted(home, "worker"), Upkeep(home) as memory:
-                memory.catch_up()
+            with failures.noted(home, "worker"), Home(home) as opened:
+                catch_up(opened)
                 deadline = deadline or time.monotonic() + embed_seconds
-                memory.embed_until(deadline)
+                embed_until(opened, deadline)
 
 
 @contextmanager
 def _alone(home: Path) -> Iterator[bool]:
     if sys.platform == "win32":
-        with disk.lock(worker.lock(home), wait=False) as held:
+        with Home(home, quick=True) as opened, opened.lock_worker() as held:
             yield held
     else:
         import fcntl

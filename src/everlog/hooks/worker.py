@@ -10,6 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
+from everlog import paths
 from everlog.views import files
 
 EMBED_SECONDS = 60.0
@@ -35,11 +36,11 @@ def start(home: str | os.PathLike[str], embed_seconds: float = EMBED_SECONDS) ->
 
 
 def wanted(home: Path) -> Path:
-    return home / "worker.wanted"
+    return home / paths.WORKER_WANTED
 
 
 def lock(home: Path) -> Path:
-    return home / "worker.lock"
+    return home / paths.WORKER_LOCK
 
 
 def try_lock(handle: int) -> bool:

@@ -13,26 +13,35 @@ from everlog.archive import FORMAT_FILE, Archive, anchors, disk, drafts, log, or
 from everlog.archive.drafts import Drafts
 from everlog.archive.originals import Origin
 from everlog.errors import ArchiveDamaged
+from everlog.home import Home
 from everlog.index import losses, renew
 from everlog.index.update import Progress
-from everlog.ingest import Writer, files
-from everlog.ingest.exclusions import Exclusions
+from everlog.ingest import files
 from everlog.integrity.verify import LOST_RECORDS, Problem, Verified, verify
 
 _PATH = re.compile(rb'"origin":\{"path":("(?:[^"\\]|\\.)*")')
 
 
-def prepare(archive: Archive) -> list[str]:
-    """Finish what any writer would, so that only real damage is left to find. Needs the lock."""
-    drafts.finish(archive)
-    return anchors.mend(archive)
+def check(home: Home, progress: Progress | None) -> Verified:
+    with home.guarded(), home.archive.lock():
+        return verify(home.archive, home.index, progress)
 
 
-def repair(
-    writer: Writer, found: Verified, exclusions: Exclusions, progress: Progress | None
-) -> Verified:
+def check_and_repair(home: Home, progress: Progress | None) -> Verified:
+    with home.guarded():
+        with home.archive.lock():
+            # Finish what any writer would, so that only real damage is left to find.
+            drafts.finish(home.archive)
+            undone = anchors.mend(home.archive)
+            found = verify(home.archive, home.index, progress)
+        left = _repair(home, found, progress)
+        left.repaired += undone
+        return left
+
+
+def _repair(home: Home, found: Verified, progress: Progress | None) -> Verified:
     """What is left afterwards, with a sentence for each thing done."""
-    archive, index = writer.archive, writer.index
+    archive, index, writer = home.archive, home.index, home.writer
     # An interrupted repair may show only by what it has set aside.
     if not (found.problems or found.notices or archive.aside.exists()):
         return found
@@ -52,7 +61,7 @@ def repair(
     # Clients often still have a file whose copy was damaged.
     with ExitStack() as zips:
         listing = files.named(list(_sources(archive)), archive.home, zips)
-        copied = writer.take(listing, exclusions, None, trust_stamps=False)
+        copied = home.capture(listing, trust_stamps=False)
     parsed = writer.reparse(progress)
     with archive.lock():
         left = verify(archive, index, progress)

@@ -18,7 +18,7 @@ from everlog import config
 from everlog.errors import BadInput, Error, NotFound
 from everlog.index.tombstones import Applied
 from everlog.memory import Memory
-from everlog.memory.base import StrPath
+from everlog.paths import StrPath
 from everlog.viewer import masking
 from everlog.viewer.pages import conversation, episodes, files, home, search, standing
 from everlog.viewer.visit import Visit, failure

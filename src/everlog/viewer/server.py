@@ -10,7 +10,7 @@ from typing import Self
 import uvicorn
 
 from everlog.errors import BadInput
-from everlog.memory.base import StrPath
+from everlog.paths import StrPath
 from everlog.viewer.app import Shelf, build
 from everlog.viewer.guard import HOST, Guard
 

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from everlog import paths
 from everlog.views import files
 
 _MARK = b'"type":"tombstone"'
 
 
 def tombstone_waits(home: Path) -> bool:
-    path = home / "views" / "arrivals.json"
+    path = home / files.ARRIVALS
     known: dict[str, int] = files.read(path).get("read", {})
     read = {}
     for file, size in _other_logs(home):
@@ -37,9 +38,9 @@ def tombstone_waits(home: Path) -> bool:
 
 
 def _other_logs(home: Path) -> Iterator[tuple[str, int]]:
-    named = home / "machine"
+    named = home / paths.MACHINE
     own = named.read_text("utf-8", "replace").strip() if named.exists() else None
-    for folder in home.glob("archive/*/log/"):
+    for folder in (home / paths.ARCHIVE).glob("*/log/"):
         if folder.parent.name != own:
             with os.scandir(folder) as entries:
                 for entry in entries:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from everlog import secrets
-from everlog.archive import disk
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
+from everlog.home import Home
 from everlog.index import Index, projects
 from everlog.index.activity import signs
 from everlog.index.scope import Scope
-from everlog.views import known_errors
+from everlog.views import files, known_errors
 
 _EPISODES = 500
 # Where an error stands, and the tool's own prefix: a user who pastes it may leave them out.
@@ -22,15 +21,17 @@ _SPECIFIC = 20  # characters
 _TALLY = re.compile(r"\d+ (?:failed|failing)|^FAIL\s|exit status|^npm ")
 
 
-def prepare(index: Index, home: Path) -> int:
-    """Returns the number of signatures. A fixed episode comes before an open one."""
-    threads = sorted(islice(episodes.latest(index, Scope()), _EPISODES), key=lambda t: not t.fix)
+def prepare(home: Home) -> int:
+    """Write the view, and count its signatures. A fixed episode comes before an open one."""
     lines: dict[str, str] = {}
-    for episode in filter(None, (episodes.load(index, thread) for thread in threads)):
-        session = _plain(episode.problem.session or "")
-        for signature in _signatures(episode):
-            lines.setdefault(signature, f"{signature}\t{session}\t{_notice(index, episode)}\n")
-    disk.replace(home / known_errors.FILE, "".join(lines.values()).encode())
+    with home.reading() as index:
+        latest = islice(episodes.latest(index, Scope()), _EPISODES)
+        threads = sorted(latest, key=lambda thread: not thread.fix)
+        for episode in filter(None, (episodes.load(index, thread) for thread in threads)):
+            session = _plain(episode.problem.session or "")
+            for signature in _signatures(episode):
+                lines.setdefault(signature, f"{signature}\t{session}\t{_notice(index, episode)}\n")
+        files.write_text(home.path / files.KNOWN_ERRORS, "".join(lines.values()))
     return len(lines)
 
 
@@ -50,10 +51,11 @@ def _notice(index: Index, episode: Episode) -> str:
     where = f" in {_plain(folder)}" if folder else ""
     end = "it was left open"
     if episode.fix:
-        files = ", ".join(map(_plain, episodes.changed_files(episode.fix)[:3]))
-        end = f"it was fixed in {files}" if files else "it was fixed"
+        changed = ", ".join(map(_plain, episodes.changed_files(episode.fix)[:3]))
+        end = f"it was fixed in {changed}" if changed else "it was fixed"
     if count := len(episode.attempts):
-        end += f" after {count} {'other ' * bool(episode.fix)}attempt{'s' * (count > 1)}"
+        other = "other " if episode.fix else ""
+        end += f" after {count} {other}{'attempt' if count == 1 else 'attempts'}"
     id = episode.id[:12]
     return (
         f"This error was met before, on {episode.ts.astimezone(index.zone):%Y-%m-%d}{where}; {end}."

@@ -1,13 +1,4 @@
-"""The prepared views: disposable files below `<home>/views` that a hook can read in no time.
-
-| Path                     | Holds                                                    |
-|--------------------------|----------------------------------------------------------|
-| `catalogue.json`         | each folder's project, the marks, the lately active      |
-| `projects/<name>/`       | `now.json`, `brief.json`, and Markdown files for people  |
-| `spool/`                 | the headlines of prompts that may not be synced yet      |
-| `arrivals.json`          | how far other machines' logs hold no new tombstone       |
-| `sessions/`              | what each live session has been told                     |
-"""
+"""The names of the views, and how one is read and written."""
 
 import json
 import os
@@ -16,18 +7,27 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from everlog import stores
+from everlog import paths, stores
 from everlog.folders import EVERYTHING, GLOBAL, project_name
 
 # Views of another version count as missing.
 VERSION = stores.VIEWS.version
+
+CATALOGUE = f"{paths.VIEWS}/catalogue.json"  # each folder's project, the marks, the lately active
+PROJECTS = f"{paths.VIEWS}/projects"  # a folder for each, with these two and Markdown for people:
+TIMELINE, BRIEFING = "now.json", "brief.json"
+SPOOL = f"{paths.VIEWS}/spool"  # the headlines of prompts that may not be synced yet
+SESSIONS = f"{paths.VIEWS}/sessions"  # what each live session has been told
+ARRIVALS = f"{paths.VIEWS}/arrivals.json"  # how far other machines' logs hold no new tombstone
+SETTINGS = f"{paths.VIEWS}/settings.json"  # what `config.toml` means for each folder
+KNOWN_ERRORS = f"{paths.VIEWS}/known-errors.tsv"  # the errors that episodes have met
 
 Json = dict[str, Any]
 
 
 def folder(home: Path, project: str) -> Path:
     name = {EVERYTHING: "everything", GLOBAL: "global"}.get(project)
-    return home / "views" / "projects" / (name or file_name(project))
+    return home / PROJECTS / (name or file_name(project))
 
 
 def file_name(text: str) -> str:
@@ -38,10 +38,6 @@ def file_name(text: str) -> str:
 
 def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
-
-
-def catalogue_path(home: Path) -> Path:
-    return home / "views" / "catalogue.json"
 
 
 def read(path: Path) -> Json:

@@ -1,14 +1,14 @@
 """Recognise, in a new prompt, an error that an earlier episode met.
 
-The prompt hook calls this before every prompt, so it imports nothing of Everlog's and reads only
-the file that `Memory._prepare_known_errors` wrote. Each line of that file holds a signature, a
+The prompt hook calls this before every prompt, so it reads only the file that `error_view`
+wrote. Each line of that file holds a signature, a
 session and the two lines to show, with tabs between them.
 """
 
-import os
 import re
+from pathlib import Path
 
-FILE = os.path.join("views", "known-errors.tsv")  # noqa: PTH118 (pathlib is slow to import)
+from everlog.views import files
 
 _LONGEST_PROMPT = 20_000
 _FOLDER = re.compile(r"(?<!\S)\S*[/\\]")
@@ -21,10 +21,10 @@ def signature(text: str) -> str:
     return " ".join(_WORD.findall(_FOLDER.sub("", text).lower()))
 
 
-def match(home: str | os.PathLike[str], prompt: str, session: str | None = None) -> str | None:
+def match(home: Path, prompt: str, session: str | None = None) -> str | None:
     """Two lines, already masked, about the best episode outside `session` that met this error."""
     try:
-        with open(os.path.join(home, FILE), encoding="utf-8") as file:  # noqa: PTH118, PTH123
+        with (home / files.KNOWN_ERRORS).open(encoding="utf-8") as file:
             lines = file.readlines()
     except FileNotFoundError:
         return None

@@ -1,80 +1,121 @@
 """Write the views that hooks read, and clear away those that have aged."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from everlog import folders
 from everlog.briefing import lately, marks, now
 from everlog.briefing.history import History
+from everlog.home import Home
+from everlog.records import make_id
 from everlog.views import files, spool
 
 if TYPE_CHECKING:
     from everlog.briefing.brief import Briefing
 
+T = TypeVar("T")
+
+_TRIES = 3
 _SESSION_SECONDS = 30 * 86_400
 
 
-def where_we_are(home: Path, history: History) -> None:
-    """For every project that may have prompts in the spool, and then the catalogue."""
-    oldest = history.moment.timestamp() - lately.SPOOL_SECONDS
-    for project, (last, _) in history.stamps.items():
-        if last / 1e6 >= oldest or project == folders.GLOBAL:
-            timeline(home, history, project)
-    catalogue = lately.catalogue(history, marks.read(history))
-    files.write(files.catalogue_path(home), catalogue)
-    spool.trim(home, lambda said: said.ts < oldest or now.synced(said, catalogue))
+def where_we_are(home: Home) -> None:
+    """Write the timeline of each project that may have spooled prompts, and then the catalogue."""
+
+    def write(history: History) -> None:
+        oldest = history.moment.timestamp() - lately.SPOOL_SECONDS
+        for project, (last, _) in history.stamps.items():
+            if last / 1e6 >= oldest or project == folders.GLOBAL:
+                _write_timeline(home.path, history, project)
+        catalogue = lately.catalogue(history, marks.read(history))
+        files.write(home.path / files.CATALOGUE, catalogue)
+        spool.trim(home.path, lambda said: said.ts < oldest or now.synced(said, catalogue))
+
+    _until_current(home, write)
 
 
-def timeline(home: Path, history: History, project: str) -> None:
-    path, stamp = files.folder(home, project) / "now.json", _timeline_stamp(history, project)
+def timeline(home: Home, project: str) -> None:
+    _until_current(home, lambda history: _write_timeline(home.path, history, project))
+
+
+def briefing(home: Home, project: str) -> "Briefing":
+    from everlog.briefing import brief
+
+    def write(history: History) -> "Briefing":
+        found = brief.compose(home, project, history.moment)
+        _write_timeline(home.path, history, project)
+        folder = files.folder(home.path, project)
+        for name, content in found.files().items():
+            if content:
+                files.write_text(folder / name, f"{content}\n")
+            else:
+                (folder / name).unlink(missing_ok=True)
+        stamps = {"stamp": _briefing_stamp(history, project), "common": _common_stamp(home)}
+        files.write(folder / files.BRIEFING, {"text": found.text, **stamps})
+        return found
+
+    return _until_current(home, write)
+
+
+def stale_briefings(home: Home) -> list[str]:
+    """The projects whose briefing is behind, the most recently active first."""
+    with home.reading() as index:
+        history, common = History(index, home.now()), _common_stamp(home)
+        _remove_aged(home.path, history)
+        found = []
+        for project in sorted(history.stamps, key=lambda project: -history.stamps[project][0]):
+            folder = files.folder(home.path, project)
+            # The briefing on everything changes with every turn, and few sessions want it.
+            wanted = project != folders.EVERYTHING or (folder / "brief.md").exists()
+            view, stamp = files.read(folder / files.BRIEFING), _briefing_stamp(history, project)
+            if wanted and (view.get("stamp"), view.get("common")) != (stamp, common):
+                found.append(project)
+        return found
+
+
+def expire(home: Home) -> None:
+    """Remove the views that a write has outdated. The next hook prepares those that it needs."""
+    stamps = {files.TIMELINE: _timeline_stamp, files.BRIEFING: _briefing_stamp}
+
+    def remove(history: History) -> None:
+        (home.path / files.CATALOGUE).unlink(missing_ok=True)
+        for project in history.stamps:
+            for name, stamp in stamps.items():
+                path = files.folder(home.path, project) / name
+                if files.read(path).get("stamp") != stamp(history, project):
+                    path.unlink(missing_ok=True)
+
+    if (home.path / files.PROJECTS).is_dir():
+        _until_current(home, remove)
+
+
+def _until_current(home: Home, write: Callable[[History], T]) -> T:
+    """Write a view, and again if the index has moved on: it may have replaced a newer one."""
+    for _ in range(_TRIES):
+        with home.reading() as index:
+            before, result = index.progress(), write(History(index, home.now()))
+        with home.guarded():
+            if index.progress() == before:
+                break
+    return result
+
+
+def _write_timeline(home: Path, history: History, project: str) -> None:
+    path, stamp = files.folder(home, project) / files.TIMELINE, _timeline_stamp(history, project)
     if files.read(path).get("stamp") != stamp:
         files.write(path, lately.view(history, project) | {"stamp": stamp})
 
 
-def briefing(home: Path, history: History, project: str, found: "Briefing", common: str) -> None:
-    """`common` stands for what all briefings depend on: the date, settings and global facts."""
-    folder = files.folder(home, project)
-    for name, content in found.files().items():
-        if content:
-            files.write_text(folder / name, f"{content}\n")
-        else:
-            (folder / name).unlink(missing_ok=True)
-    stamp = _briefing_stamp(history, project)
-    files.write(folder / "brief.json", {"text": found.text, "stamp": stamp, "common": common})
-
-
-def stale(home: Path, history: History, common: str) -> list[str]:
-    """The projects whose briefing is behind, the most recently active first."""
-    found = []
-    for project in sorted(history.stamps, key=lambda project: -history.stamps[project][0]):
-        folder = files.folder(home, project)
-        # The briefing on everything changes with every turn, and few sessions want it.
-        wanted = project != folders.EVERYTHING or (folder / "brief.md").exists()
-        view, stamp = files.read(folder / "brief.json"), _briefing_stamp(history, project)
-        if wanted and (view.get("stamp"), view.get("common")) != (stamp, common):
-            found.append(project)
-    return found
-
-
-def sweep(home: Path, history: History) -> None:
+def _remove_aged(home: Path, history: History) -> None:
     """Remove the views of projects that are no more, and of sessions that ended long ago."""
     wanted = {files.folder(home, project) for project in (*history.stamps, folders.EVERYTHING)}
-    for folder in set(home.glob("views/projects/*")) - wanted:
+    for folder in set((home / files.PROJECTS).glob("*")) - wanted:
         shutil.rmtree(folder, ignore_errors=True)
-    for path in home.glob("views/sessions/[!.]*"):
+    for path in (home / files.SESSIONS).glob("[!.]*"):
         if path.stat().st_mtime < history.moment.timestamp() - _SESSION_SECONDS:
             path.unlink(missing_ok=True)
-
-
-def expire(home: Path, history: History) -> None:
-    """The log has changed without the worker: the next hook prepares anew what it shows."""
-    files.catalogue_path(home).unlink(missing_ok=True)
-    for project in history.stamps:
-        for name, stamp in (("now.json", _timeline_stamp), ("brief.json", _briefing_stamp)):
-            path = files.folder(home, project) / name
-            if files.read(path).get("stamp") != stamp(history, project):
-                path.unlink(missing_ok=True)
 
 
 def _timeline_stamp(history: History, project: str) -> str:
@@ -83,3 +124,12 @@ def _timeline_stamp(history: History, project: str) -> str:
 
 def _briefing_stamp(history: History, project: str) -> str:
     return f"{history.stamps.get(project)} {history.global_own}"
+
+
+def _common_stamp(home: Home) -> str:
+    """Changes with what all briefings depend on: the date, the settings and the global facts."""
+    from everlog.briefing import brief
+
+    facts = [fact.id for fact in brief.facts_of(home, folders.GLOBAL)]
+    settings = (home.config.briefing.bytes, home.language_model.enabled, home.zone.key)
+    return make_id(home.now().date(), facts, settings)

@@ -15,7 +15,7 @@ _MOST = 100
 
 def add(home: Path, item: Spooled) -> None:
     name = f"{item.prompt.ts:017.6f}-{os.getpid()}.json"
-    files.write(home / "views" / "spool" / name, item._asdict())
+    files.write(home / files.SPOOL / name, item._asdict())
 
 
 def read(home: Path) -> list[Spooled]:
@@ -31,7 +31,7 @@ def trim(home: Path, done: Callable[[Prompt], bool]) -> None:
 
 
 def _files(home: Path) -> list[Path]:
-    folder = home / "views" / "spool"
+    folder = home / files.SPOOL
     try:
         return [folder / name for name in sorted(os.listdir(folder)) if name[0] != "."]  # noqa: PTH208
     except OSError:

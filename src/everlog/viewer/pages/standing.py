@@ -3,10 +3,10 @@
 from markupsafe import Markup
 from starlette.responses import Response
 
+from everlog import arguments
 from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
 from everlog.facts.fact import Fact
-from everlog.memory import check
 from everlog.viewer import masking
 from everlog.viewer.visit import Visit
 
@@ -29,7 +29,7 @@ def facts(visit: Visit) -> Response:
 def change_fact(visit: Visit) -> Response:
     memory = visit.memory
     changes = {"pin": memory.pin_fact, "dismiss": memory.dismiss_fact, "reset": memory.reset_fact}
-    check.choose("change", visit.get("change"), changes)
+    arguments.choose("change", visit.get("change"), changes)
     changes[visit.get("change")](visit.get("id"))
     back = visit.to("/facts", dismissed=visit.get("dismissed"), offset=visit.number("offset"))
     return visit.redirect(back)

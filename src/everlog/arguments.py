@@ -1,6 +1,6 @@
 """Checks on what callers pass in."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from everlog.errors import BadInput
 from everlog.records import encodable
@@ -18,6 +18,10 @@ def page(limit: int, offset: int) -> tuple[int, int]:
     if limit < 0 or offset < 0:
         raise BadInput("A limit, offset or count cannot be negative.")
     return min(limit, _LARGEST_COUNT), min(offset, _LARGEST_COUNT)
+
+
+def listed(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def query(text: str) -> str:

@@ -1,0 +1,79 @@
+"""Carry out one call of `forget`: check it, capture first, choose, and destroy."""
+
+from everlog import arguments, paths
+from everlog.blanking.needles import Needles
+from everlog.errors import BadInput
+from everlog.forget import choice, records
+from everlog.forget.records import Forgotten
+from everlog.home import Home
+from everlog.index import tombstones
+from everlog.index.filters import Filters
+from everlog.index.update import Progress
+from everlog.ingest import files
+from everlog.ingest.report import Report
+
+_TEXT_LENGTHS = range(3, 10_001)
+
+
+def forget(
+    home: Home,
+    ids: list[str],
+    text: str | None,
+    filters: Filters,
+    preview: bool,
+    previewed: Forgotten | None,
+    progress: Progress | None,
+) -> Forgotten:
+    _check(ids, text, filters)
+    now = home.now(previewed.at if previewed else None)
+    shown = previewed.records if previewed else None
+    with home.guarded():
+        if not previewed:
+            _capture(home, text)
+        with home.writer.writing(Report(), look=True):
+            home.writer.drain(Report())
+            if ids:
+                chosen = choice.by_ids(home.index, [arguments.query(id) for id in ids])
+            else:
+                chosen = choice.by_filters(home.index, filters, now)
+            found = records.forget(
+                home.writer, text or chosen, now, preview=preview, shown=shown, progress=progress
+            )
+        if found.done and found.files:
+            _capture(home, None)  # or the next turn would pay for checking the rewritten streams
+        return found
+
+
+def _capture(home: Home, text: str | None) -> None:
+    """Store the clients' new lines, since what was just pasted there is not stored yet.
+
+    A home that has never followed the clients, such as an app's, does not start now. An empty
+    one takes only the files that may hold `text`.
+    """
+    found = files.in_order(files.of_clients())[0]
+    with home.writer.writing(Report()):
+        ledger = home.writer.ledger
+        follows = any(ledger.latest(file.path) for file in found)
+        empty = not ledger.sizes()
+    if follows or home.path == paths.find_home(None):
+        home.capture(iter(found))
+    elif empty and text:
+        needles = Needles()
+        needles.add(text)
+        home.capture(file for file in found if needles.may_be_in_file(file))
+
+
+def _check(ids: list[str], text: str | None, filters: Filters) -> None:
+    given = [value for value in filters.values() if value is not None]
+    # An unset shell variable must not widen the choice.
+    if not all(value.strip() if isinstance(value, str) else value for value in (*ids, *given)):
+        raise BadInput("An id or a filter is empty, so nothing was forgotten.")
+    if bool(ids) + (text is not None) + bool(given) != 1:
+        raise BadInput(
+            "Say what to forget in one way: by ids, by a text, or by session, project or period."
+        )
+    if text is not None and (len(text) not in _TEXT_LENGTHS or tombstones.is_blank(text)):
+        raise BadInput(
+            f"A text to forget has from {_TEXT_LENGTHS[0]} to {_TEXT_LENGTHS[-1]:,} characters, "
+            "not all of them blank."
+        )

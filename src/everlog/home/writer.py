@@ -1,0 +1,273 @@
+"""From a client's files to the index: capture, parse, log, index.
+
+Each step is on disk before the next notes its progress, so running again mends any crash.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from everlog import paths
+from everlog.archive import Archive, anchors, drafts
+from everlog.errors import BadInput
+from everlog.index import Index, losses, renew, tombstones, update
+from everlog.index.tombstones import Tombstone, Tombstones
+from everlog.index.update import Progress
+from everlog.ingest import revisions
+from everlog.ingest.capture import Capture
+from everlog.ingest.derive import derive
+from everlog.ingest.exclusions import Exclusions
+from everlog.ingest.files import Listing, in_order
+from everlog.ingest.ledger import Ledger
+from everlog.ingest.report import Report
+from everlog.ingest.source import SourceFile
+from everlog.records import Record
+from everlog.sources import own
+
+# The lock is given up after about this many source bytes.
+_BATCH_BYTES = 16 << 20
+
+
+class Writer:
+    def __init__(self, archive: Archive, index: Index, timezone: str) -> None:
+        self.archive, self.index, self._timezone = archive, index, timezone
+        self.ledger = Ledger(archive)
+        self.added = 0  # own lines
+        self._tombstones = Tombstones()
+        self._swept: set[Path] = set()  # in this run, since something forgotten turned up there
+        self._left: list[int] | None = None  # the archive, as our last write left it
+
+    def close(self) -> None:
+        self.ledger.db.close()
+
+    def take(
+        self,
+        listing: Listing,
+        exclusions: Exclusions,
+        progress: Progress | None,
+        *,
+        trust_stamps: bool,
+        date_order: str | None = None,
+    ) -> Report:
+        files, skipped = in_order(listing)
+        report = Report(skipped=skipped)
+        self._swept.clear()
+        with self.writing(report, look=True):
+            waiting = deque(exclusions.admitted(files, self.ledger))
+        report.excluded = len(files) - len(waiting)
+        if report.excluded:
+            report.notices.append(
+                f"Files left out by `exclude` in config.toml: {report.excluded:,}."
+            )
+        capture = Capture(self.archive, self.ledger, self._timezone, report, date_order)
+        advance = update.counter(progress, sum(file.size for file in waiting))
+
+        def batch() -> None:
+            new = 0
+            while waiting and new < _BATCH_BYTES:
+                file = waiting.popleft()
+                added = capture.file(file, trust_stamp=trust_stamps)
+                advance(file.size if file.sidecar else max(file.size - added, 0))
+                new += added
+            if capture.survivors:
+                self._sweep_survivors(capture.survivors)
+            advance(self._log(report)[1])
+
+        self._repeat(batch, report, waiting)
+        report.skipped.sort(key=lambda skip: skip.file)
+        return report
+
+    def add(self, line: bytes) -> Record:
+        """Store one of Everlog's own lines."""
+        with self.writing(Report()):
+            return self._add(line)
+
+    def _add(self, line: bytes) -> Record:
+        report = Report()
+        self.drain(report)
+        self._swept.clear()
+        Capture(self.archive, self.ledger, self._timezone, report).own(line)
+        self.added += 1
+        logged = self._log(report)[0]
+        if not logged:
+            self.drain(report)
+            raise BadInput("This very message, with its time, was forgotten, and stays so.")
+        return (self.drain(report) or logged)[-1]
+
+    def add_tombstone(self, tombstone: Tombstone, text: str) -> None:
+        """Needs the lock."""
+        entry = {"ts": datetime.now(UTC).isoformat(), "type": "tombstone", "role": "system"}
+        self._add(own.line(entry | {"text": text, "data": msgspec.to_builtins(tombstone)}))
+
+    def reparse(self, progress: Progress | None) -> Report:
+        """Parse every machine's originals again, and log what comes out new or better."""
+        report = Report()
+        with self.writing(report):
+            if not update.mirrors_log(self.index):
+                renew.rebuild(self.index, may_shrink=True)
+                self.index.take_notices()  # they would only ask for this reparse
+            streams = self.archive.streams()
+            report.files = len(streams)
+            report.notices += self.ledger.reconcile(streams)
+            self.ledger.rewind()
+            revisions.start_census(self.ledger)
+        total = self.ledger.pending_size()
+
+        def batch() -> None:
+            self._log(report)
+            if progress:
+                progress(max(total - self.ledger.pending_size(), 0), total)
+
+        self._repeat(batch, report)
+        with self.writing(report):
+            withdrawals = revisions.end_census(self.ledger, self.index)
+            report.revised += len(withdrawals)
+            self._append(withdrawals)
+        return report
+
+    def catch_up(self) -> bool:
+        """For a reader, who does not wait: false if another process is writing."""
+        with self.archive.lock(wait=False) as held:
+            if held:
+                self.follow_log()
+        if held and tombstones.pending(self.archive, self.index, look=True):
+            report = Report()
+            with self.writing(report, wait=False, look=True) as held:
+                for notice in report.notices:
+                    self.index.notice(notice)
+        return held
+
+    def follow_log(self) -> None:
+        """Index all that the log holds, other machines' lines too. Needs the lock."""
+        drafts.finish(self.archive)
+        for notice in anchors.mend(self.archive):
+            self.index.notice(notice)
+        lag = update.lag(self.index)
+        if lag.grown and not self.index.value("SELECT 1 FROM logs LIMIT 1"):
+            self.index.notice("The index was missing or damaged, so it was rebuilt from the log.")
+        if lag.shrunk:
+            losses.note(self.archive, self.index)
+            renew.rebuild(self.index, may_shrink=True)
+            self.ledger.rewind()
+            self.index.notice(
+                "Part of the log had gone, so the index was rebuilt; "
+                "`everlog reparse` recreates the missing records from the originals."
+            )
+        else:
+            update.catch_up(self.index, lag.grown)
+
+    def _repeat(self, batch: Callable[[], None], report: Report, waiting: Sized = ()) -> None:
+        """Run batches, each under the lock, until nothing is left to do."""
+        while True:
+            with self.writing(report):
+                batch()
+            if not waiting and not self.ledger.next_pending():
+                return
+            time.sleep(0.005)  # lets a waiting writer in
+
+    @contextmanager
+    def writing(self, report: Report, *, wait: bool = True, look: bool = False) -> Iterator[bool]:
+        """Hold the lock, with all mended that a crash has left. False if it is not awaited.
+
+        With `look`, it also takes in what other machines have sent since the last time.
+        """
+        with self.archive.lock(wait=wait) as held:
+            if not held:
+                yield False
+                return
+            # This file outlives a writer that did not finish.
+            unfinished = self.archive.home / paths.WRITING
+            crashed = unfinished.exists()
+            unfinished.touch(0o600)
+            fresh = look or self._left != anchors.watch(self.archive)
+            if crashed or fresh:
+                self._recover(report, crashed=crashed)
+            with self._transaction():
+                self._settle(look=crashed or fresh)
+                yield True
+                self._settle(look=False)
+            self._left = anchors.watch(self.archive)
+            unfinished.unlink()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """By hand, since a sweep has to commit in the middle of it."""
+        db = self.ledger.db
+        db.execute("BEGIN")
+        try:
+            yield
+            db.execute("COMMIT")
+        finally:
+            if db.in_transaction:
+                db.execute("ROLLBACK")
+
+    def _settle(self, *, look: bool) -> None:
+        """Apply new tombstones. With `look`, also the old ones to files that have arrived."""
+        if self._tombstones.refresh(self.index) and tombstones.pending(
+            self.archive, self.index, look=look
+        ):
+            self._sweep({})
+
+    def _sweep(self, suspects: dict[Path, SourceFile | None]) -> None:
+        """Apply the tombstones to what has changed, and to these streams, each with its source."""
+        from everlog.blanking import sweep
+
+        if further := sweep.sweep(self.archive, self.index, self.ledger, suspects):
+            self.add_tombstone(further, "Forgot further copies of a text.")
+
+    def _sweep_survivors(self, survivors: dict[Path, SourceFile]) -> None:
+        self._sweep(dict(survivors))
+        for source in survivors.values():
+            if stream := self.ledger.latest(source.path):
+                self.ledger.stamp(stream.n, source.stamp, None)
+        survivors.clear()
+
+    def _recover(self, report: Report, *, crashed: bool) -> None:
+        self.follow_log()
+        machine = self.archive.machine
+        for name in update.lag(self.index).grown:
+            if name.startswith(f"{machine}/"):
+                self.archive.log.drop_torn_line(name, update.read_size(self.index, name))
+                report.notices.append(f"An unfinished last line in {name} is written again.")
+                if not crashed:  # so its record may count as logged
+                    self.ledger.rewind()
+        report.notices += self.ledger.reconcile(self.archive.streams(machine))
+        report.notices += self.index.take_notices()
+
+    def drain(self, report: Report) -> list[Record]:
+        """Log all that is pending, and give the last batch."""
+        records: list[Record] = []
+        while self.ledger.next_pending():
+            records = self._log(report)[0]
+        return records
+
+    def _log(self, report: Report) -> tuple[list[Record], int]:
+        """Parse one batch of pending originals into the log and the index."""
+        records, size, to_sweep = [], 0, None
+        while size < 2 * _BATCH_BYTES and (stream := self.ledger.next_pending()):
+            found, read = derive(stream, self.ledger, report, _BATCH_BYTES)
+            size += read
+            if not (self._tombstones.ids and any(map(self._tombstones.holds, found))):
+                records += found
+            elif stream.path in self._swept:
+                records += filter(None, map(self._tombstones.censored, found))
+            else:
+                self.ledger.rewind(f"n = {stream.n}")
+                to_sweep = stream.path
+                break
+        revisions.count_in(records, self.ledger)
+        self._append(revisions.news(records, self.index, report))
+        if to_sweep:
+            self._swept.add(to_sweep)
+            self._sweep({to_sweep: None})
+        return records, size
+
+    def _append(self, records: Iterable[Record]) -> None:
+        names = self.archive.log.append(self.archive.machine, records)
+        anchors.hold(self.archive, (self.archive.root / name for name in names))
+        update.catch_up(self.index, names)

@@ -1,0 +1,59 @@
+"""The hook's process: start the worker, print any context, and exit 0."""
+
+import gc
+import os
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from everlog import paths
+from everlog.hooks import events, failures, worker
+
+DEADLINE = 4.0  # seconds
+_LARGEST_PAYLOAD = 64 << 20
+
+
+def main(home: str | None, client: str) -> NoReturn:
+    gc.disable()  # a tenth of the time that imports take, and the process is about to end
+    try:
+        if os.environ.get("EVERLOG_HOOKS", "").lower() != "off":
+            _Hook(paths.find_home(home), client).run()
+    finally:
+        # Whatever happened, and without waiting for a thread that has missed the deadline.
+        os._exit(0)
+
+
+class _Hook:
+    def __init__(self, home: Path, client: str) -> None:
+        self._home, self._client = home, client
+        self._where = f"hook {client}"
+        self._event: events.Event | None = None
+        self._context: list[str] = []
+
+    def run(self) -> None:
+        # In a thread, since neither a silent stdin nor a busy database can be interrupted.
+        thread = threading.Thread(target=self._answer, daemon=True)
+        thread.start()
+        thread.join(DEADLINE)
+        if thread.is_alive():
+            failures.note(self._home, self._where, f"no answer within {DEADLINE:g} seconds")
+        event = self._event
+        if event and (reply := events.reply(event, list(self._context))):
+            with suppress(OSError):  # the client has stopped listening
+                sys.stdout.buffer.write(reply)
+                sys.stdout.buffer.flush()
+        if not event or event.kind != "request":
+            with failures.noted(self._home, self._where):
+                worker.start(self._home)
+
+    def _answer(self) -> None:
+        with failures.noted(self._home, self._where):
+            self._event = event = events.parse(
+                self._client, sys.stdin.buffer.read(_LARGEST_PAYLOAD)
+            )
+            if event.kind in ("start", "prompt", "compacting") or event.window:
+                from everlog.hooks.turn import Turn
+
+                Turn(self._home, event, self._context).answer()

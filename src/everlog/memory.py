@@ -1,0 +1,775 @@
+"""The public API. Each method checks its arguments, and hands over to the package for the job.
+
+Those packages are imported on first use, since a command should load only what it needs.
+"""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from datetime import date, datetime
+from functools import wraps
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
+
+from everlog import arguments, export, paths
+from everlog.errors import ArchiveDamaged, BadInput, NotFound
+from everlog.home import Home
+from everlog.home.fallback import Fallback
+from everlog.index import browse, overview
+from everlog.index.browse import Context, Session, Stats
+from everlog.index.filters import Filters, Time
+from everlog.index.overview import Choices, Conversation, KnownFile
+from everlog.index.scope import session_number
+from everlog.index.update import Progress
+from everlog.paths import StrPath
+from everlog.recall import MODES, ORDERS, listing
+from everlog.recall.answer import Answer
+from everlog.recall.ask import ask, guess_answer
+from everlog.records import SAID_TYPES, Record, micros
+
+if TYPE_CHECKING:
+    from everlog.archive.restore import Restored
+    from everlog.backup import Backup
+    from everlog.briefing.brief import Briefing
+    from everlog.briefing.lately import Now
+    from everlog.briefing.marks import Mark
+    from everlog.commits import Commit
+    from everlog.embedding import Embedded
+    from everlog.episodes.episodes import Episode
+    from everlog.facts.fact import Fact, Facts
+    from everlog.forget.records import Forgotten
+    from everlog.ingest.report import Report
+    from everlog.integrity.verify import Verified
+    from everlog.replay.files import FileStory
+    from everlog.replay.history import History
+    from everlog.replay.states import FileDiff, FileState
+    from everlog.secrets.listing import Secret
+    from everlog.status import Status
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _writes(method: Callable[Concatenate[Memory, P], T]) -> Callable[Concatenate[Memory, P], T]:
+    """The method survives a damaged index."""
+
+    @wraps(method)
+    def call(self: Memory, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._home.recovering(lambda: method(self, *args, **kwargs))
+
+    return call
+
+
+def _reads(method: Callable[Concatenate[Memory, P], T]) -> Callable[Concatenate[Memory, P], T]:
+    """The method stores nothing. It survives a damaged index, and a full or read-only disk."""
+
+    @wraps(method)
+    def call(self: Memory, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        def read(home: Home) -> T:
+            memory = copy.copy(self)
+            memory._home = home
+            return home.recovering(lambda: method(memory, *args, **kwargs))
+
+        return self._fallback.answer(read)
+
+    return call
+
+
+class Memory:
+    """One home: its archive and its index. Safe to share between threads and processes."""
+
+    def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
+        self._home = Home(home, timezone)
+        self._fallback = Fallback(self._home)
+        self.home, self.zone = self._home.path, self._home.zone
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._fallback.close()
+        self._home.close()
+
+    # Keep
+
+    @_writes
+    def ingest(
+        self,
+        path: StrPath | Iterable[StrPath],
+        *,
+        date_order: str | None = None,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Store files, folders or zips. Their conversations are searchable on return.
+
+        `date_order`, `dmy` or `mdy`, settles dates such as 01/02/2026 in generic files.
+        """
+        from everlog.ingest import files
+        from everlog.sources import dates
+
+        arguments.choose("date order", date_order or dates.ORDERS[0], dates.ORDERS)
+        named = [path] if isinstance(path, str | os.PathLike) else path
+        with self._home.guarded(), ExitStack() as zips:
+            found = files.named(named, self.home, zips)
+            report = self._home.capture(found, progress, trust_stamps=False, date_order=date_order)
+        if report.stored or report.revised:
+            self._expire_views()
+        return report
+
+    @_writes
+    def sync(self, with_: StrPath | None = None, *, progress: Progress | None = None) -> Report:
+        """Store what is new in the clients' own folders.
+
+        `with_` is another home or its archive, a shared folder, or HOST:PATH. Both sides then
+        get what they lack, and the report also counts the files `received` and `sent`.
+        """
+        from everlog.exchange import place, rounds, rsync
+
+        where = None if with_ is None else place.parse(with_)
+        with self._home.guarded():
+            rsync.drop_abandoned(self.home)
+            report = self._home.capture(progress=progress)
+            if report.stored or report.revised:
+                self._expire_views()
+            return rounds.Exchange(self._home, report, progress).run(where) if where else report
+
+    @_writes
+    def add(
+        self,
+        text: str,
+        role: str = "user",
+        session: str | None = None,
+        *,
+        ts: datetime | str | float | None = None,
+        actor: str | None = None,
+        model: str | None = None,
+        type: str | None = None,
+        cwd: StrPath | None = None,
+    ) -> Record:
+        """Store one message. It is on disk, and searchable, on return."""
+        from everlog.sources.generic import ROLES
+
+        arguments.choose("role", role, ROLES)
+        arguments.choose("type", type or "text", SAID_TYPES)
+        return self._home.add(
+            type, text, role=role, session=session, ts=ts, actor=actor, model=model, cwd=cwd
+        )
+
+    @_writes
+    def embed(
+        self,
+        model: str | None = None,
+        *,
+        limit: int | None = None,
+        reranker: bool = False,
+        progress: Progress | None = None,
+    ) -> Embedded:
+        """Catch the vectors up, newest turn first. The only call that may download anything."""
+        from everlog import embedding
+
+        return embedding.catch_up(self._home, model, limit, reranker=reranker, progress=progress)
+
+    @_writes
+    def rebuild(self, *, progress: Progress | None = None) -> Stats:
+        """Recreate the index from the log alone. Unchanged records keep their vectors."""
+        self._home.rebuild_index(progress)
+        return self.stats()
+
+    @_writes
+    def reparse(self, *, progress: Progress | None = None) -> Report:
+        """Recreate records from the originals, and store those that are new or better."""
+        with self._home.guarded():
+            return self._home.writer.reparse(progress)
+
+    @_reads
+    def restore(self, to: StrPath) -> Restored:
+        """Write every ingested file below `to`, byte for byte. Overwrites nothing."""
+        from everlog.archive.restore import restore
+
+        with self._home.guarded():
+            self._home.undo_stale_copies()
+            with suppress(ArchiveDamaged):  # which must not stand in the way of a rescue
+                self._home.catch_up()  # a tombstone may have arrived
+            return restore(self._home.archive, Path(to).expanduser())
+
+    def export(self, format: str = "markdown", **filters: Unpack[Filters]) -> Iterator[str]:
+        """The chosen records in time order, as pieces of text to write one after another."""
+        arguments.choose("format", format, export.FORMATS)
+        return export.FORMATS[format](self.records(**filters), self.zone)
+
+    # Find
+
+    @_reads
+    def recall(
+        self,
+        question: str,
+        *,
+        now: Time | None = None,
+        limit: int = 10,
+        offset: int = 0,
+        mode: str = "hybrid",
+        order: str = "time",
+        also: str | Iterable[str] = (),
+        cwd: StrPath | None = None,
+        explain: bool = False,
+        episodes: bool = True,
+        **filters: Unpack[Filters],
+    ) -> Answer:
+        """The records that best answer a question, from the time that it names.
+
+        `also` takes other phrasings or a guessed answer. The project at `cwd` gets a nudge.
+        With `episodes`, the answer also holds those that its best hits are part of.
+        """
+        arguments.choose("mode", mode, MODES)
+        arguments.choose("order", order, ORDERS)
+        question = arguments.query(question)
+        phrasings = [arguments.query(text) for text in arguments.listed(also or ())]
+        if mode == "deep" and not phrasings:
+            phrasings += filter(None, [guess_answer(self._home, question)])
+        limit, offset = arguments.page(limit, offset)
+        with self._home.reading() as index:
+            answer = ask(
+                self._home,
+                question,
+                filters,
+                now=now,
+                limit=limit,
+                offset=offset,
+                mode=mode,
+                order=order,
+                also=phrasings,
+                cwd=paths.resolved(cwd),
+                explain=explain,
+            )
+            if episodes and any(hit.cwd for hit in answer.hits):
+                from everlog.episodes import lookup
+
+                lookup.attach(index, answer)
+            return self._with_notices(answer)
+
+    @_reads
+    def search(
+        self,
+        text: str,
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        regex: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Answer:
+        """The latest records that hold `text`, letter case aside, in time order.
+
+        With `regex`, a pattern that is too slow raises `BadInput` after 10 seconds.
+        """
+        text, page = arguments.query(text), arguments.page(limit, offset)
+        with self._home.reading() as index:
+            scope, window, _ = self._home.narrow(filters)
+            answer = listing.search(index, text, scope, *page, regex)
+            answer.window = window
+            return self._with_notices(answer)
+
+    @_reads
+    def timeline(
+        self,
+        *,
+        limit: int = 50,
+        offset: int = 0,
+        everything: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Answer:
+        """The dialogue in order, or with `everything`, all records."""
+        with self._home.reading() as index:
+            scope, window, _ = self._home.narrow(filters)
+            if not everything and not filters.get("type"):
+                scope = scope.dialogue()
+            answer = listing.in_order(index, scope, *arguments.page(limit, offset))
+            answer.window = window
+            return self._with_notices(answer)
+
+    @_reads
+    def show(self, id: str, *, context: int = 2) -> Context:
+        """A whole record, with up to `context` records of its session on each side."""
+        with self._home.reading() as index:
+            return browse.context(index, arguments.query(id), arguments.page(1, context)[1])
+
+    @_reads
+    def records(self, **filters: Unpack[Filters]) -> Iterator[Record]:
+        """Every chosen record, in time order."""
+        with self._home.reading() as index:
+            numbers = self._home.narrow(filters).scope.select(index, tail="ORDER BY ts, n")
+        return self._home.stream(numbers)
+
+    # Browse
+
+    @_reads
+    def sessions(
+        self, *, limit: int = 20, offset: int = 0, **filters: Unpack[Filters]
+    ) -> list[Session]:
+        """The most recently active first."""
+        with self._home.reading() as index:
+            scope = self._home.narrow(filters).scope
+            return browse.sessions(index, scope, *arguments.page(limit, offset))
+
+    @_reads
+    def conversation(
+        self, session: str = "", *, around: str | None = None, page: int = 1, size: int = 150
+    ) -> Conversation:
+        """A page of a session's records or, with `around`, the page that holds this record.
+
+        Records that have no session share the one called "".
+        """
+        if page < 1 or size < 1:
+            raise BadInput("Pages count from 1, and hold at least one record.")
+        with self._home.reading() as index:
+            if around is None:
+                number = session_number(index, arguments.query(session))
+            else:
+                record = browse.context(index, arguments.query(around), 0).record
+                number, before = overview.position(index, record.id)
+                page = before // size + 1
+            found = overview.conversation(index, number, page, arguments.page(size, 0)[0])
+        if found is None:
+            raise NotFound(f"The session {session!r} has no records.")
+        return found
+
+    @_reads
+    def activity(self, **filters: Unpack[Filters]) -> dict[date, int]:
+        """How many turns of dialogue each active day had, in the memory's zone and in order."""
+        with self._home.reading() as index:
+            return overview.days(index, self._home.narrow(filters).scope.dialogue())
+
+    @_reads
+    def choices(self) -> Choices:
+        """The projects and clients that the memory knows."""
+        with self._home.reading() as index:
+            return overview.choices(index)
+
+    @_reads
+    def files(
+        self, text: str = "", *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
+    ) -> list[KnownFile]:
+        """The files that conversations changed and whose path holds `text`, the latest first."""
+        text, page = arguments.query(text), arguments.page(limit, offset)
+        with self._home.reading() as index:
+            return overview.files(index, self._home.narrow(filters).scope, text, *page)
+
+    @_reads
+    def stats(self) -> Stats:
+        """How much the memory holds, and how much of it is embedded."""
+        with self._home.reading() as index:
+            return browse.stats(index, self.home, self._home.writer.ledger.problem_count())
+
+    # Reconstruct
+
+    @_reads
+    def replay(
+        self,
+        path: StrPath,
+        at: Time | None = None,
+        session: str | None = None,
+        *,
+        lines: tuple[int, int] | str | None = None,
+        cwd: StrPath | None = None,
+        masked: bool = False,
+    ) -> FileState:
+        """A file as it was at a time or a record's id, inclusive; by default, as last seen.
+
+        `path` may be relative to `cwd`, or just the end of a path. With `session`, it is the file
+        as that session last saw it by then. `lines` is (40, 45) or "40-45". `masked` hides
+        the credentials that the whole file shows, and keeps its line numbers.
+        """
+        from everlog.replay.files import RecordedFile
+
+        with self._home.reading():
+            return RecordedFile.find(self._home, path, session, cwd).state(at, lines, masked=masked)
+
+    @_reads
+    def diff(
+        self,
+        path: StrPath,
+        since: Time,
+        at: Time | None = None,
+        session: str | None = None,
+        *,
+        cwd: StrPath | None = None,
+        masked: bool = False,
+    ) -> FileDiff:
+        """How a file differs between two moments, each as `replay` takes it."""
+        from everlog.replay.files import RecordedFile
+
+        with self._home.reading():
+            return RecordedFile.find(self._home, path, session, cwd).diff(since, at, masked=masked)
+
+    @_reads
+    def history(
+        self,
+        path: StrPath,
+        at: Time | None = None,
+        session: str | None = None,
+        *,
+        line: int | None = None,
+        limit: int = 20,
+        offset: int = 0,
+        cwd: StrPath | None = None,
+        masked: bool = False,
+    ) -> History:
+        """The changes to a file up to `at`, the latest first; or the one that wrote `line`.
+
+        `masked` hides credentials in the diffs and the line. The records stay as they are stored.
+        """
+        from everlog.replay.files import RecordedFile
+
+        if line is not None and line < 1:
+            raise BadInput("Lines count from 1.")
+        with self._home.reading():
+            file = RecordedFile.find(self._home, path, session, cwd)
+            if line:
+                return file.blame(at, line, masked=masked)
+            return file.changes(at, *arguments.page(limit, offset), masked=masked)
+
+    @_reads
+    def file_story(self, path: str, at: str | None = None) -> FileStory:
+        """`replay` and the whole `history` in one pass. `path` is as `files` gives it."""
+        from everlog.replay.files import RecordedFile
+
+        with self._home.reading():
+            return RecordedFile.exactly(self._home, arguments.query(path)).story(at)
+
+    @_reads
+    def commits(
+        self,
+        query: str = "",
+        *,
+        everything: bool = False,
+        limit: int = 20,
+        offset: int = 0,
+        **filters: Unpack[Filters],
+    ) -> list[Commit]:
+        """Commits by hash or by words of the message, the latest first.
+
+        `everything` adds the other git operations: pushes, merges, checkouts and so on.
+        """
+        from everlog import commits
+
+        with self._home.reading() as index:
+            scope = self._home.narrow(filters).scope
+            found = commits.latest(index, scope, arguments.query(query), everything)
+            return _page(found, limit, offset)
+
+    @_reads
+    def episodes(
+        self,
+        query: str = "",
+        *,
+        status: str | None = None,
+        now: Time | None = None,
+        limit: int = 10,
+        offset: int = 0,
+        **filters: Unpack[Filters],
+    ) -> list[Episode]:
+        """Problems with their attempts and fixes as they stood at `now`, the latest first.
+
+        `query` is words that an episode must hold, or the id of one of its records. `status` is
+        "open" or "resolved".
+        """
+        from everlog.episodes import episodes
+
+        arguments.choose("status", status or "open", ("open", "resolved"))
+        with self._home.reading() as index:
+            moment = self._home.now(now)
+            scope = self._home.narrow(filters, moment).scope
+            found = episodes.find(index, scope, arguments.query(query), status, micros(moment))
+            return _page(found, limit, offset)
+
+    @_reads
+    def episodes_of(self, ids: Iterable[str]) -> dict[str, Episode]:
+        """The episode of each of these records that is part of one, by the record's id."""
+        from everlog.episodes import lookup
+
+        with self._home.reading() as index:
+            return lookup.of_records(index, ids)
+
+    @_reads
+    def status(
+        self, project: str | None = None, *, cwd: StrPath | None = None, now: Time | None = None
+    ) -> Status:
+        """Where a project stood at `now`. It is named loosely, or is the one that holds `cwd`."""
+        from everlog.status import status
+
+        name, folder = project and arguments.query(project), paths.resolved(cwd) or Path.cwd()
+        with self._home.reading() as index:
+            found = status(index, name, folder, self._home.now(now))
+            found.notices += index.take_notices()
+            return found
+
+    # Continue
+
+    @_reads
+    def now(
+        self, *, project: str | None = None, cwd: StrPath | None = None, now: Time | None = None
+    ) -> Now:
+        """Where we are in a project, given by name or by a folder in it; otherwise in all."""
+        from everlog.briefing import lately
+        from everlog.briefing.history import History
+        from everlog.views import spool
+
+        spooled = spool.read(self._home.path)
+        with self._home.reading() as index:
+            history = History(index, self._home.now(now))
+            return lately.now(history, history.project(project, paths.resolved(cwd)), spooled)
+
+    @_reads
+    def brief(
+        self,
+        *,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        now: Time | None = None,
+        bytes: int | None = None,
+    ) -> Briefing:
+        """What a fresh session should know of a project, given by name or by a folder in it.
+
+        With neither, or outside every project, it covers the whole conversation.
+        """
+        from everlog.briefing import brief
+        from everlog.briefing.history import History
+        from everlog.views import prepare
+
+        if bytes is not None and bytes < brief.SMALLEST:
+            raise BadInput(f"A briefing needs at least {brief.SMALLEST} bytes.")
+        with self._home.reading() as index:
+            root = History(index, self._home.now(now)).project(project, paths.resolved(cwd))
+        brief.summarise_past(self._home, root, now)
+        if now is None and bytes is None:
+            found = prepare.briefing(self._home, root)
+        else:
+            found = brief.compose(self._home, root, now, bytes)
+        found.notices += index.take_notices()
+        return found
+
+    @_reads
+    def marks(self, *, done: bool = False) -> list[Mark]:
+        """The open topic marks, the most pressing first; with `done`, the finished ones too."""
+        from everlog.briefing import marks
+        from everlog.briefing.history import History
+
+        with self._home.reading() as index:
+            found = marks.read(History(index, self._home.now()))
+        return [mark for mark in found if done or not mark.done]
+
+    @_writes
+    def mark(
+        self,
+        topic: str,
+        *,
+        priority: str | None = None,
+        flag: bool | None = None,
+        done: bool | None = None,
+        cwd: StrPath | None = None,
+    ) -> Mark:
+        """Add a topic mark, or change the one with this topic or id.
+
+        A new mark belongs to the project at `cwd`. Outside every project, it shows everywhere.
+        """
+        from everlog.briefing import marks
+        from everlog.views import prepare
+
+        arguments.choose("priority", priority or "normal", marks.PRIORITIES)
+        mark = marks.write(self._home, topic, priority, flag, done, paths.resolved(cwd))
+        prepare.where_we_are(self._home)
+        return mark
+
+    @_writes
+    def note(
+        self,
+        text: str,
+        *,
+        actor: str | None = None,
+        role: str = "user",
+        session: str | None = None,
+        cwd: StrPath | None = None,
+    ) -> Record:
+        """Store a handoff note: what was done, where things stand and what is left."""
+        from everlog.briefing.history import History
+
+        arguments.choose("role", role, ("user", "assistant"))
+        if isinstance(text, str) and not text.strip():
+            raise BadInput("A note needs some text.")
+        with self._home.reading() as index:
+            folder = History(index, self._home.now()).owning(paths.resolved(cwd))
+        note = self._home.add("note", text, role=role, actor=actor, session=session, cwd=folder)
+        self._expire_views()
+        return note
+
+    # Standing facts
+
+    @_reads
+    def facts(
+        self,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        now: Time | None = None,
+        *,
+        scope: str | None = None,
+        limit: int | None = 50,
+        offset: int = 0,
+        dismissed: bool = False,
+        explain: bool = False,
+    ) -> Facts:
+        """The facts that stand at `now`, best first: the global ones, and those of a project.
+
+        That is `project`, or else the one at `cwd`; with neither, all projects.
+        `scope="global"` leaves projects out. With `dismissed`, the dismissed facts are given.
+        """
+        from everlog.facts import api
+
+        count, offset = arguments.page(1 if limit is None else limit, offset)
+        arguments.choose("scope", scope or "global", ("global",))
+        page = slice(offset, None if limit is None else offset + count)
+        api.extract(self._home)
+        with api.standing(self._home, project, cwd, now, only_global=bool(scope)) as standing:
+            return standing.page(page, dismissed=dismissed, explain=explain)
+
+    @_writes
+    def add_fact(
+        self,
+        text: str,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        *,
+        role: str = "user",
+        session: str | None = None,
+    ) -> Fact:
+        """State a fact of `project`, or else of the one at `cwd`; with neither, a global one."""
+        from everlog.facts import api
+
+        arguments.choose("role", role, ("user", "assistant"))
+        fact = api.add(self._home, text, project, cwd, role=role, session=session)
+        self._expire_views()
+        return fact
+
+    def pin_fact(self, id: str) -> Fact:
+        """Put a fact first, and keep it standing whatever is said later."""
+        return self._mark_fact("pin", id)
+
+    def dismiss_fact(self, id: str) -> Fact:
+        """Stop showing a fact and its repeats. The words stay in the archive."""
+        return self._mark_fact("dismiss", id)
+
+    def reset_fact(self, id: str) -> Fact:
+        """Undo a pin or a dismissal."""
+        return self._mark_fact("reset", id)
+
+    @_writes
+    def _mark_fact(self, op: Literal["pin", "dismiss", "reset"], id: str) -> Fact:
+        from everlog.facts import api
+
+        fact = api.mark(self._home, op, arguments.query(id))
+        self._expire_views()
+        return fact
+
+    # Trust
+
+    @_writes
+    def verify(self, *, repair: bool = False, progress: Progress | None = None) -> Verified:
+        """Check the originals, the log and the index, each against the one before.
+
+        `repair` recreates what can be derived, and sets damaged bytes aside.
+        """
+        from everlog.integrity import repair as integrity
+
+        if repair:
+            return integrity.check_and_repair(self._home, progress)
+        return self._fallback.answer(
+            lambda home: home.recovering(lambda: integrity.check(home, progress)), checking=True
+        )
+
+    @_writes
+    def forget(
+        self,
+        ids: str | Iterable[str] = (),
+        *,
+        text: str | None = None,
+        preview: bool = False,
+        previewed: Forgotten | None = None,
+        progress: Progress | None = None,
+        **filters: Unpack[Filters],
+    ) -> Forgotten:
+        """Destroy records, chosen by id or by filters, or one literal text wherever it stands.
+
+        There is no way back. With `preview`, it only says what would go. Pass that answer as
+        `previewed`, and nothing goes that it did not name.
+        """
+        from everlog.forget.request import forget
+
+        named = arguments.listed(ids)
+        found = forget(self._home, named, text, filters, preview, previewed, progress)
+        self._expire_views()  # it captures first, also for a preview
+        return found
+
+    def secrets(self, **filters: Unpack[Filters]) -> list[Secret]:
+        """The likely credentials in the chosen records, masked, with the ids that hold them."""
+        from everlog.secrets import listing
+
+        return listing.gather(self.records(**filters))
+
+    @_writes
+    def backup(
+        self,
+        file: StrPath,
+        *,
+        recipients: str | Iterable[str] = (),
+        passphrase: str | None = None,
+        progress: Progress | None = None,
+    ) -> Backup:
+        """Write the archive and the settings to a new file, encrypted if given a way to."""
+        from everlog import backup
+
+        target, keys = Path(file).expanduser(), arguments.listed(recipients)
+        with self._home.guarded():
+            self._home.undo_stale_copies()
+            return backup.write(self._home.archive, target, keys, passphrase, progress)
+
+    @classmethod
+    def from_backup(
+        cls,
+        file: StrPath,
+        home: StrPath | None = None,
+        timezone: str | None = None,
+        *,
+        identity: StrPath | None = None,
+        passphrase: str | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Fill an empty home from a backup, and open it. `identity` is a private key's file."""
+        from everlog import backup
+
+        key_file = Path(identity).expanduser() if identity else None
+        with Home(home, timezone) as empty, empty.guarded():
+            backup.restore(empty.archive, Path(file).expanduser(), key_file, passphrase)
+        memory = cls(home, timezone)  # anew, for the settings that have just arrived
+        # The backup may have caught a sync between its capture and its parsing.
+        memory.reparse(progress=progress)
+        return memory
+
+    def _expire_views(self) -> None:
+        if (self.home / paths.VIEWS).is_dir():  # which an app's home does not have
+            from everlog.views import prepare
+
+            prepare.expire(self._home)
+
+    def _with_notices(self, answer: Answer) -> Answer:
+        answer.notices += self._home.index.take_notices()
+        return answer
+
+
+def _page(found: Iterable[T], limit: int, offset: int) -> list[T]:
+    limit, offset = arguments.page(limit, offset)
+    return list(islice(found, offset, offset + limit))

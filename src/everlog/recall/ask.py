@@ -1,0 +1,44 @@
+"""Put a question to a home."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from everlog.home import Home
+from everlog.index.filters import Filters, Time
+from everlog.recall import Recall, Request
+from everlog.recall.answer import Answer
+
+_GUESS = (
+    "Someone is searching their past conversations with an AI assistant. Write one or two "
+    "sentences that could have been said there and would answer their question. Invent plausible "
+    "details, use the question's language, and write nothing else.\n\nQuestion: "
+)
+
+
+def ask(
+    home: Home,
+    question: str,
+    filters: Filters,
+    *,
+    limit: int,
+    mode: str,
+    order: str,
+    now: Time | None = None,
+    offset: int = 0,
+    also: Sequence[str] = (),
+    cwd: Path | None = None,
+    explain: bool = False,
+) -> Answer:
+    """Call this inside `Home.reading`."""
+    moment, typed = home.now(now), bool(filters.get("type"))
+    narrowed = home.narrow(filters, moment)
+    request = Request(
+        question, moment, narrowed, limit, offset, mode, order, typed, also, cwd, explain
+    )
+    return Recall(home.index, home.models, request).answer()
+
+
+def guess_answer(home: Home, question: str) -> str | None:
+    """A language model's made-up answer to search with (HyDE). It is never shown."""
+    guess = home.language_model.ask(_GUESS + question, max_tokens=120)
+    return guess and guess[:600]
