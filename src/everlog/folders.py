@@ -1,11 +1,20 @@
-"""The folders of projects. Hooks use this, so it needs neither the index nor a library."""
+"""How the folders of projects are spelled and compared.
 
-from collections.abc import Mapping
+Hooks use this, so it needs only the standard library. `index.projects` builds on it.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 # Stand-ins for a project's root folder.
 EVERYTHING = "*"
 GLOBAL = ""  # the records that belong to no project
+
+# Where clients and people keep worktrees: inside the repository, beside it, or in Codex's home.
+WORKTREE = re.compile(r"(?<!/\.codex)(?:/(?:\.claude/|\.)|(?<=[^/])[.-])worktrees/.*")
+_CODEX_WORKTREE = re.compile(r"(.*/\.codex/worktrees/[^/]+/[^/]+)/.*")
+_SHARED = re.compile(r"(?:\w:)?(?:/(?:home|Users)(?:/[^/]+)?|/root|(?:/private)?/tmp|/?)")
 
 
 def project_name(root: str) -> str:
@@ -17,15 +26,36 @@ def project_at(cwd: str | None, known: Mapping[str, str]) -> str:
     if not cwd:
         return EVERYTHING
     start = portable(cwd)
-    here, user = start, portable(str(Path.home()))
-    # A chat once held in the user's own folder, or in /tmp, does not make all below it one project.
-    while here and (here == start or here not in (user, "/tmp", "/private/tmp")):
-        if here in known:
-            return known[here]
-        if root := repository(here):
+    for folder in upwards(start):
+        if folder in known:
+            return known[folder]
+        if root := repository(folder):
             return known.get(root, root)
-        here = here.rpartition("/")[0]
     return start
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """A folder, and then each folder above it that could be the root of its project.
+
+    That leaves out home folders and `/tmp`: a chat or a repository of dotfiles there does not
+    make one project of everything below it.
+    """
+    yield folder
+    user = portable(str(Path.home()))
+    while (folder := folder.rpartition("/")[0]) != user and not _SHARED.fullmatch(folder):
+        yield folder
+
+
+def canonical(path: str, moved: Mapping[str, str] | None = None) -> str:
+    """A folder as projects are compared: outside its worktree, and where it is now."""
+    path = WORKTREE.sub("", _CODEX_WORKTREE.sub(r"\1", portable(path))) or "/"
+    moves = {
+        portable(_expanded(old)): portable(_expanded(new)) for old, new in (moved or {}).items()
+    }
+    # A project may have moved more than once.
+    while old := max((old for old in moves if within(path, old)), key=len, default=None):
+        path = moves.pop(old) + path[len(old) :]
+    return path
 
 
 def repository(top: str) -> str | None:
@@ -42,4 +72,13 @@ def repository(top: str) -> str | None:
 
 
 def portable(path: str) -> str:
+    """A path with forward slashes, and none at its end."""
     return path.replace("\\", "/").rstrip("/") or "/"
+
+
+def within(path: str, top: str) -> bool:
+    return path == top or path.startswith(f"{top}/")
+
+
+def _expanded(path: str) -> str:
+    return str(Path.home()) + path[1:] if path[:2] in ("~", "~/", "~\\") else path

@@ -11,6 +11,8 @@ from everlog.errors import ArchiveDamaged
 from everlog.index import schema
 from everlog.records import Record
 
+_STALE = "Another process is writing, so this may be stale."
+
 
 class Index:
     def __init__(self, path: Path, log: Log, zone: tzinfo) -> None:
@@ -95,6 +97,15 @@ class Index:
     def notice(self, text: str) -> None:
         """Leave something for the next answer to say."""
         self._notices[text] = None
+
+    def mark_stale(self) -> None:
+        """Note that the index could not catch up with the log. The next answer says so."""
+        self.notice(_STALE)
+
+    @property
+    def stale(self) -> bool:
+        """Whether `mark_stale` was called since the notices were last taken."""
+        return _STALE in self._notices
 
     def take_notices(self) -> list[str]:
         notices, self._notices = list(self._notices), {}

@@ -5,10 +5,11 @@ from typing import NamedTuple, TypedDict
 
 from everlog import when
 from everlog.errors import BadInput, NotFound
-from everlog.index import Index, projects
+from everlog.index import Index
 from everlog.index.past_sessions import History
+from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_number
-from everlog.records import EPOCH, TYPES, encodable, micros
+from everlog.records import EPOCH, TYPES, encodable
 from everlog.when import Window
 
 Time = datetime | date | str
@@ -35,7 +36,8 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     scope = Scope()
     if project := filters.get("project"):
-        scope = scope.among("place", projects.places(index, encodable(project)))
+        known = Projects(index)
+        scope = known.scope(known.matching(project))
     if client := filters.get("client"):
         scope = scope.among("place", _places_of(index, encodable(client)))
     history = History(index, scope, now)
@@ -46,18 +48,18 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
     if type := filters.get("type"):
         if type not in TYPES:
             raise BadInput(f"The type must be one of {', '.join(TYPES)}, not {type!r}.")
-        scope = scope.where("r.type = ?", type)
+        scope = scope.of_type(type)
 
     since, until = filters.get("since"), filters.get("until")
     if not since and not until:
         return Narrowed(scope, None, history)
     start = period(since, now, history).start if since else EPOCH
-    scope = scope.where("r.ts >= ?", micros(start))
+    scope = scope.since(start)
     if until:
         end = period(until, now, history).end
         if end < start:
             raise BadInput("`until` lies before `since`.")
-        scope = scope.where("r.ts < ?", micros(end))
+        scope = scope.before(end)
     else:
         end = max(period(now.date(), now, history).end, start)
     return Narrowed(scope, Window(start, end), history)

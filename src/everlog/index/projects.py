@@ -1,22 +1,27 @@
-"""Which project a record belongs to: its repository, or failing that its folder."""
+"""The one resolver of projects. A project is a repository or, failing that, a folder.
 
+A place is a row of `places`: one session's stay in one working directory.
+"""
+
+import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from everlog import config
-from everlog.errors import NotFound
+from everlog import config, folders
+from everlog.errors import BadInput, NotFound
+from everlog.folders import canonical, portable, project_name, upwards, within
 from everlog.index import Index
-from everlog.records import Record
+from everlog.index.scope import NEWEST_FIRST, Scope
+from everlog.records import Record, encodable
 
-# Where clients and people keep worktrees: inside the repository, beside it, or in Codex's home.
-_WORKTREE = re.compile(r"(?<!/\.codex)(?:/(?:\.claude/|\.)|(?<=[^/])[.-])worktrees/.*")
-_CODEX_WORKTREE = re.compile(r"(.*/\.codex/worktrees/[^/]+/[^/]+)/.*")
-# A repository of dotfiles here, or a chat, must not claim every folder below it.
-_HOME = re.compile(r"(?:\w:)?(?:/(?:home|Users)(?:/[^/]+)?|/root|/tmp|/?)")
+_DRIVE = re.compile(r"[A-Za-z]:[/\\]")
+_SIMILAR = 0.75  # how like a project's name a misspelling must be
 
 
 class Project(NamedTuple):
@@ -25,42 +30,161 @@ class Project(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.root.rpartition("/")[2] or self.root
+        return project_name(self.root)
+
+
+class Projects:
+    """The projects in the index now. Clones of one remote go by the root that was seen first."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._moved = config.load(index.home).projects.moved
+        rows = index.rows(
+            "SELECT n, session, cwd, repo, remote FROM places WHERE cwd != '' ORDER BY n"
+        )
+        self._cwds: dict[int, str] = {row[0]: row[2] for row in rows}
+        self._clones = _by_place(tuple(rows), tuple(self._moved.items()))
+        first = {clone.key: clone for clone in reversed(self._clones.values())}
+        # Places with no working directory are global, and are left out.
+        self.by_place = {place: first[clone.key] for place, clone in self._clones.items()}
+
+    def root_of(self, place: int) -> str | None:
+        return self.by_place[place].root if place in self.by_place else None
+
+    def places(self, projects: Collection[Project]) -> list[int]:
+        return [place for place, project in self.by_place.items() if project in projects]
+
+    def global_places(self) -> list[int]:
+        return self._index.column("SELECT n FROM places WHERE cwd = ''")
+
+    def scope(self, projects: Collection[Project]) -> Scope:
+        return Scope().among("place", self.places(projects))
+
+    def roots_by_folder(self) -> dict[str, str]:
+        """The project's root for every known folder, as `folders.project_at` takes it."""
+        roots: dict[str, str] = {}
+        for place, project in self.by_place.items():
+            roots.setdefault(portable(self._cwds[place]), project.root)
+            roots[self._clones[place].root] = project.root
+        return roots
+
+    def folder_of(self, project: Project) -> str:
+        """A working directory that puts a new record in this project on every machine."""
+        return min((self._cwds[place] for place in self.places([project])), key=len)
+
+    def at(self, folder: str | Path) -> set[Project]:
+        """The innermost project that holds a folder. Several, if they have shared that folder."""
+        spellings = {portable(str(folder)), _resolved(str(folder))}
+        # A worktree in which no session has run yet belongs to its main checkout.
+        spellings.add(folders.project_at(_resolved(str(folder)), {}))
+        spellings |= {canonical(spelling, self._moved) for spelling in spellings}
+        above = {top for spelling in spellings for top in upwards(spelling)}
+        stays = {(self._cwds[n], self._clones[n].root, p) for n, p in self.by_place.items()}
+        holding = [
+            (len(top), project)
+            for cwd, root, project in stays
+            for top in (root, canonical(cwd))
+            if top in above
+        ]
+        deepest = max((depth for depth, _ in holding), default=0)
+        return {project for depth, project in holding if depth == deepest}
+
+    def matching(self, wanted: str) -> set[Project]:
+        """The projects that a name, remote or path stands for. For calls that only read.
+
+        Part of a name, or a misspelled one, will do. The index then holds a notice of the guess.
+        """
+        wanted = encodable(wanted)
+        if found := self._ending_in(canonical(wanted)) or self._around(wanted):
+            return found
+        if not (found := self._similar(wanted)):
+            raise _unknown(wanted)
+        names = ", ".join(sorted({project.name for project in found}))
+        self._index.notice(f"No project is called {wanted!r}, so it was read as {names}.")
+        return found
+
+    def best(self, wanted: str, cwd: Path | None, now: datetime) -> Project:
+        """One of the `matching` projects: the one at `cwd`, or else the one active last."""
+        found = self.matching(wanted)
+        here = self.at(cwd) if cwd else set()
+        return self.latest(found & here or found, now)
+
+    def latest(self, projects: set[Project], now: datetime) -> Project:
+        """The project that was active last before `now`. A notice names the others."""
+        if len(projects) == 1:
+            return min(projects)
+        past = self.scope(projects).until(now)
+        last = past.select(self._index, "place", f"{NEWEST_FIRST} LIMIT 1")
+        project = self.by_place[max(last or self.places(projects))]
+        others = ", ".join(sorted(other.root for other in projects - {project}))
+        self._index.notice(f"This is {project.root}; the name also fits {others}.")
+        return project
+
+    def exactly(self, wanted: str, *, inside: bool = False) -> Project:
+        """The one project with this name, remote or root. For calls that write or destroy.
+
+        With `inside`, a folder inside a project stands for that project too.
+        """
+        wanted = encodable(wanted)
+        spellings = {portable(wanted)}
+        if wanted.startswith((".", "~", "/")):
+            spellings.add(_resolved(wanted))
+        found = self._called(spellings) or self._ending_in(portable(wanted))
+        if not found and _is_path(wanted):
+            found = self._called({_resolved(wanted)})
+        if not found:
+            found = self._ending_in(canonical(wanted)) or self._around(wanted)
+            if not found:
+                raise _unknown(wanted)
+            if not inside:
+                raise NotFound(
+                    f"{wanted!r} is not a project. It lies in {_roots(found)}; "
+                    "name that if you mean all of it."
+                )
+        if len(found) > 1:
+            raise BadInput(
+                f"Several projects are called {wanted!r}: {_roots(found)}. Give the folder of one."
+            )
+        return min(found)
+
+    def _called(self, spellings: set[str]) -> set[Project]:
+        return {self.by_place[n] for n, clone in self._clones.items() if spellings & {*clone}}
+
+    def _ending_in(self, ending: str) -> set[Project]:
+        """The projects whose remote or root ends in these whole parts, in any case."""
+        texts = {text for clone in set(self._clones.values()) for text in clone}
+        return self._called(
+            {t for t in texts if f"/{t}".casefold().endswith(f"/{ending}".casefold())}
+        )
+
+    def _around(self, wanted: str) -> set[Project]:
+        return self.at(wanted) if _is_path(wanted) else set()
+
+    def _similar(self, wanted: str) -> set[Project]:
+        letters = _letters(wanted)
+        if not letters or _is_path(wanted):
+            return set()
+        names = {self.by_place[n]: _letters(clone.name) for n, clone in self._clones.items()}
+        near = [name for name in names.values() if letters in name]
+        near = near or difflib.get_close_matches(letters, names.values(), 1, _SIMILAR)
+        return {project for project, name in names.items() if name in near}
 
 
 def name(record: Record) -> str | None:
     """A record's project, for display. From the record alone, so it costs no query."""
-    place = record.repo or record.cwd
     if record.remote and not record.repo:
-        return record.remote.rpartition("/")[2]
-    return Project("", folder(place)).name if place else None
-
-
-def folder(path: str, moved: Mapping[str, str] | None = None) -> str:
-    """A folder as projects are compared: outside its worktree, and where it is now."""
-    path = _WORKTREE.sub("", _CODEX_WORKTREE.sub(r"\1", _slashed(path))) or "/"
-    moves = {
-        _slashed(_expanded(old)): _slashed(_expanded(new)) for old, new in (moved or {}).items()
-    }
-    # A project may have moved more than once.
-    while old := max((old for old in moves if _within(path, old)), key=len, default=None):
-        path = moves.pop(old) + path[len(old) :]
-    return path
-
-
-def by_place(index: Index) -> dict[int, Project]:
-    """Places with no working directory are global, and are left out."""
-    moved = config.load(index.path.parent.parent).projects.moved
-    rows = index.rows("SELECT n, session, cwd, repo, remote FROM places WHERE cwd != ''")
-    return _by_place(tuple(rows), tuple(moved.items()))
+        return project_name(record.remote)
+    place = record.repo or record.cwd
+    return project_name(canonical(place)) if place else None
 
 
 @lru_cache(maxsize=1)
 def _by_place(
     rows: tuple[tuple[int, int, str, str, str], ...], moves: tuple[tuple[str, str], ...]
 ) -> dict[int, Project]:
+    """The project of each place, with the root of the clone that the place lies in."""
     moved = dict(moves)
-    now = {path: folder(path, moved) for path in {path for row in rows for path in row[2:4]}}
+    now = {path: canonical(path, moved) for path in {path for row in rows for path in row[2:4]}}
     known: dict[str, Project] = {}  # the folders that are known to lie in a repository
     visited = defaultdict(set)
     for _, session, cwd, repo, remote in rows:
@@ -75,64 +199,62 @@ def _by_place(
         elif remote and not (above and above.key == remote):
             root = above.root if above and above.key == above.root == now[cwd] else now[cwd]
             known[root] = Project(remote, root)
-        elif not above and _WORKTREE.search(_slashed(cwd)):
+        elif not above and folders.WORKTREE.search(portable(cwd)):
             known[now[cwd]] = Project(now[cwd], now[cwd])
 
     projects = {}
     for n, session, cwd, repo, remote in rows:
         # Where the repository was not at hand, a session that went into a subfolder stayed in it.
-        top = min((other for other in visited[session] if _within(now[cwd], other)), key=len)
+        top = min((other for other in visited[session] if within(now[cwd], other)), key=len)
         found = known[now[repo]] if repo else _enclosing(now[cwd], known) or Project(top, top)
         projects[n] = found._replace(key=remote or found.key)
     return projects
 
 
+def _enclosing(path: str, known: dict[str, Project]) -> Project | None:
+    return next((known[top] for top in upwards(path) if top in known), None)
+
+
+def _is_path(text: str) -> bool:
+    return text.startswith((".", "~")) or "/" in portable(text)
+
+
+def _resolved(path: str) -> str:
+    """A path as this machine reads it. One that it cannot read, as from Windows, is kept."""
+    if _DRIVE.match(path) and not Path(path).is_absolute():
+        return portable(path[0].upper() + path[1:])
+    with suppress(OSError, RuntimeError, ValueError):
+        return Path(path).expanduser().resolve().as_posix()
+    return portable(path)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _roots(projects: set[Project]) -> str:
+    return ", ".join(sorted(project.root for project in projects))
+
+
+def _unknown(wanted: str) -> NotFound:
+    return NotFound(f"No project is called {wanted!r}; `everlog stats` lists them.")
+
+
+# Callers that have yet to move to `Projects` use the rest.
+folder = canonical
+
+
+def by_place(index: Index) -> dict[int, Project]:
+    return Projects(index)._clones
+
+
 def places(index: Index, wanted: str) -> list[int]:
-    """The places of the projects that a name, a remote or a path stands for."""
-    projects = by_place(index)
-    ending = folder(wanted).casefold()
-    keys = {
-        project.key
-        for project in projects.values()
-        if any(f"/{text}".casefold().endswith(f"/{ending}") for text in project)
-    }
-    if not keys and (wanted.startswith((".", "~")) or re.search(r"[/\\]", wanted)):
-        folders = {folder(wanted), folder(str(Path(wanted).expanduser().resolve()))}
-        keys = containing(index, projects, folders)
-    if not keys:
-        raise NotFound(f"No project is called {wanted!r}; `everlog stats` lists them.")
-    return [n for n, project in projects.items() if project.key in keys]
+    known = Projects(index)
+    if not (found := known._ending_in(canonical(wanted)) or known._around(wanted)):
+        raise _unknown(wanted)
+    return known.places(found)
 
 
 def containing(index: Index, projects: dict[int, Project], folders: set[str]) -> set[str]:
-    """The keys of the innermost projects that hold one of these folders."""
-    cwds = dict(index.rows("SELECT n, cwd FROM places"))
-    depths = [
-        (len(top), project.key)
-        for cwd, project in {(cwds[n], project) for n, project in projects.items()}
-        for top in (project.root, folder(cwd))
-        if top in folders or (not _HOME.fullmatch(top) and any(_within(f, top) for f in folders))
-    ]
-    deepest = max(depths, default=(0, ""))[0]
-    return {key for depth, key in depths if depth == deepest}
-
-
-def _enclosing(path: str, known: dict[str, Project]) -> Project | None:
-    return known.get(path) or next((known[top] for top in _parents(path) if top in known), None)
-
-
-def _parents(path: str) -> Iterator[str]:
-    while (path := path.rpartition("/")[0]) and not _HOME.fullmatch(path):
-        yield path
-
-
-def _expanded(path: str) -> str:
-    return str(Path.home()) + path[1:] if path[:2] in ("~", "~/", "~\\") else path
-
-
-def _slashed(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/") or "/"
-
-
-def _within(path: str, top: str) -> bool:
-    return path == top or path.startswith(f"{top}/")
+    known = Projects(index)
+    return {project.key for folder in folders for project in known.at(folder)}

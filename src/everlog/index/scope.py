@@ -1,15 +1,19 @@
 """Hard filters. They are part of each query, so they apply before any top-k."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Self
 
 from everlog.errors import BadInput, NotFound
 from everlog.index import Index, numbers
 from everlog.index.schema import Tier
-from everlog.records import micros
+from everlog.records import OWN_TYPES, Record, micros
 from everlog.when import Window
 
+OLDEST_FIRST = "ORDER BY ts, n"
+NEWEST_FIRST = "ORDER BY ts DESC, n DESC"
 _DAY = 86_400_000_000
 
 
@@ -32,14 +36,62 @@ class Scope:
             self, conditions=(*self.conditions, f"({condition})"), values=self.values + values
         )
 
-    def among(self, column: str, wanted: Sequence[int]) -> Self:
+    def among(self, column: str, wanted: Iterable[int]) -> Self:
         return self.where(f"r.{column} IN {numbers(wanted)}")
 
+    def with_ids(self, ids: Iterable[str]) -> Self:
+        return self.where("r.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+    def in_session_of(self, id: str) -> Self:
+        """Records of the same session as the record with this id."""
+        return self.where("r.session = (SELECT session FROM records WHERE id = ?)", id)
+
     def dialogue(self) -> Self:
-        return self.where(f"r.tier = {Tier.DIALOGUE}")
+        return self.tiers(Tier.DIALOGUE)
+
+    def tiers(self, *tiers: Tier) -> Self:
+        return self.where(f"r.tier IN {numbers(map(int, tiers))}")
+
+    def prompts(self) -> Self:
+        """What the user said in the dialogue."""
+        return self.dialogue().where("r.role = 'user'")
+
+    def replies(self) -> Self:
+        """What the assistant said in the dialogue."""
+        return self.dialogue().where("r.role = 'assistant'")
+
+    def of_type(self, type: str) -> Self:
+        if type in OWN_TYPES:  # the first condition lets SQLite use the partial index
+            return self.where(f"r.type IN {OWN_TYPES} AND r.type = ?", type)
+        return self.where("r.type = ?", type)
+
+    def without_type(self, type: str) -> Self:
+        return self.where("r.type != ?", type)
+
+    def dated(self) -> Self:
+        """Without the records whose time is only that of the file that held them."""
+        return self.where("r.n NOT IN undated")
+
+    def since(self, moment: datetime | int) -> Self:
+        """At or after a time. Here and below, a number is a time in microseconds."""
+        return self._timed(">=", moment)
+
+    def after(self, moment: datetime | int) -> Self:
+        return self._timed(">", moment)
+
+    def until(self, moment: datetime | int) -> Self:
+        """At or before a time."""
+        return self._timed("<=", moment)
+
+    def before(self, moment: datetime | int) -> Self:
+        return self._timed("<", moment)
+
+    def _timed(self, operator: str, moment: datetime | int) -> Self:
+        ts = micros(moment) if isinstance(moment, datetime) else moment
+        return self.where(f"r.ts {operator} ?", ts)
 
     def during(self, window: Window) -> Self:
-        return self.where("r.ts >= ? AND r.ts < ?", micros(window.start), micros(window.end))
+        return self.since(window.start).before(window.end)
 
     def about(self, window: Window) -> Self:
         """Said in the window, or referring to it by a date that is not much vaguer."""
@@ -52,10 +104,34 @@ class Scope:
             *(start, end, start - longest, end - 1, start, longest),
         )
 
+    def rows(self, index: Index, columns: str, tail: str = "") -> list[Any]:
+        """A tuple of these columns for each record. `tail` may group, order and limit them."""
+        return index.rows(f"SELECT {columns} FROM records r WHERE {self.sql} {tail}", *self.values)
+
     def select(self, index: Index, columns: str = "n", tail: str = "") -> list[Any]:
-        return index.column(
-            f"SELECT {columns} FROM records r WHERE {self.sql} {tail}", *self.values
-        )
+        """One column, by default the row number, for each record."""
+        return [row[0] for row in self.rows(index, columns, tail)]
+
+    def in_order(self, index: Index, limit: int = -1, offset: int = 0) -> list[int]:
+        """The records' row numbers, oldest first."""
+        return self.select(index, tail=f"{OLDEST_FIRST} LIMIT {limit:d} OFFSET {offset:d}")
+
+    def first(self, index: Index, limit: int = -1, offset: int = 0) -> list[Record]:
+        """The records, oldest first. Without a limit, all of them."""
+        return [record for _, record in index.records(self.in_order(index, limit, offset))]
+
+    def latest(self, index: Index, limit: int = 1, *, few: bool = False) -> list[Record]:
+        """The newest records, newest first.
+
+        With `few`, SQLite finds the scope's records and sorts them. That is faster for a narrow
+        scope than walking back through all records by time.
+        """
+        order = "ORDER BY +ts DESC, n DESC" if few else NEWEST_FIRST
+        found = self.select(index, tail=f"{order} LIMIT {limit:d}")
+        return [record for _, record in index.records(found)]
+
+    def exists(self, index: Index) -> bool:
+        return bool(self.select(index, tail="LIMIT 1"))
 
     def count(self, index: Index) -> int:
         return int(self.select(index, "count(*)")[0])

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from everlog import when
-from everlog.index import Index, literal, projects
+from everlog.index import Index, literal
 from everlog.index.filters import Narrowed
 from everlog.index.meaning import Layers
+from everlog.index.projects import Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
 from everlog.recall import confidence, hits, listing, question, ranking, reorder, rerank
@@ -104,7 +105,7 @@ class Recall:
         page = ranked[request.offset : end]
         if request.order == "time":
             page.sort(key=lambda item: (item.found.ts, item.found.n))
-        answer = Answer(next_offset=end if ranked[end:] else None)
+        answer = Answer(next_offset=end if ranked[end:] else None, weak=weak, widened=widened)
         for item in page:
             if record := self._index.record(item.found.n):
                 hit = hits.hit(asked, item, record, request.now.tzinfo)
@@ -157,9 +158,8 @@ class Recall:
     def _nearby(self) -> frozenset[int]:
         if not self._request.cwd:
             return frozenset()
-        known = projects.by_place(self._index)
-        keys = projects.containing(self._index, known, {self._request.cwd.as_posix()})
-        return frozenset(place for place, project in known.items() if project.key in keys)
+        known = Projects(self._index)
+        return frozenset(known.places(known.at(self._request.cwd)))
 
 
 def _coverage(ranked: list[Ranked]) -> float:

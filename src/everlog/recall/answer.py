@@ -1,11 +1,14 @@
 """What `recall`, `search` and `timeline` return."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from everlog.records import Record
 from everlog.when import Window
+
+if TYPE_CHECKING:
+    from everlog.index import Index
 
 
 class Reference(msgspec.Struct):
@@ -36,3 +39,13 @@ class Answer(msgspec.Struct):
     notices: list[str] = []
     next_offset: int | None = None  # where the next page starts, if there is one
     episodes: list[Any] = []  # each `Episode` that one of the best hits is part of
+    weak: bool = False  # the hits are probably about something else
+    widened: bool = False  # the window held too little, so hits may come from outside it
+    stale: bool = False  # the index is behind the log, so the newest records may be missing
+
+
+def with_notices(answer: Answer, index: "Index") -> Answer:
+    """Add what the index has to report since the last answer, and whether it is stale."""
+    answer.stale = index.stale
+    answer.notices += index.take_notices()
+    return answer
