@@ -78,6 +78,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     ts_inferred: bool = False
     abandoned: bool = False  # on a branch that was rewound, edited or regenerated away
     withdrawn: bool = False
+    # Input, output, and input read from the cache. Each request is counted on one record only.
+    tokens: tuple[int, int, int] | None = None
     revision: int = 0
     source: str | None = None
 

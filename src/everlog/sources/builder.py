@@ -41,6 +41,13 @@ class RecordBuilder:
             return self.meta(id, "task", text)
         return self.record(id, "user", "text", text)
 
+    def response(self, id: str, kind: str, text: str, about: str, call: str | None) -> Record:
+        """Build a turn that the user gave through a tool call of the assistant's.
+
+        `kind` is "answer", "refusal" or "approval". `about` is the question, or the action or plan.
+        """
+        return self.record(id, "user", "text", text, kind=kind, call=call, data={"about": about})
+
     def reply(self, id: str, text: str, **more: Any) -> Record:
         return self.record(id, "assistant", "text", text, **more)
 
