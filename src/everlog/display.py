@@ -1,0 +1,129 @@
+"""How records, times and numbers are worded wherever Everlog shows them.
+
+Hooks use this module, so it imports nothing heavy.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import TYPE_CHECKING
+
+from everlog import secrets
+from everlog.text import excerpts
+
+if TYPE_CHECKING:
+    from everlog.records import Record
+
+SHORT_ID = 12
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
+_COLOUR = r"\x1b\[[0-9;]*[mK]"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun, such as "1 file" or "1,200 files"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
+
+
+def size(number: int) -> str:
+    """A number of bytes, in megabytes."""
+    return f"{number / 1e6:,.1f} MB"
+
+
+def short_id(id: str, length: int = SHORT_ID) -> str:
+    """The start of an id, which every command accepts in place of the whole."""
+    return id[:length]
+
+
+def joined(separator: str, *parts: str | None) -> str:
+    """Join the parts, leaving out those that are empty or None."""
+    return separator.join(part for part in parts if part)
+
+
+def day(ts: datetime, zone: tzinfo | None = None) -> str:
+    """A date with its weekday, in `zone` or else in the time's own zone."""
+    return f"{ts.astimezone(zone or ts.tzinfo):%a %Y-%m-%d}"
+
+
+def moment(ts: datetime, zone: tzinfo | None = None) -> str:
+    """A weekday, date and time to the minute, in `zone` or else in the time's own zone."""
+    return f"{ts.astimezone(zone or ts.tzinfo):%a %Y-%m-%d %H:%M}"
+
+
+def span(
+    start: datetime,
+    end: datetime,
+    zone: tzinfo | None = None,
+    *,
+    day: Callable[[datetime], str] = day,
+    moment: Callable[[datetime], str] = moment,
+) -> str:
+    """A period in few words. Whole days have no clock times, and a date is not repeated."""
+    if zone:
+        start, end = start.astimezone(zone), end.astimezone(zone)
+    if start == _EPOCH:
+        return f"before {moment(end)}"
+    if start.time() == end.time() == time() and start != end:
+        last = end - timedelta(days=1)
+        return day(start) if last == start else f"{day(start)} through {day(last)}"
+    if moment(start) == moment(end):
+        return moment(start)
+    if start.date() == end.date():
+        return f"{moment(start)} to {end:%H:%M}"
+    return f"{moment(start)} to {moment(end)}"
+
+
+def record_time(record: "Record", zone: tzinfo) -> str:
+    """When a record was said, with a note if its source gave no time."""
+    said = moment(record.ts, zone)
+    return f"{said} (inferred)" if record.ts_inferred else said
+
+
+def kind(record: "Record") -> str | None:
+    """The tool that a record calls, or what else it is. Ordinary dialogue has no such label."""
+    if record.type == "text":
+        return None
+    return (record.tool if record.type == "action" else record.kind) or record.type
+
+
+def caveats(record: "Record") -> list[str]:
+    """What a reader must know before relying on a record."""
+    applies = {
+        "failed": record.error,
+        "in a subagent": record.agent,
+        "on an abandoned branch": record.abandoned,
+    }
+    return [label for label, holds in applies.items() if holds]
+
+
+def labels(record: "Record") -> list[str]:
+    """Who said a record, its kind and its caveats. These are stored text, and not yet masked."""
+    return [label for label in (record.actor, kind(record), *caveats(record)) if label]
+
+
+def harmless(text: str) -> str:
+    """Write control characters as escapes, so that stored text cannot act on a terminal."""
+    return re.sub(_CONTROL, lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def without_colours(text: str) -> str:
+    """Remove the terminal colour codes from a program's output."""
+    return re.sub(_COLOUR, "", text)
+
+
+def masked_start(text: str, length: int) -> str:
+    """The first `length` characters, masked as in the whole text, with "…" if there are more."""
+    shown = secrets.mask_slice(text, 0, length)
+    return f"{shown}…" if len(text) > length else shown
+
+
+def masked_line(text: str, length: int, *, within: str | None = None) -> str:
+    """Mask a text, put it on one line, and then cut it at a word.
+
+    If the text is an excerpt, pass its source as `within`: half a secret is not recognised.
+    """
+    masked = secrets.mask(text) if within is None else secrets.mask_excerpt(within, text)
+    return excerpts.one_line(masked, length)

@@ -1,0 +1,33 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from everlog import display
+
+NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
+MIDNIGHT = NOON.replace(hour=0)
+KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+
+@pytest.mark.parametrize(
+    ("start", "length", "words"),
+    [
+        (NOON, timedelta(seconds=20), "Tue 2026-03-03 12:00"),
+        (NOON, timedelta(hours=1), "Tue 2026-03-03 12:00 to 13:00"),
+        (NOON, timedelta(days=1), "Tue 2026-03-03 12:00 to Wed 2026-03-04 12:00"),
+        (MIDNIGHT, timedelta(days=1), "Tue 2026-03-03"),
+        (MIDNIGHT, timedelta(days=2), "Tue 2026-03-03 through Wed 2026-03-04"),
+    ],
+)
+def test_a_period_repeats_nothing(start, length, words):
+    assert display.span(start, start + length) == words
+
+
+def test_a_cut_never_shows_half_a_secret():
+    text = f"use {KEY} for this"
+    assert display.masked_start(text, 14) == "use [masked]…"
+    assert display.masked_line(text[:14], 80, within=text) == "use [masked]"
+
+
+def test_only_one_is_singular():
+    assert [display.count(n, "file") for n in (0, 1, 1200)] == ["0 files", "1 file", "1,200 files"]
