@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from everlog.archive.restore import Restored
     from everlog.backup import Backup
     from everlog.briefing.brief import Briefing
-    from everlog.briefing.lately import Now
     from everlog.briefing.marks import Mark
+    from everlog.briefing.recent import Now
     from everlog.commits import Commit
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
@@ -516,14 +516,14 @@ class Memory:
         self, *, project: str | None = None, cwd: StrPath | None = None, now: Time | None = None
     ) -> Now:
         """Where we are in a project, given by name or by a folder in it; otherwise in all."""
-        from everlog.briefing import lately
-        from everlog.briefing.history import History
+        from everlog.briefing import recent
+        from everlog.briefing.snapshot import Snapshot
         from everlog.views import spool
 
         spooled = spool.read(self._home.path)
         with self._home.reading() as index:
-            history = History(index, self._home.now(now))
-            return lately.now(history, history.project(project, paths.resolved(cwd)), spooled)
+            snapshot = Snapshot(index, self._home.now(now))
+            return recent.now(snapshot, snapshot.project(project, paths.resolved(cwd)), spooled)
 
     @_reads
     def brief(
@@ -539,13 +539,13 @@ class Memory:
         With neither, or outside every project, it covers the whole conversation.
         """
         from everlog.briefing import brief
-        from everlog.briefing.history import History
+        from everlog.briefing.snapshot import Snapshot
         from everlog.views import prepare
 
         if bytes is not None and bytes < brief.SMALLEST:
             raise BadInput(f"A briefing needs at least {brief.SMALLEST} bytes.")
         with self._home.reading() as index:
-            root = History(index, self._home.now(now)).project(project, paths.resolved(cwd))
+            root = Snapshot(index, self._home.now(now)).project(project, paths.resolved(cwd))
         brief.summarise_past(self._home, root, now)
         if now is None and bytes is None:
             found = prepare.briefing(self._home, root)
@@ -558,10 +558,10 @@ class Memory:
     def marks(self, *, done: bool = False) -> list[Mark]:
         """The open topic marks, the most pressing first; with `done`, the finished ones too."""
         from everlog.briefing import marks
-        from everlog.briefing.history import History
+        from everlog.briefing.snapshot import Snapshot
 
         with self._home.reading() as index:
-            found = marks.read(History(index, self._home.now()))
+            found = marks.read(Snapshot(index, self._home.now()))
         return [mark for mark in found if done or not mark.done]
 
     @_writes
@@ -597,13 +597,13 @@ class Memory:
         cwd: StrPath | None = None,
     ) -> Record:
         """Store a handoff note: what was done, where things stand and what is left."""
-        from everlog.briefing.history import History
+        from everlog.briefing.snapshot import Snapshot
 
         arguments.choose("role", role, ("user", "assistant"))
         if isinstance(text, str) and not text.strip():
             raise BadInput("A note needs some text.")
         with self._home.reading() as index:
-            folder = History(index, self._home.now()).owning(paths.resolved(cwd))
+            folder = Snapshot(index, self._home.now()).owning(paths.resolved(cwd))
         note = self._home.add("note", text, role=role, actor=actor, session=session, cwd=folder)
         self._expire_views()
         return note

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from everlog.facts import gate, statements
+from everlog.facts import scoring, statements
 from everlog.records import Record
 
 RULE = "Never commit directly to main."
@@ -16,7 +16,7 @@ def picked(text, cwd="/work/shop"):
     now = datetime(2024, 3, 1, tzinfo=UTC)
     labels = {"actor": "user", "role": "user", "type": "text", "model": None, "session": None}
     record = Record(ts=now, text=text, id="a", client="generic", cwd=cwd, **labels)
-    known = gate.Known()
+    known = scoring.Known()
     return [
         text[said.start : said.end]
         for n, said in enumerate(statements.of(record), 1)

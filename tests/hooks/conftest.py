@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from everlog.home import Home
-from everlog.hooks import upkeep, worker
+from everlog.hooks import worker, worker_main
 
 PROMPT_EVENTS = {"gemini-cli": "BeforeAgent", "cursor": "beforeSubmitPrompt"}
 
@@ -38,7 +38,7 @@ class Machine:
     def work(self):
         worker.wanted(self.home).unlink(missing_ok=True)
         with Home(self.home) as home:
-            upkeep.catch_up(home)
+            worker_main.catch_up(home)
         assert not self.failures()
 
     def configure(self, text):

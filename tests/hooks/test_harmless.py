@@ -12,7 +12,7 @@ import pytest
 from everlog import Memory
 from everlog.archive import disk
 from everlog.home import Home
-from everlog.hooks import failures, upkeep, worker
+from everlog.hooks import failures, worker, worker_main
 
 LATER = "Move the invoices to the new queue."
 
@@ -114,7 +114,7 @@ def test_twenty_hooks_at_once_share_one_worker_and_lose_nothing(used):
             with hook:
                 assert hook.wait() == 0
         listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "args"], text=True)
-        assert listing.count(f"everlog.hooks.upkeep {used.home}") == 1
+        assert listing.count(f"everlog.hooks.worker_main {used.home}") == 1
     used.hold_worker()
     assert len(list(used.home.glob("views/spool/*"))) == 20
     assert captured(used) == 1
@@ -163,7 +163,7 @@ def test_the_failure_log_is_bounded(tmp_path):
 
 def test_the_worker_embeds_only_with_a_model_that_is_set_up(used, model_cache, monkeypatch):
     with Home(used.home) as home, Memory(used.home) as memory:
-        upkeep.embed_until(home, float("inf"))
+        worker_main.embed_until(home, float("inf"))
         assert memory.stats().embedded == 0
     assert not list(used.user.rglob("*.onnx"))
 

@@ -7,12 +7,12 @@ from datetime import datetime
 import msgspec
 
 from everlog import folders, quoting
-from everlog.briefing import days, layout, prose, tiers
-from everlog.briefing.history import History
+from everlog.briefing import days, layout, summaries, tiers
 from everlog.briefing.layout import Piece
-from everlog.briefing.present import Present
+from everlog.briefing.quotes import cited, plain
+from everlog.briefing.snapshot import Snapshot
+from everlog.briefing.state import ProjectState
 from everlog.briefing.tiers import Excerpt, Period
-from everlog.briefing.words import cited, plain
 from everlog.facts import api
 from everlog.facts.fact import Fact
 from everlog.home import Home
@@ -53,19 +53,19 @@ def compose(home: Home, project: str, now: Time | None, size: int | None = None)
     """It includes such summaries as a language model has already written, and waits for none."""
     room = max(size or home.config.briefing.bytes, SMALLEST) - len(quoting.fence(""))
     with home.reading() as index:
-        history, facts = History(index, home.now(now)), facts_of(home, project, now)
-        periods = past(history, project)
+        snapshot, facts = Snapshot(index, home.now(now)), facts_of(home, project, now)
+        periods = past(snapshot, project)
         if home.language_model.enabled:
-            prose.attach(index, periods)
-        pieces = [*Present(history, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
+            summaries.attach(index, periods)
+        pieces = [*ProjectState(snapshot, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
     whole = project in (folders.EVERYTHING, folders.GLOBAL)
     name = "" if whole else f" on {plain(folders.project_name(project), 40)}"
     head = (
-        f"# Briefing{name}, as of {history.moment:%a %Y-%m-%d %H:%M}\n"
+        f"# Briefing{name}, as of {snapshot.moment:%a %Y-%m-%d %H:%M}\n"
         "Verbatim excerpts; `everlog show ID` or Everlog's tools give any [ID] in full."
     )
     text = layout.fit([Piece(-1, "", "", head), *pieces], room) if pieces else ""
-    return Briefing(text, None if whole else project, history.moment, periods, [])
+    return Briefing(text, None if whole else project, snapshot.moment, periods, [])
 
 
 def facts_of(home: Home, project: str, now: Time | None = None) -> list[Fact]:
@@ -83,20 +83,20 @@ def summarise_past(home: Home, project: str, now: Time | None = None) -> None:
     if not home.language_model.enabled:
         return
     with home.reading() as index:
-        history = History(index, home.now(now))
-        today = history.moment.date()  # which is still changing
-        over = [period for period in past(history, project) if period.day < today]
-        requests = prose.wanted(index, over, _SUMMARIES)
+        snapshot = Snapshot(index, home.now(now))
+        today = snapshot.moment.date()  # which is still changing
+        over = [period for period in past(snapshot, project) if period.day < today]
+        requests = summaries.wanted(index, over, _SUMMARIES)
     for request in requests:
-        if not prose.write(index, home.language_model, request):
+        if not summaries.write(index, home.language_model, request):
             break
 
 
-def past(history: History, project: str) -> list[Period]:
+def past(snapshot: Snapshot, project: str) -> list[Period]:
     # A new project is not told of all the chats that belong to none, unless there are no others.
-    if project == folders.GLOBAL and history.folders:
+    if project == folders.GLOBAL and snapshot.folders:
         return []
-    return tiers.age(days.read(history, project), history.moment.date())
+    return tiers.age(days.read(snapshot, project), snapshot.moment.date())
 
 
 def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:

@@ -11,8 +11,8 @@ import apsw
 import msgspec
 
 from everlog import commits, folders, stores
-from everlog.briefing import headline, tiers, words
-from everlog.briefing.history import History
+from everlog.briefing import headline, quotes, tiers
+from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.tiers import Excerpt, Period
 from everlog.index import Index, schema
 from everlog.index.scope import Scope
@@ -39,9 +39,9 @@ def discard(index: Index) -> None:
     schema.discard(index.home / stores.BRIEFING.path)
 
 
-def read(history: History, project: str) -> dict[date, list[Period]]:
-    index, zone = history.index, history.moment.tzinfo
-    scope = history.timed(history.scope(project))
+def read(snapshot: Snapshot, project: str) -> dict[date, list[Period]]:
+    index, zone = snapshot.index, snapshot.moment.tzinfo
+    scope = snapshot.timed(snapshot.scope(project))
     stamps: dict[date, int] = defaultdict(int)
     for ts, digest in index.rows(
         f"""SELECT min(ts), sum(digest % 1000003) FROM records r WHERE {scope.sql}
@@ -62,21 +62,21 @@ def read(history: History, project: str) -> dict[date, list[Period]]:
                 continue
             start = datetime.combine(day, time(), zone)
             during = scope.during(Window(start, start + timedelta(days=1)))
-            days[day] = _sessions(history, during, day, named=project == folders.EVERYTHING)
+            days[day] = _sessions(snapshot, during, day, named=project == folders.EVERYTHING)
             row = (project, str(day), stamp, msgspec.json.encode(days[day]))
             db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", row)
     return days
 
 
-def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list[Period]:
-    index, zone = history.index, history.moment.tzinfo
+def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> list[Period]:
+    index, zone = snapshot.index, snapshot.moment.tzinfo
     said: dict[str | None, list[Record]] = defaultdict(list)
     for _, record in index.records(scope.dialogue().select(index, tail="ORDER BY ts, n")):
         if not record.abandoned:
             said[record.session].append(record)
     made: dict[str | None, list[Excerpt]] = defaultdict(list)
     for commit in islice(commits.latest(index, scope), _MOST_COMMITS):
-        if subject := words.subject(index, commit):
+        if subject := quotes.subject(index, commit):
             weight = _COMMIT_WEIGHT * headline.weigh(subject)
             made[commit.session].append(Excerpt(commit.ts, commit.id, subject, "commit", weight))
 
@@ -91,7 +91,9 @@ def _sessions(history: History, scope: Scope, day: date, *, named: bool) -> list
         first, last = records[0], records[-1]
         where = [] if first.client in ("generic", "everlog") else [first.client]
         if named and first.cwd:
-            where.append(folders.project_name(history.folders.get(folders.portable(first.cwd), "")))
+            where.append(
+                folders.project_name(snapshot.folders.get(folders.portable(first.cwd), ""))
+            )
         title = f"{first.ts.astimezone(zone):%a %Y-%m-%d %H:%M}–{last.ts.astimezone(zone):%H:%M}"
         title = ", ".join(filter(None, [title, *where]))
         if offered:
@@ -106,24 +108,24 @@ def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
     for record, following in zip(records, [*records[1:], None], strict=True):
         if record.role != "user" and following and following.role != "user":
             continue
-        label = None if record.actor == "user" else words.plain(record.actor, 30)
+        label = None if record.actor == "user" else quotes.plain(record.actor, 30)
         clauses = headline.every(record.text)
         # An assistant opens with its point, and details follow.
         leading = clauses if record.role == "user" else clauses[:3]
         best = max(leading, key=lambda c: theme.weigh(c.text, c.weight), default=None)
         share = opening if record.role == "user" else 0.4 if following else 0.8
-        if best and best.weight >= headline.TELLING:
+        if best and best.weight >= headline.MIN_WEIGHT:
             weight = theme.weigh(best.text, best.weight) * share
             yield Excerpt(record.ts, record.id, best.text, label, weight)
             opening = 1 if record.role == "user" else opening
             # These only fill the tier's file.
             for clause in clauses[:_FURTHER]:
-                if clause is not best and clause.weight >= headline.TELLING:
+                if clause is not best and clause.weight >= headline.MIN_WEIGHT:
                     lesser = min(theme.weigh(clause.text, clause.weight) * share, weight) * 0.3
                     yield Excerpt(record.ts, record.id, clause.text, label, lesser)
         # A correction is no use without what it corrects, so only the others get a lift.
         for clause in clauses if record.role == "user" else ():
-            if clause.kind in ("decision", "promise") and clause.weight >= headline.TELLING:
+            if clause.kind in ("decision", "promise") and clause.weight >= headline.MIN_WEIGHT:
                 weight = theme.weigh(clause.text, clause.weight + 3)
                 yield Excerpt(record.ts, record.id, clause.text, label or clause.kind, weight)
 

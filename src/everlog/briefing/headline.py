@@ -12,7 +12,7 @@ from everlog.text.vocabulary import FILLER
 
 LENGTH = 110
 # Under this weight a clause names no subject: "yes, do it", "commit and push".
-TELLING = 2.5
+MIN_WEIGHT = 2.5
 
 _MASKED = 50_000  # characters; of a longer message only the start is read
 _HEAD, _TAIL = 2500, 500

@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 
 from everlog import folders
-from everlog.briefing.history import History, own
 from everlog.briefing.now import PRIORITIES as PRIORITIES
+from everlog.briefing.snapshot import Snapshot, own
 from everlog.errors import BadInput, NotFound
 from everlog.home import Home
 from everlog.records import encodable
@@ -33,13 +33,13 @@ class Mark(msgspec.Struct):
     done: bool
 
 
-def read(history: History) -> list[Mark]:
+def read(snapshot: Snapshot) -> list[Mark]:
     """The most pressing first, and the newest among equals."""
     marks: dict[str, Mark] = {}
-    scope = own("mark", history.past)
+    scope = own("mark", snapshot.past)
     query = f"SELECT n, place FROM records r WHERE {scope.sql} ORDER BY ts, n"
-    places = dict(history.index.rows(query, *scope.values))
-    for n, record in history.index.records(places):
+    places = dict(snapshot.index.rows(query, *scope.values))
+    for n, record in snapshot.index.records(places):
         data = record.data or {}
         id = data.get("mark") or record.id
         first = marks.get(id)
@@ -48,7 +48,7 @@ def read(history: History) -> list[Mark]:
             id,
             first.ts if first else record.ts,
             record.text,
-            first.project if first else history.project_of[places[n]] or None,
+            first.project if first else snapshot.project_of[places[n]] or None,
             priority if priority in PRIORITIES else "normal",
             bool(data.get("flagged")),
             bool(data.get("done")),
@@ -71,10 +71,10 @@ def write(
         raise BadInput(f"A topic must have from 1 to {LONGEST_TOPIC} characters.")
     closing = done is not None or flag is False
     with home.reading() as index:
-        history = History(index, home.now())
-        folder = history.owning(cwd)
-        project = folders.project_at(folder, history.folders) if folder else None
-        old = _find(read(history), topic, project, loosely=closing)
+        snapshot = Snapshot(index, home.now())
+        folder = snapshot.owning(cwd)
+        project = folders.project_at(folder, snapshot.folders) if folder else None
+        old = _find(read(snapshot), topic, project, loosely=closing)
     if closing and not old:
         raise NotFound(f"No mark matches {topic!r}; `everlog mark` lists them.")
     data = {
@@ -86,7 +86,7 @@ def write(
     text, folder = (old.topic, None) if old else (topic, folder)
     record = home.add("mark", text, role="user", cwd=folder, data=data)
     with home.reading() as index:
-        return next(m for m in read(History(index, home.now())) if m.id == (old or record).id)
+        return next(m for m in read(Snapshot(index, home.now())) if m.id == (old or record).id)
 
 
 def _find(marks: list[Mark], wanted: str, project: str | None, *, loosely: bool) -> Mark | None:

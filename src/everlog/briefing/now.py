@@ -7,13 +7,13 @@ from typing import Any
 
 from everlog import folders
 from everlog.briefing import headline, topics
-from everlog.briefing.topics import Entry, Prompt, Spooled
+from everlog.briefing.topics import Prompt, Spooled, TopicLine
 from everlog.text import excerpts
 
 Json = dict[str, Any]
 
 LENGTH = 1100  # characters, which the fence brings to 1,200
-LATELY = 36 * 3600  # seconds
+RECENT_SECONDS = 36 * 3600  # seconds
 PRIORITIES = ("critical", "high", "normal", "parked")
 
 _MARKS_LENGTH = 400
@@ -59,7 +59,7 @@ class Block:
         ]
         # Taken before `add`, so that the prompt being answered does not count.
         self.away = moment.timestamp() - max(self._active.values()) if self._active else None
-        self.shown: list[Entry] = []
+        self.shown: list[TopicLine] = []
         self.omitted = 0
 
     def add(self, said: Prompt) -> None:
@@ -81,10 +81,10 @@ class Block:
         head = [self._clock(), *self._mark_lines(self.marks)]
         foot = list(self._elsewhere())
         last = max((p.ts for p in self._prompts), default=0)
-        entries = topics.timeline([p for p in self._prompts if p.ts >= last - LATELY])
+        entries = topics.timeline([p for p in self._prompts if p.ts >= last - RECENT_SECONDS])
         room = LENGTH - len("\n".join(head + foot)) - 1
 
-        def lines(kept: list[Entry]) -> list[str]:
+        def lines(kept: list[TopicLine]) -> list[str]:
             return list(self._timeline(kept, len(entries) - len(kept) + self._cut))
 
         self.shown = topics.thin(entries, room, lambda kept: len("\n".join(lines(kept))))
@@ -95,7 +95,7 @@ class Block:
         """The other projects that were active lately, the latest first."""
         if self.project == folders.EVERYTHING:
             return []
-        start = self.moment.timestamp() - LATELY
+        start = self.moment.timestamp() - RECENT_SECONDS
         return [
             (root, ts)
             for root, ts in sorted(self._active.items(), key=lambda item: -item[1])
@@ -131,7 +131,7 @@ class Block:
                 return
             yield line
 
-    def _timeline(self, entries: list[Entry], omitted: int) -> Iterator[str]:
+    def _timeline(self, entries: list[TopicLine], omitted: int) -> Iterator[str]:
         if not entries:
             return
         placed = {entry.session not in self._unplaced for entry in entries}

@@ -19,7 +19,7 @@ class Prompt(NamedTuple):
     id: str | None  # None until it is synced
     text: str
     weight: float
-    binding: str | None  # a clause that decides, promises or corrects something
+    key_clause: str | None  # a clause that decides, promises or corrects something
     kind: str | None
 
 
@@ -30,7 +30,7 @@ class Spooled(NamedTuple):
     prompt: Prompt
 
 
-class Entry(NamedTuple):
+class TopicLine(NamedTuple):
     ts: float
     session: str
     client: str
@@ -40,8 +40,8 @@ class Entry(NamedTuple):
 
 
 def prompt(ts: float, session: str, client: str, id: str | None, message: str) -> Prompt:
-    best, binding = headline.of(message)
-    clause, kind = (binding.text, binding.kind) if binding else (None, None)
+    best, key_clause = headline.of(message)
+    clause, kind = (key_clause.text, key_clause.kind) if key_clause else (None, None)
     return Prompt(ts, session, client, id, best.text, best.weight, clause, kind)
 
 
@@ -63,31 +63,33 @@ def split(prompts: Iterable[Prompt]) -> list[list[Prompt]]:
     return topics
 
 
-def timeline(prompts: list[Prompt]) -> list[Entry]:
+def timeline(prompts: list[Prompt]) -> list[TopicLine]:
     """Each topic's headline, every decision, promise and correction, and the latest prompt."""
     spoken = [p for p in prompts if p.text]
     if not spoken:
         return []
     entries = [entry for topic in split(spoken) for entry in _entries(topic)]
     last = max(spoken, key=lambda p: (p.weight > 0, p.ts))
-    entries.append(Entry(*last[:5], None))
+    entries.append(TopicLine(*last[:5], None))
     entries.sort(key=lambda entry: (entry.ts, entry.kind is not None))
     # A text that is repeated shows only once.
     latest = {entry.text: entry for entry in entries}
     return [entry for entry in entries if latest[entry.text] is entry]
 
 
-def _entries(topic: list[Prompt]) -> Iterator[Entry]:
+def _entries(topic: list[Prompt]) -> Iterator[TopicLine]:
     # The prompt that opens a topic mostly names it; a later one has to say a good deal more.
     lead = max(enumerate(topic), key=lambda item: item[1].weight / (1 + 0.25 * item[0]))[1]
     if lead.weight >= 1.5:
-        yield Entry(*lead[:5], None)
+        yield TopicLine(*lead[:5], None)
     for said in topic:
-        if said.binding:
-            yield Entry(*said[:4], said.binding, said.kind)
+        if said.key_clause:
+            yield TopicLine(*said[:4], said.key_clause, said.kind)
 
 
-def thin(entries: list[Entry], room: int, size: Callable[[list[Entry]], int]) -> list[Entry]:
+def thin(
+    entries: list[TopicLine], room: int, size: Callable[[list[TopicLine]], int]
+) -> list[TopicLine]:
     """Keep what fits: the latest two, then those with a kind, then the rest, sparser with age."""
 
     def rank(age: int) -> tuple[int, float]:

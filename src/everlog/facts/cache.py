@@ -13,7 +13,7 @@ import apsw
 import msgspec
 
 from everlog import stores
-from everlog.facts import gate, statements
+from everlog.facts import scoring, statements
 from everlog.facts.statements import Statement
 from everlog.index import Index, projects, schema
 from everlog.records import OWN_TYPES, Record, make_id, micros
@@ -143,7 +143,7 @@ def _judge(db: apsw.Connection, project: str) -> None:
     )
     first = next((i for i, row in enumerate(rows) if row[3] is None), len(rows))
     again = {row[0] for row in rows[first:]}
-    known = gate.Known()
+    known = scoring.Known()
     for n, ts, statement, _, kept, overridden_by in rows[:first]:
         if overridden_by in again:
             db.execute("UPDATE statements SET overridden_by = NULL WHERE n = ?", (n,))

@@ -14,6 +14,7 @@ from everlog import paths
 from everlog.views import files
 
 EMBED_SECONDS = 60.0
+_MAIN = "everlog.hooks.worker_main"
 
 
 def start(home: str | os.PathLike[str], embed_seconds: float = EMBED_SECONDS) -> None:
@@ -22,7 +23,7 @@ def start(home: str | os.PathLike[str], embed_seconds: float = EMBED_SECONDS) ->
     files.make_folder(home)
     wanted(home).touch(0o600)
     # -P keeps the user's project, which is the working folder, off the import path.
-    command = [sys.executable, "-P", "-m", "everlog.hooks.upkeep", str(home), str(embed_seconds)]
+    command = [sys.executable, "-P", "-m", _MAIN, str(home), str(embed_seconds)]
     handle = os.open(lock(home), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         if sys.platform == "win32":

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from everlog import secrets
+from everlog import secrets, stores
 from everlog.config import LanguageModelSettings
 from everlog.llm import transport
-from everlog.llm.token_budget import Allowance, estimate
+from everlog.llm.token_budget import TokenBudget, estimate
 from everlog.paths import MODEL_WORKDIR, is_model_workdir
 from everlog.records import encodable
 
@@ -25,7 +25,7 @@ class LanguageModel:
         self, settings: LanguageModelSettings, home: Path, notice: Callable[[str], None]
     ) -> None:
         self._settings, self._home, self._notice = settings, home, notice
-        self._allowance = Allowance(home / "index" / "llm-tokens.json", settings.daily_tokens)
+        self._budget = TokenBudget(home / stores.TOKENS.path, settings.daily_tokens)
         self._failure, self._resting_until = "", 0.0
 
     @property
@@ -61,7 +61,7 @@ class LanguageModel:
             raise transport.Failed("config.toml sets both `url` and `command`; keep one")
         # Booked beforehand: a request that times out may be billed all the same.
         booked = estimate(prompt) + max_tokens
-        if not self._allowance.book(booked, share):
+        if not self._budget.book(booked, share):
             raise _Capped(f"it is at or near the daily cap of {settings.daily_tokens:,} tokens")
         try:
             if settings.command:
@@ -69,9 +69,9 @@ class LanguageModel:
             else:
                 reply = transport.post(settings, prompt, max_tokens)
         except transport.Unreached:
-            self._allowance.correct(-booked)
+            self._budget.correct(-booked)
             raise
-        self._allowance.correct((reply.tokens or estimate(prompt + reply.text)) - booked)
+        self._budget.correct((reply.tokens or estimate(prompt + reply.text)) - booked)
         # Reasoning models served locally put their thinking in front of the answer.
         if text := re.sub(r"(?s)\A\s*<think>.*?(?:</think>|\Z)", "", reply.text).strip():
             return encodable(text)

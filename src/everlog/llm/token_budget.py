@@ -14,7 +14,7 @@ def estimate(text: str) -> int:
     return len(text.encode(errors="replace")) // 3 + 1
 
 
-class Allowance:
+class TokenBudget:
     def __init__(self, path: Path, cap: int) -> None:
         self._path, self._cap = path, cap
 

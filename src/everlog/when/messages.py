@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from everlog.text.cues import tense
 from everlog.when.phrases import Phrase, find, without_code
-from everlog.when.times.core import Context, Lean, NoSuchTime, resolve
+from everlog.when.times.core import Context, Direction, NoSuchTime, resolve
 from everlog.when.tokens import fold, has_japanese
 from everlog.when.values import Mention
 
@@ -40,7 +40,7 @@ _JAPANESE_CUES = (
 )
 # Punctuation that may stand before a word becomes a space, so that every cue begins with one.
 _SPACED = bytes.maketrans(b"\n\t([\"'*?" + bytes(range(65, 91)), b" " * 8 + bytes(range(97, 123)))
-_LEANS = {"past": Lean.PAST, "future": Lean.FUTURE, None: Lean.NEAREST}
+_DIRECTIONS = {"past": Direction.PAST, "future": Direction.FUTURE, None: Direction.NEAREST}
 _REACH, _JAPANESE_REACH = 36, 14
 # More than this is a log or a table, whose dates say nothing about the message.
 _MOST_CUES = 40
@@ -99,8 +99,8 @@ def _english_cues() -> re.Pattern[bytes]:
     return re.compile(f" (?:{'|'.join(branches)}|{_DIGIT_CUE})".encode())
 
 
-def _tense(text: str, phrase: Phrase) -> Lean:
+def _tense(text: str, phrase: Phrase) -> Direction:
     """Whether the sentence looks back or ahead, which tells the Friday or the May that it means."""
     before = re.split(r"[.!?\n。]", text[max(phrase.start - 80, 0) : phrase.start])[-1]
     after = re.split(r"[.!?\n。]", text[phrase.end : phrase.end + 40])[0]
-    return _LEANS[tense(f"{before} {after}")]
+    return _DIRECTIONS[tense(f"{before} {after}")]

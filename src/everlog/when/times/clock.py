@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
-from everlog.when.times.core import DAY, Basis, Context, Lean, Span, When, deferred, recurring
+from everlog.when.times.core import DAY, Basis, Context, Direction, Span, When, deferred, recurring
 
 
 class Part(NamedTuple):
@@ -76,7 +76,11 @@ def this_part(context: Context, part: Part) -> Span:
     if part == MORNING:
         part = FORENOON
     span = _hours(context, context.today, part)
-    if context.now.hour < SMALL_HOURS.end and part.start >= 12 and context.lean is not Lean.FUTURE:
+    if (
+        context.now.hour < SMALL_HOURS.end
+        and part.start >= 12
+        and context.direction is not Direction.FUTURE
+    ):
         return _hours(context, context.today - DAY, part)
     return span
 
@@ -101,7 +105,7 @@ def at(context: Context, clock: Clock, day: When | None = None) -> Span:
 
     def misfit(option: Span) -> tuple[timedelta, bool]:
         outside = max(span.start - option.start, option.start - span.end, timedelta())
-        return outside, context.lean is Lean.PAST and option.start > context.instant
+        return outside, context.direction is Direction.PAST and option.start > context.instant
 
     chosen = min(options, key=misfit)
     equals = [option for option in options if misfit(option) == misfit(chosen)]
@@ -116,7 +120,7 @@ def between(context: Context, first: Clock, last: Clock, day: When | None = None
         hour = min(first.hours, key=lambda hour: (last.hours[0] - hour) % 24)
         first = first._replace(hours=(hour,))
     start = at(first, day)(context)
-    end = _alone(context.looking(Lean.FUTURE, start.start), last)
+    end = _alone(context.looking(Direction.FUTURE, start.start), last)
     return Span(start.start, end.end, start.basis)
 
 

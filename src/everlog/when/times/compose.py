@@ -7,7 +7,7 @@ from everlog.when.times.core import (
     TICK,
     Basis,
     Context,
-    Lean,
+    Direction,
     NoSuchTime,
     Span,
     When,
@@ -25,7 +25,7 @@ FIRST_HALF, SECOND_HALF = (0, 1 / 2), (1 / 2, 1)
 def within(context: Context, inner: When, outer: When) -> Span:
     """A recurring time inside a period: Tuesday of last week, May 2023."""
     bounds = context.whole(outer)
-    span = inner(context.looking(Lean.PAST, bounds.end - TICK))
+    span = inner(context.looking(Direction.PAST, bounds.end - TICK))
     if span.start < bounds.start:
         raise NoSuchTime("That period has no such day.")
     return span._replace(basis=max(span.basis, bounds.basis))
@@ -36,19 +36,19 @@ def counted(context: Context, offset: int, when: When) -> Span:
     """This (0), last (-1) or next (1) occurrence. The one under way is neither last nor next."""
     now = context.instant
     if offset == 0:
-        return when(context.looking(context.lean, now))
+        return when(context.looking(context.direction, now))
     if offset > 0:
-        span = context.looking(Lean.FUTURE, now).whole(when)
-        return when(context.looking(Lean.FUTURE, span.end if span.start <= now else now))
+        span = context.looking(Direction.FUTURE, now).whole(when)
+        return when(context.looking(Direction.FUTURE, span.end if span.start <= now else now))
     anchor = now
-    span = context.looking(Lean.PAST, anchor).whole(when)
+    span = context.looking(Direction.PAST, anchor).whole(when)
     steps = -offset if span.end > now else -offset - 1
     if steps > 520:
         raise NoSuchTime("That is too far back to count; give a date.")
     for _ in range(steps):
         anchor = span.start - TICK
-        span = context.looking(Lean.PAST, anchor).whole(when)
-    return when(context.looking(Lean.PAST, anchor))._replace(basis=Basis.RELATIVE)
+        span = context.looking(Direction.PAST, anchor).whole(when)
+    return when(context.looking(Direction.PAST, anchor))._replace(basis=Basis.RELATIVE)
 
 
 @deferred
@@ -56,7 +56,7 @@ def adjacent(context: Context, when: When, sign: int, origin: When) -> Span:
     """Resolve the occurrence next to another time: "the Friday before Christmas"."""
     span = origin(context)
     anchor = span.end if sign > 0 else span.start - TICK
-    return when(context.looking(Lean(sign), anchor))._replace(basis=span.basis)
+    return when(context.looking(Direction(sign), anchor))._replace(basis=span.basis)
 
 
 @deferred
@@ -91,9 +91,9 @@ def so_far(context: Context, when: When) -> Span:
 def between(context: Context, first: When, last: When) -> Span:
     """Resolve a range with both ends. A recurring end takes its year or week from the other."""
     start = first(context)
-    end = last(context.looking(Lean.FUTURE, start.start))
+    end = last(context.looking(Direction.FUTURE, start.start))
     if end.end <= start.start:
-        start = first(context.looking(Lean.PAST, end.end - TICK))
+        start = first(context.looking(Direction.PAST, end.end - TICK))
     return cover(start, end)
 
 

@@ -17,7 +17,7 @@ class NoSuchTime(Exception):
     """A well-formed phrase that names nothing. The message is a sentence for the user."""
 
 
-class Lean(Enum):
+class Direction(Enum):
     """Which occurrence a recurring time such as "7 May" means."""
 
     PAST = -1
@@ -56,7 +56,7 @@ class Context(NamedTuple):
     now: datetime
     history: SessionHistory | None
     notes: list[str]
-    lean: Lean = Lean.PAST
+    direction: Direction = Direction.PAST
     anchor: datetime | None = None
     """Where the search for a recurring time begins, if not at `now`."""
     weekday: int | None = None
@@ -92,8 +92,8 @@ class Context(NamedTuple):
         start, end = first_of(year, month), first_of(year, month + count)
         return Span(self.at(start), self.at(end), basis)
 
-    def looking(self, lean: Lean, anchor: datetime) -> "Context":
-        return self._replace(lean=lean, anchor=anchor)
+    def looking(self, direction: Direction, anchor: datetime) -> "Context":
+        return self._replace(direction=direction, anchor=anchor)
 
     def pinned(self, vague: Span) -> Span:
         """A span with no sharp ends, or the instant at its `edge` if one is asked for."""
@@ -161,10 +161,10 @@ def recurring(context: Context, occurrence: Callable[[int], Span | None]) -> Spa
     """Chooses among `occurrence(n)`, the one `n` weeks, months or years from the anchor's."""
     anchor = context.anchor or context.instant
     found = []
-    if context.lean is not Lean.FUTURE:
+    if context.direction is not Direction.FUTURE:
         earlier = filter(None, map(occurrence, range(0, -_CYCLES, -1)))
         found.append(next((span for span in earlier if span.start <= anchor), None))
-    if context.lean is not Lean.PAST:
+    if context.direction is not Direction.PAST:
         # From the cycle before, because a winter or a night reaches into the next one.
         later = filter(None, map(occurrence, range(-1, _CYCLES)))
         found.append(next((span for span in later if span.end > anchor), None))

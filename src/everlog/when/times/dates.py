@@ -9,8 +9,8 @@ from everlog.when.times.core import (
     TICK,
     Basis,
     Context,
+    Direction,
     Edge,
-    Lean,
     NoSuchTime,
     Span,
     When,
@@ -49,15 +49,15 @@ def bare_weekday(context: Context, number: int) -> Span:
     """A weekday with no "this" or "last". It is never today, which has a shorter name."""
     if context.anchor:
         return weekday(number)(context)
-    if context.lean is Lean.NEAREST:
+    if context.direction is Direction.NEAREST:
         raise NoSuchTime(f"Nothing tells which {WEEKDAYS[number]} is meant.")
-    if context.lean is Lean.FUTURE:
-        return weekday(number)(context.looking(Lean.FUTURE, context.at(context.today, 24)))
+    if context.direction is Direction.FUTURE:
+        return weekday(number)(context.looking(Direction.FUTURE, context.at(context.today, 24)))
     if number == context.today.weekday():
         context.note(f"{WEEKDAYS[number]} was read as a week ago, not as today.")
         if context.edge is Edge.LATEST:
             return context.days(context.today)
-    return weekday(number)(context.looking(Lean.PAST, context.at(context.today) - TICK))
+    return weekday(number)(context.looking(Direction.PAST, context.at(context.today) - TICK))
 
 
 @deferred
@@ -121,7 +121,7 @@ def ambiguous_date(context: Context, typed: str, readings: Sequence[YearMonthDay
         each for each in spans if context.day_of(each.start).weekday() == context.weekday
     ] or spans
     span = spans[0]
-    if context.lean is Lean.PAST:
+    if context.direction is Direction.PAST:
         span = next((each for each in spans if each.start <= context.instant), span)
     if len(set(spans)) > 1:
         day = context.day_of(span.start)

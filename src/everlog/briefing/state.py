@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from everlog import folders, secrets
-from everlog.briefing import headline, words
-from everlog.briefing.history import History, own, prompts
+from everlog.briefing import headline, quotes
 from everlog.briefing.layout import Piece
-from everlog.briefing.words import cited, plain
+from everlog.briefing.quotes import cited, plain
+from everlog.briefing.snapshot import Snapshot, own, prompts
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Attempt, Episode
 from everlog.facts.fact import Fact
@@ -28,16 +28,16 @@ _WORKTREE = re.compile(r"^\.(?:claude/)?worktrees/[^/]+/")
 _ADDRESS = re.compile(r"https://[\w./-]{1,150}", re.ASCII)
 
 
-class Present:
-    def __init__(self, history: History, project: str) -> None:
-        self._history, self._project = history, project
+class ProjectState:
+    def __init__(self, snapshot: Snapshot, project: str) -> None:
+        self._snapshot, self._project = snapshot, project
 
     def pieces(self, facts: list[Fact], room: int) -> Iterator[Piece]:
-        history = self._history
+        snapshot = self._snapshot
         yield from self._handoff(room // 4)
         found = None
         if self._project not in (folders.EVERYTHING, folders.GLOBAL):
-            found = status(history.index, None, Path(self._project), history.moment)
+            found = status(snapshot.index, None, Path(self._project), snapshot.moment)
             if branch := found.branch:
                 name = f"{plain(branch.text, 100)} {cited(branch.id)}"
                 yield Piece(0, _STANDING, "", f"- Branch: {name}")
@@ -54,7 +54,7 @@ class Present:
             who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
             if fact.project and self._project == folders.EVERYTHING:
                 who = f"(in {plain(fact.project, 30)}) {who}"
-            said = words.statement(self._history.index, fact, 240)
+            said = quotes.statement(self._snapshot.index, fact, 240)
             text = f"- {who}{said} ({self._day(fact.ts)}) {cited(fact.record)}"
             # Pinned and global facts are promised to every briefing.
             rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
@@ -62,11 +62,13 @@ class Present:
 
     def _handoff(self, room: int) -> Iterator[Piece]:
         """The project's latest note, and a later one that belongs to no project."""
-        history = self._history
+        snapshot = self._snapshot
         notes = {
             note.id: note
             for wide in (True, False)
-            for note in history.latest(own("note", history.scope(self._project, with_global=wide)))
+            for note in snapshot.latest(
+                own("note", snapshot.scope(self._project, with_global=wide))
+            )
         }
         for note in notes.values():
             yield Piece(0.2, "Handoff note", "", self._note(note, room // len(notes)))
@@ -74,16 +76,16 @@ class Present:
     def _note(self, note: Record, room: int) -> str:
         text = secrets.mask(note.text).strip()
         text = excerpts.clip(text, len(text.encode()[:room].decode(errors="ignore")))
-        later = prompts(self._history.scope(self._project)).where("r.ts > ?", micros(note.ts))
-        count = later.count(self._history.index)
+        later = prompts(self._snapshot.scope(self._project)).where("r.ts > ?", micros(note.ts))
+        count = later.count(self._snapshot.index)
         stale = f", {count} prompt{'s' * (count > 1)} ago" * (count > 0)
         quoted = "".join(f"\n> {line}" for line in text.splitlines() if line.strip())
         return f"By {plain(note.actor, 40)}, {self._time(note.ts)}{stale} {cited(note.id)}:{quoted}"
 
     def _exchange(self) -> Iterator[Piece]:
-        history = self._history
-        scope = history.scope(self._project)
-        latest = history.latest(prompts(history.timed(scope)), 12)
+        snapshot = self._snapshot
+        scope = snapshot.scope(self._project)
+        latest = snapshot.latest(prompts(snapshot.timed(scope)), 12)
         asked = [r for r in latest if not r.abandoned and not headline.is_setting(r.text)]
         if not asked:
             return
@@ -99,7 +101,7 @@ class Present:
             )
         replies = scope.dialogue().where("role = 'assistant' AND ts >= ?", micros(last.ts))
         replies = replies.where("session = (SELECT session FROM records WHERE id = ?)", last.id)
-        for reply in history.latest(replies):
+        for reply in snapshot.latest(replies):
             yield Piece(
                 0.7, _STANDING, "", f"- Last reply: {plain(reply.text, 300)} {cited(reply.id)}"
             )
@@ -123,7 +125,7 @@ class Present:
     def _commits(self, found: Status) -> Iterator[Piece]:
         seen: set[str | None] = set()
         for place, commit in enumerate(found.commits):
-            subject = words.subject(self._history.index, commit)
+            subject = quotes.subject(self._snapshot.index, commit)
             if subject not in seen:
                 seen |= {subject, None}  # a bare hash is worth a line only as the latest
                 what = " ".join(filter(None, (commit.hash, subject or f"({commit.operation})")))
@@ -135,9 +137,9 @@ class Present:
                 yield Piece(1 + 1.5 * place, _COMMITS, "", line)
 
     def _problems(self, found: Status, since: datetime) -> Iterator[Piece]:
-        history = self._history
-        recent = history.scope(self._project).where("r.ts >= ?", micros(since))
-        solved = episodes.find(history.index, recent, "", "resolved", micros(history.moment))
+        snapshot = self._snapshot
+        recent = snapshot.scope(self._project).where("r.ts >= ?", micros(since))
+        solved = episodes.find(snapshot.index, recent, "", "resolved", micros(snapshot.moment))
         # What took several attempts is worth more than a typing error.
         hardest = sorted(
             islice(solved, 20), key=lambda e: (-len(e.attempts), e.command is not None)
@@ -168,15 +170,15 @@ class Present:
 
     def _relative(self, path: str) -> str:
         """Empty for a file outside the project, such as a plan or a scratch file."""
-        roots = (top for top, root in self._history.folders.items() if root == self._project)
+        roots = (top for top, root in self._snapshot.folders.items() if root == self._project)
         top = min((top for top in roots if path.startswith(f"{top}/")), key=len, default=None)
         return _WORKTREE.sub("", path.removeprefix(f"{top}/")) if top else ""
 
     def _day(self, ts: datetime) -> str:
-        return f"{ts.astimezone(self._history.moment.tzinfo):%Y-%m-%d}"
+        return f"{ts.astimezone(self._snapshot.moment.tzinfo):%Y-%m-%d}"
 
     def _time(self, ts: datetime) -> str:
-        return f"{ts.astimezone(self._history.moment.tzinfo):%a %Y-%m-%d %H:%M}"
+        return f"{ts.astimezone(self._snapshot.moment.tzinfo):%a %Y-%m-%d %H:%M}"
 
 
 def _request(record: Record) -> str:
@@ -191,6 +193,10 @@ def _attempt(attempt: Attempt) -> str | None:
     files = ", ".join(folders.project_name(path) for path in episodes.changed_files(attempt)[:2])
     what = f"changed {plain(files, 80)}" if files else f"ran `{plain(command_of(change), 60)}`"
     why = attempt.reasoning
-    if why and why.type == "text" and (best := headline.of(why.text)[0]).weight >= headline.TELLING:
+    if (
+        why
+        and why.type == "text"
+        and (best := headline.of(why.text)[0]).weight >= headline.MIN_WEIGHT
+    ):
         return f"{best.text} ({what}) {cited(why.id)}"
     return f"{what} {cited(change.id)}"

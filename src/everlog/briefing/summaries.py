@@ -6,8 +6,8 @@ import msgspec
 
 from everlog import llm
 from everlog.briefing import days
+from everlog.briefing.quotes import plain
 from everlog.briefing.tiers import Excerpt, Period
-from everlog.briefing.words import plain
 from everlog.index import Index
 from everlog.records import Record, make_id
 

@@ -11,7 +11,7 @@ from everlog.index.scope import Scope
 from everlog.records import OWN_TYPES, Record, micros
 
 
-class History:
+class Snapshot:
     def __init__(self, index: Index, moment: datetime) -> None:
         self.index, self.moment = index, moment
         self.past = Scope().where("r.ts <= ?", micros(moment))

@@ -6,9 +6,9 @@ import msgspec
 
 from everlog import folders, secrets
 from everlog.briefing import marks, topics
-from everlog.briefing.history import History, dated, prompts
 from everlog.briefing.marks import Mark
-from everlog.briefing.now import LATELY, Block, Json
+from everlog.briefing.now import RECENT_SECONDS, Block, Json
+from everlog.briefing.snapshot import Snapshot, dated, prompts
 from everlog.briefing.topics import Spooled
 from everlog.records import OWN_TYPES, from_micros, micros
 
@@ -38,17 +38,17 @@ class Now(msgspec.Struct):
     notices: list[str]
 
 
-def now(history: History, project: str, spooled: list[Spooled]) -> Now:
-    every = marks.read(history)
-    zone = history.moment.tzinfo
+def now(snapshot: Snapshot, project: str, spooled: list[Spooled]) -> Now:
+    every = marks.read(snapshot)
+    zone = snapshot.moment.tzinfo
     block = Block(
-        project, catalogue(history, every), view(history, project), spooled, history.moment, zone
+        project, catalogue(snapshot, every), view(snapshot, project), spooled, snapshot.moment, zone
     )
     text = block.whole()
     shown = {mark["id"] for mark in block.marks}
     return Now(
         text=text,
-        time=history.moment,
+        time=snapshot.moment,
         project=None if project == folders.EVERYTHING else project,
         away=block.away,
         topics=[
@@ -65,14 +65,14 @@ def now(history: History, project: str, spooled: list[Spooled]) -> Now:
         omitted=block.omitted,
         marks=[mark for mark in every if mark.id in shown],
         other_projects=[root for root, _ in block.others()],
-        notices=history.index.take_notices(),
+        notices=snapshot.index.take_notices(),
     )
 
 
-def catalogue(history: History, every: list[Mark]) -> Json:
-    index, said = history.index, prompts(dated(history.past))
+def catalogue(snapshot: Snapshot, every: list[Mark]) -> Json:
+    index, said = snapshot.index, prompts(dated(snapshot.past))
     last = said.select(index, "ts", "ORDER BY ts DESC LIMIT 1")
-    recent = said.where("r.ts >= ?", max(last, default=0) - LATELY * _SECOND)
+    recent = said.where("r.ts >= ?", max(last, default=0) - RECENT_SECONDS * _SECOND)
     rows = index.rows(
         f"SELECT place, ts FROM records r WHERE {recent.sql} ORDER BY ts", *recent.values
     )
@@ -81,22 +81,22 @@ def catalogue(history: History, every: list[Mark]) -> Json:
         JOIN sessions s ON s.n = session WHERE ts >= ? AND type NOT IN {OWN_TYPES}
             AND records.n NOT IN undated
         GROUP BY session""",
-        micros(history.moment) - SPOOL_SECONDS * _SECOND,
+        micros(snapshot.moment) - SPOOL_SECONDS * _SECOND,
     )
     return {
-        "zone": str(history.moment.tzinfo),
-        "folders": history.folders,
-        "active": {history.project_of[place]: ts / _SECOND for place, ts in rows},
+        "zone": str(snapshot.moment.tzinfo),
+        "folders": snapshot.folders,
+        "active": {snapshot.project_of[place]: ts / _SECOND for place, ts in rows},
         "through": {name: ts / _SECOND for name, ts in through},
         "marks": [_shown(mark) for mark in every if not mark.done],
     }
 
 
-def view(history: History, project: str) -> Json:
+def view(snapshot: Snapshot, project: str) -> Json:
     """The prompts of the project's latest stretch of work, however long ago that was."""
-    index, said = history.index, prompts(dated(history.scope(project, with_global=True)))
+    index, said = snapshot.index, prompts(dated(snapshot.scope(project, with_global=True)))
     last = said.select(index, "ts", "ORDER BY ts DESC LIMIT 1")
-    said = said.where("r.ts >= ?", max(last, default=0) - LATELY * _SECOND)
+    said = said.where("r.ts >= ?", max(last, default=0) - RECENT_SECONDS * _SECOND)
     rows = index.rows(
         f"SELECT n, ts, session FROM records r WHERE {said.sql} ORDER BY ts, n", *said.values
     )
