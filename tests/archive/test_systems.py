@@ -11,14 +11,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from everlog import Memory, fsync
+from everlog import Memory, disk
 from everlog.archive import machine
 
 
 def on_macos(patch, full_sync):
     """Gives the list of plain `fsync` calls."""
     fcntl, plain = pytest.importorskip("fcntl"), []
-    patch.setattr(fsync, "sys", SimpleNamespace(platform="darwin"))
+    patch.setattr(disk, "sys", SimpleNamespace(platform="darwin"))
     patch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
     patch.setattr(fcntl, "fcntl", full_sync)
     patch.setattr(os, "fsync", plain.append)
@@ -45,7 +45,7 @@ def test_only_a_file_system_without_a_full_sync_gets_a_plain_one(monkeypatch, co
 
     plain = on_macos(monkeypatch, refuse)
     with pytest.raises(OSError) if code == errno.EIO else nullcontext():
-        fsync.sync(7)
+        disk.sync(7)
     assert plain == ([] if code == errno.EIO else [7])
 
 

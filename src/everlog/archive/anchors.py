@@ -10,22 +10,23 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from everlog.archive import Archive, disk, machine, originals
+from everlog import disk, paths
+from everlog.archive import Archive, machine, originals
 from everlog.errors import ArchiveDamaged
 
 
 def start(archive: Archive) -> None:
     """Anchor a home that an earlier version wrote, or leave that to the next writer."""
-    if _folder(archive).is_dir() or not (archive.home / "machine").exists():
+    if archive.anchors.is_dir() or not (archive.home / paths.MACHINE).exists():
         return
     with suppress(OSError, ArchiveDamaged), archive.lock(wait=False) as held:
         if held and (name := machine.named(archive.home)):
-            disk.make_folder(_folder(archive))
+            disk.make_folder(archive.anchors)
             hold(archive, _files(archive, name))
 
 
-def hold(archive: Archive, paths: Iterable[Path]) -> None:
-    for path in paths:
+def hold(archive: Archive, files: Iterable[Path]) -> None:
+    for path in files:
         with suppress(OSError):  # held already, or a file system without hard links
             os.link(path, _anchor(archive, path))
 
@@ -48,7 +49,7 @@ def replaced(archive: Archive, name: str) -> dict[Path, Path]:
 
 def mend(archive: Archive) -> list[str]:
     """Put back what was replaced by less, and say so. Needs the lock."""
-    disk.make_folder(_folder(archive))
+    disk.make_folder(archive.anchors)
     notices = []
     for anchor, path in list(_detached(archive, archive.machine)):
         if path and _has_more(anchor, path):
@@ -58,7 +59,7 @@ def mend(archive: Archive) -> list[str]:
             notices.append(f"A sync had {harm.format(path)}; that is undone.")
         else:
             disk.remove(anchor)
-    held = set(os.listdir(_folder(archive)))  # noqa: PTH208
+    held = set(os.listdir(archive.anchors))  # noqa: PTH208
     own = _files(archive, archive.machine)
     hold(archive, (path for path in own if _anchor_name(path) not in held))
     return notices
@@ -70,7 +71,7 @@ def _files(archive: Archive, name: str) -> list[Path]:
 
 def _detached(archive: Archive, name: str) -> Iterator[tuple[Path, Path | None]]:
     """Each anchor that no longer leads to a file of the machine, and where its file belongs."""
-    folder, own = _folder(archive), str(archive.root / name)
+    folder, own = archive.anchors, str(archive.root / name)
     for entry in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
         kind, _, rest = entry.removeprefix(f"{name}_").partition("_")
         if not entry.startswith(f"{name}_") or kind not in ("log", "originals"):
@@ -94,22 +95,18 @@ def _has_more(anchor: Path, path: Path) -> bool:
 
 
 def _extent(path: Path) -> int:
-    """A measure that blanking leaves the same."""
+    """How much a day file or a stream holds, in a measure that blanking leaves the same."""
     if path.suffix != ".zst":
         return path.stat().st_size
     length = 0
     with suppress(ArchiveDamaged):
-        for piece in originals.pieces(path):
-            length += piece.note.length
+        for note in originals.notes(path):
+            length += note.length
     return length
 
 
-def _folder(archive: Archive) -> Path:
-    return archive.home / "anchors"
-
-
 def _anchor(archive: Archive, path: Path) -> Path:
-    return _folder(archive) / _anchor_name(path)
+    return archive.anchors / _anchor_name(path)
 
 
 def _anchor_name(path: Path) -> str:

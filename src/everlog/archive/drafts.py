@@ -10,7 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from everlog.archive import Archive, anchors, disk
+from everlog import disk, paths
+from everlog.archive import Archive, anchors
 
 _SUFFIX = ".everlog-draft"
 _SECONDS = 2 * 10**9  # the coarsest time that a file system keeps, in nanoseconds
@@ -21,9 +22,7 @@ class Drafts:
         self._archive = archive
         self.names: list[str] = []
         finish(archive)
-        for pattern in ("*/log", "*/originals/*"):
-            for stale in archive.root.glob(f"{pattern}/.*{_SUFFIX}"):
-                disk.remove(stale)
+        remove_stale(archive.root, _SUFFIX)
 
     def write(self, path: Path, chunks: Iterable[bytes]) -> None:
         before = path.stat()
@@ -35,24 +34,27 @@ class Drafts:
 
     def commit(self) -> None:
         if self.names:
-            disk.replace(_list(self._archive), msgspec.json.encode(self.names))
+            disk.replace(self._archive.home / paths.REWRITING, msgspec.json.encode(self.names))
             finish(self._archive)
 
 
 def finish(archive: Archive) -> None:
-    """Needs the lock, and must come before any append."""
-    if _list(archive).exists():
-        for name in msgspec.json.decode(_list(archive).read_bytes()):
+    """Complete a committed rewrite. Needs the lock, and must come before any append."""
+    if (listed := archive.home / paths.REWRITING).exists():
+        for name in msgspec.json.decode(listed.read_bytes()):
             if _draft(path := archive.root / name).exists():
                 anchors.release(archive, path)
                 disk.rename(_draft(path), path)
                 if archive.is_own(path):
                     anchors.hold(archive, [path])
-        disk.remove(_list(archive))
+        disk.remove(listed)
 
 
-def _list(archive: Archive) -> Path:
-    return archive.home / "rewriting.json"
+def remove_stale(root: Path, suffix: str) -> None:
+    """Delete the drafts that a killed process has left in an archive. Needs its lock."""
+    for folder in ("*/log", "*/originals/*"):
+        for stale in root.glob(f"{folder}/.*{suffix}"):
+            disk.remove(stale)
 
 
 def _draft(path: Path) -> Path:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from everlog.archive import disk
+from everlog import disk
 from everlog.records import EPOCH, Record
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.jsonl")

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from everlog.archive import disk
+from everlog import disk, paths
 from everlog.errors import ArchiveDamaged
 
 # The installation's id, which a plain clone keeps, and the mainboard's, which is noted at boot.
@@ -19,7 +19,7 @@ _WINDOWS_IDS = (
 
 def named(home: Path) -> str | None:
     """The name that the home has had so far."""
-    path = home / "machine"
+    path = home / paths.MACHINE
     if not path.exists():
         return None
     name = path.read_text("utf-8", "replace").strip()
@@ -30,7 +30,7 @@ def named(home: Path) -> str | None:
 
 def belongs_here(home: Path) -> bool:
     """False for a copy that has no name of its own yet, and for another computer's home."""
-    name, proof = named(home), home / "machine.proof"
+    name, proof = named(home), home / paths.MACHINE_PROOF
     return not name or (proof.exists() and proof.read_bytes() == _proof(home, name))
 
 
@@ -39,8 +39,8 @@ def claim(home: Path) -> str:
     name = named(home)
     if not (name and belongs_here(home)):
         name = os.urandom(6).hex()
-        disk.replace(home / "machine", f"{name}\n".encode())
-        disk.replace(home / "machine.proof", _proof(home, name))
+        disk.replace(home / paths.MACHINE, f"{name}\n".encode())
+        disk.replace(home / paths.MACHINE_PROOF, _proof(home, name))
     return name
 
 
@@ -49,7 +49,7 @@ def _proof(home: Path, name: str) -> bytes:
 
     The host's name is of no use: laptops change it with the network.
     """
-    inode = (home / "machine").stat().st_ino
+    inode = (home / paths.MACHINE).stat().st_ino
     return hashlib.sha256(f"{name} {inode} ".encode() + _system_id()).hexdigest().encode() + b"\n"
 
 

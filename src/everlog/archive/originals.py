@@ -157,9 +157,13 @@ def pieces_of(file: IO[bytes], path: Path) -> Iterator[Piece]:
         start = file.tell()
 
 
+def notes(path: Path) -> Iterator[Note]:
+    return (piece.note for piece in pieces(path))
+
+
 def first_note(path: Path) -> Note | None:
     """None until the first piece is whole."""
-    return next((piece.note for piece in pieces(path)), None)
+    return next(notes(path), None)
 
 
 def read_origin(path: Path) -> Origin | None:

@@ -53,13 +53,9 @@ def _separators(path: str) -> str:
 
 
 def _write(stream: Path, target: Path) -> None:
-    draft = target.with_name(f".{stream.stem}.part")
-    draft.unlink(missing_ok=True)
-    try:
+    with disk.draft_for(target, stream.stem) as draft:
         disk.append(draft, (piece.data() for piece in originals.pieces(stream)))
         if not target.exists():
             disk.rename(draft, target)
         elif not filecmp.cmp(draft, target, shallow=False):
             raise FileExistsError(f"{target} exists with other content and was left as it is.")
-    finally:
-        draft.unlink(missing_ok=True)

@@ -9,13 +9,14 @@ from typing import IO
 
 import zstandard
 
-from everlog.archive import disk
+from everlog import disk
 from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
 from everlog.index.update import Progress, counter
+from everlog.paths import ARCHIVE
+from everlog.paths import CONFIG as CONFIG
 
-CONFIG = "config.toml"
 # Written last, so that a backup which was cut short between two files shows it.
-_LAST = "archive/format.json"
+_LAST = f"{ARCHIVE}/format.json"
 _CHUNK = 1 << 20
 
 
@@ -46,7 +47,7 @@ def unpack(packed: IO[bytes], folder: Path, source: Path) -> None:
                 if member.isdir():
                     continue
                 path = (folder / member.name).resolve()
-                wanted = path == folder / CONFIG or folder / "archive" in path.parents
+                wanted = path == folder / CONFIG or folder / ARCHIVE in path.parents
                 if not (wanted and member.isfile() and (file := members.extractfile(member))):
                     raise _foreign(source)
                 disk.append(path, iter(partial(file.read, _CHUNK), b""))
@@ -71,7 +72,7 @@ def _files(home: Path, more: Iterable[Path]) -> list[Path]:
         raise error
 
     found = [home / CONFIG] if (home / CONFIG).exists() else []
-    for parent, folders, names in os.walk(home / "archive", onerror=fail, followlinks=True):
+    for parent, folders, names in os.walk(home / ARCHIVE, onerror=fail, followlinks=True):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted({*found, *more}, key=lambda path: (path == home / _LAST, path))

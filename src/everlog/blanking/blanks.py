@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from everlog.blanking.needles import Needles, Quotes, unescaped
+from everlog.blanking.needles import Needles, unescaped
+from everlog.blanking.quotes import Quotes
 from everlog.index.tombstones import BLANK, Span
 from everlog.sources import layouts
 
@@ -79,6 +80,10 @@ def in_text(text: str, spans: Iterable[Span], layout: str) -> list[Blank]:
         if run.lastindex or not pattern.groups
     ]
     return _in_bytes(text, found)
+
+
+def shifted(blanks: Iterable[Blank], offset: int) -> list[Blank]:
+    return [Blank(offset + start, offset + end, number) for start, end, number in blanks]
 
 
 def merged(blanks: Iterable[Blank]) -> list[Blank]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import IO
 
 from everlog.archive import originals
-from everlog.blanking.needles import Quotes, unescaped
+from everlog.blanking.needles import unescaped
+from everlog.blanking.quotes import Quotes
 from everlog.errors import ArchiveDamaged
 from everlog.ingest.source import READ_ERRORS, SourceFile
 from everlog.sources import layouts
@@ -18,7 +19,7 @@ def may_repeat(stream: Path, source: SourceFile, *, texts: bool) -> bool:
     if not (source.swept and source.plain) or source.sidecar:
         return True
     try:
-        notes = [piece.note for piece in originals.pieces(stream)]
+        notes = list(originals.notes(stream))
         if not notes[0].origin or notes[0].origin.layout != layouts.LINES:
             return True
         with source.open() as file:

@@ -1,4 +1,4 @@
-"""Find forgotten words in a text: as they are, escaped, or quoted in part."""
+"""Find a forgotten text in other texts and in bytes, as it is or escaped."""
 
 import json
 import re
@@ -92,81 +92,3 @@ def _clue(text: str) -> tuple[bytes, re.Pattern[bytes]]:
     run = max(re.findall(r"\w+", text), key=len, default="")[:40]
     units = {one.encode("utf-16-be")[:2].hex() for one in run}
     return run.encode(), re.compile(rf"\\u(?i:{'|'.join(sorted(units))})".encode())
-
-
-_HEAD, _SHORT_HEAD = 24, 12
-_TAIL, _MOST_TAILS = 56, 16  # characters kept of how a line goes on, and such ways for one head
-_SEVERAL = 5  # lines
-_WORD_START = re.compile(r"(?<![A-Za-z0-9])\S")
-_LABEL = re.compile(r"[\w.]+: |\d+[→\t]\s*")
-
-
-class Quotes:
-    """Forgotten records, as a client's bookkeeping repeats them: wrapped, cut or on one line.
-
-    A line shows by how it starts, so a huge selection takes little memory and no more time.
-    """
-
-    def __init__(self) -> None:
-        self._heads: dict[str, list[str]] = {}  # with their tails
-        self._lengths: dict[str, set[int]] = {}  # of the heads that start so
-        self._short: set[str] = set()
-
-    def __len__(self) -> int:
-        return len(self._heads) + len(self._short)
-
-    def add(self, text: str) -> None:
-        for line in map(str.strip, (" ".join(text[:200].split()), *text.splitlines())):
-            for form in {line, unlabelled(line)}:
-                head, tail = form[:_HEAD], form[_HEAD : _HEAD + _TAIL]
-                if is_blank(head):
-                    continue
-                if len(head) < _SHORT_HEAD:
-                    self._short.add(head)
-                else:
-                    tails = self._heads.setdefault(head, [])
-                    if tail not in tails and len(tails) <= _MOST_TAILS:
-                        tails.append(tail if len(tails) < _MOST_TAILS else "")
-                    self._lengths.setdefault(head[:_SHORT_HEAD], set()).add(len(head))
-
-    def spans(self, text: str, spared: str) -> Iterator[Span]:
-        """From each quote's start to the end of its line, unless `spared` has those words too."""
-        end = 0
-        for start, head in self.starts(text):
-            if start >= end and head not in spared:
-                end = at if (at := text.find("\n", start)) >= 0 else len(text)
-                yield start, end
-        if len(text) < 1000 or end:
-            # A short line proves nothing, unless the text is made of such lines or has longer ones.
-            lines = [(m.span(), m[0].strip()) for m in re.finditer(r"\S.*", text)]
-            if end or all(line in self._short for _, line in lines):
-                yield from (s for s, line in lines if line in self._short and line not in spared)
-
-    def make_up(self, text: str) -> bool:
-        """Whether a text of several lines is mostly quotes, as a shortened output is."""
-        lines = {line for line in map(str.strip, text.splitlines()) if len(line) >= _SHORT_HEAD}
-        quoted = sum(unlabelled(line)[:_HEAD] in self._heads for line in lines)
-        return quoted >= _SEVERAL and 2 * quoted > len(lines)
-
-    def starts(self, text: str) -> Iterator[tuple[int, str]]:
-        for word in _WORD_START.finditer(text):
-            start = word.start()
-            for length in self._lengths.get(text[start : start + _SHORT_HEAD], ()):
-                head, rest = (
-                    text[start : start + length],
-                    text[start + length : start + length + _TAIL],
-                )
-                if any(_may_continue(rest, tail) for tail in self._heads.get(head, ())):
-                    yield start, head
-
-
-def unlabelled(line: str) -> str:
-    """Without the name of an argument, or a line number, in front."""
-    label = _LABEL.match(line)
-    return line[label.end() :] if label else line
-
-
-def _may_continue(rest: str, tail: str) -> bool:
-    """A quote may be cut, wrapped or escaped, but does not go on with other letters."""
-    pairs = zip(rest, tail, strict=False)
-    return next((not (a.isalnum() and b.isalnum()) for a, b in pairs if a != b), True)

@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 
 from everlog.archive import Archive, log, originals
-from everlog.blanking.copies import Copies
-from everlog.blanking.needles import Needles, Quotes
+from everlog.blanking.needles import Needles
+from everlog.blanking.quotes import Quotes
 from everlog.blanking.stream import Copy
 from everlog.blanking.texts import Text, Texts, needles_of
 from everlog.blanking.transcript import Survey, Transcript, anchor_after
@@ -37,7 +37,6 @@ class Plan:
         self._archive, self.tombstones = archive, tombstones
         self._texts = Texts(tombstones.texts, text)
         self._needles, self._quotes = Needles(), Quotes()
-        self._copies = Copies(self._quotes)
         self.streams: list[Copy] = []  # those that change
         self._opened: list[Copy] = []
         self.logs: list[str] = []
@@ -109,8 +108,7 @@ class Plan:
         if self.tombstones.gone(record):
             self._sessions.add(record.session or "")
             if record.type == "text" or len(self._quotes) < _MOST_QUOTES:
-                self._quotes.add(record.text)
-                self._copies.add(record, self.tombstones.forgotten_at(record))
+                self._quotes.add_record(record, self.tombstones.forgotten_at(record))
             return True
         self._texts.learn_from_record(record, copy)
         return False
@@ -173,7 +171,7 @@ class Plan:
         related = touched or self._mentions_session(copy)
         quotes = self._quotes if related and len(self._quotes) else None
         if copy.parsed and (found or related):
-            transcript = Transcript(copy, self.tombstones, texts, quotes, self._copies, scratch)
+            transcript = Transcript(copy, self.tombstones, texts, quotes, scratch)
             transcript.plan(survey)
             self.news.records += sorted(transcript.drafts - self.tombstones.records)
             self.tombstones.records |= transcript.drafts
@@ -195,7 +193,7 @@ class Plan:
                     len(part.encode("utf-8", "surrogateescape"))
                     for part in (text[:start], text[start:end])
                 )
-                if copy.is_blanked(offset + before):
+                if any(blank.start <= offset + before < blank.end for blank in copy.blanks):
                     return offset + before, offset + before + inside
         return None
 
@@ -217,13 +215,12 @@ class Plan:
             if (until := self.tombstones.sessions.get(session))
         )
         if needed is False or (abandoned and not needed):
-            copy.erase()
+            copy.blanks += copy.everything()
             return
-        copy.blank_as_text(copy.needles)
-        later = origin.modified > self._copies.latest.timestamp()
-        for offset, data in copy.windows(0) if quotes and not (needed or later) else ():
-            text = data.decode("utf-8", "surrogateescape")
-            copy.add_loose(offset, text, list(quotes.spans(text, "")) if quotes else [])
+        copy.blanks += copy.matches(copy.needles)
+        later = origin.modified > self._quotes.latest.timestamp()
+        if quotes and not (needed or later):
+            copy.blanks += copy.blanks_where(lambda text: quotes.spans(text, ""))
 
     def _changes(self, name: str) -> bool:
         changed = False

@@ -1,7 +1,7 @@
 """One stream of the originals as `forget` sees it: what to blank, and its new version."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from everlog.archive.originals import Note, Origin, Repository
 from everlog.blanking import blanks
 from everlog.blanking.blanks import Blank
 from everlog.blanking.needles import Needles
-from everlog.index.tombstones import blanked
+from everlog.index.tombstones import Span, blanked
 from everlog.ingest import reread
 from everlog.ingest.derive import rename
 from everlog.ingest.ledger import Ledger
@@ -71,24 +71,23 @@ class Copy:
         # A part of the text, in a copy that is still arriving, must not pass for all of it.
         return found.decode("utf-8", "replace") if len(found) == end - start else ""
 
-    def add(self, offset: int, found: list[Blank]) -> None:
-        self.blanks += (Blank(offset + start, offset + end, n) for start, end, n in found)
-
-    def add_loose(self, offset: int, text: str, spans: list[tuple[int, int]]) -> None:
+    def plain_blanks(self, offset: int, text: str, spans: Iterable[Span]) -> list[Blank]:
+        """The blanks for spans of a text that stands at `offset` and is not read as JSON."""
         layout = layouts.LINES if self.origin.sidecar else self.origin.layout
-        self.add(offset, blanks.in_text(text, spans, layout))
+        return blanks.shifted(blanks.in_text(text, spans, layout), offset)
 
-    def is_blanked(self, offset: int) -> bool:
-        return any(blank.start <= offset < blank.end for blank in self.blanks)
-
-    def erase(self) -> None:
+    def blanks_where(self, find: Callable[[str], Iterable[Span]]) -> Iterator[Blank]:
+        """The blanks for the spans that `find` gives in each piece."""
         for offset, data in self.windows(0):
             text = data.decode("utf-8", "surrogateescape")
-            self.add_loose(offset, text, [(0, len(text))])
+            yield from self.plain_blanks(offset, text, find(text))
 
-    def blank_as_text(self, needles: Needles) -> None:
+    def everything(self) -> Iterator[Blank]:
+        return self.blanks_where(lambda text: [(0, len(text))])
+
+    def matches(self, needles: Needles) -> Iterator[Blank]:
         for offset, text in self.find(needles):
-            self.add_loose(offset, text, needles.spans(text))
+            yield from self.plain_blanks(offset, text, needles.spans(text))
 
     def after(self) -> Iterator[tuple[originals.Piece, Note, bytes]]:
         """Each piece, with the note and the bytes that it is to have."""
@@ -112,10 +111,8 @@ class Copy:
 
     def changes(self) -> bool:
         if not self.blanks and self.renamed == self.was_renamed:
-            notes = (piece.note for piece in originals.pieces(self.path))
-            return bool(self.needles) and any(
-                _without(note, self.needles) != note for note in notes
-            )
+            notes = originals.notes(self.path) if self.needles else ()
+            return any(_without(note, self.needles) != note for note in notes)
         return any(note != piece.note or data != piece.data() for piece, note, data in self.after())
 
     def packed(self) -> Iterator[bytes]:

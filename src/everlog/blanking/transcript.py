@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from everlog.blanking import blanks
 from everlog.blanking.blanks import Blank, Order
-from everlog.blanking.copies import Copies
-from everlog.blanking.needles import Needles, Quotes
+from everlog.blanking.needles import Needles
+from everlog.blanking.quotes import Quotes
 from everlog.blanking.stream import Copy
 from everlog.blanking.texts import Text, needles_of, retells
 from everlog.index.tombstones import BLANK, Span, Tombstones, Witness
@@ -85,11 +85,10 @@ class Transcript:
         tombstones: Tombstones,
         texts: list[Text],
         quotes: Quotes | None,
-        copies: Copies,
         scratch: Ledger,
     ) -> None:
         self._copy, self._tombstones, self._scratch = copy, tombstones, scratch
-        self._texts, self._quotes, self._copies = texts, quotes, copies
+        self._texts, self._quotes = texts, quotes
         self._needles = copy.needles
         self._later = ""  # the texts of the records so far that have a needle and keep it
         self._was: dict[int, list[_Was]] = defaultdict(list)
@@ -113,7 +112,7 @@ class Transcript:
             elif loose:
                 if fate is Fate.GONE:
                     text = entry.data.decode("utf-8", "surrogateescape")
-                    copy.add_loose(entry.start, text, [(0, len(text))])
+                    copy.blanks += copy.plain_blanks(entry.start, text, [(0, len(text))])
                 if entry.records:
                     if not self._needles_for(entry.records)[0]:
                         kept.append((message, entry.start))
@@ -125,10 +124,8 @@ class Transcript:
                 self._find_witness(anchor, entry, copy.blanks[blanked:])
             self._was[number] += map(self._remember, entry.records)
         if loose:
-            erased, copy.blanks = copy.blanks, []
-            copy.blank_as_text(self._needles)
-            hits = (hit for hit in copy.blanks if not any(a <= hit.start < b for a, b in kept))
-            copy.blanks = [*erased, *hits]
+            hits = copy.matches(self._needles)
+            copy.blanks += (hit for hit in hits if not any(a <= hit.start < b for a, b in kept))
         for entry, fate in unread:
             self._blank_unread(entry, fate)
         if copy.blanks or copy.was_renamed or (survey and survey.touched):
@@ -139,7 +136,7 @@ class Transcript:
         # In an export, a conversation never repeats another, and may be shared with other streams.
         apart = ADAPTERS[copy.origin.client].repeats and layout == layouts.DOCUMENT
         quotes = None if apart and fate is Fate.KEPT else self._quotes
-        if quotes and not self._may_quote(records, data, withdrawn):
+        if quotes and not self._may_quote(quotes, records, data, withdrawn):
             quotes = None
         needles, earlier = (
             self._needles_for(records) if self._needles.may_be_in(data) else (Needles(), "")
@@ -154,23 +151,25 @@ class Transcript:
         erase = fate is Fate.GONE or (fate is Fate.MIXED and bool(entry.sidecars))
         order = Order(needles, quotes, erase, said, spared, self._later, earlier)
         found = blanks.in_json(data, order, layout)
-        copy.add(entry.start, found)
+        copy.blanks += blanks.shifted(found, entry.start)
         for record in records if found else ():
             quoted = quotes and any(quotes.spans(record.text, ""))
             if record.id in withdrawn and record.text and (quoted or fate is Fate.GONE):
                 self.drafts.add(record.id)
 
-    def _may_quote(self, records: list[Record], data: bytes, withdrawn: set[str]) -> bool:
+    def _may_quote(
+        self, quotes: Quotes, records: list[Record], data: bytes, withdrawn: set[str]
+    ) -> bool:
         """Whether lines like those of a forgotten record are quotes of it, here, and not chance."""
         if not records or any(
             self._gone(record)
             or record.id in withdrawn
-            or record.call in self._copies.calls
+            or record.call in quotes.calls
             or retells(record)
             for record in records
         ):
             return True
-        return self._copies.among(blanks.values(data), min(record.ts for record in records))
+        return quotes.copied_in(blanks.values(data), min(record.ts for record in records))
 
     def _needles_for(self, records: list[Record]) -> tuple[Needles, str]:
         """The needles that an entry loses, and the texts of its records that lose one."""
@@ -197,13 +196,9 @@ class Transcript:
 
     def _blank_unread(self, entry: reread.Entry, fate: Fate) -> None:
         """An entry past the limit of size has no records, and is searched as plain text."""
-        copy, before = self._copy, self._copy.blanks
-        copy.blanks = []
-        if fate is Fate.GONE:
-            copy.erase()
-        copy.blank_as_text(self._needles)
-        inside = (Blank(max(a, entry.start), min(b, entry.end)) for a, b, _ in copy.blanks)
-        copy.blanks = [*before, *inside]
+        copy = self._copy
+        found = copy.everything() if fate is Fate.GONE else copy.matches(self._needles)
+        copy.blanks += (Blank(max(a, entry.start), min(b, entry.end)) for a, b, _ in found)
 
     def _gone(self, record: Record) -> bool:
         return not record.id or record.id in self.drafts or self._tombstones.gone(record)

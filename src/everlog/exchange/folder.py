@@ -1,22 +1,18 @@
 """One side of an exchange: a folder that is laid out as an archive."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from everlog.archive import disk
+from everlog import disk
 
 # Conflict copies match too, since they may hold forgotten bytes. Hidden files do not.
 _DAY = re.compile(r"(?P<machine>\w[\w-]*?)(?:-fork\d+)?/log/(?P<rest>\d{4}-\d\d-\d\d.*\.jsonl.*)")
 _STREAM = re.compile(
     r"(?P<start>\w[\w-]*/originals/\w[\w.-]*/[0-9a-f]{12})[0-9a-f]{4}(?P<rest>-\d.*\.zst.*)"
 )
-_DRAFT = ".everlog-arriving"
-
-Stamp = tuple[int, int, int]  # inode, size, time of the last change
 
 
 class Folder:
@@ -39,38 +35,21 @@ class Folder:
         """The name itself, or else a fork of it, which no machine appends to."""
         return next(fork for fork in _forks(name) if not (self.root / fork).exists())
 
-    def write(self, name: str, chunks: Iterable[bytes], before: Stamp | None) -> bool:
+    def write(self, name: str, chunks: Iterable[bytes], before: disk.Stamp | None) -> bool:
         """Whole or not at all. False if there is nothing, or the file is no longer as `before`."""
         path = self.root / name
-        draft = path.with_name(f".{os.urandom(4).hex()}{_DRAFT}")
-        try:
+        with disk.draft_for(path) as draft:
             disk.append(draft, chunks)
-            if not draft.stat().st_size or stamp(path) != before:
+            if not draft.stat().st_size or disk.stamp(path) != before:
                 return False
             disk.rename(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
         self.written.add(name)
         return True
-
-    def drop_drafts(self) -> None:
-        """Those of an exchange that was killed. Needs the folder's lock."""
-        for pattern in ("*/log", "*/originals/*"):
-            for draft in self.root.glob(f"{pattern}/.*{_DRAFT}"):
-                draft.unlink(missing_ok=True)
 
     def _names(self, pattern: str) -> Iterator[str]:
         for path in sorted(self.root.glob(pattern)):
             if path.is_file() and not path.is_symlink():
                 yield path.relative_to(self.root).as_posix()
-
-
-def stamp(path: Path) -> Stamp | None:
-    try:
-        facts = path.stat()
-    except FileNotFoundError:
-        return None
-    return facts.st_ino, facts.st_size, facts.st_mtime_ns
 
 
 def _forks(name: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from everlog import paths, stores
 from everlog.errors import BadInput, NotFound
 
 _HOST = re.compile(r"(?:\w[\w.-]*@)?(?:\w[\w.-]*|\[[0-9A-Fa-f:.]+\])", re.ASCII)
@@ -41,8 +42,8 @@ def parse(place: str | os.PathLike[str]) -> Path | Remote:
 
 def archive_in(folder: Path, shown: object) -> Path:
     """The folder itself, or its `archive` if it is a home. It may be empty, or yet to be made."""
-    if (folder / "archive" / "format.json").exists():
-        return folder / "archive"
+    if (folder / paths.ARCHIVE / "format.json").exists():
+        return folder / paths.ARCHIVE
     if not folder.parent.is_dir():
         raise NotFound(f"The folder {folder.parent} does not exist; is its disk connected?")
     if folder.exists() and not (folder.is_dir() and _is_archive(folder)):
@@ -55,12 +56,8 @@ def archive_in(folder: Path, shown: object) -> Path:
 def home_of(archive: Path) -> Path | None:
     """None for a shared folder."""
     home = archive.parent
-    is_home = archive.name == "archive" and any(map(Path.exists, _signs(home)))
-    return home if is_home else None
-
-
-def _signs(home: Path) -> tuple[Path, ...]:
-    return home / "machine", home / "index" / "index.db"
+    has_run = (home / paths.MACHINE).exists() or (home / stores.INDEX.path).exists()
+    return home if archive.name == paths.ARCHIVE and has_run else None
 
 
 def _is_archive(folder: Path) -> bool:

@@ -12,7 +12,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from everlog.archive import Archive, disk
+from everlog import disk, paths
+from everlog.archive import Archive
 from everlog.errors import Error
 from everlog.exchange import place
 from everlog.exchange.place import Remote
@@ -29,11 +30,11 @@ class Mirror:
     def __init__(self, remote: Remote, folder: Path, ours: Archive) -> None:
         self._host = remote.host
         top, name = posixpath.split(remote.path)
-        if name == "archive":  # a `machine` file beside it would show that it is a home's
-            top, start, wanted = top or ".", folder / name, ["/archive/"]
+        if name == paths.ARCHIVE:  # a `machine` file beside it would show that it is a home's
+            top, start, wanted = top or ".", folder / name, [f"/{name}/"]
         else:
             top, start, wanted = remote.path, folder, [f"/{pattern}" for pattern in _ARCHIVE]
-        wanted += ["/machine", *(f"/archive/{pattern}" for pattern in _ARCHIVE)]
+        wanted += [f"/{paths.MACHINE}", *(f"/{paths.ARCHIVE}/{pattern}" for pattern in _ARCHIVE)]
         done = self._rsync(
             ["--recursive", "--copy-dirlinks", "--checksum", "--chmod=u+rwX", "--exclude=.*"],
             # What we have already is copied from here, and need not travel.
@@ -92,8 +93,8 @@ class Mirror:
 @contextmanager
 def mirrored(remote: Remote, ours: Archive) -> Iterator[Mirror]:
     """The copy lies in the home, and only for as long as it is needed."""
-    folder = _folder(ours.home)
-    with disk.lock(_lock(ours.home)):
+    folder = ours.home / paths.EXCHANGE
+    with disk.lock(ours.home / paths.EXCHANGE_LOCK):
         shutil.rmtree(folder, ignore_errors=True)
         disk.make_folder(folder)
         try:
@@ -104,18 +105,10 @@ def mirrored(remote: Remote, ours: Archive) -> Iterator[Mirror]:
 
 def drop_abandoned(home: Path) -> None:
     """The copy of an exchange that was killed, which `forget` would not reach."""
-    if _folder(home).exists():
-        with disk.lock(_lock(home), wait=False) as held:
+    if (folder := home / paths.EXCHANGE).exists():
+        with disk.lock(home / paths.EXCHANGE_LOCK, wait=False) as held:
             if held:
-                shutil.rmtree(_folder(home), ignore_errors=True)
-
-
-def _folder(home: Path) -> Path:
-    return home / "exchange"
-
-
-def _lock(home: Path) -> Path:
-    return home / "exchange.lock"
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _check(done: subprocess.CompletedProcess[bytes], remote: Remote) -> None:

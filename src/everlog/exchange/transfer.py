@@ -4,11 +4,12 @@ from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 
-from everlog.archive import disk
+from everlog import disk
+from everlog.archive import drafts
 from everlog.errors import ArchiveDamaged
 from everlog.exchange import versions
-from everlog.exchange.folder import Folder, Stamp, stamp
-from everlog.exchange.versions import Forgotten
+from everlog.exchange.folder import Folder
+from everlog.exchange.versions import IsForgotten
 from everlog.index.update import Progress
 
 
@@ -19,21 +20,21 @@ class Transfers:
         self.damage: dict[str, str] = {}  # the files that were left out, and why
         self.forks: set[str] = set()  # the files that turned out to have two histories
         self._progress = progress
-        self._equal: set[frozenset[tuple[Path, Stamp | None]]] = set()
+        self._equal: set[frozenset[tuple[Path, disk.Stamp | None]]] = set()
 
     def run(
         self,
         source: Folder,
         target: Folder,
-        forgotten: Forgotten,
+        forgotten: IsForgotten,
         on_blank: Callable[[], None] | None,
     ) -> bool:
         """Whether the target has changed. Needs the target's lock.
 
-        Forgotten bytes in the target are overwritten only if `on_blank` is given, which is called
+        IsForgotten bytes in the target are overwritten only if `on_blank` is given, which is called
         beforehand.
         """
-        target.drop_drafts()
+        drafts.remove_stale(target.root, disk.DRAFT_SUFFIX)
         offered, held, changed = source.families(), target.families(), False
         for done, (family, names) in enumerate(offered.items(), 1):
             for name in names:
@@ -51,14 +52,14 @@ class Transfers:
         name: str,
         target: Folder,
         relatives: list[str],
-        forgotten: Forgotten,
+        forgotten: IsForgotten,
         on_blank: Callable[[], None] | None,
     ) -> bool:
         """Update each relative that has the file's history. If none has, add the file."""
         path, known, changed = source.root / name, False, False
         for relative in relatives:
             copy = target.root / relative
-            before = stamp(copy)
+            before = disk.stamp(copy)
             if self._identical(path, copy):
                 known = True
             elif difference := versions.compare(path, copy, forgotten):
@@ -81,7 +82,7 @@ class Transfers:
 
     def _identical(self, one: Path, other: Path) -> bool:
         """By content, since blanking keeps a file's size. Each pair is read once."""
-        pair = frozenset((path, stamp(path)) for path in (one, other))
+        pair = frozenset((path, disk.stamp(path)) for path in (one, other))
         if pair not in self._equal:
             chunks = zip_longest(disk.chunks(one), disk.chunks(other))
             if not all(ours == theirs for ours, theirs in chunks):

@@ -16,7 +16,7 @@ from everlog.archive.originals import Piece
 from everlog.errors import ArchiveDamaged
 from everlog.records import Record
 
-Forgotten = Callable[[Record], bool]  # whether a tombstone covers the whole record
+IsForgotten = Callable[[Record], bool]  # whether a tombstone covers the whole record
 
 
 class Part(NamedTuple):
@@ -43,7 +43,7 @@ def parts(path: Path) -> Iterator[Part]:
                 yield Part(file.read(piece.end - piece.start), piece)
 
 
-def compare(source: Path, target: Path, forgotten: Forgotten) -> Difference | None:
+def compare(source: Path, target: Path, forgotten: IsForgotten) -> Difference | None:
     """None if the two have different histories."""
     blanker = False
     for new, old in zip_longest(parts(source), parts(target)):
@@ -79,7 +79,7 @@ def _check(part: Part, path: Path) -> None:
         raise ArchiveDamaged(f"{path} has a damaged line; run `everlog verify --repair`.")
 
 
-def _same(one: Part, other: Part, forgotten: Forgotten) -> bool:
+def _same(one: Part, other: Part, forgotten: IsForgotten) -> bool:
     if one.piece and other.piece:
         return _same_piece(one.piece, other.piece)
     if len(one.data) != len(other.data):

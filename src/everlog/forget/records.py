@@ -8,8 +8,8 @@ import msgspec
 
 from everlog import stores
 from everlog.blanking import sweep
-from everlog.blanking.needles import Quotes
 from everlog.blanking.plan import Plan
+from everlog.blanking.quotes import Quotes
 from everlog.errors import ArchiveDamaged, BadInput
 from everlog.forget.choice import Choice
 from everlog.home.writer import Writer

@@ -81,7 +81,7 @@ class Capture:
                 if source.size > length:
                     return _ends(file, length) == stream.ends
             try:
-                notes = [piece.note for piece in originals.pieces(stream.path)]
+                notes = list(originals.notes(stream.path))
             except ArchiveDamaged as error:
                 self._report.notices.append(str(error))
                 return False

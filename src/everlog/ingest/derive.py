@@ -94,7 +94,7 @@ class Reader:
         if stream is None:
             return None
         try:
-            if sum(piece.note.length for piece in originals.pieces(stream.path)) > layouts.LONGEST:
+            if sum(note.length for note in originals.notes(stream.path)) > layouts.LONGEST:
                 return None
             data = b"".join(piece.data() for piece in originals.pieces(stream.path))
         except ArchiveDamaged as error:

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from everlog import paths
 from everlog.ingest.report import Skipped
 from everlog.ingest.source import READ_ERRORS, Refused, SourceFile, unreadable
 
@@ -53,7 +54,7 @@ class _Walk:
 
     def _spooled(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
         """Reading a zip means seeking, which inside another would unpack it again each time."""
-        copy = self._stack.enter_context(tempfile.TemporaryFile(dir=self._home / "index"))  # noqa: SIM115
+        copy = self._stack.enter_context(tempfile.TemporaryFile(dir=self._home / paths.INDEX))  # noqa: SIM115
         with archive.open(member) as inner:
             shutil.copyfileobj(inner, copy)
         return copy

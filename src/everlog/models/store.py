@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from everlog import fsync
+from everlog import disk
 from everlog.models.names import is_folder, resolve
 
 # Part of each folder's name, so that two versions of Everlog can share a cache.
@@ -119,7 +119,7 @@ class Draft:
         (self.folder / _MANIFEST).write_text(json.dumps([card._asdict(), *manifest[1:]]))
         for path in self.folder.iterdir():
             with path.open("r+b") as file:
-                fsync.sync(file.fileno())
+                disk.sync(file.fileno())
         if self._target.exists():
             self._target.rename(self._replaced)
         self.folder.rename(self._target)

@@ -1,12 +1,29 @@
 """Every durable write goes through here. Each function returns once its change is on disk."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from everlog.fsync import sync as sync
+DRAFT_SUFFIX = ".everlog-part"
+Stamp = tuple[int, int, int]  # inode, size, time of the last change
+
+
+def sync(handle: int) -> None:
+    """Flush an open file or folder. On macOS, `fsync` alone leaves it in the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            # Some file systems, such as network shares, do not have it.
+            if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.EINVAL):
+                raise
+    os.fsync(handle)
 
 
 def owner_only(path: str, flags: int) -> int:
@@ -33,16 +50,26 @@ def append(path: Path, chunks: Iterable[bytes]) -> None:
         _sync_folder(path.parent)
 
 
+@contextmanager
+def draft_for(path: Path, name: str = "") -> Iterator[Path]:
+    """A hidden file beside `path`, to write and then rename. Otherwise it is removed afterwards.
+
+    With a fixed `name`, the draft that a killed process has left is removed too.
+    """
+    draft = path.with_name(f".{name or os.urandom(4).hex()}{DRAFT_SUFFIX}")
+    draft.unlink(missing_ok=True)
+    try:
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def replace(path: Path, data: bytes) -> None:
     """Readers see the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
+    with draft_for(path) as draft:
         append(draft, [data])
-    except OSError:
-        with suppress(OSError):  # or a full disk would collect one for each attempt
-            draft.unlink()
-        raise
-    rename(draft, path)
+        rename(draft, path)
 
 
 def rename(source: Path, target: Path) -> None:
@@ -54,6 +81,15 @@ def remove(path: Path) -> None:
     if path.exists():
         path.unlink()
         _sync_folder(path.parent)
+
+
+def stamp(path: Path | os.DirEntry[str]) -> Stamp | None:
+    """A value that changes whenever the file does. None if there is no file."""
+    try:
+        facts = path.stat()
+    except FileNotFoundError:
+        return None
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns
 
 
 def chunks(path: Path, start: int = 0) -> Iterator[bytes]:
