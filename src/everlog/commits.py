@@ -7,12 +7,14 @@ from datetime import datetime
 import msgspec
 
 from everlog.index import Index
-from everlog.index.activity import Does, Shows, calls, command_of, commands, full_path, shell
+from everlog.folders import full_path
+from everlog.index.activity import Shows, calls, commands, shell
 from everlog.index.activity.calls import Call
+from everlog.index.activity.outcomes import COMMIT_LINE
 from everlog.index.activity.shell import Program
-from everlog.index.activity.signs import COMMIT_LINE
 from everlog.index.scope import Scope
-from everlog.records import Record, from_micros
+from everlog.records import Record, command_of, from_micros
+from everlog.sources import quirks
 
 _HASH = re.compile(r"[0-9a-f]{4,64}")
 _STAT = re.compile(r"\r?\n(?: (?:Author|Date|Committer): .*\n)* \d+ files? changed")
@@ -34,18 +36,10 @@ class Commit(msgspec.Struct):
 
 
 def latest(
-    index: Index, scope: Scope, query: str = "", everything: bool = False
+    index: Index, scope: Scope, query: str = "", everything: bool = False, until: int = calls.END
 ) -> Iterator[Commit]:
     """Those with this hash, or with these words in the message or branch; the latest first."""
-    scope = scope.where(
-        f"""r.n IN (SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d} UNION
-            SELECT c.n FROM results CROSS JOIN calls c USING (key)
-            WHERE shows & {Shows.COMMIT:d})
-        AND result AND NOT shows & {Shows.REFUSED:d}"""
-    )
-    if not everything:
-        scope = scope.where(f"shows & {Shows.COMMIT:d} OR instr(checks, 'git-commit')")
-    for call in calls.select(index, scope, "ORDER BY done DESC, n DESC"):
+    for call in calls.of_git(index, scope, until, everything):
         action, result = index.record(call.n), index.record(call.result or 0)
         if action and result:
             for commit in reversed(_made(call, action, result, everything)):
@@ -64,6 +58,8 @@ def _matches(commit: Commit, query: str) -> bool:
 
 
 def _made(call: Call, action: Record, result: Record, everything: bool) -> list[Commit]:
+    """The commits that one call made, in order."""
+
     def commit(operation: str, hash: str | None, branch: str | None, message: str) -> Commit:
         ts = from_micros(call.done)
         where = (action.session, _folder(programs, action.cwd))
@@ -78,7 +74,7 @@ def _made(call: Call, action: Record, result: Record, everything: bool) -> list[
     found = []
     unexplained = list(makers)
     for line in COMMIT_LINE.finditer(result.text):
-        subject = line["subject"].removesuffix("</bash-stdout>")
+        subject = line["subject"].removesuffix(quirks.OUTPUT_END)
         maker = _maker(unexplained, subject)
         if maker in unexplained:
             unexplained.remove(maker)

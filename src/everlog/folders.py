@@ -4,6 +4,7 @@ Hooks use this, so it needs only the standard library. `index.projects` builds o
 """
 
 import re
+import posixpath
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -82,3 +83,16 @@ def within(path: str, top: str) -> bool:
 
 def _expanded(path: str) -> str:
     return str(Path.home()) + path[1:] if path[:2] in ("~", "~/", "~\\") else path
+
+
+def full_path(path: str, cwd: str | None) -> str:
+    """One spelling for a path of any system: from the root, with forward slashes."""
+    path = path.replace("\\", "/")
+    if cwd and not is_rooted(path):
+        path = posixpath.join(cwd.replace("\\", "/"), path)
+    path = posixpath.normpath(path)
+    return path[0].upper() + path[1:] if path[1:2] == ":" else path
+
+
+def is_rooted(path: str) -> bool:
+    return path[:1] == "/" or path[1:3] == ":/"

@@ -155,3 +155,8 @@ def from_micros(count: int) -> datetime:
 def encodable(text: str) -> str:
     """`text` with U+FFFD for each lone surrogate, which UTF-8, SQLite and models all reject."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def command_of(record: Record) -> str:
+    """The shell commands that a tool call runs, one after another."""
+    return "\n".join(record.value(s.text) for s in record.steps or () if s.op == "command")

@@ -1,10 +1,10 @@
-"""Do a change to a sheet, or undo it. None means that the change does not fit."""
+"""Apply an edit to a partly known file, or undo it. None means that the edit does not fit."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from everlog.replay import sheets
+from everlog.replay import partial
 
 # The first changed line, and how many lines stood and now stand there.
 Place = Sequence[int]
@@ -17,65 +17,64 @@ class Replace(NamedTuple):
     old: str
     new: str
     every: bool = False
-    # Claude Code, asked to delete text that ends a line, deletes the newline too.
-    takes_newline: bool = False
+    takes_newline: bool = False  # deleting text that ends a line deletes the newline too
 
-    def do(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
-        if "\r\n" in sheet and "\r" not in self.old + self.new:
-            done = self.do(sheet.replace("\r\n", "\n"), places)
+    def apply(self, text: str, places: Sequence[Place] = ()) -> str | None:
+        if "\r\n" in text and "\r" not in self.old + self.new:
+            done = self.apply(text.replace("\r\n", "\n"), places)
             return done and done.replace("\n", "\r\n")
-        whole = sheets.is_whole(sheet)
-        if self.old in sheet and (whole or not self.every):
+        whole = partial.is_whole(text)
+        if self.old in text and (whole or not self.every):
             old = self.old
-            if self.takes_newline and not self.new and old[-1] != "\n" and f"{old}\n" in sheet:
+            if self.takes_newline and not self.new and old[-1] != "\n" and f"{old}\n" in text:
                 old += "\n"
-            done = sheet.replace(old, self.new, -1 if self.every else 1)
-            return done if _fits(sheet, done, places) else None
+            done = text.replace(old, self.new, -1 if self.every else 1)
+            return done if _fits(text, done, places) else None
         return (
-            None if whole else sheets.merge(_blanked(sheet, places), self._shows(self.new, places))
+            None if whole else partial.merge(_with_gaps(text, places), self._inner_lines(self.new, places))
         )
 
-    def undo(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+    def undo(self, text: str, places: Sequence[Place] = ()) -> str | None:
         found = {
-            before for before in self._origins(sheet, places) if self.do(before, places) == sheet
+            before for before in self._origins(text, places) if self.apply(before, places) == text
         }
         if len(found) == 1:
             return found.pop()
-        if sheets.is_whole(sheet) and self.new not in sheet:
+        if partial.is_whole(text) and self.new not in text:
             return None
-        return sheets.merge(_blanked(sheet, _reversed(places)), self._shows(self.old, places))
+        return partial.merge(_with_gaps(text, _reversed(places)), self._inner_lines(self.old, places))
 
-    def _shows(self, text: str, places: Sequence[Place]) -> str:
+    def _inner_lines(self, side: str, places: Sequence[Place]) -> str:
         """The inner lines of `old` or `new`, in place. The outer two may be parts of lines."""
         old, new = self.old.split("\n"), self.new.split("\n")
-        same = sheets.shared_start(old, new)
+        same = partial.shared_start(old, new)
         # Where one only adds to the other, the client may have seen the change further down.
         if not places or self.every or same >= min(len(old), len(new)) - 1 or same >= places[0][0]:
-            return sheets.BLANK
-        inner = text.split("\n")[1:-1]
-        return sheets.from_lines(dict(enumerate(inner, places[0][0] - same + 1)), None)
+            return partial.UNKNOWN
+        inner = side.split("\n")[1:-1]
+        return partial.from_lines(dict(enumerate(inner, places[0][0] - same + 1)), None)
 
-    def _origins(self, sheet: str, places: Sequence[Place]) -> Iterator[str]:
-        """What the sheet may have been before."""
+    def _origins(self, text: str, places: Sequence[Place]) -> Iterator[str]:
+        """What the text may have been before."""
         if not self.new:
             if places and not self.every:
-                at = len("".join(sheets.lines(sheet)[: places[0][0] - 1]))
+                at = len("".join(partial.lines(text)[: places[0][0] - 1]))
                 for offset in (at, at - 1) if at else (at,):
                     # Without its newline, the text would have left an empty line or joined two.
-                    old = self.old + "\n" * ("\n" not in (self.old[0], self.old[-1]))
+                    old = self.old if "\n" in (self.old[0], self.old[-1]) else f"{self.old}\n"
                     if (offset < at) == (old[0] == "\n" != old[-1]):
-                        yield sheet[:offset] + old + sheet[offset:]
+                        yield text[:offset] + old + text[offset:]
             return
-        starts = [found.start() for found in re.finditer(re.escape(self.new), sheet)]
+        starts = [found.start() for found in re.finditer(re.escape(self.new), text)]
         if self.every and len(starts) > 1:
             # The new text may have stood somewhere before, so each place must be accounted for.
             spans = [range(first, first + now) for first, now, _ in _reversed(places)]
-            lines = (sheets.line_at(sheet, at) for at in starts)
-            if sheets.is_whole(sheet) and all(any(n in span for span in spans) for n in lines):
-                yield sheet.replace(self.new, self.old)
-        elif len(starts) <= _MOST_CANDIDATES and (places or sheets.is_whole(sheet)):
+            lines = (partial.line_at(text, at) for at in starts)
+            if partial.is_whole(text) and all(any(n in span for span in spans) for n in lines):
+                yield text.replace(self.new, self.old)
+        elif len(starts) <= _MOST_CANDIDATES and (places or partial.is_whole(text)):
             for at in starts:
-                before = sheet[:at] + self.old + sheet[at + len(self.new) :]
+                before = text[:at] + self.old + text[at + len(self.new) :]
                 if before.count(self.old) == 1:
                     yield before
 
@@ -111,18 +110,16 @@ class Patch(NamedTuple):
                     side.append(f"{line[1:]}\n")
         return cls(hunks)
 
-    def do(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+    def apply(self, text: str, places: Sequence[Place] = ()) -> str | None:
         if self.hunks and all(hunk.starts for hunk in self.hunks):
-            return self._by_number(sheet)
+            return self._by_number(text)
         # Where a hunk falls on unknown lines, there is no telling which others it has moved.
-        done = self._by_context(sheet)
-        return done if sheets.is_whole(sheet) else done or sheets.BLANK
+        done = self._by_context(text)
+        return done if partial.is_whole(text) else done or partial.UNKNOWN
 
-    def _by_context(self, sheet: str) -> str | None:
-        lines, at = (
-            sheets.lines(sheet + "\n" * (sheet[-1:] not in f"\n{sheets.GAP}{sheets.MORE}")),
-            0,
-        )
+    def _by_context(self, text: str) -> str | None:
+        ended = text[-1:] in f"\n{partial.GAP}{partial.MORE}"
+        lines, at = partial.lines(text if ended else f"{text}\n"), 0
         for hunk in self.hunks:
             if hunk.heading:
                 headings = (n for n in range(at, len(lines)) if lines[n].strip() == hunk.heading)
@@ -134,25 +131,25 @@ class Patch(NamedTuple):
                 at = start + len(hunk.new)
         return "".join(lines)
 
-    def undo(self, sheet: str, places: Sequence[Place] = ()) -> str | None:
+    def undo(self, text: str, places: Sequence[Place] = ()) -> str | None:
         if not all(hunk.starts or hunk.new for hunk in self.hunks):
-            return sheets.BLANK
+            return partial.UNKNOWN
         turned = [Hunk(h.new, h.old, h.starts and h.starts[::-1], h.heading) for h in self.hunks]
-        before = Patch(turned).do(sheet)
-        return before if before is None or self.do(before) == sheet else sheets.BLANK
+        before = Patch(turned).apply(text)
+        return before if before is None or self.apply(before) == text else partial.UNKNOWN
 
-    def _by_number(self, sheet: str) -> str | None:
+    def _by_number(self, text: str) -> str | None:
         """Such a hunk also shows what stood there, so it needs no whole file."""
         for hunk in reversed(self.hunks):
             start = hunk.starts[0] if hunk.starts else 0
-            shown = f"{sheets.GAP}\n" * start + "".join(hunk.old)
-            known = sheets.merge(sheet, shown + sheets.MORE * (shown[-1:] in "\n"))
+            seen = f"{partial.GAP}\n" * start + "".join(hunk.old)
+            known = partial.merge(text, seen + partial.MORE if seen[-1:] in "\n" else seen)
             if known is None:
                 return None
-            lines = sheets.lines(known)
+            lines = partial.lines(known)
             lines[start : start + len(hunk.old)] = hunk.new
-            sheet = "".join(lines)
-        return sheet
+            text = "".join(lines)
+        return text
 
 
 class Opaque(NamedTuple):
@@ -160,11 +157,10 @@ class Opaque(NamedTuple):
 
     new: str
 
-    def do(self, sheet: str, places: Sequence[Place] = ()) -> str:
-        return sheets.BLANK
+    def apply(self, text: str, places: Sequence[Place] = ()) -> str:
+        return partial.UNKNOWN
 
-    def undo(self, sheet: str, places: Sequence[Place] = ()) -> str:
-        return sheets.BLANK
+    undo = apply
 
 
 Edit = Replace | Patch | Opaque
@@ -173,7 +169,7 @@ Edit = Replace | Patch | Opaque
 def _find(lines: list[str], wanted: list[str], at: int) -> int | None:
     """As `apply_patch` does: exactly if it can, else ignoring the space around each line."""
     if not wanted:
-        return len(lines) if sheets.is_whole("".join(lines[-1:])) else None
+        return len(lines) if partial.is_whole("".join(lines[-1:])) else None
     for plain in (str, str.rstrip, str.strip):
         sought = list(map(plain, wanted))
         for n in range(at, len(lines)):
@@ -186,23 +182,23 @@ def _find(lines: list[str], wanted: list[str], at: int) -> int | None:
 
 
 def _sides(hunk: Hunk, mark: str) -> list[list[str]]:
-    return [hunk.old] * (mark != "+") + [hunk.new] * (mark != "-")
+    return {"-": [hunk.old], "+": [hunk.new]}.get(mark, [hunk.old, hunk.new])
 
 
 def _fits(before: str, after: str, places: Sequence[Place]) -> bool:
     """Whether the change fell on the line where the client saw it fall."""
     if not places:
         return True
-    return places[0][0] == sheets.shared_start(sheets.lines(before), sheets.lines(after)) + 1
+    return places[0][0] == partial.shared_start(partial.lines(before), partial.lines(after)) + 1
 
 
-def _blanked(sheet: str, places: Sequence[Place]) -> str:
+def _with_gaps(text: str, places: Sequence[Place]) -> str:
     """Keep what lies around a change that fell on unknown lines."""
-    if not places or sheet == sheets.BLANK:
-        return sheets.BLANK
+    if not places or text == partial.UNKNOWN:
+        return partial.UNKNOWN
     for first, removed, added in reversed(places):
-        sheet = sheets.splice(sheet, first, removed, added)
-    return sheet
+        text = partial.splice(text, first, removed, added)
+    return text
 
 
 def _reversed(places: Sequence[Place]) -> list[Place]:

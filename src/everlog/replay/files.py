@@ -13,9 +13,9 @@ from everlog.index import overview
 from everlog.index.filters import Time
 from everlog.index.scope import session_number
 from everlog.paths import StrPath
-from everlog.replay import history, locate, moments, states
+from everlog.replay import history, inference, locate, states
 from everlog.replay.history import Change, History
-from everlog.replay.moments import Moment
+from everlog.replay.inference import Moment
 from everlog.replay.states import FileDiff, FileState
 from everlog.replay.stored import Stored
 from everlog.replay.timeline import Timeline
@@ -70,7 +70,7 @@ class RecordedFile:
         near = self.changes(at, 1, 0).changes
         position = changes.index(near[0]) if near else None
         older = changes[position + 1 :] if position is not None else []
-        before = moments.find(self._timeline, self._moment(older[0].id)) if older else None
+        before = inference.find(self._timeline, self._moment(older[0].id)) if older else None
         return FileStory(self.state(at), changes, position, before and before.state.sheet)
 
     def _moment(self, at: Time | None) -> Moment:

@@ -1,45 +1,38 @@
 """What `forget` took from a file's state: bytes that are asterisks now, or a whole change."""
 
-import re
-
-from everlog.index.activity import calls, full_path
+from everlog.index.activity import calls
+from everlog.folders import full_path
+from everlog.sources import quirks
 from everlog.index.tombstones import BLANK, Tombstones
-from everlog.replay.moments import Moment
+from everlog.replay.timeline import Point
 from everlog.replay.timeline import Timeline
 
-_EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|replace|apply_patch")
 
-
-def lines(timeline: Timeline, last: int, sheet: str) -> set[int]:
+def lines(timeline: Timeline, last: int, text: str) -> set[int]:
     """The lines, counted from 1, that may hold forgotten bytes in the state after event `last`."""
     mark, known = BLANK * 3, Tombstones()  # no shorter text can be forgotten
-    if mark not in sheet or not known.refresh(timeline.index):
+    if mark not in text or not known.refresh(timeline.index):
         return set()
     if not _rests_on_blanks(timeline, last, known):
         return set()
-    return {number for number, line in enumerate(sheet.split("\n"), 1) if mark in line}
+    return {number for number, line in enumerate(text.split("\n"), 1) if mark in line}
 
 
-def lacks_change(timeline: Timeline, moment: Moment) -> bool:
+def lacks_change(timeline: Timeline, point: Point) -> bool:
     """Whether an edit since the file was last seen whole has its result left, but not its call."""
     known, index = Tombstones(), timeline.index
-    if moment.last < 0 or not (known.refresh(index) and known.records):
+    if point.last < 0 or not (known.refresh(index) and known.records):
         return False
-    start = timeline.entries[timeline.forward(moment.last).after.anchor or 0].ts
-    orphans = index.column(
-        """SELECT n FROM results r WHERE ts > ? AND ts <= ?
-        AND NOT EXISTS (SELECT 1 FROM calls WHERE key = r.key)""",
-        start,
-        calls.END if moment.latest else moment.ts,
-    )
-    session = timeline.event(moment.last).record.session
+    start = timeline.entries[timeline.forward(point.last).after.anchor or 0].ts
+    orphans = calls.orphaned_results(index, start, calls.END if point.latest else point.ts)
+    session = timeline.event(point.last).record.session
     return any(
         # The path may have gone with the call.
         full_path(result.path, result.cwd) == timeline.path
         if result.path
         else result.session == session
         for _, result in index.records(orphans)
-        if _EDITING_TOOL.fullmatch(result.tool or "") and not result.error
+        if quirks.EDITING_TOOL.fullmatch(result.tool or "") and not result.error
     )
 
 
@@ -55,8 +48,7 @@ def _rests_on_blanks(timeline: Timeline, last: int, known: Tombstones) -> bool:
             if known.has_blanks(record) or timeline.stored.is_blanked(record):
                 return True
         if i < end and event.op == "move" and event.other:
-            there = Timeline(timeline.index, event.other, timeline.stored)
-            moved = next(j for j, e in enumerate(there.entries) if e.n == timeline.entries[i].n)
+            there, moved = timeline.moved_from(i, event.other)
             if _rests_on_blanks(there, moved - 1, known):
                 return True
     return False

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import msgspec
 
 from everlog import secrets
-from everlog.errors import BadInput
 from everlog.index.activity import calls
 from everlog.records import Record, from_micros
-from everlog.replay import diffs, moments, outside, sheets
+from everlog.replay import diffs, inference, partial, shell_changes
 from everlog.replay.edits import Edit, Patch, Replace
-from everlog.replay.moments import Moment
+from everlog.replay.timeline import Point
 from everlog.replay.timeline import Timeline
 
 
@@ -37,8 +36,8 @@ class History(msgspec.Struct):
     next_offset: int | None = None
 
 
-class _Turn(NamedTuple):
-    """One change, with the sheets on both sides."""
+class _Revision(NamedTuple):
+    """One change, with the file's text on both sides."""
 
     event: int
     outside: bool
@@ -48,7 +47,7 @@ class _Turn(NamedTuple):
 
 def changes(
     timeline: Timeline,
-    moment: Moment,
+    point: Point,
     session: int | None,
     limit: int,
     offset: int,
@@ -56,47 +55,46 @@ def changes(
     masked: bool = False,
 ) -> History:
     found = History(timeline.path)
-    turns = (
-        t for t in _turns(timeline, moment) if session in (None, timeline.entries[t.event].session)
+    revs = (
+        t for t in _revisions(timeline, point) if session in (None, timeline.entries[t.event].session)
     )
-    for number, turn in enumerate(turns):
+    for number, rev in enumerate(revs):
         if number == offset + limit:
             found.next_offset = number
             break
         if number >= offset:
-            found.changes.append(_change(timeline, turn, masked))
+            found.changes.append(_change(timeline, rev, masked))
     if not found.changes and not offset and limit:
         found.notices.append("The record holds no change to this file.")
     return found
 
 
-def blame(timeline: Timeline, moment: Moment, line: int, *, masked: bool = False) -> History:
+def blame(timeline: Timeline, point: Point, line: int, *, masked: bool = False) -> History:
     """Follow a line back by its number, and by its text where the file around it is unknown."""
-    finding = moments.find(timeline, moment)
-    sheet = finding.state.sheet
-    lines = sheets.lines(sheet)
-    if line > len(lines) and not sheet.endswith(sheets.MORE):
-        raise BadInput(f"The file then had only {len(lines):,} lines.")
-    if line > len(lines) or not sheets.is_whole(text := lines[line - 1]):
+    finding = inference.find(timeline, point)
+    text = finding.state.text
+    partial.check_line(text, line)
+    lines = partial.lines(text)
+    if line > len(lines) or not partial.is_whole(wanted := lines[line - 1]):
         return History(timeline.path, notices=[f"The record does not show line {line} then."])
 
-    shown = sheets.lines(secrets.mask_slice(sheet))[line - 1] if masked else text
-    found = History(timeline.path, line=shown.removesuffix("\n"), notices=finding.notices)
+    printed = partial.lines(secrets.mask_slice(text))[line - 1] if masked else wanted
+    found = History(timeline.path, line=printed.removesuffix("\n"), notices=finding.notices)
     at: int | None = line - 1
-    for turn in _turns(timeline, moment):
-        if at is not None and sheets.is_whole(turn.after) and sheets.is_whole(turn.before):
-            at = _earlier(sheet, turn.after, at) if sheets.is_whole(sheet) else at
-            sheet = turn.before
-            if at is not None and sheets.lines(turn.after)[at : at + 1] == [text]:
-                at = _earlier(turn.after, turn.before, at)
+    for rev in _revisions(timeline, point):
+        if at is not None and partial.is_whole(rev.after) and partial.is_whole(rev.before):
+            at = _earlier(text, rev.after, at) if partial.is_whole(text) else at
+            text = rev.before
+            if at is not None and partial.lines(rev.after)[at : at + 1] == [wanted]:
+                at = _earlier(rev.after, rev.before, at)
                 if at is not None:
                     continue
-                found.changes.append(_change(timeline, turn, masked))
+                found.changes.append(_change(timeline, rev, masked))
                 return found
         at = None
-        if f"+{text.rstrip()}" in map(str.rstrip, _diff(timeline, turn).split("\n")):
-            found.changes.append(_change(timeline, turn, masked))
-            if not sheets.is_whole(turn.after):
+        if f"+{wanted.rstrip()}" in map(str.rstrip, _diff(timeline, rev).split("\n")):
+            found.changes.append(_change(timeline, rev, masked))
+            if not partial.is_whole(rev.after):
                 found.notices.append("The line was traced by its text, so it may be a look-alike.")
             return found
     found.notices.append(
@@ -108,7 +106,7 @@ def blame(timeline: Timeline, moment: Moment, line: int, *, masked: bool = False
 def _earlier(after: str, before: str, at: int) -> int | None:
     """Where a line stood before a change; None if the change wrote it."""
     shift = 0
-    for group in diffs.groups(sheets.lines(before), sheets.lines(after)):
+    for group in diffs.groups(partial.lines(before), partial.lines(after)):
         for tag, _, old_end, start, end in group:
             if start <= at < end and tag != "equal":
                 return None
@@ -117,33 +115,33 @@ def _earlier(after: str, before: str, at: int) -> int | None:
     return at + shift
 
 
-def _turns(timeline: Timeline, moment: Moment) -> Iterator[_Turn]:
-    """The latest first."""
-    for i, (before, after, surprise) in timeline.in_reverse(moment.last):
-        old, new = ("" if state.absent else state.sheet for state in (before, after))
+def _revisions(timeline: Timeline, point: Point) -> Iterator[_Revision]:
+    """The changes up to a point, the latest first."""
+    for i, (before, after, surprise) in timeline.in_reverse(point.last):
+        old, new = ("" if state.absent else state.text for state in (before, after))
         if timeline.entries[i].changes:
-            if not (sheets.is_whole(old) and sheets.is_whole(new)) and timeline.event(i).edits:
+            if not (partial.is_whole(old) and partial.is_whole(new)) and timeline.event(i).edits:
                 undone, later = timeline.backward(i), timeline.backward(i + 1)
                 if undone.whole and later.whole and undone.anchor == later.anchor:
-                    old, new = undone.sheet, later.sheet
-            yield _Turn(i, False, old, new)
+                    old, new = undone.text, later.text
+            yield _Revision(i, False, old, new)
         if surprise:
             left = timeline.forward(i - 1).after
-            yield _Turn(i, True, "" if left.absent else left.sheet, old)
+            yield _Revision(i, True, "" if left.absent else left.text, old)
 
 
-def _diff(timeline: Timeline, turn: _Turn, masked: bool = False) -> str:
-    if sheets.is_whole(turn.before) and sheets.is_whole(turn.after):
-        return diffs.unified(turn.before, turn.after, masked=masked)
-    if turn.outside:
+def _diff(timeline: Timeline, rev: _Revision, masked: bool = False) -> str:
+    if partial.is_whole(rev.before) and partial.is_whole(rev.after):
+        return diffs.unified(rev.before, rev.after, masked=masked)
+    if rev.outside:
         return ""
-    if edits := timeline.event(turn.event).edits:
+    if edits := timeline.event(rev.event).edits:
         pairs = [pair for edit in edits for pair in _sides(edit)]
     else:
-        pairs = [("", turn.after)] if sheets.is_whole(turn.after) else []
+        pairs = [("", rev.after)] if partial.is_whole(rev.after) else []
     diff = "".join(diffs.unified(*pair, numbered=False, masked=masked) for pair in pairs)
     if masked:
-        return secrets.mask_slice(diff, known=secrets.secret_lines(turn.before, turn.after))
+        return secrets.mask_slice(diff, known=secrets.secret_lines(rev.before, rev.after))
     return diff
 
 
@@ -153,22 +151,22 @@ def _sides(edit: Edit) -> list[tuple[str, str]]:
     return [(edit.old if isinstance(edit, Replace) else "", edit.new)]
 
 
-def _change(timeline: Timeline, turn: _Turn, masked: bool) -> Change:
-    index, entry = timeline.index, timeline.entries[turn.event]
-    event = timeline.event(turn.event)
+def _change(timeline: Timeline, rev: _Revision, masked: bool) -> Change:
+    index, entry = timeline.index, timeline.entries[rev.event]
+    event = timeline.event(rev.event)
     change = Change(
         id=event.record.id,
         ts=from_micros(entry.ts),
-        op="outside" if turn.outside else event.op,
-        diff=_diff(timeline, turn, masked),
+        op="outside" if rev.outside else event.op,
+        diff=_diff(timeline, rev, masked),
         session=event.record.session,
         client=event.record.client,
-        model=None if turn.outside else event.record.model,
+        model=None if rev.outside else event.record.model,
     )
-    if turn.outside:
-        earlier = timeline.entries[turn.event - 1]
+    if rev.outside:
+        earlier = timeline.entries[rev.event - 1]
         sessions = {earlier.session, entry.session}
-        found = outside.suspects(index, timeline.path, sessions, earlier.ts, entry.ts)
+        found = shell_changes.suspects(index, timeline.path, sessions, earlier.ts, entry.ts)
         change.suspects = [suspect.id for suspect in found]
     else:
         change.prompt = calls.prompt_before(index, entry.n)

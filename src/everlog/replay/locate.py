@@ -1,4 +1,4 @@
-"""Which file, which moment and which lines a user means."""
+"""Work out which file, which time and which lines a user means."""
 
 import os
 import re
@@ -9,12 +9,13 @@ from pathlib import Path
 
 from everlog.errors import BadInput
 from everlog.index import Index, projects
-from everlog.index.activity import calls, full_path
+from everlog.index.activity import calls, touches
+from everlog.folders import full_path
 from everlog.index.filters import Time, period
 from everlog.index.past_sessions import History
 from everlog.index.scope import Scope
 from everlog.records import micros
-from everlog.replay.moments import Moment
+from everlog.replay.timeline import Point
 from everlog.replay.timeline import Timeline
 
 _LISTED = 5
@@ -29,15 +30,7 @@ def file(index: Index, given: str, cwd: Path, session: int | None) -> str:
     here = full_path(given, str(cwd))
     tail = full_path(given, None)
     spellings = [here, full_path(os.path.realpath(here), None)]
-    found = index.rows(
-        """SELECT path, group_concat(DISTINCT place) FROM files f
-        JOIN touches ON file = f.n JOIN records r ON r.n = touches.n
-        WHERE coalesce(session = ?4, 1) AND f.n IN (
-            SELECT n FROM files WHERE path IN (?1, ?2) OR substr('/' || path, -length(?3)) = ?3)
-        GROUP BY f.n ORDER BY max(ts) DESC""",
-        *(*spellings, f"/{tail}", session),
-    )
-    places = {path: set(map(int, numbers.split(","))) for path, numbers in found}
+    places = touches.matching(index, spellings, tail, session)
     if exact := next((path for path in spellings if path in places), None):
         return exact
     if places and session is None:
@@ -51,12 +44,12 @@ def file(index: Index, given: str, cwd: Path, session: int | None) -> str:
     if tail in places:  # a transcript that names no folder leaves its paths relative
         return tail
     if len(places) > 1:
-        listed = ", ".join(list(places)[:_LISTED]) + ", …" * (len(places) > _LISTED)
+        listed = ", ".join(list(places)[:_LISTED]) + (", …" if len(places) > _LISTED else "")
         raise BadInput(f"{len(places)} files end in {given!r}; name one of {listed}.")
     return next(iter(places), here)
 
 
-def moment(timeline: Timeline, at: Time | None, session: int | None, now: datetime) -> Moment:
+def point(timeline: Timeline, at: Time | None, session: int | None, now: datetime) -> Point:
     """`at` is a record's id, a time or a phrase."""
     entries = timeline.entries
     rows = calls.with_id(timeline.index, at) if isinstance(at, str) else []
@@ -65,19 +58,19 @@ def moment(timeline: Timeline, at: Time | None, session: int | None, now: dateti
     if rows:
         found = _at_record(timeline, rows[0])
     elif at is None and entries:
-        found = Moment(entries[-1].ts, len(entries) - 1, latest=True)
+        found = Point(entries[-1].ts, len(entries) - 1, latest=True)
     else:
         ts = _instant(timeline, at or now, now)
         last = bisect_right(entries, ts, key=lambda entry: entry.ts) - 1
-        found = Moment(ts, last)
+        found = Point(ts, last)
         # The very time of a call, as `recall` shows it, stands for that call.
         asked = [i for i, entry in enumerate(entries) if entry.asked == ts and entry.changes]
         if asked and (last < 0 or entries[last].ts != ts):
-            found = Moment(entries[asked[-1]].ts, asked[-1])
+            found = Point(entries[asked[-1]].ts, asked[-1])
     if session is not None and found.last >= 0 and entries[found.last].session != session:
         own = [i for i in range(found.last) if entries[i].session == session]
         if own:
-            return Moment(entries[own[-1]].ts, own[-1])
+            return Point(entries[own[-1]].ts, own[-1])
     return found
 
 
@@ -98,12 +91,10 @@ def _instant(timeline: Timeline, at: Time, now: datetime) -> int:
     return max(start, end - 1)
 
 
-def _at_record(timeline: Timeline, n: int) -> Moment:
+def _at_record(timeline: Timeline, n: int) -> Point:
     entries = timeline.entries
     for i, entry in enumerate(entries):
         if n in (entry.n, entry.result):
-            return Moment(entry.ts, i)
-    ts = timeline.index.value(
-        "SELECT coalesce((SELECT done FROM activity WHERE n = ?1), ts) FROM records WHERE n = ?1", n
-    )
-    return Moment(ts, sum((entry.ts, entry.result or entry.n) < (ts, n) for entry in entries) - 1)
+            return Point(entry.ts, i)
+    ts = calls.ended(timeline.index, n)
+    return Point(ts, sum((entry.ts, entry.result or entry.n) < (ts, n) for entry in entries) - 1)

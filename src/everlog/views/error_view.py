@@ -9,7 +9,7 @@ from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.home import Home
 from everlog.index import Index, projects
-from everlog.index.activity import signs
+from everlog.index.activity import outcomes
 from everlog.index.scope import Scope
 from everlog.views import files, known_errors
 
@@ -37,7 +37,7 @@ def prepare(home: Home) -> int:
 
 def _signatures(episode: Episode) -> Iterator[str]:
     for record in filter(None, (episode.problem, *(one.outcome for one in episode.attempts))):
-        for line in signs.error_lines(record.text, 5, guess=False):
+        for line in outcomes.error_lines(record.text, 5, guess=False):
             if not _TALLY.search(line) and not secrets.spans(line):
                 signature = known_errors.signature(_TAIL.sub("", _LEAD.sub("", line)))
                 if len(signature) >= _SPECIFIC:

@@ -1,17 +1,23 @@
-"""Tool calls with their results, as the index knows them."""
+"""Queries about tool calls with their results, and about the prompts around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from everlog.index import Index
+from everlog.index import Index, numbers
+from everlog.index.activity.tables import TROUBLE, Does, Shows
 from everlog.index.scope import Scope
 from everlog.records import Record
 
 END = 2**62  # later than any record
+UNFINISHED = (Shows.REFUSED | Shows.PENDING | Shows.TRANSIENT).value
+_LONGEST_COMMAND = 600_000_000  # microseconds
+# Spelt as in the partial index `calls_of_git`, so that SQLite uses it.
+_GIT_CALLS = f"SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d}"
 
 
 class Call(NamedTuple):
+    id: str
     n: int
     session: int
     place: int
@@ -25,9 +31,119 @@ class Call(NamedTuple):
     errors: str | None
 
 
-def select(index: Index, scope: Scope, tail: str = "ORDER BY done, n") -> Iterator[Call]:
+class Prompt(NamedTuple):
+    n: int
+    done: int
+    shows: int
+    errors: str | None
+
+
+def _select(index: Index, scope: Scope, tail: str) -> Iterator[Call]:
     sql = f"SELECT {', '.join(Call._fields)} FROM activity r WHERE {scope.sql} {tail}"
     return map(Call._make, index.db.execute(sql, scope.values))
+
+
+def in_session(index: Index, session: int, until: int) -> list[Call | Prompt]:
+    """A session's calls and prompts, in the order in which they ended."""
+    scope = Scope().among("session", [session]).where("does AND done <= ?", until)
+    prompts = index.rows(
+        """SELECT n, ts, coalesce(shows, 0), errors FROM turns LEFT JOIN signs USING (n)
+        WHERE session = ? AND role = 'user' AND ts <= ?""",
+        session,
+        until,
+    )
+    events: list[Call | Prompt] = [*_select(index, scope, ""), *map(Prompt._make, prompts)]
+    return sorted(events, key=lambda event: (event.done, event.n))
+
+
+def passed_later(index: Index, failure: Call, until: int, most: int) -> list[Call]:
+    """The checks that passed in the next `most` sessions in the folder of a failure."""
+    sessions = index.column(
+        f"""SELECT session FROM (
+            SELECT session, (SELECT min(ts) FROM records WHERE session = p.session AND ts > ?) AS ts
+            FROM places p WHERE session != ?
+                AND cwd = (SELECT cwd FROM places WHERE n = ? AND cwd != ''))
+        WHERE ts <= ? ORDER BY ts LIMIT {most:d}""",
+        *(failure.done, failure.session, failure.place, until),
+    )
+    scope = Scope().among("session", sessions).where("ts > ? AND done <= ?", failure.done, until)
+    scope = scope.where(f"checks != '' AND result AND NOT shows & {TROUBLE | UNFINISHED}")
+    return list(_select(index, scope, "ORDER BY done, n")) if sessions else []
+
+
+def troubled_sessions(index: Index, scope: Scope) -> list[tuple[int, int]]:
+    """The sessions with a possible problem in the scope, and the time of the last; latest first."""
+    return index.rows(
+        f"""SELECT session, max(ts) AS last FROM records r WHERE {scope.sql} AND n IN (
+            SELECT n FROM results WHERE shows & {TROUBLE}
+            UNION ALL SELECT n FROM signs WHERE shows & {Shows.COMPLAINT:d})
+        GROUP BY session ORDER BY last DESC""",
+        *scope.values,
+    )
+
+
+def of_git(index: Index, scope: Scope, until: int, everything: bool) -> Iterator[Call]:
+    """The calls that may have committed or, with `everything`, used git; the latest first."""
+    scope = scope.where(
+        f"""r.n IN ({_GIT_CALLS} UNION SELECT c.n FROM results CROSS JOIN calls c USING (key)
+            WHERE shows & {Shows.COMMIT:d})
+        AND result AND NOT shows & {Shows.REFUSED:d} AND done <= {until:d}"""
+    )
+    if not everything:
+        scope = scope.where(f"shows & {Shows.COMMIT:d} OR instr(checks, 'git-commit')")
+    return _select(index, scope, "ORDER BY done DESC, n DESC")
+
+
+def pull_request_results(index: Index, scope: Scope, until: int, most: int) -> list[int]:
+    """The rows of the results of the latest commands that opened a pull request."""
+    scope = scope.where(f"r.n IN ({_GIT_CALLS}) AND does & {Does.OPENS_PULL:d}")
+    scope = scope.where("result AND done <= ?", until)
+    return [c.result for c in _select(index, scope, f"ORDER BY done DESC LIMIT {most}") if c.result]
+
+
+def flagged(index: Index, scope: Scope, flag: Shows, most: int) -> list[Record]:
+    """The latest plans, to-do lists or pull requests."""
+    scope = scope.where(f"r.n IN (SELECT n FROM signs WHERE shows & {flag:d})")
+    rows = scope.select(index, tail=f"ORDER BY +ts DESC, n DESC LIMIT {most:d}")
+    return [record for _, record in index.records(rows)]
+
+
+def that_write(index: Index, path: str, sessions: set[int], start: int, end: int) -> list[Call]:
+    """The last commands in this time that wrote files, in these sessions or above the path."""
+    scope = Scope().where(
+        f"""n IN (SELECT c.n FROM calls c JOIN records r USING (n) JOIN places p ON p.n = place
+            WHERE c.ts BETWEEN ?1 - {_LONGEST_COMMAND} AND ?2
+                AND does & {Does.WRITES | Does.SWEEPS:d} AND (r.session IN {numbers(sessions)}
+                    OR cwd != '' AND instr(?3, replace(cwd, '\\', '/') || '/') = 1))
+        AND done > ?1 AND done <= ?2 AND NOT shows & {Shows.REFUSED:d}""",
+        *(start, end, path),
+    )
+    return list(_select(index, scope, "ORDER BY done DESC LIMIT 200"))[::-1]
+
+
+def busy_times(index: Index, sessions: set[int], start: int, end: int) -> list[int]:
+    """The times of prompts, and of commands that do more than look: either may hide a change."""
+    return index.column(
+        f"""SELECT done FROM activity WHERE session IN {numbers(sessions)} AND ts > ?1
+            AND done <= ?2 AND does & {Does.WORKS:d}
+        UNION SELECT ts FROM turns WHERE session IN {numbers(sessions)} AND ts > ?1 AND ts <= ?2
+            AND role = 'user'""",
+        start,
+        end,
+    )
+
+
+def orphaned_results(index: Index, start: int, end: int) -> list[int]:
+    """The rows of the results in this time whose call is not in the index."""
+    query = """SELECT n FROM results r WHERE ts > ? AND ts <= ?
+        AND NOT EXISTS (SELECT 1 FROM calls WHERE key = r.key)"""
+    return index.column(query, start, end)
+
+
+def ended(index: Index, n: int) -> int:
+    """The time of a record or, for a call, of its result."""
+    query = "SELECT coalesce((SELECT done FROM activity WHERE n = ?1), ts) FROM records WHERE n = ?1"
+    return int(index.value(query, n))
 
 
 def with_id(index: Index, text: str) -> list[int]:

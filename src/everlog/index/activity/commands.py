@@ -53,7 +53,7 @@ def purpose(command: str) -> tuple[Does, str]:
         does |= effect
         if _is_inline(program):
             # A throwaway script fails for its own reasons, and hides how what feeds it ended.
-            del checks[len(checks) - (program.after == "|") :]
+            checks = checks[:-1] if program.after == "|" else checks
         elif check := _check(program, effect):
             checks.append(check)
     return does, "\n".join(dict.fromkeys(checks))[:400]
@@ -77,7 +77,7 @@ def _effect(program: Program) -> Does:
     does = Does(0) if only_looks(program) else Does.WORKS
     in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", arg) for arg in args)
     inline = _SCRIPTS.fullmatch(name) and re.search(r"write|open\(", program.stdin or str(args))
-    targets = program.outputs + args[-1:] * (name in _WRITERS)
+    targets = program.outputs + (args[-1:] if name in _WRITERS else [])
     if not all(map(_SCRATCH.fullmatch, targets)) or in_place or inline:
         does |= Does.WRITES
     if git := program.git:

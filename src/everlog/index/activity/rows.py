@@ -1,4 +1,4 @@
-"""From a record to its rows."""
+"""Write the rows of tool activity that a record gives rise to."""
 
 import hashlib
 import re
@@ -6,39 +6,29 @@ import zlib
 
 import apsw
 
-from everlog.index.activity import (
-    CHANGES,
-    Does,
-    Shows,
-    command_of,
-    commands,
-    full_path,
-    reads,
-    signs,
-)
-from everlog.records import Record, Standing, micros, revision
+from everlog.folders import full_path
+from everlog.index.activity import CHANGES, Does, Shows, commands, outcomes
+from everlog.records import Record, Standing, command_of, micros, revision
+from everlog.sources import file_reads, quirks
 
-_SIGNS = {"plan": Shows.PLAN, "todo": Shows.TODO}
+_STEP_FLAGS = {"plan": Shows.PLAN, "todo": Shows.TODO}
 _PIPE = re.compile(r" ?(?:2>&1|\|).*")
 _WORKS = (Does.WORKS | Does.OPENS_PULL).value
-_SHELL_TOOL = re.compile(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
-_RUNNING = re.compile(r"Process running with session ID (\d+)")
-_POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 _DATED = revision(Standing.COPY)
 
 
 def add(db: apsw.Connection, n: int, record: Record) -> None:
     if record.type == "action" and record.steps:
         _add_call(db, n, record)
-    elif record.type == "action" and (poll := _POLL.match(record.text)):
+    elif record.type == "action" and (poll := quirks.POLL.match(record.text)):
         keys = (_key(record, record.call), _key(record, poll[1]))
         db.execute("INSERT INTO polls VALUES (?, ?, ?)", (n, *keys))
     elif record.type == "result" and record.call:
         _add_result(db, n, record)
     elif record.type == "meta" and record.path and record.kind in ("file-backup", "file"):
         _touch(db, n, full_path(record.path, record.cwd), changes=False)
-    if shows := _signs(record):
-        errors = signs.fingerprints(record.text) if shows & Shows.COMPLAINT else ""
+    if shows := _flags(record):
+        errors = outcomes.fingerprints(record.text) if shows & Shows.COMPLAINT else ""
         db.execute("INSERT INTO signs VALUES (?, ?, ?)", (n, shows, errors))
     if record.ts_inferred and record.revision < _DATED and not record.cwd:
         db.execute("INSERT INTO undated VALUES (?)", (n,))
@@ -54,7 +44,7 @@ def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
             _touch(db, n, full_path(step.path, record.cwd), changes)
         if step.op == "move":
             _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
-    if read := reads.through_shell(record, command):
+    if read := file_reads.shell_read(record):
         _touch(db, n, full_path(read.path, read.folder), changes=False)
     checks = "" if record.echo else checks  # a question to Everlog that fails is no episode
     wording = zlib.crc32(_PIPE.sub("", command).encode()) if checks else 0
@@ -66,9 +56,9 @@ def _add_result(db: apsw.Connection, n: int, record: Record) -> None:
     key = _key(record, record.call)
     # Reading output is the slow part, and most of it comes from calls that only look.
     does = db.execute("SELECT max(does & ?) FROM calls WHERE key = ?", (_WORKS, key)).get
-    matters = _SHELL_TOOL.search(record.tool or "") if does is None else does
-    shows, errors = signs.of_result(record, read_output=bool(matters))
-    running = _RUNNING.search(record.text, 0, 2000) if shows & Shows.PENDING else None
+    matters = quirks.SHELL_TOOL.search(record.tool or "") if does is None else does
+    shows, errors = outcomes.of_result(record, read_output=bool(matters))
+    running = quirks.RUNNING.search(record.text, 0, 2000) if shows & Shows.PENDING else None
     process = _key(record, running[1] if running else None)
     row = (n, key, micros(record.ts), shows, errors, process)
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", row)
@@ -83,14 +73,14 @@ def _touch(db: apsw.Connection, n: int, path: str, changes: bool) -> None:
     )
 
 
-def _signs(record: Record) -> int:
+def _flags(record: Record) -> int:
     if record.agent or record.echo:
         return 0
     if record.kind == "pull-request":
         return Shows.PULL_REQUEST
     if record.type == "text" and record.role == "user" and record.cwd:
-        return signs.of_prompt(record.text)
-    return sum({_SIGNS.get(step.op, 0) for step in record.steps or ()})
+        return outcomes.of_prompt(record.text)
+    return sum({_STEP_FLAGS.get(step.op, 0) for step in record.steps or ()})
 
 
 def _key(record: Record, name: str | None) -> int | None:

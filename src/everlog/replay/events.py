@@ -1,11 +1,13 @@
-"""What one call or notice says about one file."""
+"""Read from one call or notice what it shows of a file, and how it changes it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from everlog.index.activity import CHANGES, full_path
+from everlog.folders import full_path
+from everlog.index.activity import CHANGES
+from everlog.sources import file_reads, quirks
 from everlog.records import Record, Step
-from everlog.replay import sheets, shown
+from everlog.replay import partial
 from everlog.replay.edits import Edit, Opaque, Patch, Place, Replace
 
 
@@ -16,8 +18,8 @@ class Event:
     op: str = "read"
     edits: list[Edit] = field(default_factory=list)
     places: Sequence[Place] = ()
-    before: str = sheets.BLANK  # what it shows of the file just before, and just after
-    after: str = sheets.BLANK
+    before: str = partial.UNKNOWN  # what it shows of the file just before, and just after
+    after: str = partial.UNKNOWN
     stored_before: str | None = None  # fingerprints of what only the originals hold
     stored_after: str | None = None
     created: bool = False
@@ -36,7 +38,8 @@ class Event:
 def read(path: str, record: Record, result: Record | None) -> Event:
     event = Event(record, result)
     if record.type == "meta":
-        event.before = event.after = shown.by_notice(record)
+        content = file_reads.attached(record)
+        event.before = event.after = partial.UNKNOWN if content is None else content
         return event
 
     paths = {path}
@@ -50,18 +53,14 @@ def read(path: str, record: Record, result: Record | None) -> Event:
     for step in answered if reworded else asked:
         _take_change(event, step, result if reworded and result else record)
     if result:
-        _take_result(
-            event, result, answered, own=full_path(result.path or path, result.cwd) == path
-        )
+        _take_result(event, result, answered, path)
     return event
 
 
 def _steps(record: Record | None, paths: set[str]) -> list[Step]:
-    if not record or not record.steps:
+    if not record:
         return []
-    return [
-        step for step in record.steps if step.path and full_path(step.path, record.cwd) in paths
-    ]
+    return [s for s in record.steps or () if s.path and full_path(s.path, record.cwd) in paths]
 
 
 def _take_change(event: Event, step: Step, record: Record) -> None:
@@ -74,7 +73,7 @@ def _take_change(event: Event, step: Step, record: Record) -> None:
         case "edit" if not record.value(step.old):  # which creates the file
             event.after, event.op = text, "write"
         case "edit":
-            quirk = record.client == "claude-code"
+            quirk = record.client in quirks.DELETES_NEWLINE
             event.edits.append(Replace(record.value(step.old), text, step.every, quirk))
         case "patch":
             event.edits.append(Patch.read(text))
@@ -84,19 +83,19 @@ def _take_change(event: Event, step: Step, record: Record) -> None:
         event.op = "move" if event.other else step.op
 
 
-def _take_result(event: Event, result: Record, steps: list[Step], own: bool) -> None:
+def _take_result(event: Event, result: Record, steps: list[Step], path: str) -> None:
     data = result.data or {}
-    if own:
+    if full_path(result.path or path, result.cwd) == path:
         event.stored_before, event.stored_after = data.get("before"), data.get("after")
         event.created, event.places = bool(data.get("created")), data.get("hunks", ())
         if event.op == "read":
-            event.before = event.after = shown.by_read(event.record, result)
-        elif event.op == "edit" and len(event.edits) == 1 and result.client == "claude-code":
-            event.after = shown.by_numbers(result)  # older versions show the lines around it
+            event.before = event.after = partial.from_lines(*file_reads.read_lines(event.record, result))
+        elif event.op == "edit" and len(event.edits) == 1 and result.client in quirks.NUMBERS_EDITED_LINES:
+            event.after = partial.from_lines(*file_reads.numbered_lines(result))
     for step in steps:
         if step.op == "before":
             event.before = result.value(step.text)
         elif step.op == "after":
             event.after = result.value(step.text)
     if event.op == "read":
-        event.before = event.after = event.before if event.after == sheets.BLANK else event.after
+        event.before = event.after = event.before if event.after == partial.UNKNOWN else event.after

@@ -5,25 +5,18 @@ import zlib
 
 from everlog.index.activity import Shows
 from everlog.records import Record
+from everlog.sources import quirks
 from everlog.text import cues
 
 COMMIT_LINE = re.compile(
-    r"(?:^|(?<=\r)|(?<=<bash-stdout>)|(?<=^Output: )|(?<=^Stdout: ))"
+    rf"(?:^|(?<=\r)|{quirks.OUTPUT_START})"
     r"\[(?P<branch>detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,64})\]"
     r" (?P<subject>[^\r\n]*)",
     re.MULTILINE,
 )
 _HASH_END = re.compile(r"[0-9a-f]\] ")
-_REFUSED = re.compile(
-    r"The user doesn't want|<tool_use_error>|\[Request interrupted|Permission (?:to|for) "
-    r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
-    r"|\w+ hook error|Exit code (?:130|137|143)\b"
-)
-_PENDING = re.compile(
-    r"\ACommand (?:is )?running in|\AScript running|^Process running with session", re.M
-)
 # Trouble that passes by itself, and that no change is meant to fix.
-_PASSING = re.compile(r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit")
+_TRANSIENT = re.compile(r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit")
 _FAILED_TEST = re.compile(
     r"""\s*(?:---\ FAIL:\ |FAILED\ \S|FAIL:?\s+\S+(?!.*build\ failed)(?:\s|$)|not\ ok\ \d|[●✗✖×]\ \S
       | (?:=+\ |Tests?:?\s+)?[1-9]\d*\ (?:failed|failing)\b|test\ .*\ FAILED$)""",
@@ -47,12 +40,7 @@ _HINT = re.compile(
     r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✖×!]"
 )
 _PASSED = re.compile(r"^(?:ok\s|PASS$|OK$|0 issues)|\b\d+ pass(?:ed|ing)\b", re.MULTILINE)
-_NOISE = re.compile(
-    r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
-)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-# Gemini CLI puts these before the first line of output.
-_LABELS = ("Output: ", "Stdout: ", "Stderr: ")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
 _OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
 
@@ -61,10 +49,10 @@ def of_result(record: Record, *, read_output: bool) -> tuple[Shows, str]:
     """What a command's output shows, and short hashes of its errors, to tell if they recur."""
     text, shows = record.text, Shows(0)
     if record.error:
-        shows |= Shows.ERROR | (Shows.REFUSED if _REFUSED.search(text, 0, 200) else 0)
+        shows |= Shows.ERROR | (Shows.REFUSED if quirks.REFUSED.search(text, 0, 200) else 0)
     if not read_output or shows & Shows.REFUSED:
         return shows, ""
-    if _PENDING.search(text, 0, 2000):
+    if quirks.PENDING.search(text, 0, 2000):
         shows |= Shows.PENDING
     if _HASH_END.search(text) and COMMIT_LINE.search(text):
         shows |= Shows.COMMIT
@@ -74,8 +62,8 @@ def of_result(record: Record, *, read_output: bool) -> tuple[Shows, str]:
         shows |= Shows.FAILURE | (Shows.FAILED_TEST if tests else 0)
     if not shows & (Shows.FAILURE | Shows.ERROR):
         return shows, ""
-    if _PASSING.search(text, 0, _ENDS) and not tests:
-        shows |= Shows.PASSING
+    if _TRANSIENT.search(text, 0, _ENDS) and not tests:
+        shows |= Shows.TRANSIENT
     return shows, fingerprints(text) or _hashed(error_lines(text))
 
 
@@ -103,7 +91,7 @@ def error_lines(text: str, most: int = 3, *, guess: bool = True) -> list[str]:
     lines = [*tests[: max(1, most - len(diagnoses))], *diagnoses]
     if guess and not lines:
         plain = (line.strip() for line in _COLOUR.sub("", text[:_ENDS]).splitlines())
-        lines = [line for line in plain if line and not _NOISE.match(line)]
+        lines = [line for line in plain if line and not quirks.HEADING.match(line)]
     return [line[:300] for line in dict.fromkeys(lines)][:most]
 
 
@@ -112,7 +100,7 @@ def _failures(text: str) -> tuple[list[str], list[str], list[str]]:
         text = f"{text[:_ENDS]}\n{text[-_ENDS:]}"
     found: tuple[list[str], list[str], list[str]] = ([], [], [])
     for labelled in filter(_HINT.search, _COLOUR.sub("", text).splitlines()):
-        line = labelled.partition(" ")[2] if labelled.startswith(_LABELS) else labelled
+        line = labelled.partition(" ")[2] if labelled.startswith(quirks.LABELS) else labelled
         for lines, pattern in zip(found, (_FAILED_TEST, _DIAGNOSIS, _VERDICT), strict=True):
             if pattern.match(line):
                 lines.append(line.strip())

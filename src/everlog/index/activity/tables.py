@@ -1,0 +1,95 @@
+"""The tables of tool activity, and the flags that their rows hold.
+
+Records may arrive in any order: calls meet their results only when they are read, in the view
+`activity`.
+"""
+
+from enum import IntFlag
+
+import apsw
+
+from everlog.records import Record
+
+
+class Does(IntFlag):
+    """What a tool call does."""
+
+    EDITS = 1  # changes files through a tool, so the record says how
+    RUNS = 2  # is a shell command
+    WRITES = 4  # … that may change the files which it names
+    SWEEPS = 8  # … that may change any file of the project: a formatter, a checkout
+    GIT = 16  # … that moves a branch or the working tree
+    WORKS = 32  # … that does more than look
+    OPENS_PULL = 64
+    FORMATS = 128
+
+
+class Shows(IntFlag):
+    """What a result or a prompt shows."""
+
+    ERROR = 1  # the client says that the call failed
+    REFUSED = 2  # … because it never ran to its end
+    FAILURE = 4  # the output reports a failure, whatever the exit code: a pipe hides that
+    FAILED_TEST = 8
+    COMMIT = 16
+    PENDING = 32  # the command went on in the background
+    COMPLAINT = 64
+    AGAIN = 128  # the complaint is that the last attempt did not help
+    CONFIRMS = 256
+    PLAN = 512
+    TODO = 1024
+    PULL_REQUEST = 2048
+    TRANSIENT = 4096  # the trouble passes by itself, as a held lock does
+
+
+CHANGES = ("write", "edit", "patch", "delete", "move")
+TROUBLE = (Shows.ERROR | Shows.FAILURE).value
+TABLES = f"""
+-- `key` names a call within its session. `does` and `shows` are flags. `wording` is a
+-- hash of a command, without the pipe that cuts its output.
+CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, ts INT, does INT, checks TEXT, wording INT);
+CREATE INDEX calls_by_key ON calls(key);
+CREATE INDEX calls_that_write ON calls(ts) WHERE does & {Does.WRITES | Does.SWEEPS:d};
+CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.OPENS_PULL:d};
+CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT, process INT);
+CREATE INDEX results_by_key ON results(key, ts);
+CREATE INDEX results_in_trouble ON results(n) WHERE shows & {TROUBLE};
+CREATE INDEX results_with_commits ON results(key) WHERE shows & {Shows.COMMIT:d};
+-- A command that is slow to end leaves a `process`, for whose output later calls ask.
+CREATE TABLE polls(n INTEGER PRIMARY KEY, key INT, process INT);
+CREATE INDEX polls_by_process ON polls(process);
+CREATE VIEW activity AS
+    SELECT r.*, c.does, c.checks, c.wording, o.n AS result, coalesce(o.ts, r.ts) AS done,
+        coalesce(o.shows, 0) AS shows, o.errors
+    FROM records r JOIN calls c ON c.n = r.n
+    LEFT JOIN results own ON own.n = coalesce(
+        (SELECT n FROM results WHERE key = c.key AND ts >= r.ts ORDER BY ts, n LIMIT 1),
+        (SELECT max(n) FROM results WHERE key = c.key))
+    LEFT JOIN results o ON o.n = coalesce(iif(own.process IS NULL, NULL,
+        (SELECT e.n FROM polls p JOIN results e USING (key)
+        WHERE p.process = own.process AND e.ts >= own.ts AND e.process IS NULL
+        ORDER BY e.ts LIMIT 1)), own.n);
+
+-- Complaints and confirmations, plans, to-do lists and pull requests.
+CREATE TABLE signs(n INTEGER PRIMARY KEY, shows INT, errors TEXT);
+
+-- The calls and the client's notices that change or show a file.
+CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE);
+CREATE TABLE touches(n INT, file INT, changes INT, PRIMARY KEY(n, file)) WITHOUT ROWID;
+CREATE INDEX touches_by_file ON touches(file);
+
+-- Loose copies with no folder and no time but their file's, which says when they were copied.
+CREATE TABLE undated(n INTEGER PRIMARY KEY);
+"""
+
+
+def add(db: apsw.Connection, n: int, record: Record) -> None:
+    # Its patterns take milliseconds to compile, which a reader must not pay.
+    from everlog.index.activity import rows
+
+    rows.add(db, n, record)
+
+
+def remove(db: apsw.Connection, n: int) -> None:
+    for table in ("calls", "results", "polls", "signs", "touches", "undated"):
+        db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))

@@ -1,0 +1,40 @@
+"""What clients put around a tool's output, what they call their tools, and where they differ."""
+
+import re
+
+from everlog.records import Record
+
+SHELL_TOOL = re.compile(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
+EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|replace|apply_patch")
+
+# The call never ran to its end, or it went on in the background.
+REFUSED = re.compile(
+    r"The user doesn't want|<tool_use_error>|\[Request interrupted|Permission (?:to|for) "
+    r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
+    r"|\w+ hook error|Exit code (?:130|137|143)\b"
+)
+PENDING = re.compile(
+    r"\ACommand (?:is )?running in|\AScript running|^Process running with session", re.M
+)
+# Codex numbers a command that is slow to end, and later calls poll that number for its output.
+RUNNING = re.compile(r"Process running with session ID (\d+)")
+POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
+
+# Lines that a client adds to a command's output.
+HEADING = re.compile(
+    r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
+)
+# Gemini CLI puts a label before the first line of output, and Claude Code tags around it.
+LABELS = ("Output: ", "Stdout: ", "Stderr: ")
+OUTPUT_START = r"(?<=<bash-stdout>)|(?<=^Output: )|(?<=^Stdout: )"
+OUTPUT_END = "</bash-stdout>"
+
+DELETES_NEWLINE = {"claude-code"}  # when asked to delete text that ends a line
+NUMBERS_EDITED_LINES = {"claude-code"}  # older versions print the lines around an edit
+NOTES_BRANCH_ONCE = {"codex"}  # as a session starts
+
+
+def working_folder(call: Record) -> str | None:
+    """The folder in which a command ran. Codex may name one for a single call."""
+    named = re.search(r"^workdir: (.+)", call.text, re.MULTILINE)
+    return named[1] if named else call.cwd
