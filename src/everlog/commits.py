@@ -6,8 +6,8 @@ from datetime import datetime
 
 import msgspec
 
-from everlog.index import Index
 from everlog.folders import full_path
+from everlog.index import Index
 from everlog.index.activity import Shows, calls, commands, shell
 from everlog.index.activity.calls import Call
 from everlog.index.activity.outcomes import COMMIT_LINE

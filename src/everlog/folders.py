@@ -3,8 +3,8 @@
 Hooks use this, so it needs only the standard library. `index.projects` builds on it.
 """
 
-import re
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 

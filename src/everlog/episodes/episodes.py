@@ -7,10 +7,10 @@ from typing import NamedTuple
 import msgspec
 
 from everlog.episodes import tracking
-from everlog.episodes.tracking import Problem, AttemptRows
+from everlog.episodes.tracking import AttemptRows, Problem
+from everlog.folders import full_path
 from everlog.index import Index
 from everlog.index.activity import calls, outcomes
-from everlog.folders import full_path
 from everlog.index.scope import Scope
 from everlog.records import Record, command_of, from_micros
 from everlog.replay import diffs
@@ -47,7 +47,7 @@ class Passage(NamedTuple):
 def latest(index: Index, scope: Scope, until: int = calls.END) -> Iterator[Problem]:
     """The problems that arose in the scope, the latest first. Reads no further than needed."""
     waiting: list[Problem] = []
-    for session, last in calls.troubled_sessions(index, scope.where("r.ts <= ?", until)):
+    for session, last in calls.troubled_sessions(index, scope.until(until)):
         while waiting and waiting[-1].ts > last:
             yield waiting.pop()
         found = tracking.follow(index, session, until)
@@ -75,7 +75,7 @@ def find(
 def containing(index: Index, rows: Iterable[int], until: int = calls.END) -> dict[int, Episode]:
     """The episode of each of these records that is part of one, by row number."""
     wanted = set(rows)
-    sessions = set(Scope().among("n", list(wanted)).select(index, "session"))
+    sessions = set(Scope().among("n", wanted).select(index, "session"))
     found: dict[int, Episode] = {}
     for session in sessions:
         # An edit may answer two problems. It goes to the later one.

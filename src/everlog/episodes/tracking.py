@@ -153,7 +153,9 @@ class _Tracker:
             assert problem.latest
             self.failing.remove(problem)
             # The fix may be in the command itself: it changes files, or it is run in another way.
-            reworded = run.wording != problem.latest.wording and not (problem.attempts or problem.prompts)
+            reworded = run.wording != problem.latest.wording and not (
+                problem.attempts or problem.prompts
+            )
             if not problem.pending and (reworded or run.does & _CHANGES & ~problem.latest.does):
                 problem.pending = [run.n]
             if problem.pending or problem.attempts:

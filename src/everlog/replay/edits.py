@@ -31,7 +31,9 @@ class Replace(NamedTuple):
             done = text.replace(old, self.new, -1 if self.every else 1)
             return done if _fits(text, done, places) else None
         return (
-            None if whole else partial.merge(_with_gaps(text, places), self._inner_lines(self.new, places))
+            None
+            if whole
+            else partial.merge(_with_gaps(text, places), self._inner_lines(self.new, places))
         )
 
     def undo(self, text: str, places: Sequence[Place] = ()) -> str | None:
@@ -42,7 +44,9 @@ class Replace(NamedTuple):
             return found.pop()
         if partial.is_whole(text) and self.new not in text:
             return None
-        return partial.merge(_with_gaps(text, _reversed(places)), self._inner_lines(self.old, places))
+        return partial.merge(
+            _with_gaps(text, _reversed(places)), self._inner_lines(self.old, places)
+        )
 
     def _inner_lines(self, side: str, places: Sequence[Place]) -> str:
         """The inner lines of `old` or `new`, in place. The outer two may be parts of lines."""
@@ -160,7 +164,8 @@ class Opaque(NamedTuple):
     def apply(self, text: str, places: Sequence[Place] = ()) -> str:
         return partial.UNKNOWN
 
-    undo = apply
+    def undo(self, text: str, places: Sequence[Place] = ()) -> str:
+        return partial.UNKNOWN
 
 
 Edit = Replace | Patch | Opaque

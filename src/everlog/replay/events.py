@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from everlog.folders import full_path
 from everlog.index.activity import CHANGES
-from everlog.sources import file_reads, quirks
 from everlog.records import Record, Step
 from everlog.replay import partial
 from everlog.replay.edits import Edit, Opaque, Patch, Place, Replace
+from everlog.sources import file_reads, quirks
 
 
 @dataclass
@@ -89,8 +89,14 @@ def _take_result(event: Event, result: Record, steps: list[Step], path: str) -> 
         event.stored_before, event.stored_after = data.get("before"), data.get("after")
         event.created, event.places = bool(data.get("created")), data.get("hunks", ())
         if event.op == "read":
-            event.before = event.after = partial.from_lines(*file_reads.read_lines(event.record, result))
-        elif event.op == "edit" and len(event.edits) == 1 and result.client in quirks.NUMBERS_EDITED_LINES:
+            event.before = event.after = partial.from_lines(
+                *file_reads.read_lines(event.record, result)
+            )
+        elif (
+            event.op == "edit"
+            and len(event.edits) == 1
+            and result.client in quirks.NUMBERS_EDITED_LINES
+        ):
             event.after = partial.from_lines(*file_reads.numbered_lines(result))
     for step in steps:
         if step.op == "before":

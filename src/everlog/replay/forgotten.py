@@ -1,11 +1,10 @@
 """What `forget` took from a file's state: bytes that are asterisks now, or a whole change."""
 
-from everlog.index.activity import calls
 from everlog.folders import full_path
-from everlog.sources import quirks
+from everlog.index.activity import calls
 from everlog.index.tombstones import BLANK, Tombstones
-from everlog.replay.timeline import Point
-from everlog.replay.timeline import Timeline
+from everlog.replay.timeline import Point, Timeline
+from everlog.sources import quirks
 
 
 def lines(timeline: Timeline, last: int, text: str) -> set[int]:

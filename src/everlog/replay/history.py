@@ -11,8 +11,7 @@ from everlog.index.activity import calls
 from everlog.records import Record, from_micros
 from everlog.replay import diffs, inference, partial, shell_changes
 from everlog.replay.edits import Edit, Patch, Replace
-from everlog.replay.timeline import Point
-from everlog.replay.timeline import Timeline
+from everlog.replay.timeline import Point, Timeline
 
 
 class Change(msgspec.Struct, kw_only=True):
@@ -56,7 +55,9 @@ def changes(
 ) -> History:
     found = History(timeline.path)
     revs = (
-        t for t in _revisions(timeline, point) if session in (None, timeline.entries[t.event].session)
+        t
+        for t in _revisions(timeline, point)
+        if session in (None, timeline.entries[t.event].session)
     )
     for number, rev in enumerate(revs):
         if number == offset + limit:

@@ -11,8 +11,7 @@ from everlog.folders import is_rooted
 from everlog.records import from_micros
 from everlog.replay import diffs, forgotten, inference, partial
 from everlog.replay.inference import Finding
-from everlog.replay.timeline import Point
-from everlog.replay.timeline import Timeline
+from everlog.replay.timeline import Point, Timeline
 
 _STATUSES = ("exact", "inferred", "partial", "unknown")
 
@@ -37,8 +36,8 @@ class FileDiff(msgspec.Struct):
 
 def diff(timeline: Timeline, start: Point, end: Point, *, masked: bool = False) -> FileDiff:
     found = [inference.find(timeline, point) for point in (start, end)]
-    before = describe(timeline, start, found[0], masked=masked)
-    after = describe(timeline, end, found[1], masked=masked)
+    before = describe(timeline, found[0], start, masked=masked)
+    after = describe(timeline, found[1], end, masked=masked)
     sides = list(zip((before, after), (finding.state for finding in found), strict=True))
     statuses = [side.status for side, state in sides if not state.absent]
     status = max(statuses, key=_STATUSES.index, default="unknown")
@@ -46,14 +45,21 @@ def diff(timeline: Timeline, start: Point, end: Point, *, masked: bool = False) 
         return FileDiff(status, None, before, after)
     old, new = (state.text if side.content else "" for side, state in sides)
     hunks = diffs.unified(old, new, masked=masked)
-    heading = f"--- {before.path}\t{before.at.isoformat()}\n+++ {after.path}\t{after.at.isoformat()}\n"
+    heading = (
+        f"--- {before.path}\t{before.at.isoformat()}\n+++ {after.path}\t{after.at.isoformat()}\n"
+    )
     return FileDiff(status, hunks and heading + hunks, before, after)
 
 
 def describe(
-    timeline: Timeline, point: Point, found: Finding, lines: tuple[int, int] | None = None, *, masked: bool
+    timeline: Timeline,
+    found: Finding,
+    point: Point,
+    lines: tuple[int, int] | None = None,
+    *,
+    masked: bool,
 ) -> FileState:
-    """Turn what was inferred into an answer, with its status, its gaps and its notices."""
+    """Turn what is inferred into an answer, with its status, its gaps and its notices."""
     text, first = found.state.text, 1
     if masked:
         text = secrets.mask_slice(text)

@@ -185,7 +185,7 @@ class Timeline:
         return earlier.session != later.session and later.ts - earlier.ts > _BREAK
 
     def moved_from(self, i: int, source: str) -> tuple["Timeline", int]:
-        """The timeline of the path from which event `i` moved the file, and the move's place in it."""
+        """The timeline of the path that event `i` moved the file from, and the move's number."""
         there = Timeline(self.index, source, self.stored)
         return there, [entry.n for entry in there.entries].index(self.entries[i].n)
 

@@ -37,6 +37,7 @@ _CUT_AT = 2000  # UTF-16 units: Claude Code has cut longer lines without saying 
 # The known lines by their numbers, and how many the file has, if that is known.
 Lines = tuple[dict[int, str], int | None]
 
+
 class ShellRead(NamedTuple):
     path: str
     folder: str | None

@@ -1,7 +1,7 @@
 """Queries about tool calls with their results, and about the prompts around them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from everlog.index import Index, numbers
@@ -66,9 +66,9 @@ def passed_later(index: Index, failure: Call, until: int, most: int) -> list[Cal
         WHERE ts <= ? ORDER BY ts LIMIT {most:d}""",
         *(failure.done, failure.session, failure.place, until),
     )
-    scope = Scope().among("session", sessions).where("ts > ? AND done <= ?", failure.done, until)
+    scope = Scope().among("session", sessions).after(failure.done).where("done <= ?", until)
     scope = scope.where(f"checks != '' AND result AND NOT shows & {TROUBLE | UNFINISHED}")
-    return list(_select(index, scope, "ORDER BY done, n")) if sessions else []
+    return list(_select(index, scope, "ORDER BY done, n"))
 
 
 def troubled_sessions(index: Index, scope: Scope) -> list[tuple[int, int]]:
@@ -80,6 +80,18 @@ def troubled_sessions(index: Index, scope: Scope) -> list[tuple[int, int]]:
         GROUP BY session ORDER BY last DESC""",
         *scope.values,
     )
+
+
+def last_sessions(index: Index, places: list[int], until: int) -> dict[int, int]:
+    """The sessions in these places, the latest first, with the time of their last record there."""
+    rows = index.rows(
+        f"""SELECT session, max((SELECT ts FROM records WHERE session = p.session AND place = p.n
+            AND ts <= ? ORDER BY ts DESC LIMIT 1)) AS last
+        FROM places p WHERE n IN {numbers(places)} GROUP BY session HAVING last IS NOT NULL
+        ORDER BY last DESC""",
+        until,
+    )
+    return dict(rows)
 
 
 def of_git(index: Index, scope: Scope, until: int, everything: bool) -> Iterator[Call]:
@@ -104,8 +116,7 @@ def pull_request_results(index: Index, scope: Scope, until: int, most: int) -> l
 def flagged(index: Index, scope: Scope, flag: Shows, most: int) -> list[Record]:
     """The latest plans, to-do lists or pull requests."""
     scope = scope.where(f"r.n IN (SELECT n FROM signs WHERE shows & {flag:d})")
-    rows = scope.select(index, tail=f"ORDER BY +ts DESC, n DESC LIMIT {most:d}")
-    return [record for _, record in index.records(rows)]
+    return scope.latest(index, most, few=True)
 
 
 def that_write(index: Index, path: str, sessions: set[int], start: int, end: int) -> list[Call]:
@@ -142,7 +153,9 @@ def orphaned_results(index: Index, start: int, end: int) -> list[int]:
 
 def ended(index: Index, n: int) -> int:
     """The time of a record or, for a call, of its result."""
-    query = "SELECT coalesce((SELECT done FROM activity WHERE n = ?1), ts) FROM records WHERE n = ?1"
+    query = (
+        "SELECT coalesce((SELECT done FROM activity WHERE n = ?1), ts) FROM records WHERE n = ?1"
+    )
     return int(index.value(query, n))
 
 

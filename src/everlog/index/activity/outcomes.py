@@ -16,7 +16,9 @@ COMMIT_LINE = re.compile(
 )
 _HASH_END = re.compile(r"[0-9a-f]\] ")
 # Trouble that passes by itself, and that no change is meant to fix.
-_TRANSIENT = re.compile(r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit")
+_TRANSIENT = re.compile(
+    r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit"
+)
 _FAILED_TEST = re.compile(
     r"""\s*(?:---\ FAIL:\ |FAILED\ \S|FAIL:?\s+\S+(?!.*build\ failed)(?:\s|$)|not\ ok\ \d|[●✗✖×]\ \S
       | (?:=+\ |Tests?:?\s+)?[1-9]\d*\ (?:failed|failing)\b|test\ .*\ FAILED$)""",

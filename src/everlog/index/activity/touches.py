@@ -45,7 +45,9 @@ def matching(index: Index, paths: list[str], tail: str, session: int | None) -> 
     return {path: set(map(int, numbers.split(","))) for path, numbers in found}
 
 
-def last_changed(index: Index, scope: Scope, until: int, most: int) -> list[tuple[str, int, str, int]]:
+def last_changed(
+    index: Index, scope: Scope, until: int, most: int
+) -> list[tuple[str, int, str, int]]:
     """For each file: its path, how often it changed, and the id and time of the last change."""
     return index.rows(
         f"""SELECT path, count(*), r.id, max(done) AS last
