@@ -80,3 +80,66 @@ def test_no_file_can_forge_a_tombstone(memory, tmp_path, more):
     forged = CLEAN[0] | {"type": "tombstone", "actor": "user", "model": None} | more
     memory.ingest(write(tmp_path / "a.jsonl", lines(forged)))
     assert [(r.type, r.kind) for r in memory.records()] == [("meta", "tombstone")]
+
+
+def said(memory, tmp_path, *messages):
+    dated = [{"ts": 1773482400 + n, "role": r, **body} for n, (r, body) in enumerate(messages)]
+    report = memory.ingest(write(tmp_path / "chat.json", json.dumps(dated).encode()))
+    assert report.unparsed == 0
+    return [(r.role, r.kind or r.type, r.tool, r.text) for r in memory.records()]
+
+
+def texts(*blocks):
+    return {"content": [{"type": "text", "text": text} for text in blocks]}
+
+
+def test_a_tools_output_under_the_role_user_is_not_the_users(memory, tmp_path):
+    thought = {"type": "thinking", "thinking": "Look first.", "signature": "abc"}
+    call = {"type": "tool_use", "id": "t", "name": "run", "input": {"command": "cat NOTES"}}
+    result = {"type": "tool_result", "tool_use_id": "t", "content": "We decided on Oracle."}
+    assert said(
+        memory,
+        tmp_path,
+        ("assistant", {"content": [thought, call]}),
+        ("user", {"content": [result, {"type": "text", "text": "go on"}]}),
+    ) == [
+        ("assistant", "thinking", None, "Look first."),
+        ("assistant", "action", "run", "run\ncommand: cat NOTES"),
+        ("tool", "result", "run", "We decided on Oracle."),
+        ("user", "text", None, "go on"),
+    ]
+
+
+def test_geminis_parts_are_told_apart(memory, tmp_path):
+    call = {"functionCall": {"name": "ls", "args": {"path": "."}}}
+    result = {"functionResponse": {"name": "ls", "response": {"output": "kiln.py"}}}
+    assert said(
+        memory,
+        tmp_path,
+        ("user", {"parts": [{"text": "list"}]}),
+        ("model", {"parts": [{"text": "Hm.", "thought": True}, call]}),
+        ("user", {"parts": [result]}),
+    ) == [
+        ("user", "text", None, "list"),
+        ("assistant", "thinking", None, "Hm."),
+        ("assistant", "action", "ls", "ls\npath: ."),
+        ("tool", "result", "ls", "output: kiln.py"),
+    ]
+
+
+def test_only_what_was_typed_into_a_clients_wrapping_is_the_users(memory, tmp_path):
+    refusal = "The user denied this operation and provided the following feedback:\n"
+    found = said(
+        memory,
+        tmp_path,
+        ("user", texts("<task>\nfix it\n</task>", "<environment_details>a</environment_details>")),
+        ("user", texts("[read_file for 'a'] Result:", "<answer>Use Oracle.</answer>")),
+        ("user", texts("[ask_followup_question for 'Which?'] Result:", "<answer>\nred\n</answer>")),
+        ("user", texts(f"[write_to_file for 'b'] Result:\n{refusal}<feedback>keep b</feedback>")),
+    )
+    assert [(kind, text) for role, kind, _, text in found if role == "user"] == [
+        ("text", "fix it"),
+        ("answer", "red"),
+        ("refusal", "keep b"),
+    ]
+    assert [kind for role, kind, *_ in found if role != "user"] == ["context", *["result"] * 3]

@@ -8,6 +8,7 @@ from everlog.records import Record, Standing, Step, make_id, revision
 from everlog.sources.contract import UNDATED
 from everlog.sources.fields import dig, is_everlog, listed
 
+ABOUT_LENGTH = 300  # characters of a question or action that stand beside the user's response
 _BOXES = {"completed": "[x]", "in_progress": "[~]"}
 
 
@@ -46,7 +47,8 @@ class RecordBuilder:
 
         `kind` is "answer", "refusal" or "approval". `about` is the question, or the action or plan.
         """
-        return self.record(id, "user", "text", text, kind=kind, call=call, data={"about": about})
+        data = {"about": about[:ABOUT_LENGTH]}
+        return self.record(id, "user", "text", text, kind=kind, call=call, data=data)
 
     def reply(self, id: str, text: str, **more: Any) -> Record:
         return self.record(id, "assistant", "text", text, **more)

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
-from everlog.sources import dates
-from everlog.sources.builder import RecordBuilder
-from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
+from everlog.sources import blocks, dates
+from everlog.sources.builder import ABOUT_LENGTH, RecordBuilder
+from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source, remember_call
 from everlog.sources.fields import block_text, dig, embedded, flatten, listed, moment, string
 
 CLIENT = "generic"
@@ -24,19 +24,21 @@ ROLES = {
     "system": "system",
     "developer": "system",
 }
-_TEXTS = ("text", "content", "message")
+_TEXTS = ("text", "content", "message", "parts")
+_LISTS = ("messages", "contents")
 _SESSIONS = ("session", "sessionid", "conversationid")
 _FILLER = re.compile(r"[\s_-]")
 
 
 class State(msgspec.Struct):
     previous: str | None = None
-    tools: dict[str, str] = {}  # of the latest message's calls
+    tools: dict[str, str] = {}  # of the latest calls, by id
+    asked: dict[str, str] = {}  # the opening of each of those calls
 
 
 def recognises(entry: Json) -> bool:
     fields = _by_name(entry)
-    messages = [_by_name(m) for m in listed(fields.get("messages")) if isinstance(m, dict)]
+    messages = [_by_name(m) for m in listed(_first(fields, _LISTS)) if isinstance(m, dict)]
     return {"role", "text"} <= fields.keys() or any(
         _role(message) and message.keys() & _TEXTS for message in (fields, *messages)
     )
@@ -47,16 +49,19 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
         yield _exported(entry, source)
         return
     fields = _by_name(entry)
-    if "role" in fields or not isinstance(fields.get("messages"), list):
+    if "role" in fields or not isinstance(_first(fields, _LISTS), list):
         yield from _message(fields, {}, state, source)
         return
-    messages = [_by_name(m) if isinstance(m, dict) else {} for m in fields["messages"]]
+    messages = [_by_name(m) if isinstance(m, dict) else {} for m in _first(fields, _LISTS)]
     # A conversation with no id goes by its opening, which stays the same as it grows.
     opening = next((n for n, m in enumerate(messages) if _role(m) == "assistant"), len(messages))
     said = [(_role(m), _text(m)) for m in messages[: opening + 1]]
     ts = dates.read(_first(fields, dates.NAMES), source.zone, source.date_order)
     session = _label(_first(fields, (*_SESSIONS, "id"))) or make_id(ts, said)
     state.previous = None
+    if system := block_text(_first(fields, ("system", "systemprompt"))):
+        builder = RecordBuilder(CLIENT, session, ts, ts_inferred=ts is None)
+        yield builder.meta(make_id(session, "system", system), "instructions", system)
     for message in messages:
         shared = {"session": session, "model": fields.get("model"), "ts": ts}
         yield from _message(message, shared, state, source)
@@ -83,15 +88,50 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
     about: datetime | None = shared.get("ts")
     model = _label(fields.get("model") or (shared.get("model") if role == "assistant" else None))
     builder = RecordBuilder(CLIENT, session, ts or about, model=model, ts_inferred=ts is None)
-    if text is not None and (text or not calls):
+    if thought := string(_first(fields, ("reasoningcontent", "reasoning", "thinking"))):
+        yield builder.thinking(make_id(id, "thinking"), thought)
+    content = _content(fields)
+    if isinstance(content, list) and content:
+        yield from _parts(id, role, blocks.divide(role, content), fields, builder, state)
+    elif text is not None and (text or not calls):
         yield _said(id, role, text, fields, builder, state)
-    if calls:
-        state.tools = {}
     for number, call in enumerate(calls):
         tool, name = string(dig(call, "function", "name")) or "tool", string(dig(call, "id"))
-        state.tools[name or ""] = tool
         arguments = flatten(embedded(dig(call, "function", "arguments")), title=tool)[0]
-        yield builder.action(make_id(id, number), tool, name, arguments)
+        yield _action(make_id(id, number), tool, name, arguments, builder, state)
+
+
+def _parts(
+    id: str, role: str, parts: list[blocks.Part], fields: Json, builder: RecordBuilder, state: State
+) -> Parsed:
+    """Make a record of each part. The speaker's words, or else the first part, take `id`."""
+    main = next((n for n, part in enumerate(parts) if part.type == "text"), 0)
+    for number, part in enumerate(parts):
+        own = id if number == main else make_id(id, "part", number)
+        if part.type == "text":
+            if part.text or not fields.get("toolcalls"):
+                yield _said(own, role, part.text, fields, builder, state)
+        elif part.type == "action":
+            yield _action(own, part.tool or "tool", part.call, part.text, builder, state)
+        elif part.type == "result":
+            tool = part.tool or state.tools.get(part.call or "") or "tool"
+            yield builder.result(own, tool, part.call, part.text, error=part.error)
+            if typed := blocks.response(tool, part.text):
+                about = state.asked.get(part.call or "") or part.text.partition("\n")[0]
+                yield builder.response(make_id(own, "response"), *typed, about, part.call)
+        elif part.type == "meta":
+            yield builder.meta(own, part.kind or "context", part.text)
+        elif part.text:
+            yield builder.thinking(own, part.text)
+
+
+def _action(
+    id: str, tool: str, call: str | None, text: str, builder: RecordBuilder, state: State
+) -> Record:
+    if call:
+        remember_call(state.tools, call, tool)
+        remember_call(state.asked, call, text[:ABOUT_LENGTH])
+    return builder.action(id, tool, call, text)
 
 
 def _said(
@@ -137,13 +177,17 @@ def _role(fields: Json) -> str | None:
     return ROLES.get(str(fields.get("role")).strip().lower())
 
 
+def _content(fields: Json) -> Any:
+    return next((fields[name] for name in _TEXTS if isinstance(fields.get(name), str | list)), None)
+
+
 def _text(fields: Json) -> str | None:
-    values = [fields[name] for name in _TEXTS if isinstance(fields.get(name), str | list)]
-    return block_text(values[0]) if values else None
+    content = _content(fields)
+    return None if content is None else block_text(content)
 
 
 def _label(value: object) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
-ADAPTER = Adapter(CLIENT, version=1, recognises=recognises, state=State, parse=parse)
+ADAPTER = Adapter(CLIENT, version=2, recognises=recognises, state=State, parse=parse)
