@@ -1,7 +1,8 @@
 """Refit the ranking's weights, and those for each held-out fold of `recall.py --held-out`.
 
-Ranking is a softmax regression over each question's candidates. Doubt is a logistic regression
-that tells answerable questions from those whose evidence was taken out or lies elsewhere.
+Ranking is a softmax regression over each question's candidates. The flag for a weak match is a
+logistic regression that tells answerable questions from those whose evidence was taken out or
+lies elsewhere.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from everlog.recall import confidence, ranking, rerank
 
 # How much a question of each set counts, so that the largest set does not decide alone.
 SHARES = {"locomo": 1, "longmemeval": 3, "content_time_qs": 1, "coding": 2}
-DOUBT_SHARES = {
+WEAK_SHARES = {
     "longmemeval": 1,
     "unanswerable": 1,
     "locomo": 0.2,
@@ -26,7 +27,7 @@ DOUBT_SHARES = {
     "coding": 0.5,
 }
 # The share of LongMemEval's answerable questions that may be called weak.
-FALSE_DOUBTS = {"words": 0.085, "hybrid": 0.055}
+FALSELY_WEAK = {"words": 0.085, "hybrid": 0.055}
 SHRINKAGE = 0.3
 
 
@@ -102,7 +103,7 @@ def ranking_examples(readers, work: Path, mode: str) -> list[Example]:
 
 def reranker_examples(readers, work: Path) -> list[Example]:
     examples = []
-    for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", rerank, "deepen"):
+    for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", rerank, "rerank"):
         options = []
         for item in ranked[: rerank.RERANKED]:
             own = {name: v for name, v in item.features.items() if name.startswith("reranker")}
@@ -118,23 +119,23 @@ def fit_reranker(examples: list[Example]) -> dict[str, float]:
     return {name: round(weight / rest, 3) for name, weight in weights.items()}
 
 
-def doubt_examples(readers, work: Path, mode: str) -> list[Example]:
+def weak_examples(readers, work: Path, mode: str) -> list[Example]:
     examples = []
     for name, fold, asked, ranked, _ in watched(
-        readers, DOUBT_SHARES, work, mode, confidence, "is_weak"
+        readers, WEAK_SHARES, work, mode, confidence, "is_weak"
     ):
         weak = name in scoring.UNANSWERABLE
         options = [confidence.signs(asked, ranked), {}]
-        examples.append(Example(fold, DOUBT_SHARES[name], options, [weak, not weak], name))
+        examples.append(Example(fold, WEAK_SHARES[name], options, [weak, not weak], name))
     return examples
 
 
-def fit_doubt(examples: list[Example]) -> dict[str, float]:
+def fit_weak(examples: list[Example]) -> dict[str, float]:
     weights = regression(examples)
     answerable = [example.options[0] for example in examples if example.set == "longmemeval"]
     odds = [sum(weights[name] * value for name, value in signs.items()) for signs in answerable]
     threshold = float(
-        np.quantile(odds, 1 - FALSE_DOUBTS["hybrid" if "meaning" in weights else "words"])
+        np.quantile(odds, 1 - FALSELY_WEAK["hybrid" if "meaning" in weights else "words"])
     )
     return weights | {"constant": round(weights["constant"] - threshold, 3)}
 
@@ -153,7 +154,10 @@ def main() -> None:
             if table == "deep":
                 fit, examples = fit_reranker, reranker_examples(readers, work)
             elif table.startswith("weak"):
-                fit, examples = fit_doubt, doubt_examples(readers, work, table.split()[-1])
+                fit, examples = (
+                    fit_weak,
+                    weak_examples(readers, work, table.split()[-1]),
+                )
             else:
                 fit, examples = regression, ranking_examples(readers, work, table)
             ranking.weights()[table] = fit(examples)

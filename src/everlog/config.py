@@ -1,4 +1,4 @@
-"""Where things live, and the settings in `config.toml`."""
+"""The settings in `config.toml`, the time zone, and the folder of the models."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
+from everlog import paths
 from everlog.errors import BadInput
 from everlog.paths import find_home as find_home
 
@@ -70,12 +71,12 @@ def changed(path: Path) -> int | None:
 
 
 def load(home: Path) -> Config:
-    return _read(home / "config.toml")[0]
+    return _read(home / paths.CONFIG)[0]
 
 
 def warnings(home: Path) -> list[str]:
-    """A misspelt setting is no reason to stop capturing, but the user must hear of it."""
-    path = home / "config.toml"
+    """A warning for each unknown setting. A misspelt one is no reason to stop capturing."""
+    path = home / paths.CONFIG
     return [f"`{name}` in {path} is no setting, and is ignored." for name in _read(path)[1]]
 
 

@@ -12,6 +12,7 @@ SAID_TYPES = ("text", "thinking", "action", "result", "meta")
 OWN_TYPES = ("note", "mark", "fact", "tombstone")
 TYPES = SAID_TYPES + OWN_TYPES
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+DAY = 86_400_000_000  # in microseconds, the unit of the index's times
 
 # A span of the record's text or, where the text does not hold it as it is, the string itself.
 Value = tuple[int, int] | str

@@ -25,7 +25,7 @@ class Store(NamedTuple):
     purge: Purge
 
 
-# Words, vectors and tool activity. `index.update` rebuilds it from the log.
+# Words, vectors and tool activity. `index.renew` rebuilds it from the log.
 INDEX = Store("index/index.db", 1, Purge.REWRITE)
 # The index's replacement, while it is being built.
 NEXT_INDEX = Store("index/next.db", INDEX.version, Purge.DELETE)

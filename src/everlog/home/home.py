@@ -16,7 +16,7 @@ from everlog.archive import Archive, anchors, disk, drafts
 from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
 from everlog.index import Index, renew, schema, tombstones, unwritable, update
 from everlog.index.filters import Filters, Narrowed, Time, narrow, period
-from everlog.index.meaning import Layers
+from everlog.index.meaning import Models
 from everlog.index.update import Progress
 from everlog.paths import StrPath
 from everlog.records import Record
@@ -96,8 +96,8 @@ class Home:
         return self._writer
 
     @cached_property
-    def models(self) -> Layers:
-        return Layers(self.index, config.model_cache())
+    def models(self) -> Models:
+        return Models(self.index, config.model_cache())
 
     @cached_property
     def language_model(self) -> "LanguageModel":

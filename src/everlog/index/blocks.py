@@ -1,4 +1,4 @@
-"""Vectors at rest: int8 rows in large blobs, each row with the number of the turn that owns it."""
+"""Store vectors as int8 rows in large blobs, each row with the number of its record."""
 
 import os
 from array import array
@@ -14,7 +14,12 @@ def model(index: Index) -> tuple[str, str] | None:
     return row
 
 
+def has_vectors(index: Index) -> bool:
+    return bool(index.value("SELECT 1 FROM blocks WHERE length(owners) LIMIT 1"))
+
+
 def waiting(index: Index) -> int:
+    """How many turns have no vector yet."""
     return int(index.value("SELECT count(*) FROM turns WHERE block IS NULL"))
 
 
@@ -27,7 +32,7 @@ def start_over(index: Index, name: str, fingerprint: str) -> None:
 
 
 def append(index: Index, owners: list[int], vectors: bytes) -> int:
-    """Add rows to the last block, or to a new one, and name that block."""
+    """Add rows to the last block, or to a new one, and return that block's number."""
     last = index.value("SELECT n, owners, vectors FROM blocks ORDER BY n DESC LIMIT 1")
     if not last or len(array("i", last[1])) >= ROWS:
         last = (None, b"", b"")
@@ -44,7 +49,7 @@ def remove(index: Index, block: int | None, owner: int) -> None:
         _write(index, block, owners, row[1][: first * width] + row[1][(first + count) * width :])
 
 
-def carry(old: Index, new: Index) -> None:
+def copy_vectors(old: Index, new: Index) -> None:
     """Give a new index the vectors of the records that it shares, unchanged, with an old one."""
     if not (made_by := model(old)):
         return
@@ -66,7 +71,7 @@ def carry(old: Index, new: Index) -> None:
 
 
 def drop_highlights(index: Index) -> None:
-    """They stand for several records each, so one may echo a record that is gone."""
+    """Drop the highlights' vectors. Each is made from several records, and one may be forgotten."""
     with index.db:
         for n, block in index.rows("DELETE FROM highlights RETURNING n, block"):
             remove(index, block, n)

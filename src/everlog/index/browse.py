@@ -1,4 +1,4 @@
-"""Sessions, surroundings and totals."""
+"""List sessions, show a record among its neighbours, and count what the home holds."""
 
 from collections import Counter
 from datetime import datetime
@@ -6,13 +6,19 @@ from pathlib import Path
 
 import msgspec
 
+from everlog import paths
 from everlog.errors import BadInput, NotFound
-from everlog.index import Index, blocks, projects
+from everlog.index import Index, blocks
+from everlog.index.projects import Project, Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
 from everlog.records import Record, from_micros
 
-_PARTS = {"originals": "archive/*/originals/*/*", "log": "archive/*/log/*", "index": "index/*.db*"}
+_PARTS = {
+    "originals": f"{paths.ARCHIVE}/*/originals/*/*",
+    "log": f"{paths.ARCHIVE}/*/log/*",
+    "index": f"{paths.INDEX}/*.db*",
+}
 
 
 class Session(msgspec.Struct):
@@ -52,7 +58,7 @@ class Stats(msgspec.Struct, kw_only=True):
 
 
 def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
-    """Those with a record in the scope, the most recently active first and the undated last."""
+    """The sessions with a record in the scope, the latest first and the undated last."""
     rows = index.rows(
         f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE}),
             min(r.n IN undated) AS loose
@@ -62,11 +68,11 @@ def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Sessio
         limit,
         offset,
     )
-    known = projects.by_place(index)
+    known = Projects(index).by_place
     return [_session(index, known, row) for row in rows]
 
 
-def _session(index: Index, known: dict[int, projects.Project], row: tuple[int, ...]) -> Session:
+def _session(index: Index, known: dict[int, Project], row: tuple[int, ...]) -> Session:
     n, start, end, records, turns, undated = row
 
     def text(query: str) -> str | None:
@@ -101,18 +107,14 @@ def context(index: Index, id: str, around: int) -> Context:
     n, session, ts = found[0]
     record = index.record(n, strict=True)
     assert record
-
-    def side(sign: str, order: str) -> list[Record]:
-        scope = Scope().among("session", [session]).where(f"(ts, n) {sign} (?, ?)", ts, n)
-        near = scope.select(index, tail=f"ORDER BY ts {order}, n {order} LIMIT {around:d}")
-        return [other for _, other in index.records(near)]
-
-    return Context(record, side("<", "DESC")[::-1], side(">", "ASC"))
+    own = Scope().among("session", [session])
+    before = own.where("(ts, n) < (?, ?)", ts, n).latest(index, around)
+    after = own.where("(ts, n) > (?, ?)", ts, n).first(index, around)
+    return Context(record, before[::-1], after)
 
 
 def stats(index: Index, home: Path, unparsed: int) -> Stats:
-    known = projects.by_place(index)
-    roots = {project.key: project.root for project in known.values()}
+    known = Projects(index).by_place
     types, clients, by_root = Counter[str](), Counter[str](), Counter[str]()
     for type, place, client, count in index.db.execute(
         """SELECT type, place, client, count(*) FROM records JOIN places ON places.n = place
@@ -121,7 +123,7 @@ def stats(index: Index, home: Path, unparsed: int) -> Stats:
         types[type] += count
         clients[client] += count
         if place in known:
-            by_root[roots[known[place].key]] += count
+            by_root[known[place].root] += count
     first, last = index.value("SELECT min(ts), max(ts) FROM records")
     turns = index.value("SELECT count(*) FROM turns")
     model = blocks.model(index)

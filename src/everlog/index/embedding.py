@@ -1,4 +1,4 @@
-"""Catch the vectors up. The write lock is held only to store, never while the model runs."""
+"""Embed what has no vector yet. The write lock is held to store, never while the model runs."""
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -43,7 +43,7 @@ class Embedding:
         return done
 
     def highlights(self, find: Highlights) -> None:
-        """Embed those of the sessions that have grown since the last time."""
+        """Embed the highlights of the sessions that have grown since the last time."""
         index = self._index
         last = index.value("SELECT coalesce(max(n), 0) FROM records")
         grown = index.column(
@@ -62,7 +62,7 @@ class Embedding:
         return {n: self._index.value("SELECT digest FROM records WHERE n = ?", n) for n in rows}
 
     def _store(self, table: str, digests: dict[int, int], parts: list[tuple[int, str]]) -> bool:
-        """False if another process has changed the model."""
+        """Embed and store the parts. Returns False if another process has changed the model."""
         index = self._index
         rows = quantise(self._embedder.passages([text for _, text in parts]))
         with self._lock(), index.db:

@@ -1,4 +1,4 @@
-"""The hard filters that every reading call takes."""
+"""Turn the filters that every reading call takes into a `Scope`."""
 
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, TypedDict
@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 from everlog import when
 from everlog.errors import BadInput, NotFound
 from everlog.index import Index
-from everlog.index.past_sessions import History
+from everlog.index.past_sessions import PastSessions
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_number
 from everlog.records import EPOCH, TYPES, encodable
@@ -28,7 +28,7 @@ class Filters(TypedDict, total=False):
 class Narrowed(NamedTuple):
     scope: Scope
     window: Window | None  # from `since` and `until`
-    history: History  # of the chosen project and client
+    history: PastSessions  # of the chosen project and client
 
 
 def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
@@ -40,7 +40,7 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
         scope = known.scope(known.matching(project))
     if client := filters.get("client"):
         scope = scope.among("place", _places_of(index, encodable(client)))
-    history = History(index, scope, now)
+    history = PastSessions(index, scope, now)
     if session := filters.get("session"):
         scope = scope.among("session", [session_number(index, encodable(session))])
     if actor := filters.get("actor"):
@@ -74,8 +74,8 @@ def _places_of(index: Index, client: str) -> list[int]:
     return found
 
 
-def period(given: Time, now: datetime, history: History | None = None) -> Window:
-    """A time without a zone is in the zone of `now`."""
+def period(given: Time, now: datetime, history: PastSessions | None = None) -> Window:
+    """The window that a phrase, date or time stands for, by default in the zone of `now`."""
     if isinstance(given, str):
         return when.period(given, now, history)
     if isinstance(given, datetime):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from everlog.index import Index, fts
-from everlog.index.scope import Scope
+from everlog.index.scope import NEWEST_FIRST, Scope
 from everlog.records import Record
 from everlog.text import words
 
@@ -82,10 +82,10 @@ def _open_ended(index: Index, text: str) -> str | None:
 
 
 def _matching(index: Index, query: str | None, scope: Scope) -> Iterator[int]:
-    """With no query, every record."""
+    """The records that match a full-text query, newest first. With no query, all of them."""
     if query:
         scope = scope.where(
             "r.n IN (SELECT rowid FROM talk(?) UNION SELECT rowid FROM work(?))", query, query
         )
-    sql = f"SELECT n FROM records r WHERE {scope.sql} ORDER BY ts DESC, n DESC"
+    sql = f"SELECT n FROM records r WHERE {scope.sql} {NEWEST_FIRST}"
     return (n for (n,) in index.db.execute(sql, scope.values))

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import msgspec
 
+from everlog import paths
 from everlog.archive import Archive, disk
 from everlog.index import Index
 
 
 def note(archive: Archive, index: Index) -> None:
-    """Call this before the index follows a log that has shrunk. Needs the lock."""
+    """Save the ids of the lost records, before the index is rebuilt. Needs the lock."""
     sizes, lost = archive.log.sizes(), read(archive.home)
     for n, name, size in index.rows("SELECT n, name, size FROM logs"):
         left = sizes.get(name, 0)
@@ -19,20 +20,16 @@ def note(archive: Archive, index: Index) -> None:
             )
             lost[name] = sorted({*lost.get(name, ()), *ids})
     if lost:
-        disk.replace(_path(archive.home), msgspec.json.encode(lost))
+        disk.replace(archive.home / paths.LOST, msgspec.json.encode(lost))
 
 
 def read(home: Path) -> dict[str, list[str]]:
-    """The ids, by the day file that had them. Some may have come back since."""
+    """The lost ids, by the day file that had them. Some may have come back since."""
     try:
-        return msgspec.json.decode(_path(home).read_bytes(), type=dict[str, list[str]])
+        return msgspec.json.decode((home / paths.LOST).read_bytes(), type=dict[str, list[str]])
     except (FileNotFoundError, msgspec.DecodeError):
         return {}
 
 
 def accept(home: Path) -> None:
-    disk.remove(_path(home))
-
-
-def _path(home: Path) -> Path:
-    return home / "lost.json"
+    disk.remove(home / paths.LOST)

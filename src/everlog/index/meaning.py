@@ -1,4 +1,4 @@
-"""The models behind `hybrid` and `deep`. Each loads on first use; one that fails drops out."""
+"""The models behind `hybrid` and `deep`. Each loads on first use; one that fails is skipped."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ _LANGUAGE_SAMPLE = 200
 _ENGLISH = frozenset("and are can for have it that the this to we what with you".split())
 
 
-class Layers:
+class Models:
     def __init__(self, index: Index, cache: Path) -> None:
         self._index, self._cache = index, cache
         self._embedder: Embedder | None = None
@@ -40,9 +40,10 @@ class Layers:
         return self._reranker
 
     def closeness(self, text: str) -> "Closeness | None":
+        """Compare a text with the stored vectors. None, with a notice, if that cannot be done."""
         index = self._index
         model = blocks.model(index)
-        if model is None or not index.value("SELECT 1 FROM blocks WHERE length(owners) LIMIT 1"):
+        if model is None or not blocks.has_vectors(index):
             if blocks.waiting(index):
                 index.notice("Answered from words only; `everlog embed` adds recall by meaning.")
             return None
@@ -74,7 +75,7 @@ class Layers:
 
 
 def mostly_not_english(index: Index) -> bool:
-    """Judged on a sample of turns spread over the whole history."""
+    """Whether most turns are in another language, judged on a sample of the whole history."""
     step = index.value("SELECT count(*) FROM turns") // _LANGUAGE_SAMPLE + 1
     sample = index.column("SELECT n FROM turns WHERE words >= 8")[::step]
     said = [words.split(record.text[:400]) for _, record in index.records(sample)]

@@ -5,9 +5,10 @@ from datetime import date, datetime
 
 import msgspec
 
-from everlog.index import Index, browse, projects
+from everlog.index import Index, browse
 from everlog.index.activity import Shows
 from everlog.index.browse import Session
+from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.records import Record, from_micros
 
@@ -41,20 +42,14 @@ class Conversation(msgspec.Struct):
 
 def days(index: Index, scope: Scope) -> dict[date, int]:
     found = Counter[date]()
-    for quarter, count in index.rows(
-        f"SELECT ts / {_QUARTER_HOUR}, count(*) FROM records r WHERE {scope.sql} GROUP BY 1",
-        *scope.values,
-    ):
+    for quarter, count in scope.rows(index, f"ts / {_QUARTER_HOUR}, count(*)", "GROUP BY 1"):
         found[from_micros(quarter * _QUARTER_HOUR).astimezone(index.zone).date()] += count
     return dict(sorted(found.items()))
 
 
 def choices(index: Index) -> Choices:
-    # Clones of one remote are one project, which goes by the root that was seen first.
-    roots = {p.key: p.root for _, p in sorted(projects.by_place(index).items(), reverse=True)}
-    return Choices(
-        sorted(set(roots.values())), index.column("SELECT DISTINCT client FROM places ORDER BY 1")
-    )
+    roots = sorted({project.root for project in Projects(index).by_place.values()})
+    return Choices(roots, index.column("SELECT DISTINCT client FROM places ORDER BY 1"))
 
 
 def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> list[KnownFile]:
@@ -67,9 +62,9 @@ def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> lis
         GROUP BY f.n ORDER BY last DESC, path LIMIT ? OFFSET ?""",
         *(*scope.values, text, limit, offset),
     )
-    known = projects.by_place(index)
+    known = Projects(index)
     return [
-        KnownFile(path, known[place].root if place in known else None, count, from_micros(ts))
+        KnownFile(path, known.root_of(place), count, from_micros(ts))
         for path, place, count, ts in rows
     ]
 
@@ -81,22 +76,20 @@ def knows_file(index: Index, path: str) -> bool:
 def position(index: Index, id: str) -> tuple[int, int]:
     """A record's session, and how many of its records come before it."""
     n, session, ts = index.value("SELECT n, session, ts FROM records WHERE id = ?", id)
-    return session, Scope().among("session", [session]).where("(ts, n) < (?, ?)", ts, n).count(
-        index
-    )
+    before = Scope().among("session", [session]).where("(ts, n) < (?, ?)", ts, n)
+    return session, before.count(index)
 
 
 def conversation(index: Index, session: int, page: int, size: int) -> Conversation | None:
-    """A page past the end is the last one. None if the session has no records."""
+    """One page of a session, or its last if `page` is past the end. None if it has no records."""
     scope = Scope().among("session", [session])
     if not (summaries := browse.sessions(index, scope, 1, 0)):
         return None
     pages = -(-summaries[0].records // size)
     page = min(page, pages)
-    rows = scope.select(index, tail=f"ORDER BY ts, n LIMIT {size:d} OFFSET {(page - 1) * size:d}")
     return Conversation(
         session=summaries[0],
-        records=[record for _, record in index.records(rows)],
+        records=scope.first(index, size, (page - 1) * size),
         page=page,
         pages=pages,
         notices=index.take_notices(),

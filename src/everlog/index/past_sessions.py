@@ -1,4 +1,4 @@
-"""The conversation's own units, for phrases such as "last session"."""
+"""The sessions and compactions so far, which phrases such as "last session" refer to."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -6,17 +6,17 @@ from functools import cached_property
 
 from everlog.index import Index
 from everlog.index.scope import Scope
-from everlog.records import from_micros, micros
+from everlog.records import from_micros
 from everlog.when import SessionSpan
 
-# A silence this long ends a sitting.
+# Where sessions have no names, a pause this long starts a new one.
 _PAUSE = timedelta(minutes=30)
 
 
-class History:
+class PastSessions:
     def __init__(self, index: Index, scope: Scope, now: datetime) -> None:
         self._index, self._now = index, now
-        self._scope = scope.where("r.ts <= ?", micros(now))
+        self._scope = scope.until(now)
 
     def sessions(self) -> Sequence[SessionSpan]:
         return self._sessions
@@ -44,14 +44,14 @@ class History:
         rows = [row for row in rows if row[2] is not None]
         spans = []
         for n, name, start, end in rows:
-            # An app that names no sessions, or always the same one, still has its sittings.
+            # An app may name no sessions, or always the same one.
             if not name or len(rows) == 1:
-                spans += self._sittings(n)
+                spans += self._split_at_pauses(n)
             else:
                 spans.append(SessionSpan(name, from_micros(start), from_micros(end)))
         return sorted(spans, key=lambda span: span.start)
 
-    def _sittings(self, session: int) -> list[SessionSpan]:
+    def _split_at_pauses(self, session: int) -> list[SessionSpan]:
         spans: list[SessionSpan] = []
         times = self._scope.among("session", [session]).select(self._index, "ts", "ORDER BY ts")
         for moment in map(from_micros, times):

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import apsw
 
-from everlog.errors import StorageFailed
+from everlog import stores
+from everlog.errors import ArchiveDamaged, StorageFailed
 from everlog.index import Index, blocks, schema, update
 from everlog.index.update import Progress
 
@@ -16,20 +17,33 @@ def rebuild(
     may_shrink: bool = False,
     forgetting: bool = False,
 ) -> None:
-    """With `forgetting`, no byte of the old index stays in its files."""
-    path = update.next_path(index)
+    """Build a new index beside the old one, then swap it in. Resumes if it was interrupted.
+
+    Unless `may_shrink`, the old one stays if it has records that the log lacks.
+    With `forgetting`, no byte of the old one stays in its files.
+    """
+    path = index.home / stores.NEXT_INDEX.path
     if forgetting:
         schema.discard(path)  # an interrupted rebuild may have read the old lines
-    # `update.rebuild` resumes from this file, finds it complete, and swaps it in.
     with closing(Index(path, index.log, index.zone)) as fresh:
-        if not (lag := update.lag(fresh)).shrunk:
-            update.catch_up(fresh, lag.grown, update.counter(progress, sum(lag.grown.values())))
-            blocks.carry(index, fresh)
+        if update.lag(fresh).shrunk:
+            fresh.reset()
+        grown = update.lag(fresh).grown
+        update.catch_up(fresh, grown, update.counter(progress, sum(grown.values())))
+        lost = 0 if may_shrink or forgetting else _missing(index, fresh)
+        if not lost:
+            blocks.copy_vectors(index, fresh)
             if forgetting:
                 blocks.drop_highlights(fresh)
+            schema.copy(fresh.db, index.db)
         for notice in fresh.take_notices():
             index.notice(notice)
-    update.rebuild(index, progress, may_shrink=may_shrink or forgetting)
+    schema.discard(path)
+    if lost:
+        raise ArchiveDamaged(
+            f"The log lacks {lost:,} of the indexed records, so the old index was kept; "
+            "`everlog reparse` recreates them from the originals."
+        )
     if forgetting:
         flush(index.db)
 
@@ -41,3 +55,8 @@ def flush(db: apsw.Connection) -> None:
             "Another program keeps reading the index, so forgetting is not finished; "
             "close it and run `everlog sync`."
         )
+
+
+def _missing(old: Index, new: Index) -> int:
+    ids = old.db.execute("SELECT id FROM records")
+    return sum(update.stored(new, id) is None for (id,) in ids)

@@ -1,4 +1,4 @@
-"""Hard filters. They are part of each query, so they apply before any top-k."""
+"""Choose records by conditions. These are part of each query, so they apply before any top-k."""
 
 import json
 from collections.abc import Iterable
@@ -9,12 +9,11 @@ from typing import Any, Self
 from everlog.errors import BadInput, NotFound
 from everlog.index import Index, numbers
 from everlog.index.schema import Tier
-from everlog.records import OWN_TYPES, Record, micros
+from everlog.records import DAY, OWN_TYPES, Record, micros
 from everlog.when import Window
 
 OLDEST_FIRST = "ORDER BY ts, n"
 NEWEST_FIRST = "ORDER BY ts DESC, n DESC"
-_DAY = 86_400_000_000
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ class Scope:
     def about(self, window: Window) -> Self:
         """Said in the window, or referring to it by a date that is not much vaguer."""
         start, end = micros(window.start), micros(window.end)
-        longest = 7 * max(end - start, _DAY)
+        longest = 7 * max(end - start, DAY)
         return self.where(
             """r.ts >= ? AND r.ts < ? OR r.n IN (
                 SELECT n FROM mentions
@@ -137,9 +136,14 @@ class Scope:
         return int(self.select(index, "count(*)")[0])
 
 
+def session_numbers(index: Index, ids: Iterable[str]) -> list[int]:
+    """The rows of the sessions with these whole ids."""
+    return [n for id in ids for n in index.column("SELECT n FROM sessions WHERE name = ?", id)]
+
+
 def session_number(index: Index, wanted: str) -> int:
     """The session with this id, or the only one whose id starts so."""
-    found = index.column("SELECT n FROM sessions WHERE name = ?", wanted) or index.column(
+    found = session_numbers(index, [wanted]) or index.column(
         "SELECT n FROM sessions WHERE substr(name, 1, length(?1)) = ?1", wanted
     )
     if not found:

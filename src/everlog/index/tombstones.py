@@ -1,4 +1,4 @@
-"""What the tombstones say, and whether this home still has to act on them."""
+"""Read the tombstones, which say what was forgotten, and tell if any is yet to be applied."""
 
 import os
 from collections import defaultdict
@@ -8,9 +8,11 @@ from pathlib import Path
 
 import msgspec
 
+from everlog import stores
 from everlog.archive import Archive, disk, machine
 from everlog.index import Index
-from everlog.records import EPOCH, OWN_TYPES, Record
+from everlog.index.scope import Scope
+from everlog.records import EPOCH, Record
 
 BLANK = "*"
 Span = tuple[int, int]
@@ -47,35 +49,36 @@ class Tombstones:
         self._spans: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
 
     def refresh(self, index: Index) -> bool:
-        """Read those that are new, and say whether there are any at all."""
+        """Read the new tombstones from the index. Returns whether there are any, old or new."""
         known = set(self.ids)
         for id, n in _tombstones(index).items():
             if id not in known and (record := index.record(n)):
-                stone = msgspec.convert(record.data or {}, Tombstone)
-                stone.until = stone.until or record.ts
-                self.add(stone)
+                tombstone = msgspec.convert(record.data or {}, Tombstone)
+                tombstone.until = tombstone.until or record.ts
+                self.add(tombstone)
                 self.ids.append(id)
         return bool(self.ids)
 
-    def add(self, stone: Tombstone) -> None:
-        self.records.update(stone.records)
-        self._times |= dict.fromkeys(stone.records, stone.until or EPOCH)
-        for session, until in stone.sessions.items():
+    def add(self, tombstone: Tombstone) -> None:
+        self.records.update(tombstone.records)
+        self._times |= dict.fromkeys(tombstone.records, tombstone.until or EPOCH)
+        for session, until in tombstone.sessions.items():
             self.sessions[session] = max(until, self.sessions.get(session, until))
-        for id, spans in stone.spans.items():
+        for id, spans in tombstone.spans.items():
             self._spans[id] += spans
-        self._witnessed.update(stone.entries)
-        if stone.spans or stone.places or stone.entries:
-            self.texts.append(stone)
+        self._witnessed.update(tombstone.entries)
+        if tombstone.spans or tombstone.places or tombstone.entries:
+            self.texts.append(tombstone)
 
     def gone(self, record: Record) -> bool:
+        """Whether the whole record was forgotten, by its id or with its session."""
         if record.id in self.records:
             return True
         until = self.sessions.get(record.session or "")
         return bool(until and record.ts <= until and record.client not in ("generic", "everlog"))
 
     def forgotten_at(self, record: Record) -> datetime:
-        """For a record that is gone."""
+        """When a record that is `gone` was forgotten."""
         return self._times.get(record.id) or self.sessions.get(record.session or "", EPOCH)
 
     def has_blanks(self, record: Record) -> bool:
@@ -95,13 +98,14 @@ class Tombstones:
         return record.id in self._witnessed or self.gone(record) or bool(self.spans(record))
 
     def censored(self, record: Record) -> Record | None:
+        """The record with its forgotten parts blanked, or None if all of it was forgotten."""
         if self.gone(record):
             return None
         return msgspec.structs.replace(record, text=blanked(record.text, self.spans(record)))
 
 
 def is_blank(text: str) -> bool:
-    """Blanking spares line ends, and the marks with which Aider starts a line."""
+    """Whether a text is blanked. Line ends and the marks that start Aider's lines may remain."""
     return not text.strip(f"{BLANK}#> \t\r\n")
 
 
@@ -132,19 +136,19 @@ class Applied(msgspec.Struct):
 
     @staticmethod
     def path(home: Path) -> Path:
-        return home / "index" / "swept.json"
+        return home / stores.APPLIED.path
 
 
 def pending(archive: Archive, index: Index, *, look: bool, originals: bool = True) -> bool:
     """Whether a tombstone is new or, with `look`, a file has arrived that one may concern."""
     if not (ids := _tombstones(index)):
         return False
-    swept = Applied.load(archive.home)
-    if not ids.keys() <= swept.tombstones:
+    applied = Applied.load(archive.home)
+    if not ids.keys() <= applied.tombstones:
         return True
     own = f"{machine.named(archive.home)}/"
     for name, stamp in stamps(archive, originals=originals) if look else ():
-        old = swept.files.get(name)
+        old = applied.files.get(name)
         # What this machine appends is checked as it is parsed.
         appended = not old or (old[0] == stamp[0] and old[1] < stamp[1])
         if stamp != old and not (appended and name.startswith(own) and name.count(".") == 1):
@@ -154,7 +158,10 @@ def pending(archive: Archive, index: Index, *, look: bool, originals: bool = Tru
 
 def stamps(archive: Archive, *, originals: bool = True) -> Iterator[tuple[str, Stamp]]:
     """Day files and streams, with the conflict copies that a sync tool has made of them."""
-    for pattern, suffix in (("*/log/", ".jsonl"), ("*/originals/*/", ".zst"))[: 1 + originals]:
+    suffixes = {"*/log/": ".jsonl"}
+    if originals:
+        suffixes["*/originals/*/"] = ".zst"
+    for pattern, suffix in suffixes.items():
         for folder in archive.root.glob(pattern):
             prefix = archive.name(folder)
             with os.scandir(folder) as entries:
@@ -166,5 +173,4 @@ def stamps(archive: Archive, *, originals: bool = True) -> Iterator[tuple[str, S
 
 
 def _tombstones(index: Index) -> dict[str, int]:
-    query = f"SELECT id, n FROM records WHERE type IN {OWN_TYPES} AND type = 'tombstone'"
-    return dict(index.rows(query))
+    return dict(Scope().of_type("tombstone").rows(index, "id, n"))

@@ -57,7 +57,7 @@ class Turns:
             sorted(self._stems.items()),
         )
         for session, since in self._changed.items():
-            self._place(session, since)
+            self._renumber(session, since)
 
     def _count(self, session: int, ts: int, actor: str, turns: int, length: int) -> None:
         self._changed[session] = min(ts, self._changed.get(session, ts))
@@ -67,7 +67,7 @@ class Turns:
             (actor, turns, length),
         )
 
-    def _place(self, session: int, since: int) -> None:
+    def _renumber(self, session: int, since: int) -> None:
         """Number the turns from `since` on, and note the share of each one's words that is new."""
         before = self._index.rows(
             f"""SELECT position, stems FROM turns WHERE session = ? AND ts < ?

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from everlog.archive.log import Line
-from everlog.errors import ArchiveDamaged
-from everlog.index import Index, activity, blocks, damage_notice, schema
+from everlog.index import Index, activity, blocks, schema
+from everlog.index.database import damage_notice
 from everlog.index.schema import Tier
 from everlog.index.turns import Turns
 from everlog.records import Record, digest, micros
@@ -30,6 +29,7 @@ class Lag(NamedTuple):
 
 
 def stored(index: Index, id: str) -> Stored | None:
+    """The revision of a record that the index holds, even if that one withdraws it."""
     row = index.value(
         """SELECT revision, digest, n FROM records WHERE id = ?1
         UNION ALL SELECT revision, digest, NULL FROM withdrawn WHERE id = ?1""",
@@ -39,6 +39,7 @@ def stored(index: Index, id: str) -> Stored | None:
 
 
 def lag(index: Index) -> Lag:
+    """How the log differs from what the index has read of it."""
     read = dict(index.rows("SELECT name, size FROM logs"))
     sizes = index.log.sizes()
     grown = {name: size - read.get(name, 0) for name, size in sizes.items()}
@@ -66,37 +67,6 @@ def catch_up(
             on_read(batch.size)
 
 
-def next_path(index: Index) -> Path:
-    """Where its replacement is built."""
-    return index.path.with_name("next.db")
-
-
-def rebuild(index: Index, progress: Progress | None = None, *, may_shrink: bool = False) -> None:
-    """Build a new index beside the old one, compare them, then swap. Resumes if interrupted."""
-    path = next_path(index)
-    fresh = Index(path, index.log, index.zone)
-    if lag(fresh).shrunk:
-        fresh.close()
-        schema.discard(path)
-        fresh = Index(path, index.log, index.zone)
-    try:
-        grown = lag(fresh).grown
-        catch_up(fresh, grown, counter(progress, sum(grown.values())))
-        lost = 0 if may_shrink else _missing(index, fresh)
-        if not lost:
-            schema.copy(fresh.db, index.db)
-        for notice in fresh.take_notices():
-            index.notice(notice)
-    finally:
-        fresh.close()
-    schema.discard(path)
-    if lost:
-        raise ArchiveDamaged(
-            f"The log lacks {lost:,} of the indexed records, so the old index was kept; "
-            "`everlog reparse` recreates them from the originals."
-        )
-
-
 def mirrors_log(index: Index) -> bool:
     """Whether every line that was indexed is still there and whole. Reads all of the log."""
     sizes = index.log.sizes()
@@ -110,6 +80,7 @@ def mirrors_log(index: Index) -> bool:
 
 
 def counter(progress: Progress | None, total: int) -> Callable[[int], None]:
+    """A function that adds up the work done, and reports the sum to `progress`."""
     done = 0
 
     def advance(count: int) -> None:
@@ -119,10 +90,6 @@ def counter(progress: Progress | None, total: int) -> Callable[[int], None]:
             progress(min(done, total), total)
 
     return advance
-
-
-def _missing(old: Index, new: Index) -> int:
-    return sum(stored(new, id) is None for (id,) in old.db.execute("SELECT id FROM records"))
 
 
 class _Batch:
@@ -142,7 +109,7 @@ class _Batch:
         log, size, lines = self.index.value("SELECT n, size, lines FROM logs WHERE name = ?", name)
         for line in self.index.log.lines(name, size):
             if line.record:
-                self._take(line.record, log, line)
+                self._add(line.record, log, line)
             else:
                 self.index.notice(damage_notice(name))
             size, lines = size + line.length, lines + 1
@@ -163,7 +130,7 @@ class _Batch:
             insert = f"INSERT INTO {table}(rowid, text) VALUES (?, ?)"
             self.db.executemany(insert, sorted(rows.items()))
 
-    def _take(self, record: Record, log: int, line: Line) -> None:
+    def _add(self, record: Record, log: int, line: Line) -> None:
         hashed = digest(record)
         old = stored(self.index, record.id)
         if old:

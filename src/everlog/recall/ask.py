@@ -5,8 +5,8 @@ from pathlib import Path
 
 from everlog.home import Home
 from everlog.index.filters import Filters, Time
-from everlog.recall import Recall, Request
 from everlog.recall.answer import Answer
+from everlog.recall.pipeline import Recall, Request
 
 _GUESS = (
     "Someone is searching their past conversations with an AI assistant. Write one or two "

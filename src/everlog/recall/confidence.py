@@ -10,6 +10,7 @@ _LOOKED_AT = 5
 
 
 def signs(question: Question, ranked: list[Ranked]) -> dict[str, float]:
+    """The features of the best hits from which `is_weak` decides."""
     top = ranked[:_LOOKED_AT]
     total = sum(term.weight for term in question.terms) or 1
     found = {

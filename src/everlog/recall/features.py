@@ -9,15 +9,16 @@ from collections import Counter, defaultdict
 from operator import mul
 from typing import NamedTuple
 
+from everlog.index.retrieval import Other, Turn
 from everlog.index.schema import Tier
 from everlog.index.turns import ASKS, ENDS_ASKING
-from everlog.recall.candidates import Candidates, Other, Turn
+from everlog.recall.candidates import Candidates
 from everlog.recall.question import Question
+from everlog.records import DAY
 
 Column = list[float]
 
-_DAY = 86_400_000_000
-_EXCHANGE = _DAY // 24 // 12
+_EXCHANGE = DAY // 24 // 12
 # How much a word counts for the turns around it, by distance. It says most about the reply.
 _SPREAD = {-2: 0.15, -1: 0.25, 0: 1.0, 1: 0.5, 2: 0.3}
 # BM25's constants. Turns are short and seldom repeat a word, so both are lower than usual.
@@ -72,7 +73,7 @@ def of_turns(question: Question, found: Candidates) -> Table:
         "reply": replies,
     }
     if question.about:  # in a project, what "I" did is mostly in the agent's reports
-        chat = [reply * (not turn.in_project) for reply, turn in zip(replies, turns, strict=True)]
+        chat = [float(turn.role == "assistant" and not turn.in_project) for turn in turns]
         columns[f"reply, asked of {question.about}"] = chat
     if question.speakers:
         name = "speaker named first" if question.speakers[1:] else "speaker"
@@ -127,7 +128,7 @@ def _close(turn: Turn, other: Other) -> bool:
 
 def nearness(times: list[int], start: int, end: int) -> Column:
     """1 inside a window, and a half at three of its lengths away."""
-    reach = 3 * max(end - start, _DAY)
+    reach = 3 * max(end - start, DAY)
     return [reach / (reach + max(start - ts, ts - end, 0)) for ts in times]
 
 
@@ -141,7 +142,7 @@ def _counts(needles: tuple[str, ...], turns: list[Turn]) -> dict[int, int]:
 
 def _by_session(turns: list[Turn], weights: Column, counts: list[dict[int, int]]) -> Column:
     """BM25 of each day of each session, as far as the candidates show it."""
-    days = [(turn.session, turn.ts // _DAY) for turn in turns]
+    days = [(turn.session, turn.ts // DAY) for turn in turns]
     scores = dict.fromkeys(days, 0.0)
     for weight, count in zip(weights, counts, strict=True):
         holders = Counter(days[i] for i in count)

@@ -3,10 +3,10 @@
 from datetime import tzinfo
 
 from everlog import when
+from everlog.index.retrieval import Turn
 from everlog.index.turns import DATE
 from everlog.models import passages
 from everlog.recall.answer import Hit, Reference
-from everlog.recall.candidates import Turn
 from everlog.recall.question import Question
 from everlog.recall.ranking import Ranked
 from everlog.records import Record

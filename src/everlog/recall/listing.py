@@ -1,10 +1,12 @@
 """Answers that need no ranking: literal search, and a period in order."""
 
+from collections.abc import Iterable
 from itertools import islice
 
 from everlog.index import Index, literal
 from everlog.index.scope import Scope
 from everlog.recall.answer import Answer, Hit
+from everlog.records import Record
 from everlog.text import excerpts
 
 
@@ -12,23 +14,18 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
     if not text:
         return Answer(notices=["Nothing found: the text to search for is empty."])
     wanted = offset + limit + 1
-    spans: dict[int, tuple[int, int]] = {}
+    found: Iterable[tuple[int, Record, tuple[int, int] | None]]
     if regex:
         from everlog.recall import patterns
 
-        page = []
-        matches = patterns.matches(text, literal.newest_first(index, scope), wanted)
-        for n, record, span in islice(matches, offset, None):
-            page.append((n, record))
-            spans[n] = span
+        # Run to its end, which stops the process that does the matching.
+        found = list(patterns.matches(text, literal.newest_first(index, scope), wanted))
     else:
-        page = list(islice(literal.holding(index, text, scope), offset, wanted))
+        found = ((n, record, None) for n, record in literal.holding(index, text, scope))
+    page = list(islice(found, offset, wanted))
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
-    for n, record in sorted(page[:limit], key=lambda pair: (pair[1].ts, pair[0])):
-        if regex:
-            shown = excerpts.around(record.text, *spans[n])
-        else:
-            shown = excerpts.holding(record.text, text)
+    for _, record, span in sorted(page[:limit], key=lambda match: (match[1].ts, match[0])):
+        shown = excerpts.around(record.text, *span) if span else excerpts.holding(record.text, text)
         answer.hits.append(Hit.of(record, shown, score=1.0))
     if not page:
         answer.notices.append("Nothing found.")
@@ -36,7 +33,7 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
 
 
 def in_order(index: Index, scope: Scope, limit: int, offset: int) -> Answer:
-    page = scope.select(index, tail=f"ORDER BY ts, n LIMIT {limit + 1:d} OFFSET {offset:d}")
+    page = scope.in_order(index, limit + 1, offset)
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
     answer.hits = [Hit.of(r, excerpts.around(r.text)) for _, r in index.records(page[:limit])]
     if not page:

@@ -5,7 +5,7 @@ import re
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from everlog.index import Index, fts
+from everlog.index import Index, fts, retrieval
 from everlog.recall import english
 from everlog.text import vocabulary, words
 
@@ -68,7 +68,7 @@ def looks_technical(text: str) -> bool:
 
 def understand(index: Index, text: str, whole: str) -> Question:
     """Work out what a question asks for. `text` is `whole` without its time phrase."""
-    speakers = index.rows("SELECT actor, turns, words FROM speakers WHERE turns")
+    speakers = retrieval.speakers(index)
     turns = sum(row[1] for row in speakers)
     meant = re.sub(english.REQUEST, "", text).strip() or text
     said = words.split(meant)
@@ -155,10 +155,9 @@ def _term(index: Index, unit: tuple[str, ...], turns: int) -> Term:
     by_needle = {fts.stems(form): fts.phrase(form) for form in forms}
     query = f"({' OR '.join(by_needle.values())})"
     if len(unit) > 1:
-        count = index.value("SELECT count(*) FROM talk(?)", query)
+        count = retrieval.count(index, "talk", query)
     else:
-        held = "SELECT turns FROM stems WHERE stem = ?"
-        count = min(sum(index.value(held, stem.strip()) or 0 for stem in by_needle), turns)
+        count = min(sum(retrieval.turns_with(index, stem.strip()) for stem in by_needle), turns)
     weight = math.log(1 + (turns - count + 0.5) / (count + 0.5))
     word, stem = "".join(unit), fts.stem(unit[0])
     shown = word[: max(len(stem) - 1, 4)] if len(unit) == 1 and stem != word else word

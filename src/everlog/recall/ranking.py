@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from everlog.index import Index
+from everlog.index.retrieval import Other, Turn
 from everlog.index.scope import Scope
 from everlog.recall import candidates, features
-from everlog.recall.candidates import Candidates, Other, Turn
+from everlog.recall.candidates import Candidates
 from everlog.recall.features import Table
 from everlog.recall.question import Question
 from everlog.records import micros
@@ -30,7 +31,7 @@ KEPT = 50  # candidates that later steps may still reorder
 
 @cache
 def weights() -> dict[str, dict[str, float]]:
-    """A table for each mode, and for the doubt in each. `benchmarks/fit.py` writes them."""
+    """The weights of each mode, and those that flag a weak match. From `benchmarks/fit.py`."""
     return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, dict[str, float]])
 
 
@@ -48,7 +49,7 @@ class Ranked(msgspec.Struct):
         self.score += weight * value
 
 
-class Asked(NamedTuple):
+class NamedTime(NamedTuple):
     """The time that a question names."""
 
     window: Window
@@ -61,7 +62,7 @@ class Ranker(NamedTuple):
     store: Index
     question: Question
     closeness: "Closeness | None"
-    time: Asked | None
+    time: NamedTime | None
     nearby: frozenset[int]  # the places of the current project
 
     def rank(self, scope: Scope, wanted: int, earlier: Sequence[Ranked] = ()) -> list[Ranked]:

@@ -1,7 +1,7 @@
-"""Second looks at the best candidates: repeats, and what holds now."""
+"""Reorder the best candidates: repeats go down, and the newest of rival statements goes up."""
 
 from everlog.index import Index
-from everlog.recall.candidates import Turn
+from everlog.index.retrieval import Turn
 from everlog.recall.ranking import RULES, Ranked, best_first
 from everlog.text import words
 
@@ -11,7 +11,7 @@ _CLOSE = 1.5  # hits within this much of the best score speak of the same thing
 _RIVALS = 5
 
 
-def thin_repeats(index: Index, ranked: list[Ranked]) -> list[Ranked]:
+def demote_repeats(index: Index, ranked: list[Ranked]) -> list[Ranked]:
     """Move down each hit that says nearly what a better one says."""
     kept: list[set[str]] = []
     for item in ranked[:_COMPARED]:
@@ -28,7 +28,7 @@ def thin_repeats(index: Index, ranked: list[Ranked]) -> list[Ranked]:
 
 
 def newest_first(ranked: list[Ranked]) -> set[int]:
-    """Reorder the statements that compete for the top, and name all but the latest."""
+    """Reorder the statements that compete for the top, and return all but the latest."""
     places = [
         i
         for i, item in enumerate(ranked[:_RIVALS])

@@ -1,9 +1,9 @@
 """Add the cross-encoder's view of the best candidates to their scores."""
 
-from everlog.index import Index
-from everlog.index.meaning import Layers
+from everlog.index import Index, retrieval
+from everlog.index.meaning import Models
+from everlog.index.retrieval import Turn
 from everlog.recall import english, hits, ranking
-from everlog.recall.candidates import Turn
 from everlog.recall.question import Question
 from everlog.recall.ranking import Ranked, best_first
 from everlog.records import Record
@@ -13,12 +13,12 @@ _SHORT = 400  # characters. A shorter turn is read a second time, after the end 
 _LEAD = 160
 
 
-def deepen(index: Index, layers: Layers, question: Question, ranked: list[Ranked]) -> list[Ranked]:
-    """The rest stay below those that were read, in their order."""
+def rerank(index: Index, models: Models, question: Question, ranked: list[Ranked]) -> list[Ranked]:
+    """Rescore the first `RERANKED` candidates. The rest stay below them, in their order."""
     top = [(item, record) for item in ranked[:RERANKED] if (record := index.record(item.found.n))]
     readings = [_readings(index, question, item, record) for item, record in top]
     texts = list(dict.fromkeys(text for pair in readings for text in pair))
-    logits = layers.rerank(question.text, texts) if texts else None
+    logits = models.rerank(question.text, texts) if texts else None
     if logits is None:
         return ranked
     lowest, weights = min(logits), ranking.weights()["deep"]
@@ -48,7 +48,6 @@ def _readings(index: Index, question: Question, item: Ranked, record: Record) ->
     alone = english.third_person(text, record.actor) if question.speakers else text
     if not isinstance(item.found, Turn) or len(record.text) > _SHORT:
         return alone, alone
-    query = "SELECT n FROM turns WHERE session = ? AND position = ? - 1"
-    for _, before in index.records(index.column(query, *_place(item))):
+    if before := retrieval.turn_before(index, item.found):
         return alone, f"{before.actor}: {before.text[-_LEAD:]} {record.actor}: {text}"
     return alone, alone

@@ -16,7 +16,7 @@ from everlog.home import Home
 from everlog.index import Index, overview
 from everlog.index.activity import calls, touches
 from everlog.index.filters import Time, period
-from everlog.index.past_sessions import History as PastSessions
+from everlog.index.past_sessions import PastSessions
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_number
 from everlog.paths import StrPath
