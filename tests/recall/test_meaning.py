@@ -1,8 +1,10 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
-from everlog import Memory
-from everlog.index import vectors
+from everlog import Memory, stores
+from everlog.index import Index, vectors
 
 PET = "We adopted a golden retriever puppy from the shelter."
 OTHERS = [
@@ -33,6 +35,16 @@ def first(memory, question, **choices):
 def test_meaning_finds_what_words_cannot(memory):
     assert memory.embed().embedded == len(ROWS)
     assert memory.recall("what breed is our dog", mode="words").hits == []
+    assert first(memory, "what breed is our dog").text == PET
+
+
+def test_vectors_survive_a_rebuild_that_finds_a_stale_draft(memory):
+    memory.embed()
+    index = memory._home.index
+    with closing(Index(memory.home / stores.NEXT_INDEX.path, index.log, index.zone)) as draft:
+        draft.db.execute("INSERT INTO logs VALUES (1, 'a day file that has gone', 10, 1)")
+
+    assert memory.rebuild().embedded == len(ROWS)
     assert first(memory, "what breed is our dog").text == PET
 
 

@@ -96,7 +96,10 @@ def test_another_phrasing_finds_what_the_question_misses(remember, ask):
 def test_a_topic_that_never_came_up_is_not_passed_off_as_found(remember, ask):
     memory = remember(*SMALL_TALK)
     assert ask(memory, "zebra migration").notices == ["Nothing found."]
-    assert "Weak match" in ask(memory, "the zebra migration across Kenyan rivers").notices[0]
+    unrelated = ask(memory, "the zebra migration across Kenyan rivers")
+    assert unrelated.weak
+    assert "Weak match" in unrelated.notices[0]
+    assert not ask(memory, "news about rivers").weak
     assert ask(memory, "news about rivers").notices == []
     assert ask(memory, "how many rivers").notices == []
 

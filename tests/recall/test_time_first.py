@@ -52,12 +52,14 @@ def test_a_period_is_paged_without_loss(remember, ask):
 def test_an_empty_period_is_not_widened(remember, ask):
     answer = ask(remember(*WEEK), "what did we do on 5 March")
     assert (answer.hits, answer.notices) == ([], ["Nothing found."])
+    assert not answer.widened
 
 
 def test_widening_is_said_marked_and_stops_at_the_first_step_that_helps(remember, ask):
     answer = ask(remember(*WEEK), "the invoice total on Wednesday", order="rank")
     assert answer.hits[0].text == WEEK[4][2]
     assert answer.hits[0].outside
+    assert answer.widened
     assert "widened by a day" in answer.notices[0]
     assert answer.window.start == datetime(2026, 3, 11, tzinfo=UTC)
 

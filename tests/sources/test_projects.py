@@ -4,6 +4,8 @@ import pytest
 from sources import writers as w
 from sources.writers import claude, claude_path, codex_meta, codex_says, grow, lines, uid, write
 
+from everlog import folders
+from everlog.errors import BadInput, NotFound
 from everlog.index import projects
 
 
@@ -102,3 +104,66 @@ def test_a_prompt_before_the_first_folder_is_excluded_by_its_place(memory, user_
     configure(memory, f"[capture]\nexclude = ['{w.SHOP}']")
 
     assert (memory.sync().excluded, list(memory.records())) == (1, [])
+
+
+@pytest.mark.parametrize("typed", ["sho", "Shopp", "s-h-o-p"])
+def test_every_reader_guesses_a_project_and_says_so(memory, user_home, typed):
+    work_in(user_home, "/x/shop", "/x/diary")
+    memory.sync()
+
+    answer = memory.search("in /x", project=typed)
+    assert [hit.text for hit in answer.hits] == ["in /x/shop"]
+    assert answer.notices == [f"No project is called {typed!r}, so it was read as shop."]
+    assert memory.status(typed).notices == answer.notices
+    assert memory.search("in /x", project="shop").notices == []
+
+
+def test_a_path_or_an_unlike_name_is_not_guessed(memory, user_home):
+    work_in(user_home, "/x/shop")
+    memory.sync()
+
+    for typed in ("/shopp", "kitchen", "--"):
+        with pytest.raises(NotFound):
+            memory.search("in", project=typed)
+
+
+def test_what_destroys_needs_one_exact_project(memory, user_home):
+    work_in(user_home, "/x/shop", "/y/shop", "/x/diary")
+    memory.sync()
+
+    for typed, error in (("diar", NotFound), ("/x/diary/2026", NotFound), ("shop", BadInput)):
+        with pytest.raises(error):
+            memory.forget(project=typed)
+    assert memory.stats().records == 3
+    memory.forget(project="y/shop")
+    assert set(memory.stats().projects) == {"/x/shop", "/x/diary"}
+
+
+def test_clones_of_one_remote_go_by_the_root_that_was_seen_first(memory, tmp_path):
+    clones = [repository(tmp_path / name, "git@example.com:us/shop.git") for name in "ab"]
+    for n, clone in enumerate(clones):
+        said = claude(n, "user", "hello", session=uid(n), cwd=clone)
+        memory.ingest(write(tmp_path / f"{n}.jsonl", lines(said)))
+
+    assert memory.stats().projects == {str(clones[0]): 2}
+    assert memory.choices().projects == [str(clones[0])]
+    assert {session.project for session in memory.sessions()} == {"a"}
+    assert memory.status("b").root == str(clones[0])
+
+
+def test_a_new_worktree_belongs_to_its_repository(memory, user_home, tmp_path):
+    shop = repository(tmp_path / "shop")
+    work_in(user_home, shop)
+    memory.sync()
+
+    assert memory.status(cwd=worktree(shop, tmp_path / "fix")).root == str(shop)
+
+
+@pytest.mark.parametrize("home", ["/home/ann", "/Users/ann", "C:/Users/ann", "/private/tmp"])
+def test_a_chat_in_a_home_folder_claims_nothing_below_it(memory, user_home, home):
+    work_in(user_home, home)
+    memory.sync()
+
+    assert folders.project_at(f"{home}/shop", {home: home}) == f"{home}/shop"
+    with pytest.raises(NotFound):
+        memory.search("in", project=f"{home}/shop")
