@@ -7,6 +7,8 @@ import platformdirs
 import pytest
 from hypothesis import settings
 
+from everlog import Memory
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -51,3 +53,16 @@ def shared():
 @pytest.fixture(scope="session")
 def model_cache():
     return MODELS
+
+
+@pytest.fixture
+def remember(tmp_path):
+    """Ingest sessions, and give the memory."""
+    with Memory(tmp_path / "home", timezone="UTC") as memory:
+
+        def ingest(*sessions):
+            report = memory.ingest([session.save(tmp_path) for session in sessions])
+            assert not report.problems
+            return memory
+
+        yield ingest

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import apsw
 import pytest
-from forensics.sessions import Claude
+from scripted_sessions import Claude
 from trust import unwritable
 from trust.homes import contents
 

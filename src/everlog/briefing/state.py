@@ -15,8 +15,7 @@ from everlog.briefing.snapshot import Snapshot, own, prompts
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Attempt, Episode
 from everlog.facts.fact import Fact
-from everlog.index.activity import command_of
-from everlog.records import Record, micros
+from everlog.records import Record, command_of, micros
 from everlog.status import Status, status
 from everlog.text import excerpts
 

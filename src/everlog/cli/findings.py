@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from everlog.cli.render import Lines, count, harmless
-from everlog.index.activity import command_of
-from everlog.records import Record
+from everlog.records import Record, command_of
 
 if TYPE_CHECKING:
     from everlog.commits import Commit

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 import msgspec
 
@@ -37,13 +36,6 @@ class Episode(msgspec.Struct):
     fix: Attempt | None  # its `outcome` is the check that passed
 
 
-class Passage(NamedTuple):
-    """A short text that stands for an episode's problem or fix in the search by meaning."""
-
-    n: int
-    text: str
-
-
 def latest(index: Index, scope: Scope, until: int = calls.END) -> Iterator[Problem]:
     """The problems that arose in the scope, the latest first. Reads no further than needed."""
     waiting: list[Problem] = []
@@ -61,8 +53,8 @@ def find(
     index: Index, scope: Scope, query: str, status: str | None, until: int
 ) -> Iterator[Episode]:
     """The episodes that hold a record with this id, or else all these words; the latest first."""
-    if rows := calls.with_id(index, query):
-        yield from containing(index, rows[:1], until).values()
+    if n := calls.with_id(index, query):
+        yield from containing(index, [n], until).values()
         return
     words = query.casefold().split()
     for problem in latest(index, scope, until):
@@ -91,24 +83,22 @@ def _reasons(index: Index, problem: Problem) -> set[int | None]:
     return {calls.reasoning_before(index, one.changes[0]) for one in tries if one.changes}
 
 
-def passages(index: Index, sessions: Iterable[int] | None = None) -> Iterator[Passage]:
-    """What to embed for each episode: its problem and, once it has one, its fix.
+def passages(index: Index, sessions: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """The rows and texts to embed for each episode: its problem and, if it has one, its fix.
 
     A complaint is left out, since it is embedded as dialogue.
     """
-    if sessions is None:
-        sessions = [session for session, _ in calls.troubled_sessions(index, Scope())]
     for session in sessions:
         for problem in tracking.follow(index, session):
             if not (episode := load(index, problem)):
                 continue
             if episode.command:
                 command = command_of(episode.command)[:100]
-                yield Passage(problem.n, f"{episode.error}\n{command}"[:_TO_EMBED])
+                yield problem.n, f"{episode.error}\n{command}"[:_TO_EMBED]
             if problem.fix and episode.fix and episode.fix.changes:
                 reason = episode.fix.reasoning.text[:300] if episode.fix.reasoning else ""
                 said = [f"Fixed {', '.join(changed_files(episode.fix))}", reason, episode.error]
-                yield Passage(problem.fix.changes[0], "\n".join(filter(None, said))[:_TO_EMBED])
+                yield problem.fix.changes[0], "\n".join(filter(None, said))[:_TO_EMBED]
 
 
 def changed_files(attempt: Attempt) -> list[str]:

@@ -14,12 +14,16 @@ _MOST_CANDIDATES = 200
 
 
 class Replace(NamedTuple):
+    """Put `new` in the place of `old`, which is empty if the record does not hold it."""
+
     old: str
     new: str
     every: bool = False
     takes_newline: bool = False  # deleting text that ends a line deletes the newline too
 
     def apply(self, text: str, places: Sequence[Place] = ()) -> str | None:
+        if not self.old:
+            return partial.UNKNOWN
         if "\r\n" in text and "\r" not in self.old + self.new:
             done = self.apply(text.replace("\r\n", "\n"), places)
             return done and done.replace("\n", "\r\n")
@@ -37,6 +41,8 @@ class Replace(NamedTuple):
         )
 
     def undo(self, text: str, places: Sequence[Place] = ()) -> str | None:
+        if not self.old:
+            return partial.UNKNOWN
         found = {
             before for before in self._origins(text, places) if self.apply(before, places) == text
         }
@@ -156,19 +162,7 @@ class Patch(NamedTuple):
         return text
 
 
-class Opaque(NamedTuple):
-    """A change of which the record does not say what it did to the text."""
-
-    new: str
-
-    def apply(self, text: str, places: Sequence[Place] = ()) -> str:
-        return partial.UNKNOWN
-
-    def undo(self, text: str, places: Sequence[Place] = ()) -> str:
-        return partial.UNKNOWN
-
-
-Edit = Replace | Patch | Opaque
+Edit = Replace | Patch
 
 
 def _find(lines: list[str], wanted: list[str], at: int) -> int | None:

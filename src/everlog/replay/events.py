@@ -7,7 +7,7 @@ from everlog.folders import full_path
 from everlog.index.activity import CHANGES
 from everlog.records import Record, Step
 from everlog.replay import partial
-from everlog.replay.edits import Edit, Opaque, Patch, Place, Replace
+from everlog.replay.edits import Edit, Patch, Place, Replace
 from everlog.sources import file_reads, quirks
 
 
@@ -68,9 +68,9 @@ def _take_change(event: Event, step: Step, record: Record) -> None:
     match step.op:
         case "write":
             event.after = text
-        case "edit" if step.old is None:
-            event.edits.append(Opaque(text))
-        case "edit" if not record.value(step.old):  # which creates the file
+        case "edit" if step.old is not None and not record.value(
+            step.old
+        ):  # which creates the file
             event.after, event.op = text, "write"
         case "edit":
             quirk = record.client in quirks.DELETES_NEWLINE

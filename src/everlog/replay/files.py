@@ -88,11 +88,8 @@ class RecordedFile:
     def _point(self, at: Time | None) -> Point:
         """`at` is a record's id, a time or a phrase."""
         entries, session = self._timeline.entries, self._session
-        rows = calls.with_id(self._timeline.index, at) if isinstance(at, str) else []
-        if len(rows) > 1:
-            raise BadInput(f"Several ids start with {at!r}; give more of it.")
-        if rows:
-            found = self._at_record(rows[0])
+        if isinstance(at, str) and (n := calls.with_id(self._timeline.index, at)):
+            found = self._at_record(n)
         elif at is None and entries:
             found = Point(entries[-1].ts, len(entries) - 1, latest=True)
         else:
@@ -118,9 +115,8 @@ class RecordedFile:
             if n in (entry.n, entry.result):
                 return Point(entry.ts, i)
         ts = calls.ended(self._timeline.index, n)
-        return Point(
-            ts, sum((entry.ts, entry.result or entry.n) < (ts, n) for entry in entries) - 1
-        )
+        earlier = sum((entry.ts, entry.result or entry.n) < (ts, n) for entry in entries)
+        return Point(ts, earlier - 1)
 
 
 def _find_path(index: Index, given: str, cwd: Path, session: int | None) -> str:

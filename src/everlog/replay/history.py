@@ -10,7 +10,7 @@ from everlog import secrets
 from everlog.index.activity import calls
 from everlog.records import Record, from_micros
 from everlog.replay import diffs, inference, partial, shell_changes
-from everlog.replay.edits import Edit, Patch, Replace
+from everlog.replay.edits import Edit, Patch
 from everlog.replay.timeline import Point, Timeline
 
 
@@ -149,7 +149,7 @@ def _diff(timeline: Timeline, rev: _Revision, masked: bool = False) -> str:
 def _sides(edit: Edit) -> list[tuple[str, str]]:
     if isinstance(edit, Patch):
         return [("".join(hunk.old), "".join(hunk.new)) for hunk in edit.hunks]
-    return [(edit.old if isinstance(edit, Replace) else "", edit.new)]
+    return [(edit.old, edit.new)]
 
 
 def _change(timeline: Timeline, rev: _Revision, masked: bool) -> Change:

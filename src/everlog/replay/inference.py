@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from everlog import display
 from everlog.index.activity import calls
 from everlog.index.scope import Scope
-from everlog.records import from_micros
 from everlog.replay import git, partial, shell_changes
 from everlog.replay.timeline import Point, State, Timeline
 
@@ -31,10 +31,6 @@ def find(timeline: Timeline, point: Point) -> Finding:
     if not finding.state.whole and not finding.state.absent:
         return _from_git(timeline, point, finding) or finding
     return finding
-
-
-def when(timeline: Timeline, ts: int) -> str:
-    return f"{from_micros(ts).astimezone(timeline.index.zone):%Y-%m-%d %H:%M:%S}"
 
 
 class _Inference:
@@ -140,7 +136,7 @@ class _Inference:
 
     def _say_changed(self, start: int, end: int) -> None:
         found = self.suspects(start, end)
-        first, last = when(self.timeline, start), when(self.timeline, end)
+        first, last = self.timeline.when(start), self.timeline.when(end)
         time = f"at {last}" if first == last else f"between {first} and {last}"
         cause = f", perhaps by {_ids(found)}" if found else ""
         self.notices.append(f"The file changed outside the record {time}{cause}.")
@@ -148,7 +144,7 @@ class _Inference:
 
 def _ids(suspects: list[shell_changes.Suspect]) -> str:
     more = " and others" if suspects[3:] else ""
-    return ", ".join(suspect.id[:12] for suspect in suspects[-3:]) + more
+    return ", ".join(display.short_id(suspect.id) for suspect in suspects[-3:]) + more
 
 
 def _from_git(timeline: Timeline, point: Point, known: Finding) -> Finding | None:
@@ -167,7 +163,7 @@ def _from_git(timeline: Timeline, point: Point, known: Finding) -> Finding | Non
             fits &= not surprise
         if fits and state.whole and partial.merge(state.text, known.state.text) is not None:
             notice = (
-                f"This starts from git commit {commit.hash[:12]} of {when(timeline, commit.ts)}; "
+                f"This starts from git commit {commit.hash[:12]} of {timeline.when(commit.ts)}; "
                 "uncommitted changes made outside the record are missing."
             )
             return Finding(State(state.text), known.event, [*known.notices, notice])

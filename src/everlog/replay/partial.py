@@ -7,6 +7,7 @@ string, and an edit inside a known part works on it as on a whole file.
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 
+from everlog import display
 from everlog.errors import BadInput
 
 GAP = "\ud800"  # one line
@@ -87,7 +88,7 @@ def check_line(text: str, number: int) -> None:
     """Refuse a line number that is known to lie past the end."""
     count = len(lines(text))
     if number > count and not text.endswith(MORE):
-        raise BadInput(f"The file then had only {count:,} lines.")
+        raise BadInput(f"The file then had only {display.count(count, 'line')}.")
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import msgspec
 
-from everlog import secrets
+from everlog import display, secrets
 from everlog.folders import is_rooted
 from everlog.records import from_micros
 from everlog.replay import diffs, forgotten, inference, partial
@@ -118,16 +118,16 @@ def _why_unknown(timeline: Timeline, point: Point, found: Finding) -> str:
         return "No conversation read or changed this file, unless through the shell."
     if found.removal:
         ts, id, _ = found.removal
-        return f"The command {id[:12]} deleted or moved the file at {inference.when(timeline, ts)}."
+        return (
+            f"The command {display.short_id(id)} deleted or moved the file at {timeline.when(ts)}."
+        )
     if point.last < 0:
         verb = "was created" if timeline.event(0).created else "first appears in the record"
-        return f"The file {verb} later, at {inference.when(timeline, timeline.entries[0].ts)}."
+        return f"The file {verb} later, at {timeline.when(timeline.entries[0].ts)}."
     if found.state.absent:
         other = timeline.event(point.last).other
         gone = f"moved to {other}" if other else "deleted"
-        return (
-            f"The file was {gone} at {inference.when(timeline, timeline.entries[point.last].ts)}."
-        )
+        return f"The file was {gone} at {timeline.when(timeline.entries[point.last].ts)}."
     if found.state.text != partial.UNKNOWN and any(
         run[0] for run in partial.runs(found.state.text)
     ):

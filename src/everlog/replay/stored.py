@@ -1,6 +1,5 @@
 """Fetch a file's content from the line of the originals that a record came from."""
 
-import io
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,10 +15,12 @@ from everlog.sources.fingerprint import fingerprint
 
 
 class Stored:
+    """The originals of an archive, read for one replay."""
+
     def __init__(self, archive: Path) -> None:
         self._archive = archive
         # A stream can only be read from its start, so each stays open for the next, later line.
-        self._open: dict[str, tuple[int, Iterator[bytes]]] = {}
+        self._open: dict[str, tuple[int, Iterator[bytes | None]]] = {}
         self._blanked: dict[str, set[int]] = {}
 
     def find(self, record: Record, wanted: str) -> str | None:
@@ -29,13 +30,14 @@ class Stored:
             return None
         read, lines = self._open.get(stream, (0, None))
         if lines is None or read >= int(number):
-            read, lines = 0, self._lines(stream)
+            pieces = (piece for path in self._paths(stream) for piece in originals.pieces(path))
+            read, lines = 0, layouts.cut((piece.data() for piece in pieces), layouts.LINES)
         self._open[stream] = (int(number), lines)
         try:
-            line = next(islice(lines, int(number) - read - 1, None), b"")
+            line = next(islice(lines, int(number) - read - 1, None), None)
         except ArchiveDamaged:
             return None
-        texts = _strings(list(jsonl.entries(line)))
+        texts = _strings(list(jsonl.entries(line or b"")))
         return next((text for text in texts if fingerprint(text) == wanted), None)
 
     def is_blanked(self, record: Record) -> bool:
@@ -43,21 +45,13 @@ class Stored:
         stream, _, number = (record.source or "").partition(":")
         if stream not in self._blanked:
             self._blanked[stream] = set()
-            for path in islice(self._archive.glob(f"*/originals/*/{stream}.zst"), 1):
+            for path in self._paths(stream):
                 with suppress(ArchiveDamaged):
                     self._blanked[stream].update(_blanked_entries(path))
         return number.isdecimal() and int(number) in self._blanked[stream]
 
-    def _lines(self, stream: str) -> Iterator[bytes]:
-        start = b""
-        for path in islice(self._archive.glob(f"*/originals/*/{stream}.zst"), 1):
-            for piece in originals.pieces(path):
-                for line in io.BytesIO(piece.data()):
-                    start += line
-                    if line.endswith(b"\n"):
-                        yield start
-                        start = b""
-        yield start
+    def _paths(self, stream: str) -> Iterator[Path]:
+        return islice(self._archive.glob(f"*/originals/*/{stream}.zst"), 1)
 
 
 def _blanked_entries(path: Path) -> Iterator[int]:

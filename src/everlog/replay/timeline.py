@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from everlog.index import Index
 from everlog.index.activity import touches
+from everlog.records import from_micros
 from everlog.replay import events, partial
 from everlog.replay.events import Event
 from everlog.replay.stored import Stored
@@ -63,6 +64,10 @@ class Timeline:
             result = self.index.record(entry.result, strict=True) if entry.result else None
             self._events[i] = events.read(self.path, record, result)
         return self._events[i]
+
+    def when(self, ts: int) -> str:
+        """A time for a notice. It has seconds, since edits follow one another closely."""
+        return f"{from_micros(ts).astimezone(self.index.zone):%Y-%m-%d %H:%M:%S}"
 
     def forward(self, i: int) -> Transition:
         """Work out the states around event `i` from the events before it."""

@@ -15,7 +15,8 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from everlog import secrets
 from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
-from everlog.index import activity, projects
+from everlog.folders import full_path
+from everlog.index import projects
 from everlog.index.filters import Filters
 from everlog.memory import Memory
 from everlog.text import excerpts
@@ -115,7 +116,7 @@ _TEMPLATES.filters |= {
     "counted": wording.count,
     "day": wording.day,
     "ending": gist,
-    "full": activity.full_path,
+    "full": full_path,
     "gist": thread.gist,
     "local": _local,
     "markdown": markup.markdown,

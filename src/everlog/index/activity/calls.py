@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from everlog.errors import BadInput
 from everlog.index import Index, numbers
 from everlog.index.activity.tables import TROUBLE, Does, Shows
 from everlog.index.scope import Scope
@@ -159,12 +160,15 @@ def ended(index: Index, n: int) -> int:
     return int(index.value(query, n))
 
 
-def with_id(index: Index, text: str) -> list[int]:
-    """The rows whose id starts with `text`, if that looks like an id at all."""
+def with_id(index: Index, text: str) -> int | None:
+    """The row whose id starts with `text`, if that looks like an id at all."""
     id = text.strip().lower()
     if not re.fullmatch(r"[0-9a-f]{6,20}", id):
-        return []
-    return index.column("SELECT n FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2", id)
+        return None
+    rows = Scope().where("id >= ? AND id < ?", id, f"{id}~").select(index, tail="LIMIT 2")
+    if len(rows) > 1:
+        raise BadInput(f"Several ids start with {text!r}; give more of it.")
+    return rows[0] if rows else None
 
 
 def prompt_before(index: Index, call: int) -> Record | None:

@@ -3,6 +3,7 @@
 import re
 import zlib
 
+from everlog import display
 from everlog.index.activity import Shows
 from everlog.records import Record
 from everlog.sources import quirks
@@ -42,7 +43,6 @@ _HINT = re.compile(
     r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✖×!]"
 )
 _PASSED = re.compile(r"^(?:ok\s|PASS$|OK$|0 issues)|\b\d+ pass(?:ed|ing)\b", re.MULTILINE)
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
 _OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
 
@@ -92,7 +92,7 @@ def error_lines(text: str, most: int = 3, *, guess: bool = True) -> list[str]:
     tests, diagnoses, _ = _failures(text)
     lines = [*tests[: max(1, most - len(diagnoses))], *diagnoses]
     if guess and not lines:
-        plain = (line.strip() for line in _COLOUR.sub("", text[:_ENDS]).splitlines())
+        plain = (line.strip() for line in display.without_colours(text[:_ENDS]).splitlines())
         lines = [line for line in plain if line and not quirks.HEADING.match(line)]
     return [line[:300] for line in dict.fromkeys(lines)][:most]
 
@@ -101,7 +101,7 @@ def _failures(text: str) -> tuple[list[str], list[str], list[str]]:
     if len(text) > 2 * _ENDS:
         text = f"{text[:_ENDS]}\n{text[-_ENDS:]}"
     found: tuple[list[str], list[str], list[str]] = ([], [], [])
-    for labelled in filter(_HINT.search, _COLOUR.sub("", text).splitlines()):
+    for labelled in filter(_HINT.search, display.without_colours(text).splitlines()):
         line = labelled.partition(" ")[2] if labelled.startswith(quirks.LABELS) else labelled
         for lines, pattern in zip(found, (_FAILED_TEST, _DIAGNOSIS, _VERDICT), strict=True):
             if pattern.match(line):

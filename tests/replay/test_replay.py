@@ -5,9 +5,9 @@ import subprocess
 from datetime import timedelta
 
 import pytest
-from forensics.sessions import CWD, START, Claude, Codex, Gemini
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scripted_sessions import CWD, START, Claude, Codex, Gemini
 
 from everlog import Memory
 from everlog.errors import BadInput

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from forensics.sessions import Claude
+from scripted_sessions import Claude
 
 from everlog.cli import everlog
 from everlog.errors import BadInput, NotFound

@@ -1,5 +1,5 @@
 import pytest
-from forensics.sessions import CWD, Claude
+from scripted_sessions import CWD, Claude
 
 from everlog.errors import BadInput
 from everlog.replay.timeline import Timeline

@@ -3,9 +3,10 @@ import sys
 from datetime import timedelta
 
 import pytest
-from forensics.sessions import START, Claude, Codex
+from scripted_sessions import START, Claude, Codex
 
 from everlog.episodes import episodes
+from everlog.errors import BadInput
 from everlog.views import error_view, files, known_errors
 
 ERROR = "ValueError: signature mismatch for order 17"
@@ -131,10 +132,23 @@ def test_a_later_session_in_the_same_folder_can_resolve_an_episode(remember):
     assert episodes.changed_files(episode.fix) == ["hook.py"]
 
 
+def test_an_error_is_found_among_a_compilers_colour_codes(remember):
+    session = Claude()
+    session.run("make build | tail", "\x1b[01m\x1b[Kmain.c:3:5:\x1b[m\x1b[K error: no such type")
+    assert [e.error for e in remember(session).episodes()] == ["main.c:3:5: error: no such type"]
+
+
+def test_the_start_of_several_ids_is_refused(remember):
+    memory = remember(debugging())
+    memory._home.index.rows("UPDATE records SET id = 'abcdef' || id")
+    with pytest.raises(BadInput, match="Several ids"):
+        memory.episodes("abcdef")
+
+
 def test_the_problem_and_the_fix_each_have_a_passage_to_embed(remember):
-    problem, fix = episodes.passages(remember(debugging())._home.index)
-    assert ERROR in problem.text
-    assert "hook.py\nSign the raw body." in fix.text
+    (_, problem), (_, fix) = episodes.passages(remember(debugging())._home.index, [1])
+    assert ERROR in problem
+    assert "hook.py\nSign the raw body." in fix
 
 
 def test_a_prompt_with_a_known_error_gets_two_lines_that_quote_no_output(remember):

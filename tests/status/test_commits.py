@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from forensics.sessions import START, Claude, Codex, Gemini
+from scripted_sessions import START, Claude, Codex, Gemini
 
 STAT = "\n 1 file changed, 1 insertion(+)\n"
 MADE = f"[main abc1234] Fix it{STAT}"

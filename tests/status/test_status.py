@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from forensics.sessions import CWD, START, Claude
+from scripted_sessions import CWD, START, Claude
 
 from everlog.errors import NotFound
 
