@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
     from everlog.facts.fact import Fact, Facts
-    from everlog.forget.records import Forgotten
+    from everlog.forget.report import Forgotten
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
     from everlog.replay.files import FileStory

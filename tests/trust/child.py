@@ -63,7 +63,7 @@ def run(output, home, job, *arguments):
 
 
 def main():
-    for name in ("filelock", "everlog.forget.records", "everlog.views.prepare"):
+    for name in ("filelock", "everlog.forget.request", "everlog.views.prepare"):
         importlib.import_module(name)
     outputs = {}
     for order in map(json.loads, sys.stdin):

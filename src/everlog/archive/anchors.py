@@ -31,8 +31,8 @@ def hold(archive: Archive, files: Iterable[Path]) -> None:
             os.link(path, _anchor(archive, path))
 
 
-def watch(archive: Archive) -> list[int]:
-    """Differs once one of our files may have been replaced, and is far quicker than `mend`."""
+def folder_times(archive: Archive) -> list[int]:
+    """These change when a file may have been replaced. Far quicker than `put_back`."""
     own = archive.root / archive.machine
     return [folder.stat().st_mtime_ns for folder in (*own.glob("log"), *own.glob("originals/*"))]
 
@@ -41,14 +41,14 @@ def release(archive: Archive, path: Path) -> None:
     disk.remove(_anchor(archive, path))
 
 
-def replaced(archive: Archive, name: str) -> dict[Path, Path]:
-    """The files of the machine `name` that `mend` would put back, each with its anchor."""
-    detached = _detached(archive, name)
+def replaced(archive: Archive) -> dict[Path, Path]:
+    """The files that `put_back` would restore, each with its anchor. Writes nothing."""
+    detached = _detached(archive, machine.named(archive.home) or "-")
     return {path: anchor for anchor, path in detached if path and _has_more(anchor, path)}
 
 
-def mend(archive: Archive) -> list[str]:
-    """Put back what was replaced by less, and say so. Needs the lock."""
+def put_back(archive: Archive) -> list[str]:
+    """Restore each file that was deleted or replaced by less, and say so. Needs the lock."""
     disk.make_folder(archive.anchors)
     notices = []
     for anchor, path in list(_detached(archive, archive.machine)):

@@ -11,12 +11,14 @@ from pathlib import Path
 from everlog import disk, paths
 from everlog.archive import machine
 from everlog.archive.log import Log
+from everlog.disk import Stamp
 from everlog.errors import ArchiveDamaged, ArchiveTooNew
 
 FORMAT = 1
 FORMAT_FILE = json.dumps({"format": FORMAT}).encode() + b"\n"
 # Conflict copies and temporary files of folder-sync tools do not match.
 _STREAM = re.compile(r"[0-9a-f]{16}-\d+")
+_KINDS = (("*/log/", ".jsonl"), ("*/originals/*/", ".zst"))
 
 
 class Archive:
@@ -55,17 +57,31 @@ class Archive:
         """Keeps writers out, and works on a full or read-only disk too."""
         return disk.lock_to_read(self.home / paths.LOCK)
 
+    def stamps(self, *, originals: bool = True, without: str | None = None) -> dict[str, Stamp]:
+        """Day files and streams by name, with a sync tool's conflict copies of them.
+
+        `without` names a machine to leave out.
+        """
+        found = {}
+        for pattern, suffix in _KINDS if originals else _KINDS[:1]:
+            for folder in map(self.name, self.root.glob(pattern)):
+                if folder.partition("/")[0] == without:
+                    continue
+                with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
+                    for entry in entries:
+                        wanted = suffix in entry.name and entry.name[0] not in ".~"
+                        if wanted and (stamp := disk.stamp(entry)):
+                            found[f"{folder}/{entry.name}"] = stamp
+        return found
+
     def arrivals(self) -> dict[str, int]:
         """The sizes of the files in other machines' logs, which grow without our doing."""
         own = None
-        sizes: dict[str, int] = {}
         with suppress(ArchiveDamaged):
             own = machine.named(self.home)
-        for folder in self.root.glob("*/log/"):
-            if folder.parent.name != own:
-                with suppress(FileNotFoundError), os.scandir(folder) as entries:
-                    sizes |= {entry.path: entry.stat().st_size for entry in entries}
-        return sizes
+        return {
+            name: size for name, (_, size, _) in self.stamps(originals=False, without=own).items()
+        }
 
     def streams(self, machine: str = "*") -> list[Path]:
         """The originals of one machine, or of all."""

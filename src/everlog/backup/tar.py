@@ -12,8 +12,7 @@ import zstandard
 from everlog import disk
 from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
 from everlog.index.update import Progress, counter
-from everlog.paths import ARCHIVE
-from everlog.paths import CONFIG as CONFIG
+from everlog.paths import ARCHIVE, CONFIG
 
 # Written last, so that a backup which was cut short between two files shows it.
 _LAST = f"{ARCHIVE}/format.json"

@@ -33,14 +33,20 @@ _SHORTEST_ID = 8  # a shorter text is in an id by chance
 
 
 class Plan:
-    def __init__(self, archive: Archive, tombstones: Tombstones, text: str | None = None) -> None:
-        self._archive, self.tombstones = archive, tombstones
+    """With a `text`, only that is looked for. Otherwise, all that the tombstones name."""
+
+    def __init__(
+        self, archive: Archive, ledger: Ledger, tombstones: Tombstones, text: str | None = None
+    ) -> None:
+        self.archive, self.ledger, self._tombstones = archive, ledger, tombstones
+        self.stamps = archive.stamps()  # of every file, before any is read
+        self._text_given = text is not None
         self._texts = Texts(tombstones.texts, text)
         self._needles, self._quotes = Needles(), Quotes()
         self.streams: list[Copy] = []  # those that change
         self._opened: list[Copy] = []
         self.logs: list[str] = []
-        self.news = Tombstone()  # what it found that no tombstone names yet
+        self.found = Tombstone()  # what it found that no tombstone names yet
         self.damage: dict[str, str] = {}  # the files that could not be searched whole, and why
         self._surveys: dict[Path, Survey] = {}
         self._sessions: set[str] = set()  # that lose records
@@ -53,41 +59,37 @@ class Plan:
         self,
         names: Iterable[str],
         sources: Mapping[Path, SourceFile | None],
-        ledger: Ledger,
-        learn: bool = True,
         advance: Callable[[int], None] = lambda _: None,
-    ) -> "Plan":
-        """Without `learn`, only the given text is looked for."""
-        names = sorted(names)
+    ) -> None:
+        """Search these files. `sources` has, for some streams, the file that each is a copy of."""
+        names, learn = sorted(names), not self._text_given
         logs = [name for name in names if name.split("/")[1] == "log"]
-        copies = self._open(set(names) - set(logs), sources)
-        with closing(Ledger(self._archive, scratch=True)) as scratch:
-            scratch.take_sidecars(ledger)
+        copies = self._opened = self._open(set(names) - set(logs), sources)
+        with closing(Ledger(self.archive, scratch=True)) as scratch:
+            scratch.take_sidecars(self.ledger)
             for name in logs if learn else ():
-                for line in self._archive.log.lines(name):
+                for line in self.archive.log.lines(name):
                     if line.record:
                         self._learn(line.record)
             for copy in copies if learn else ():
                 self._trying(copy, self._survey, scratch)
             self._needles = needles_of(self._texts.all)
-            self._opened = copies
             for copy in copies:
                 self._trying(copy, self._blank, scratch)
                 advance(1)
         if self._needles or self._sessions:
             self.logs = [name for name in logs if self._changes(name)]
         advance(len(logs))
-        return self
 
     def lines(self, name: str) -> Iterator[bytes]:
         """A day file's new version. Every line keeps its length, so every index stays valid."""
-        with (self._archive.root / name).open("rb") as file:
+        with (self.archive.root / name).open("rb") as file:
             yield from map(self._line, file)
 
     def _open(self, names: set[str], sources: Mapping[Path, SourceFile | None]) -> list[Copy]:
         copies = []
         for name in sorted(names):
-            path = self._archive.root / name
+            path = self.archive.root / name
             try:
                 if (note := originals.first_note(path)) and note.origin:
                     copies.append(Copy(path, note, note.origin, sources.get(path)))
@@ -99,16 +101,16 @@ class Plan:
         try:
             step(copy, scratch)
         except ArchiveDamaged as error:
-            self.damage[self._archive.name(copy.path)] = str(error)
+            self.damage[self.archive.name(copy.path)] = str(error)
 
     def _learn(self, record: Record, copy: Copy | None = None) -> bool:
         """Whether the record is gone."""
         if not record.id:
             return True  # and has been blanked
-        if self.tombstones.gone(record):
+        if self._tombstones.gone(record):
             self._sessions.add(record.session or "")
             if record.type == "text" or len(self._quotes) < _MOST_QUOTES:
-                self._quotes.add_record(record, self.tombstones.forgotten_at(record))
+                self._quotes.add_record(record, self._tombstones.forgotten_at(record))
             return True
         self._texts.learn_from_record(record, copy)
         return False
@@ -171,19 +173,19 @@ class Plan:
         related = touched or self._mentions_session(copy)
         quotes = self._quotes if related and len(self._quotes) else None
         if copy.parsed and (found or related):
-            transcript = Transcript(copy, self.tombstones, texts, quotes, scratch)
+            transcript = Transcript(copy, self._tombstones, texts, quotes, scratch)
             transcript.plan(survey)
-            self.news.records += sorted(transcript.drafts - self.tombstones.records)
-            self.tombstones.records |= transcript.drafts
+            self.found.records += sorted(transcript.drafts - self._tombstones.records)
+            self._tombstones.records |= transcript.drafts
             if transcript.witness:
                 anchor, witness = transcript.witness
-                self.news.entries[anchor] = sorted({*self.news.entries.get(anchor, ()), witness})
+                self.found.entries[anchor] = sorted({*self.found.entries.get(anchor, ()), witness})
         elif not copy.parsed:
             self._blank_sidecar(copy, quotes)
         if copy.changes():
             self.streams.append(copy)
             if found and (place := self._place(copy)):
-                self.news.places[copy.name] = (copy.origin.captured, *place)
+                self.found.places[copy.name] = (copy.origin.captured, *place)
 
     def _place(self, copy: Copy) -> tuple[int, int] | None:
         """The bytes of one whole occurrence."""
@@ -212,7 +214,7 @@ class Plan:
         abandoned = any(
             session in self._returned or origin.modified <= until.timestamp()
             for session in UUID.findall(origin.sidecar or origin.path)
-            if (until := self.tombstones.sessions.get(session))
+            if (until := self._tombstones.sessions.get(session))
         )
         if needed is False or (abandoned and not needed):
             copy.blanks += copy.everything()
@@ -224,7 +226,7 @@ class Plan:
 
     def _changes(self, name: str) -> bool:
         changed = False
-        with (self._archive.root / name).open("rb") as file:
+        with (self.archive.root / name).open("rb") as file:
             for line in file:
                 changed |= self._line(line, note=True) != line
         return changed
@@ -238,15 +240,15 @@ class Plan:
             text = line.decode("utf-8", "replace")
             found = self._needles.spans(text) or any(self._quotes.starts(text))
             return log.filler(len(line)) if found else line
-        if self.tombstones.gone(record):
+        if self._tombstones.gone(record):
             return log.filler(len(line))
         if record.type == "tombstone" or not self._needles.may_be_in(line):
             return line
         needles = needles_of(text for text in self._texts.all if text.names(record))
-        spans = sorted(set(needles.spans(record.text)) - set(self.tombstones.spans(record)))
+        spans = sorted(set(needles.spans(record.text)) - set(self._tombstones.spans(record)))
         clean = _censored(record, needles)
-        if note and clean != record and (spans or not self.tombstones.spans(record)):
-            named = self.news.spans.setdefault(record.id, [])
+        if note and clean != record and (spans or not self._tombstones.spans(record)):
+            named = self.found.spans.setdefault(record.id, [])
             named += (span for a, b in spans if (span := (len(record.text), a, b)) not in named)
         return line if clean == record else log.encode(clean, len(line))
 

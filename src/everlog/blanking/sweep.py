@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from everlog import stores
-from everlog.archive import Archive, disk
-from everlog.archive.drafts import Drafts
+from everlog import disk, stores
+from everlog.archive import Archive
+from everlog.archive.rewrite import Rewrite
 from everlog.blanking import growth
-from everlog.index import Index, renew, tombstones
+from everlog.index import Index, renew
 from everlog.index.tombstones import Applied, Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest.ledger import Ledger
@@ -38,39 +38,32 @@ def sweep(
             return None
     from everlog.blanking.plan import Plan  # most turns end above, and do not pay for loading it
 
-    swept, stamps = Applied.load(archive.home), dict(tombstones.stamps(archive))
-    new = not swept.tombstones >= set(known.ids)
-    names = {name for name, stamp in stamps.items() if new or swept.files.get(name) != stamp}
-    plan = Plan(archive, known).make(names | set(map(archive.name, suspects)), suspects, ledger)
+    applied, plan = Applied.load(archive.home), Plan(archive, ledger, known)
+    new = not applied.tombstones >= set(known.ids)
+    names = {name for name, stamp in plan.stamps.items() if new or applied.files.get(name) != stamp}
+    plan.make(names | set(map(archive.name, suspects)), suspects)
     for damage in plan.damage.values():
         index.notice(f"Forgotten text may remain: {damage}")
-    carry_out(archive, index, ledger, plan, stamps, everywhere=new)
-    return Tombstone(spans=plan.news.spans) if plan.logs and plan.news.spans else None
+    carry_out(plan, index, everywhere=new)
+    return Tombstone(spans=plan.found.spans) if plan.logs and plan.found.spans else None
 
 
 def carry_out(
-    archive: Archive,
-    index: Index,
-    ledger: Ledger,
-    plan: "Plan",
-    stamps: dict[str, tombstones.Stamp],
-    *,
-    everywhere: bool,
-    progress: Progress | None = None,
+    plan: "Plan", index: Index, *, everywhere: bool, progress: Progress | None = None
 ) -> None:
-    """`stamps` are those of the files before the plan read them."""
-    drafts = Drafts(archive)
+    """Rewrite the plan's files. If the log changes, or with `everywhere`, purge what is derived."""
+    archive, ledger, rewrite = plan.archive, plan.ledger, Rewrite(plan.archive)
     for copy in plan.streams:
-        drafts.write(copy.path, copy.packed())
+        rewrite.write(copy.path, copy.packed())
     for name in plan.logs:
-        drafts.write(archive.root / name, plan.lines(name))
+        rewrite.write(archive.root / name, plan.lines(name))
 
     deep = everywhere or bool(plan.logs)
     if deep:
         disk.remove(Applied.path(archive.home))  # until all is done, the next use starts again
-    if deep or drafts.names:
-        _leave_ledger(archive, ledger, drafts.names)
-        drafts.commit()
+    if deep or rewrite.names:
+        ledger.purge(rewrite.names)
+        rewrite.commit()
         ledger.reconcile(archive.streams(archive.machine))
     if deep:
         renew.rebuild(index, progress, forgetting=True)
@@ -82,18 +75,7 @@ def carry_out(
     known = Tombstones()
     known.refresh(index)
     # Another machine's file may have been replaced meanwhile, and is then looked at again.
-    own_prefix = f"{archive.machine}/"
-    for name, stamp in tombstones.stamps(archive):
-        if name in drafts.names or name.startswith(own_prefix):
-            stamps[name] = stamp
-    Applied(set(known.ids), stamps).save(archive.home)
-
-
-def _leave_ledger(archive: Archive, ledger: Ledger, names: list[str]) -> None:
-    """Its cursors hold text, and offsets that are about to move."""
-    own_prefix = f"{archive.machine}/"
-    for name in {*names, *(name for name in ledger.sizes() if not name.startswith(own_prefix))}:
-        ledger.drop(name)
-    ledger.db.execute("DELETE FROM workspaces; COMMIT; PRAGMA synchronous = FULL; VACUUM")
-    renew.flush(ledger.db)
-    ledger.db.execute("PRAGMA synchronous = NORMAL; BEGIN")
+    for name, stamp in archive.stamps().items():
+        if name in rewrite.names or name.startswith(f"{archive.machine}/"):
+            plan.stamps[name] = stamp
+    Applied(set(known.ids), plan.stamps).save(archive.home)

@@ -11,7 +11,7 @@ from everlog.cli.options import open_memory
 from everlog.errors import ArchiveDamaged, BadInput
 
 if TYPE_CHECKING:
-    from everlog.forget.records import Forgotten
+    from everlog.forget.report import Forgotten
     from everlog.integrity.verify import Verified
     from everlog.memory import Memory
 

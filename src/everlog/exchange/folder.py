@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
 
-from everlog import disk
+from everlog import disk, paths
 
 # Conflict copies match too, since they may hold forgotten bytes. Hidden files do not.
 _DAY = re.compile(r"(?P<machine>\w[\w-]*?)(?:-fork\d+)?/log/(?P<rest>\d{4}-\d\d-\d\d.*\.jsonl.*)")
@@ -16,9 +17,23 @@ _STREAM = re.compile(
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
+    """A shared folder, or the archive of another machine's `home`. It only takes files."""
+
+    def __init__(self, root: Path, home: Path | None = None) -> None:
         self.root = root
         self.written: set[str] = set()
+        # Only the machine that has a home may open its index, and so apply tombstones there.
+        self.may_blank = home is None
+        self._lock = home / paths.LOCK if home else root / ".everlog-lock"
+
+    def receiving(self) -> AbstractContextManager[object]:
+        return disk.lock(self._lock)
+
+    def before_blanking(self) -> None:
+        """Called before a file's forgotten bytes are overwritten."""
+
+    def take_in(self) -> None:
+        """Called once files have arrived."""
 
     def families(self) -> dict[str, list[str]]:
         """Each file with its forks. Streams come first, as they do when a machine writes."""

@@ -1,12 +1,13 @@
 """Pass files back and forth until neither side has anything that the other lacks."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
-from everlog.archive import FORMAT, FORMAT_FILE, Archive, anchors, disk, drafts, machine
+from everlog import disk
+from everlog.archive import FORMAT, FORMAT_FILE, Archive, machine, rewrite
 from everlog.errors import ArchiveTooNew, BadInput
 from everlog.exchange import place, rsync
 from everlog.exchange.folder import Folder
@@ -29,34 +30,9 @@ class Exchanged(Report):
     sent: int = 0
 
 
-class _Side:
-    """A folder that takes files and can do nothing by itself: a shared one."""
+class _OpenHome(Folder):
+    """The archive of a home of this machine, which indexes what arrives and applies tombstones."""
 
-    def __init__(self, root: Path) -> None:
-        self.folder = Folder(root)
-
-    def receiving(self) -> AbstractContextManager[object]:
-        return disk.lock(self.folder.root / ".everlog-lock")
-
-    def blanking(self) -> Callable[[], None] | None:
-        """What to call before a file's forgotten bytes are overwritten; None if they must stay."""
-        return lambda: None
-
-    def settle(self) -> None:
-        """Take in what has arrived."""
-
-
-class _ClosedHome(_Side):
-    """Another machine's home. Only that machine may open its index, and so apply tombstones."""
-
-    def receiving(self) -> AbstractContextManager[object]:
-        return disk.lock(self.folder.root.parent / "lock")
-
-    def blanking(self) -> None:
-        return None
-
-
-class _OpenHome(_Side):
     def __init__(self, writer: Writer, report: Report) -> None:
         super().__init__(writer.archive.root)
         self._writer, self._report = writer, report
@@ -64,18 +40,17 @@ class _OpenHome(_Side):
     @contextmanager
     def receiving(self) -> Iterator[None]:
         with self._writer.archive.lock():
-            drafts.finish(self._writer.archive)
-            self._report.notices += anchors.mend(self._writer.archive)
+            self._report.notices += rewrite.recover(self._writer.archive)
             yield
             # Else a new home would say that its index had been lost.
             if not (index := self._writer.index).count():
                 update.catch_up(index, update.lag(index).grown)
 
-    def blanking(self) -> Callable[[], None]:
+    def before_blanking(self) -> None:
         # The index has the words too. Without this file, the next sweep rebuilds it.
-        return lambda: disk.remove(tombstones.Applied.path(self._writer.archive.home))
+        disk.remove(tombstones.Applied.path(self._writer.archive.home))
 
-    def settle(self) -> None:
+    def take_in(self) -> None:
         with self._writer.writing(self._report, look=True):
             self._writer.drain(Report())
 
@@ -99,7 +74,7 @@ class Exchange:
             _check_format(mirror.root, where)
             theirs = self._passive(mirror.root, where)
             self._rounds(theirs)
-            mirror.send(theirs.folder.written)
+            mirror.send(theirs.written)
 
     def _with_folder(self, where: Path) -> None:
         root = place.archive_in(where, where)
@@ -113,46 +88,42 @@ class Exchange:
         else:
             self._rounds(self._passive(root, where))
 
-    def _passive(self, root: Path, where: Path | Remote) -> _Side:
-        side = _ClosedHome(root) if place.home_of(root) else _Side(root)
+    def _passive(self, root: Path, where: Path | Remote) -> Folder:
+        side = Folder(root, place.home_of(root))
         if not (root / "format.json").exists():
-            side.folder.write("format.json", [FORMAT_FILE], None)
+            side.write("format.json", [FORMAT_FILE], None)
             self._report.notices.append(f"{where} now holds an archive, which is not encrypted.")
         return side
 
-    def _rounds(self, theirs: _Side) -> None:
+    def _rounds(self, theirs: Folder) -> None:
         ours, run = _OpenHome(self._writer, self._report), self._transfers.run
-        theirs.settle()
+        theirs.take_in()
         for number in range(_MOST_ROUNDS):
             # At first a home gets additions only. It learns a forgotten text from its own copy,
             # and can then take it from records that the machine which forgot it has never seen.
             first = number == 0
             with ours.receiving():
                 gone = (lambda _: True) if first else self._tombstones.gone
-                changed = run(theirs.folder, ours.folder, gone, None if first else ours.blanking())
-            ours.settle()
+                changed = run(theirs, ours, gone, blank=not first)
+            ours.take_in()
             self._tombstones.refresh(self._writer.index)
             with theirs.receiving():
-                blanking = None if first else theirs.blanking()
-                changed |= run(ours.folder, theirs.folder, self._tombstones.gone, blanking)
-            theirs.settle()
+                changed |= run(ours, theirs, self._tombstones.gone, blank=not first)
+            theirs.take_in()
             if not (first or changed):
                 break
         self._sum_up(ours, theirs)
 
-    def _sum_up(self, ours: _Side, theirs: _Side) -> None:
+    def _sum_up(self, ours: Folder, theirs: Folder) -> None:
         report = self._report
-        report.received, report.sent = (
-            len(ours.folder.written),
-            len(theirs.folder.written - {"format.json"}),
-        )
+        report.received, report.sent = len(ours.written), len(theirs.written - {"format.json"})
         report.skipped += (Skipped(*item, failed=True) for item in self._transfers.damage.items())
         if forks := self._transfers.forks:
             report.notices.append(
                 f"Files with two histories, as after a disk was rolled back: {len(forks):,}. "
                 "Both are kept."
             )
-        if isinstance(theirs, _ClosedHome) and report.sent and self._tombstones.ids:
+        if not theirs.may_blank and report.sent and self._tombstones.ids:
             report.notices.append(
                 "The other home applies any new tombstone when Everlog next runs there."
             )

@@ -1,11 +1,10 @@
 """Give one folder all that another has. Nothing is ever shortened, deleted or unforgotten."""
 
-from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 
 from everlog import disk
-from everlog.archive import drafts
+from everlog.archive import rewrite
 from everlog.errors import ArchiveDamaged
 from everlog.exchange import versions
 from everlog.exchange.folder import Folder
@@ -22,24 +21,18 @@ class Transfers:
         self._progress = progress
         self._equal: set[frozenset[tuple[Path, disk.Stamp | None]]] = set()
 
-    def run(
-        self,
-        source: Folder,
-        target: Folder,
-        forgotten: IsForgotten,
-        on_blank: Callable[[], None] | None,
-    ) -> bool:
-        """Whether the target has changed. Needs the target's lock.
+    def run(self, source: Folder, target: Folder, forgotten: IsForgotten, *, blank: bool) -> bool:
+        """Whether the target has changed. Only with `blank` are its forgotten bytes overwritten.
 
-        IsForgotten bytes in the target are overwritten only if `on_blank` is given, which is called
-        beforehand.
+        Needs the target's lock.
         """
-        drafts.remove_stale(target.root, disk.DRAFT_SUFFIX)
+        blank = blank and target.may_blank
+        rewrite.remove_stale(target.root, disk.DRAFT_SUFFIX)
         offered, held, changed = source.families(), target.families(), False
         for done, (family, names) in enumerate(offered.items(), 1):
             for name in names:
                 try:
-                    changed |= self._offer(source, name, target, held[family], forgotten, on_blank)
+                    changed |= self._offer(source, name, target, held[family], forgotten, blank)
                 except ArchiveDamaged as error:
                     self.damage[name] = str(error)
             if self._progress:
@@ -53,7 +46,7 @@ class Transfers:
         target: Folder,
         relatives: list[str],
         forgotten: IsForgotten,
-        on_blank: Callable[[], None] | None,
+        blank: bool,
     ) -> bool:
         """Update each relative that has the file's history. If none has, add the file."""
         path, known, changed = source.root / name, False, False
@@ -64,9 +57,8 @@ class Transfers:
                 known = True
             elif difference := versions.compare(path, copy, forgotten):
                 known = True
-                blanks = difference.blanker and on_blank is not None
-                if blanks and on_blank:
-                    on_blank()
+                if blanks := difference.blanker and blank:
+                    target.before_blanking()
                 if blanks or difference.longer:
                     merged = versions.merged(path, copy, blanks=blanks)
                     changed |= target.write(relative, merged, before)

@@ -1,14 +1,19 @@
 """Which records a `forget` means. In doubt, it takes less or refuses."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple
 
 from everlog import when
-from everlog.errors import BadInput, NotFound
-from everlog.index import Index, browse, projects
+from everlog.blanking.quotes import Quotes
+from everlog.errors import BadInput
+from everlog.forget import report
+from everlog.index import Index, audit, browse
 from everlog.index.filters import Filters, narrow, period
+from everlog.index.projects import Projects
+from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_number
+from everlog.index.tombstones import Tombstone
 from everlog.records import encodable, micros
 from everlog.sources.fields import UUID
 
@@ -16,36 +21,36 @@ _SHORTEST_PREFIX = 6
 
 
 class Choice(NamedTuple):
-    scope: Scope
-    since: datetime | None = None
+    tombstone: Tombstone
+    notices: list[str]
+    since: datetime | None = None  # the bounds, as they were read
     until: datetime | None = None
-    # False where it picks single records, so that the rest of a session is not meant, even unseen.
-    takes_sessions: bool = False
 
 
-def by_ids(index: Index, ids: list[str]) -> Choice:
-    numbers = []
+def by_ids(index: Index, ids: list[str], now: datetime, shown: list[str] | None) -> Choice:
+    """Here and below, `shown` are the records of a preview, and no other is chosen."""
+    whole_ids = []
     for id in ids:
-        record = browse.context(index, id, 0).record
+        whole_ids.append(browse.context(index, id, 0).record.id)
         if len(id.strip()) < _SHORTEST_PREFIX:
             raise BadInput(
                 f"To forget a record, give at least {_SHORTEST_PREFIX} characters of its id."
             )
-        numbers.append(index.value("SELECT n FROM records WHERE id = ?", record.id))
-    return Choice(Scope().among("n", numbers))
+    return _choose(index, Scope().with_ids(whole_ids), now, shown, None)
 
 
-def by_filters(index: Index, filters: Filters, now: datetime) -> Choice:
+def by_filters(index: Index, filters: Filters, now: datetime, shown: list[str] | None) -> Choice:
     others = filters.copy()
     first, last = others.pop("since", None), others.pop("until", None)
-    project = others.pop("project", None)
-    if project:
-        others["project"] = project = _project(index, encodable(project)).key
+    places = None
+    if wanted := filters.get("project"):
+        known = Projects(index)
+        project = known.exactly(wanted)
+        others["project"], places = project.key, known.places({project})
     if session := filters.get("session"):
         _check_session(index, encodable(session))
     scope, _, history = narrow(index, others, now)
-    if project:  # another project's name may end as this one's does
-        places = [n for n, each in projects.by_place(index).items() if each.key == project]
+    if places is not None:  # another project's name may end as this one's does
         scope = scope.among("place", places)
 
     since = until = None
@@ -55,48 +60,58 @@ def by_filters(index: Index, filters: Filters, now: datetime) -> Choice:
             if isinstance(first, str)
             else period(first, now).start
         )
-        scope = scope.where("r.ts >= ?", micros(since))
+        scope = scope.since(since)
     if last:
         until = (
             when.earliest_end(last, now, history)
             if isinstance(last, str)
             else period(last, now).end
         )
-        scope = scope.where("r.ts < ?", micros(until))
+        scope = scope.before(until)
     if since and until and micros(until) < micros(since):
         raise BadInput(
             f"In their narrowest reading, `until` ({until:%Y-%m-%d %H:%M}) lies before `since` "
             f"({since:%Y-%m-%d %H:%M}); give dates."
         )
-    return Choice(scope, since, until, not (filters.get("actor") or filters.get("type")))
+    # These two pick single records, so the rest of a session is not meant, even if it is unseen.
+    single = filters.get("actor") or filters.get("type")
+    choice = _choose(index, scope, now, shown, None if single else min(until or now, now))
+    return choice._replace(since=since, until=until)
 
 
-def _project(index: Index, wanted: str) -> projects.Project:
-    """The one project that has this name, remote or root. A folder inside a project is none."""
-    known = projects.by_place(index)
-    candidates = {known[n] for n in projects.places(index, wanted)}
-    typed = Path(wanted).expanduser()
-    exact = {wanted.replace("\\", "/").rstrip("/")}
-    if typed.is_absolute() or wanted.startswith("."):
-        exact.add(typed.resolve().as_posix())
-    endings = tuple(f"/{form}".casefold() for form in exact)
-    named = {each for each in candidates if exact & {*each}} or {
-        each for each in candidates if any(f"/{text}".casefold().endswith(endings) for text in each)
-    }
-    if not named:
-        named = {each for each in candidates if each.root == typed.resolve().as_posix()}
-    roots = ", ".join(sorted({each.root for each in named or candidates}))
-    if not named:
-        raise NotFound(
-            f"{wanted!r} is not a project. It lies in {roots}; name that to forget all of it."
-        )
-    if len({each.key for each in named}) > 1:
-        raise BadInput(f"Several projects are called {wanted!r}: {roots}. Give the folder of one.")
-    return min(named)
+def _choose(
+    index: Index, scope: Scope, now: datetime, shown: list[str] | None, until: datetime | None
+) -> Choice:
+    """With `until`, a session that goes whole also loses what it said by then and is not stored."""
+    allowed, scope = Scope().without_type("tombstone"), scope.without_type("tombstone")
+    if shown is not None:
+        allowed, scope = allowed.with_ids(shown), scope.with_ids(shown)
+    chosen = scope.in_order(index)
+    echoes = list(_echoes(index, scope, allowed, set(chosen))) if chosen else []
+    notices = list(report.repeats(index, chosen, {*chosen, *echoes}))
+    if echoes:
+        notices.append(f"That includes {len(echoes):,} in which Everlog quoted the others.")
+    sessions = {}
+    if until:
+        # Only a UUID is sure never to name another conversation.
+        sessions = dict.fromkeys(filter(UUID.fullmatch, audit.whole_sessions(index, scope)), until)
+    ids = Scope().among("n", chosen + echoes).select(index, "id")
+    return Choice(Tombstone(ids, sessions, until=now), notices)
+
+
+def _echoes(index: Index, scope: Scope, allowed: Scope, chosen: set[int]) -> Iterator[int]:
+    """Everlog's own answers and briefings, come back in a transcript, that quote the dialogue."""
+    since = scope.select(index, "min(ts)")[0]
+    later = allowed.tiers(Tier.ECHO).since(since)
+    if candidates := [n for n in later.select(index) if n not in chosen]:
+        quotes = Quotes()
+        for _, record in index.records(scope.tiers(Tier.DIALOGUE, Tier.PROSE).select(index)):
+            quotes.add(record.text)
+        yield from (n for n, record in index.records(candidates) if any(quotes.starts(record.text)))
 
 
 def _check_session(index: Index, wanted: str) -> None:
     """Only a random id may be shortened: `chat-1` is not short for `chat-10`."""
-    name = index.value("SELECT name FROM sessions WHERE n = ?", session_number(index, wanted))
+    name = audit.session_name(index, session_number(index, wanted))
     if name != wanted and not (len(wanted) >= _SHORTEST_PREFIX and UUID.match(name.lower())):
         raise BadInput(f"No session is called {wanted!r}. To forget {name!r}, give its whole id.")

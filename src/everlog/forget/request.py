@@ -1,13 +1,18 @@
 """Carry out one call of `forget`: check it, capture first, choose, and destroy."""
 
-from everlog import arguments, paths
+import msgspec
+
+from everlog import arguments, display, paths, stores
+from everlog.blanking import sweep
 from everlog.blanking.needles import Needles
-from everlog.errors import BadInput
-from everlog.forget import choice, records
-from everlog.forget.records import Forgotten
+from everlog.blanking.plan import Plan
+from everlog.errors import ArchiveDamaged, BadInput
+from everlog.forget import choice, report
+from everlog.forget.report import Forgotten
 from everlog.home import Home
-from everlog.index import tombstones
+from everlog.index import tombstones, update
 from everlog.index.filters import Filters
+from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest import files
 from everlog.ingest.report import Report
@@ -32,16 +37,67 @@ def forget(
             _capture(home, text)
         with home.writer.writing(Report(), look=True):
             home.writer.drain(Report())
-            if ids:
-                chosen = choice.by_ids(home.index, [arguments.query(id) for id in ids])
+            if text:
+                chosen = choice.Choice(Tombstone(), list(report.other_cases(home.index, text)))
+            elif ids:
+                chosen = choice.by_ids(home.index, [arguments.query(id) for id in ids], now, shown)
             else:
-                chosen = choice.by_filters(home.index, filters, now)
-            found = records.forget(
-                home.writer, text or chosen, now, preview=preview, shown=shown, progress=progress
+                chosen = choice.by_filters(home.index, filters, now, shown)
+            plan = _plan(home, chosen.tombstone, text, progress)
+
+            going, changed = (
+                [*chosen.tombstone.records, *plan.found.spans],
+                len(plan.streams) + len(plan.logs),
             )
+            found = report.describe(home.index, going, changed, chosen.notices)
+            found.at, found.since, found.until = now, chosen.since, chosen.until
+            found.notices += report.other_copies(home.archive)
+            if shown is not None and not {*found.records} <= {*shown}:
+                raise BadInput(
+                    "More records match than the preview showed, so nothing was forgotten; "
+                    "try again."
+                )
+            if not preview:
+                _destroy(home, plan, chosen.tombstone, text, found, progress)
         if found.done and found.files:
             _capture(home, None)  # or the next turn would pay for checking the rewritten streams
         return found
+
+
+def _plan(home: Home, chosen: Tombstone, text: str | None, progress: Progress | None) -> Plan:
+    known = Tombstones()
+    known.add(chosen)
+    plan = Plan(home.archive, home.writer.ledger, known, text)
+    names = plan.stamps if text or chosen.records else ()
+    plan.make(names, {}, update.counter(progress, len(plan.stamps)))
+    if plan.damage:
+        raise ArchiveDamaged(f"Nothing was forgotten, since {next(iter(plan.damage.values()))}")
+    return plan
+
+
+def _destroy(
+    home: Home,
+    plan: Plan,
+    chosen: Tombstone,
+    text: str | None,
+    found: Forgotten,
+    progress: Progress | None,
+) -> None:
+    """The tombstone is written first, so that any later writer can finish the job."""
+    if found.files:
+        records = sorted(chosen.records + plan.found.records)
+        tombstone = msgspec.structs.replace(
+            plan.found, records=records, sessions=chosen.sessions, until=found.at
+        )
+        said = "Forgot a text in" if text else "Forgot"
+        home.writer.add_tombstone(
+            tombstone, f"{said} {display.count(len(found.records), 'record')}."
+        )
+        sweep.carry_out(plan, home.index, everywhere=True, progress=progress)
+        home.writer.drain(Report())
+    else:
+        stores.purge(home.path)  # a prompt that is not captured yet may be in the spool
+    found.done = True
 
 
 def _capture(home: Home, text: str | None) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import apsw
 
 from everlog import config, paths, stores
-from everlog.archive import Archive, anchors, disk, drafts
+from everlog.archive import Archive, anchors, disk, rewrite
 from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
 from everlog.index import Index, renew, schema, tombstones, unwritable, update
 from everlog.index.filters import Filters, Narrowed, Time, narrow, period
@@ -220,7 +220,7 @@ class Home:
     def undo_stale_copies(self) -> None:
         """Put back what a sync tool has replaced, before a call that reads the archive's files."""
         with suppress(OSError, ArchiveDamaged), self.archive.lock(wait=False) as held:
-            for notice in anchors.mend(self.archive) if held else ():
+            for notice in anchors.put_back(self.archive) if held else ():
                 self.index.notice(notice)
 
     # Writing
@@ -237,7 +237,7 @@ class Home:
         from everlog.ingest import files
 
         with self.guarded():
-            return self.writer.take(
+            return self.writer.ingest(
                 files.of_clients() if listing is None else listing,
                 self.exclusions(),
                 progress,
@@ -284,7 +284,7 @@ class Home:
         with self.guarded():
             self.undo_stale_copies()
             with self.archive.lock():
-                drafts.finish(self.archive)
+                rewrite.finish(self.archive)
                 # After an interrupted `forget`, the log is meant to lack records.
                 forgetting = tombstones.pending(self.archive, self.index, look=False)
                 renew.rebuild(self.index, progress, may_shrink=forgetting)

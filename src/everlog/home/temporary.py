@@ -15,7 +15,7 @@ from pathlib import Path
 
 import apsw
 
-from everlog.archive import Archive, anchors, disk, machine
+from everlog.archive import Archive, anchors, disk
 from everlog.index import schema
 
 _PREFIX = "everlog-copy-"
@@ -70,8 +70,8 @@ class TemporaryCopy:
                 shutil.copyfile(path, self._twin(path))
 
     def _undo_stale_copies(self, archive: Archive) -> None:
-        """What `anchors.mend` would do to the home itself."""
-        for path, anchor in anchors.replaced(archive, machine.named(archive.home) or "-").items():
+        """What `anchors.put_back` would do to the home itself."""
+        for path, anchor in anchors.replaced(archive).items():
             self._twin(path).unlink(missing_ok=True)
             _link(anchor, self._twin(path))
 

@@ -1,11 +1,11 @@
 """From a client's files to the index: capture, parse, log, index.
 
-Each step is on disk before the next notes its progress, so running again mends any crash.
+Each step is on disk before the next notes its progress, so running again recovers from any crash.
 """
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,9 +13,9 @@ from pathlib import Path
 import msgspec
 
 from everlog import paths
-from everlog.archive import Archive, anchors, drafts
+from everlog.archive import Archive, anchors, rewrite
 from everlog.errors import BadInput
-from everlog.index import Index, losses, renew, tombstones, update
+from everlog.index import Index, audit, losses, renew, tombstones, update
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest import revisions
@@ -40,12 +40,12 @@ class Writer:
         self.added = 0  # own lines
         self._tombstones = Tombstones()
         self._swept: set[Path] = set()  # in this run, since something forgotten turned up there
-        self._left: list[int] | None = None  # the archive, as our last write left it
+        self._folder_times: list[int] | None = None  # as our last write left them
 
     def close(self) -> None:
-        self.ledger.db.close()
+        self.ledger.close()
 
-    def take(
+    def ingest(
         self,
         listing: Listing,
         exclusions: Exclusions,
@@ -74,8 +74,8 @@ class Writer:
                 added = capture.file(file, trust_stamp=trust_stamps)
                 advance(file.size if file.sidecar else max(file.size - added, 0))
                 new += added
-            if capture.survivors:
-                self._sweep_survivors(capture.survivors)
+            if capture.with_blanks:
+                self._sweep_sources(capture.with_blanks)
             advance(self._log(report)[1])
 
         self._repeat(batch, report, waiting)
@@ -114,8 +114,7 @@ class Writer:
             streams = self.archive.streams()
             report.files = len(streams)
             report.notices += self.ledger.reconcile(streams)
-            self.ledger.rewind()
-            revisions.start_census(self.ledger)
+            self.ledger.start_reparse()
         total = self.ledger.pending_size()
 
         def batch() -> None:
@@ -125,7 +124,7 @@ class Writer:
 
         self._repeat(batch, report)
         with self.writing(report):
-            withdrawals = revisions.end_census(self.ledger, self.index)
+            withdrawals = revisions.end_reparse(self.ledger, self.index)
             report.revised += len(withdrawals)
             self._append(withdrawals)
         return report
@@ -144,11 +143,10 @@ class Writer:
 
     def follow_log(self) -> None:
         """Index all that the log holds, other machines' lines too. Needs the lock."""
-        drafts.finish(self.archive)
-        for notice in anchors.mend(self.archive):
+        for notice in rewrite.recover(self.archive):
             self.index.notice(notice)
         lag = update.lag(self.index)
-        if lag.grown and not self.index.value("SELECT 1 FROM logs LIMIT 1"):
+        if lag.grown and not audit.sizes_read(self.index):
             self.index.notice("The index was missing or damaged, so it was rebuilt from the log.")
         if lag.shrunk:
             losses.note(self.archive, self.index)
@@ -172,7 +170,7 @@ class Writer:
 
     @contextmanager
     def writing(self, report: Report, *, wait: bool = True, look: bool = False) -> Iterator[bool]:
-        """Hold the lock, with all mended that a crash has left. False if it is not awaited.
+        """Hold the lock, having recovered from any crash. False if it is not awaited.
 
         With `look`, it also takes in what other machines have sent since the last time.
         """
@@ -184,48 +182,37 @@ class Writer:
             unfinished = self.archive.home / paths.WRITING
             crashed = unfinished.exists()
             unfinished.touch(0o600)
-            fresh = look or self._left != anchors.watch(self.archive)
+            fresh = look or self._folder_times != anchors.folder_times(self.archive)
             if crashed or fresh:
                 self._recover(report, crashed=crashed)
-            with self._transaction():
-                self._settle(look=crashed or fresh)
+            with self.ledger.transaction():
+                self._apply_tombstones(look=crashed or fresh)
                 yield True
-                self._settle(look=False)
-            self._left = anchors.watch(self.archive)
+                self._apply_tombstones(look=False)
+            self._folder_times = anchors.folder_times(self.archive)
             unfinished.unlink()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        """By hand, since a sweep has to commit in the middle of it."""
-        db = self.ledger.db
-        db.execute("BEGIN")
-        try:
-            yield
-            db.execute("COMMIT")
-        finally:
-            if db.in_transaction:
-                db.execute("ROLLBACK")
-
-    def _settle(self, *, look: bool) -> None:
+    def _apply_tombstones(self, *, look: bool) -> None:
         """Apply new tombstones. With `look`, also the old ones to files that have arrived."""
         if self._tombstones.refresh(self.index) and tombstones.pending(
             self.archive, self.index, look=look
         ):
             self._sweep({})
 
-    def _sweep(self, suspects: dict[Path, SourceFile | None]) -> None:
+    def _sweep(self, suspects: Mapping[Path, SourceFile | None]) -> None:
         """Apply the tombstones to what has changed, and to these streams, each with its source."""
         from everlog.blanking import sweep
 
         if further := sweep.sweep(self.archive, self.index, self.ledger, suspects):
             self.add_tombstone(further, "Forgot further copies of a text.")
 
-    def _sweep_survivors(self, survivors: dict[Path, SourceFile]) -> None:
-        self._sweep(dict(survivors))
-        for source in survivors.values():
+    def _sweep_sources(self, sources: dict[Path, SourceFile]) -> None:
+        """Search the new bytes of streams with blanks, while their sources show what those hid."""
+        self._sweep(sources)
+        for source in sources.values():
             if stream := self.ledger.latest(source.path):
                 self.ledger.stamp(stream.n, source.stamp, None)
-        survivors.clear()
+        sources.clear()
 
     def _recover(self, report: Report, *, crashed: bool) -> None:
         self.follow_log()
@@ -257,11 +244,11 @@ class Writer:
             elif stream.path in self._swept:
                 records += filter(None, map(self._tombstones.censored, found))
             else:
-                self.ledger.rewind(f"n = {stream.n}")
+                self.ledger.parsed(stream.n, None, pending=True)
                 to_sweep = stream.path
                 break
-        revisions.count_in(records, self.ledger)
-        self._append(revisions.news(records, self.index, report))
+        self.ledger.note_met(record.id for record in records)
+        self._append(revisions.to_log(records, self.index, report))
         if to_sweep:
             self._swept.add(to_sweep)
             self._sweep({to_sweep: None})

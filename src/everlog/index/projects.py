@@ -51,6 +51,10 @@ class Projects:
     def root_of(self, place: int) -> str | None:
         return self.by_place[place].root if place in self.by_place else None
 
+    def clone_roots(self, places: Collection[int]) -> list[str]:
+        """The root of each clone that one of these places lies in."""
+        return sorted({clone.root for place, clone in self._clones.items() if place in places})
+
     def places(self, projects: Collection[Project]) -> list[int]:
         return [place for place, project in self.by_place.items() if project in projects]
 

@@ -1,8 +1,7 @@
 """Read the tombstones, which say what was forgotten, and tell if any is yet to be applied."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from everlog.records import EPOCH, Record
 
 BLANK = "*"
 Span = tuple[int, int]
-Stamp = tuple[int, int, int]  # inode, size, time of the last change
 Witness = tuple[int, int, int, int]  # an entry's size, the CRC of its bytes before a span, the span
 
 
@@ -122,7 +120,7 @@ class Applied(msgspec.Struct):
     """The tombstones that were applied last time, and the files as they were then."""
 
     tombstones: set[str] = set()
-    files: dict[str, Stamp] = {}
+    files: dict[str, disk.Stamp] = {}
 
     @classmethod
     def load(cls, home: Path) -> "Applied":
@@ -147,29 +145,13 @@ def pending(archive: Archive, index: Index, *, look: bool, originals: bool = Tru
     if not ids.keys() <= applied.tombstones:
         return True
     own = f"{machine.named(archive.home)}/"
-    for name, stamp in stamps(archive, originals=originals) if look else ():
+    for name, stamp in archive.stamps(originals=originals).items() if look else ():
         old = applied.files.get(name)
         # What this machine appends is checked as it is parsed.
         appended = not old or (old[0] == stamp[0] and old[1] < stamp[1])
         if stamp != old and not (appended and name.startswith(own) and name.count(".") == 1):
             return True
     return False
-
-
-def stamps(archive: Archive, *, originals: bool = True) -> Iterator[tuple[str, Stamp]]:
-    """Day files and streams, with the conflict copies that a sync tool has made of them."""
-    suffixes = {"*/log/": ".jsonl"}
-    if originals:
-        suffixes["*/originals/*/"] = ".zst"
-    for pattern, suffix in suffixes.items():
-        for folder in archive.root.glob(pattern):
-            prefix = archive.name(folder)
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if suffix in entry.name and entry.name[0] not in ".~":
-                        facts = entry.stat()
-                        stamp = (facts.st_ino, facts.st_size, facts.st_mtime_ns)
-                        yield f"{prefix}/{entry.name}", stamp
 
 
 def _tombstones(index: Index) -> dict[str, int]:

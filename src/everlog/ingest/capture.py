@@ -11,7 +11,8 @@ from typing import IO
 
 import msgspec
 
-from everlog.archive import Archive, anchors, disk, originals
+from everlog import disk
+from everlog.archive import Archive, anchors, originals
 from everlog.archive.originals import Note, Origin, Reuse
 from everlog.errors import ArchiveDamaged
 from everlog.ingest import repository, reuse
@@ -41,7 +42,7 @@ class Capture:
         self._timezone, self._date_order = timezone, date_order
         self._repository = cache(repository.find)
         # The streams with forgotten spans whose sources were met. Those still hold the text.
-        self.survivors: dict[Path, SourceFile] = {}
+        self.with_blanks: dict[Path, SourceFile] = {}
 
     def file(self, source: SourceFile, *, trust_stamp: bool) -> int:
         """Returns how many bytes were new."""
@@ -96,7 +97,7 @@ class Capture:
                     return False
         if blanked:
             # Such a stream has a stamp only once it has been swept with its source at hand.
-            self.survivors[stream.path] = source._replace(swept=length if stream.stamp else 0)
+            self.with_blanks[stream.path] = source._replace(swept=length if stream.stamp else 0)
         return True
 
     def _copy_rest(self, source: SourceFile, file: IO[bytes], stream: Stream) -> int:
@@ -104,7 +105,7 @@ class Capture:
         parts = ((data, list[Reuse]()) for data in _chunks(source, file))
         self._append(stream.n, stream.path, None, parts, sidecar=bool(source.sidecar))
         added = self._copied(source, file, stream.n, start)
-        if stream.path in self.survivors:
+        if stream.path in self.with_blanks:
             # So that it is met again, should the sweep of its new bytes not finish.
             self._ledger.stamp(stream.n, None, None)
         return added
@@ -133,9 +134,11 @@ class Capture:
 
     def _settle_dates(self, source: SourceFile) -> str | None:
         """Before anything is stored, since a time that was guessed wrong would stay."""
-        order, doubt = dates.survey(source.chunks(_PIECE_BYTES))
-        if doubt and not (order or self._date_order):
-            reason = f"{doubt} may have the day or the month first; give --date-order dmy or mdy"
+        order, ambiguous = dates.survey(source.chunks(_PIECE_BYTES))
+        if ambiguous and not (order or self._date_order):
+            reason = (
+                f"{ambiguous} may have the day or the month first; give --date-order dmy or mdy"
+            )
             raise Refused(Skipped(source.path, reason, failed=True))
         return self._date_order or order
 

@@ -1,16 +1,17 @@
 """What has been captured and parsed so far. A cache: the originals can tell all of it again."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import apsw
 
-from everlog import stores
-from everlog.archive import Archive, disk, originals
+from everlog import disk, stores
+from everlog.archive import Archive, originals
 from everlog.archive.originals import Origin
 from everlog.errors import ArchiveDamaged
-from everlog.index import schema
+from everlog.index import renew, schema
 
 _TABLES = """
 CREATE TABLE streams(
@@ -36,6 +37,7 @@ CREATE TABLE workspaces(series TEXT PRIMARY KEY, stamp TEXT, folder TEXT) WITHOU
 -- The ids that a reparse has met. The empty id shows that one is running.
 CREATE TABLE met(id TEXT PRIMARY KEY) WITHOUT ROWID
 """
+_REWIND = "UPDATE streams SET cursor = NULL, pending = sidecar IS NULL"
 
 
 class Stream(NamedTuple):
@@ -64,6 +66,28 @@ class Ledger:
     def close(self) -> None:
         self.db.close()
 
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Begun and ended by hand, since `purge` has to commit in the middle of it."""
+        self.db.execute("BEGIN")
+        try:
+            yield
+            self.db.execute("COMMIT")
+        finally:
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK")
+
+    def purge(self, names: Iterable[str]) -> None:
+        """Drop these streams and other machines', and leave no byte of them in the ledger's file.
+
+        Cursors hold text, and offsets that a rewrite is about to move.
+        """
+        own = f"{self._archive.machine}/"
+        self.drop(*names, *(name for name in self.sizes() if not name.startswith(own)))
+        self.db.execute("DELETE FROM workspaces; COMMIT; PRAGMA synchronous = FULL; VACUUM")
+        renew.flush(self.db)
+        self.db.execute("PRAGMA synchronous = NORMAL; BEGIN")
+
     def take_sidecars(self, other: "Ledger") -> None:
         rows = other.db.execute("SELECT * FROM streams WHERE sidecar IS NOT NULL")
         self.db.executemany(f"INSERT INTO streams VALUES ({', '.join('?' * 13)})", rows)
@@ -89,6 +113,9 @@ class Ledger:
         query = "SELECT min(line) FROM occurrences WHERE stream = ? AND key = ?"
         line: int | None = self.db.execute(query, (stream, key)).get
         return line
+
+    def clear_occurrences(self) -> None:
+        self.db.execute("DELETE FROM occurrences")
 
     def unlisted(self, folder: Path) -> Stream | None:
         """A stream in this folder whose entries are not in `held`. It counts as listed from now."""
@@ -131,9 +158,8 @@ class Ledger:
         query = """UPDATE streams SET size = ?, listed = 0, ends = NULL, pending = sidecar IS NULL
             WHERE n = ?"""
         self.db.execute(query, (size, stream))
-        self.rewind(
-            f"n IN (SELECT stream FROM wants JOIN streams USING (sidecar) WHERE n = {stream})"
-        )
+        waiting = "SELECT stream FROM wants JOIN streams USING (sidecar) WHERE n = ?"
+        self.db.execute(f"{_REWIND} WHERE n IN ({waiting})", (stream,))
 
     def stamp(self, stream: int, stamp: str | None, ends: str | None) -> None:
         self.db.execute("UPDATE streams SET stamp = ?, ends = ? WHERE n = ?", (stamp, ends, stream))
@@ -142,11 +168,28 @@ class Ledger:
         query = "UPDATE streams SET cursor = ?, pending = ? WHERE n = ?"
         self.db.execute(query, (cursor, pending, stream))
 
-    def rewind(self, condition: str = "1") -> None:
-        """Have streams parsed again from their start."""
-        self.db.execute(
-            f"UPDATE streams SET cursor = NULL, pending = sidecar IS NULL WHERE {condition}"
-        )
+    def rewind(self) -> None:
+        """Have every stream parsed again from its start."""
+        self.db.execute(_REWIND)
+
+    def cursors(self) -> dict[str, bytes | None]:
+        """Where parsing resumes in each sound stream, by the stream's name."""
+        return dict(self.db.execute("SELECT file, cursor FROM streams WHERE NOT closed"))
+
+    def start_reparse(self) -> None:
+        self.rewind()
+        self.db.execute("DELETE FROM met; INSERT INTO met VALUES ('')")
+
+    def note_met(self, ids: Iterable[str]) -> None:
+        """Any writer may parse a part of a reparse, so each one notes the records that it meets."""
+        if self.has_met(""):
+            self.db.executemany("INSERT OR IGNORE INTO met VALUES (?)", ((id,) for id in ids))
+
+    def has_met(self, id: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM met WHERE id = ?", (id,)).get)
+
+    def end_reparse(self) -> None:
+        self.db.execute("DELETE FROM met")
 
     def set_problems(self, stream: int, from_line: int, problems: dict[int, str]) -> None:
         self.db.execute("DELETE FROM problems WHERE stream = ? AND line >= ?", (stream, from_line))
@@ -166,9 +209,7 @@ class Ledger:
         damage: list[str] = []
         with self.db:
             sizes = self.sizes()
-            for name in sizes:
-                if not (self._archive.root / name).exists():
-                    self.drop(name)
+            self.drop(*(name for name in sizes if not (self._archive.root / name).exists()))
             for path in paths:
                 if (known := sizes.get(self._archive.name(path))) != path.stat().st_size:
                     try:
@@ -206,10 +247,12 @@ class Ledger:
             self.grew(stream, end)
         return end
 
-    def drop(self, name: str) -> None:
-        stream = self.db.execute("DELETE FROM streams WHERE file = ? RETURNING n", (name,)).get
-        for table in ("wants", "occurrences", "problems", "held") if stream else ():
-            self.db.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
+    def drop(self, *names: str) -> None:
+        with self.db:
+            for name in names:
+                n = self.db.execute("DELETE FROM streams WHERE file = ? RETURNING n", (name,)).get
+                for table in ("wants", "occurrences", "problems", "held") if n else ():
+                    self.db.execute(f"DELETE FROM {table} WHERE stream = ?", (n,))
 
     def _first(self, clause: str, *values: str) -> Stream | None:
         columns = "n, file, size, closed, stamp, cursor, generation, ends"

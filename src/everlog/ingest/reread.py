@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 def entries(path: Path, origin: Origin, parts: Parts, scratch: Ledger) -> Iterator[Entry]:
     """The last one is empty, and has the records that only the end of the source completes."""
     stream = Stream(0, path, 0, False, None, None, origin.generation, None)
-    scratch.db.execute("DELETE FROM occurrences")
+    scratch.clear_occurrences()
     return _Rereader(stream, origin, scratch, Report()).entries(parts)
 
 

@@ -1,11 +1,11 @@
-"""Decide which parsed records are news to the log, and which logged ones a new parser disowns."""
+"""Decide which parsed records the log lacks, and which logged ones a new parser withdraws."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 import msgspec
 
-from everlog.index import Index, update
+from everlog.index import Index, audit, update
 from everlog.ingest.derive import Cursor
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.report import Report
@@ -13,7 +13,7 @@ from everlog.records import Record, digest, parser_version, same_source
 from everlog.sources import ADAPTERS
 
 
-def news(records: list[Record], index: Index, report: Report) -> Iterator[Record]:
+def to_log(records: list[Record], index: Index, report: Report) -> Iterator[Record]:
     """The records that the archive lacks, or knows less well."""
     best: dict[str, Record] = {}
     for record in records:
@@ -58,32 +58,20 @@ def _corrects(record: Record, old: update.Stored, index: Index) -> bool:
     )
 
 
-def start_census(ledger: Ledger) -> None:
-    ledger.db.execute("DELETE FROM met; INSERT INTO met VALUES ('')")
-
-
-def count_in(records: list[Record], ledger: Ledger) -> None:
-    """Any writer may parse a part of a reparse, so each one notes what it meets."""
-    if _has_met(ledger, ""):
-        ledger.db.executemany("INSERT OR IGNORE INTO met VALUES (?)", ((r.id,) for r in records))
-
-
-def end_census(ledger: Ledger, index: Index) -> list[Record]:
+def end_reparse(ledger: Ledger, index: Index) -> list[Record]:
     """Withdrawals of the records that an older parser made and that no source gives any more."""
-    if not _has_met(ledger, "") or ledger.next_pending():
+    if not ledger.has_met("") or ledger.next_pending():
         return []
     # A stream that is damaged, or only partly here, says nothing about its later lines.
     read = {}
-    for file, saved in ledger.db.execute("SELECT file, cursor FROM streams WHERE NOT closed"):
+    for file, saved in ledger.cursors().items():
         path = PurePosixPath(file)
         if adapter := ADAPTERS.get(path.parent.name):
             lines = msgspec.json.decode(saved, type=Cursor).line if saved else float("inf")
             read[path.stem] = (adapter.version, lines)
 
     withdrawals = []
-    unmet = [
-        n for n, id in index.db.execute("SELECT n, id FROM records") if not _has_met(ledger, id)
-    ]
+    unmet = [n for n, id in audit.ids(index) if not ledger.has_met(id)]
     for _, record in index.records(unmet):
         stream, _, line = (record.source or "").partition(":")
         version, lines = read.get(stream, (0, 0))
@@ -92,12 +80,8 @@ def end_census(ledger: Ledger, index: Index) -> list[Record]:
             rank = _with_version(record.revision, version)
             changes = {"text": "", "steps": None, "data": None, "withdrawn": True, "revision": rank}
             withdrawals.append(msgspec.structs.replace(record, **changes))
-    ledger.db.execute("DELETE FROM met")
+    ledger.end_reparse()
     return withdrawals
-
-
-def _has_met(ledger: Ledger, id: str) -> bool:
-    return bool(ledger.db.execute("SELECT 1 FROM met WHERE id = ?", (id,)).get)
 
 
 def _with_version(revision: int, version: int) -> int:

@@ -1,4 +1,4 @@
-"""Mend what `verify` found. Bytes that cannot be read are set aside, never just dropped."""
+"""Repair what `verify` found. Bytes that cannot be read are set aside, never just dropped."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from everlog.archive import FORMAT_FILE, Archive, anchors, disk, drafts, log, originals
-from everlog.archive.drafts import Drafts
+from everlog import disk
+from everlog.archive import FORMAT_FILE, Archive, log, originals, rewrite
 from everlog.archive.originals import Origin
 from everlog.errors import ArchiveDamaged
 from everlog.home import Home
@@ -31,8 +31,7 @@ def check_and_repair(home: Home, progress: Progress | None) -> Verified:
     with home.guarded():
         with home.archive.lock():
             # Finish what any writer would, so that only real damage is left to find.
-            drafts.finish(home.archive)
-            undone = anchors.mend(home.archive)
+            undone = rewrite.recover(home.archive)
             found = verify(home.archive, home.index, progress)
         left = _repair(home, found, progress)
         left.repaired += undone
@@ -46,13 +45,11 @@ def _repair(home: Home, found: Verified, progress: Progress | None) -> Verified:
     if not (found.problems or found.notices or archive.aside.exists()):
         return found
     with archive.lock():
-        mender = _Mender(archive)
+        repairs = _FileRepair(archive)
         for problem in {problem.file: problem for problem in found.problems[::-1]}.values():
-            mender.mend(problem)
-        with writer.ledger.db:
-            for name in mender.drafts.names:
-                writer.ledger.drop(name)
-        mender.drafts.commit()
+            repairs.fix(problem)
+        writer.ledger.drop(*repairs.rewrite.names)
+        repairs.rewrite.commit()
         if any(problem.layer == "index" and problem.at is not None for problem in found.problems):
             index.reset()
         renew.rebuild(index, progress, may_shrink=True)
@@ -66,7 +63,7 @@ def _repair(home: Home, found: Verified, progress: Progress | None) -> Verified:
     with archive.lock():
         left = verify(archive, index, progress)
         losses.accept(archive.home)
-    left.repaired = mender.done
+    left.repaired = repairs.done
     for problem in [problem for problem in left.problems if LOST_RECORDS in problem.reason]:
         left.problems.remove(problem)
         left.repaired.append(
@@ -80,21 +77,21 @@ def _repair(home: Home, found: Verified, progress: Progress | None) -> Verified:
     return left
 
 
-class _Mender:
+class _FileRepair:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self.drafts = Drafts(archive)
+        self.rewrite = rewrite.Rewrite(archive)
         self.done: list[str] = []
 
-    def mend(self, problem: Problem) -> None:
+    def fix(self, problem: Problem) -> None:
         path = self._archive.home / problem.file
         if problem.layer == "format":
             disk.replace(path, FORMAT_FILE)
             self.done.append(f"Wrote {problem.file} again.")
         elif problem.layer == "log" and problem.at is not None:
             kept = self._archive.set_aside(path, (line for line, bad in _lines(path) if bad))
-            mended = (log.filler(len(line)) if bad else line for line, bad in _lines(path))
-            self.drafts.write(path, mended)
+            lines = (log.filler(len(line)) if bad else line for line, bad in _lines(path))
+            self.rewrite.write(path, lines)
             self.done.append(f"Moved the damaged lines of {problem.file} to {kept}.")
         elif problem.layer == "originals" and problem.at is not None:
             self._cut(path, problem.at)
@@ -105,7 +102,7 @@ class _Mender:
     def _cut(self, path: Path, at: int) -> None:
         kept = self._archive.set_aside(path, disk.chunks(path, at))
         self._salvage(path, at, _source(path) or path.stem)
-        self.drafts.write(path, _start(path, at))
+        self.rewrite.write(path, _start(path, at))
         self.done.append(f"Moved {self._archive.name(path)}, from byte {at:,} on, to {kept}.")
 
     def _salvage(self, path: Path, at: int, source: str) -> None:

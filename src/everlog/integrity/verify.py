@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 import apsw
 import msgspec
 import zstandard
 
-from everlog.archive import FORMAT_FILE, Archive, anchors, disk, log, machine, originals
+from everlog import disk, paths
+from everlog.archive import FORMAT_FILE, Archive, anchors, log, machine, originals
 from everlog.errors import ArchiveDamaged
-from everlog.index import Index, losses, tombstones, update
+from everlog.index import Index, audit, losses, tombstones, update
 from everlog.index.tombstones import Tombstones
 from everlog.index.update import Progress
 from everlog.ingest.derive import derive
@@ -67,7 +67,7 @@ class _Check:
         self._tombstones = Tombstones()
         self._read: dict[str, int] | None = None  # by the index, if that is sound
         # What a writer that was killed leaves behind is no damage: the next one carries on.
-        self._interrupted = (archive.home / "index" / "writing").exists()
+        self._interrupted = (archive.home / paths.WRITING).exists()
 
     def run(self, progress: Progress | None) -> Verified:
         archive, logs = self._archive, self._archive.log.sizes()
@@ -78,7 +78,7 @@ class _Check:
         if (archive.root / "format.json").read_bytes() != FORMAT_FILE:
             self._problem("format", archive.root / "format.json", "is not as it was written", 0)
         self._check_index_file()
-        for path in anchors.replaced(archive, self._own.name):
+        for path in anchors.replaced(archive):
             layer = "originals" if path.suffix == ".zst" else "log"
             self._problem(layer, path, "has gone back in time; its newer state is kept")
         for path in self._streams.values():
@@ -107,9 +107,6 @@ class _Check:
             wanted = set(ids) - self._tombstones.records
             if count := sum(not self._db.execute(query, (id,)).get for id in wanted):
                 self._problem("log", self._archive.root / name, f"{LOST_RECORDS}: {count:,}")
-
-    def _rows(self, sql: str) -> list[Any]:
-        return self._db.execute(sql).fetchall()
 
     def _problem(self, layer: str, path: Path, reason: str, at: int | None = None) -> None:
         file = path.relative_to(self._archive.home).as_posix()
@@ -169,7 +166,8 @@ class _Check:
         self._db.executemany("INSERT INTO logged VALUES (?, ?, ?, ?, ?, ?)", rows)
         if end < size:
             whole = log.decode(b"".join(disk.chunks(path, end))[:-1] + b"\n")
-            (self._problem if whole else self._lack)("log", path, "lacks the end of a line", end)
+            report = self._problem if whole else self._lack
+            report("log", path, "lacks the end of a line", end)
 
     def _parse(self, advance: Callable[[int], None]) -> None:
         while stream := self._scratch.next_pending():
@@ -185,7 +183,7 @@ class _Check:
 
     def _compare_log(self) -> None:
         # A parser's version aside, the log must know each record at least as well as its source.
-        for stream, count, version in self._rows(
+        for stream, count, version in self._db.execute(
             """SELECT stream, count(DISTINCT id), max(revision % 1000) FROM parsed p
             WHERE NOT EXISTS (
                 SELECT 1 FROM logged WHERE id = p.id AND revision / 1000 >= p.revision / 1000)
@@ -199,15 +197,15 @@ class _Check:
                     "log", self._streams[stream], f"has records that the log lacks: {count:,}"
                 )
 
-        for stream, count, revision in self._rows(
+        for stream, count, revision in self._db.execute(
             """SELECT stream, count(*), max(revision) FROM winners w WHERE NOT withdrawn
             AND NOT EXISTS (SELECT 1 FROM parsed WHERE id = w.id AND digest = w.digest)
             AND (NOT EXISTS (SELECT 1 FROM parsed WHERE id = w.id AND revision >= w.revision))
             GROUP BY stream"""
         ):
-            self._unfounded(stream, count, parser_version(revision))
+            self._report_sourceless(stream, count, parser_version(revision))
 
-    def _unfounded(self, stream: str, count: int, version: int) -> None:
+    def _report_sourceless(self, stream: str, count: int, version: int) -> None:
         """The log has records that the originals do not give."""
         path = self._streams.get(stream)
         adapter = ADAPTERS.get(path.parent.name) if path else None
@@ -226,16 +224,12 @@ class _Check:
             self._lack("originals", lost, f"{state} logged records: {count:,}")
 
     def _check_index_file(self) -> None:
-        try:
-            sound = self._index.column("PRAGMA integrity_check(1)") == ["ok"]
-            if sound:
-                self._tombstones.refresh(self._index)
-                self._read = dict(self._index.rows("SELECT name, size FROM logs"))
-        except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError):
-            sound = False
-        except FileNotFoundError:  # a day file, which the comparison names
-            self._read = dict(self._index.rows("SELECT name, size FROM logs"))
-        if not sound:
+        with suppress(apsw.CorruptError, apsw.NotADBError, apsw.SQLError):
+            if audit.is_sound(self._index):
+                with suppress(FileNotFoundError):  # a day file, which the comparison names
+                    self._tombstones.refresh(self._index)
+                self._read = audit.sizes_read(self._index)
+        if self._read is None:
             self._problem("index", self._index.path, "is damaged", 0)
 
     def _compare_index(self, logs: dict[str, int]) -> None:
@@ -255,8 +249,8 @@ class _Check:
         for id, *rank in expected:
             count += 1
             wrong += list(update.stored(index, id) or ())[:2] != rank
-        worded = index.value("SELECT (SELECT count(*) FROM talk) + (SELECT count(*) FROM work)")
-        wrong = max(wrong, abs(index.count() - count), abs(worded - count))
+        searchable = audit.searchable_count(index)
+        wrong = max(wrong, abs(index.count() - count), abs(searchable - count))
         if wrong:
             self._problem("index", index.path, f"differs from the log in records: {wrong:,}")
 

@@ -17,7 +17,7 @@ _SUFFIX = ".everlog-draft"
 _SECONDS = 2 * 10**9  # the coarsest time that a file system keeps, in nanoseconds
 
 
-class Drafts:
+class Rewrite:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self.names: list[str] = []
@@ -48,6 +48,12 @@ def finish(archive: Archive) -> None:
                 if archive.is_own(path):
                     anchors.hold(archive, [path])
         disk.remove(listed)
+
+
+def recover(archive: Archive) -> list[str]:
+    """Undo what a crash or a sync tool has done to our files, and say so. Needs the lock."""
+    finish(archive)
+    return anchors.put_back(archive)
 
 
 def remove_stale(root: Path, suffix: str) -> None:
