@@ -22,10 +22,11 @@ def logged(memory):
     return [json.loads(line) for file in files for line in file.read_text("utf-8").splitlines()]
 
 
-def upgrade(monkeypatch, version, change):
+def upgrade(monkeypatch, steps, change):
     def parse(*arguments):
         return filter(None, map(change, generic.parse(*arguments)))
 
+    version = generic.ADAPTER.version + steps
     newer = dataclasses.replace(generic.ADAPTER, version=version, parse=parse)
     monkeypatch.setitem(ADAPTERS, "generic", newer)
 
@@ -73,7 +74,7 @@ def test_reparse_needs_only_the_originals(filled, tmp_path):
 
 
 def test_a_newer_parser_that_finds_the_same_logs_nothing(filled, monkeypatch):
-    upgrade(monkeypatch, 2, lambda record: record)
+    upgrade(monkeypatch, 1, lambda record: record)
     filled.reparse()
     assert len(logged(filled)) == 4
 
@@ -83,26 +84,26 @@ def test_a_newer_parser_may_shorten_a_record(filled, monkeypatch):
         record.text, record.revision = record.text[:2], record.revision - 1000
         return record
 
-    upgrade(monkeypatch, 2, shorten)
+    upgrade(monkeypatch, 1, shorten)
     filled.reparse()
     assert prompts(filled) == [text[:2] for text in PROMPTS]
     assert filled.reparse().revised == 0
 
 
 def test_reparse_withdraws_what_a_parser_disowns_and_a_later_one_restores_it(filled, monkeypatch):
-    upgrade(monkeypatch, 2, lambda record: record.text != "yes" and record)
+    upgrade(monkeypatch, 1, lambda record: record.text != "yes" and record)
     assert filled.reparse().revised == 2
     filled.rebuild()
     assert prompts(filled) == PROMPTS[:1]
 
-    upgrade(monkeypatch, 3, lambda record: record)
+    upgrade(monkeypatch, 2, lambda record: record)
     filled.reparse()
     assert prompts(filled) == PROMPTS
 
 
 def test_a_missing_original_withdraws_nothing(filled, monkeypatch):
     next(filled.home.glob("archive/*/originals/*/*")).unlink()
-    upgrade(monkeypatch, 2, lambda record: record)
+    upgrade(monkeypatch, 1, lambda record: record)
     filled.reparse()
     assert prompts(filled) == PROMPTS
 
