@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from everlog.hooks import cues, events, transcript
+from everlog.hooks import cues, events
+from everlog.sources import context_usage
 
 NOW = datetime(2026, 3, 20, 10, tzinfo=UTC)
 
@@ -84,8 +85,8 @@ def test_context_use_is_the_last_count_since_a_compaction(
 ):
     path, line = tmp_path / "live.jsonl", json.dumps(counted)
     path.touch()
-    assert transcript.usage(client, str(path)) is None
+    assert context_usage.usage(client, str(path)) is None
     path.write_text(f"{line}\n{json.dumps({'text': line})}\n{line[:-3]}")
-    assert transcript.usage(client, str(path))[:2] == (1240, window)
+    assert context_usage.usage(client, str(path))[:2] == (1240, window)
     path.write_text(f"{line}\n{json.dumps(compacted)}\n")
-    assert transcript.usage(client, str(path)) is None
+    assert context_usage.usage(client, str(path)) is None

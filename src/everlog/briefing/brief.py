@@ -6,10 +6,9 @@ from datetime import datetime
 
 import msgspec
 
-from everlog import folders, quoting
+from everlog import display, folders, quoting
 from everlog.briefing import days, layout, summaries, tiers
-from everlog.briefing.layout import Piece
-from everlog.briefing.quotes import cited, plain
+from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.state import ProjectState
 from everlog.briefing.tiers import Excerpt, Period
@@ -50,7 +49,7 @@ class Briefing(msgspec.Struct):
 
 
 def compose(home: Home, project: str, now: Time | None, size: int | None = None) -> Briefing:
-    """It includes such summaries as a language model has already written, and waits for none."""
+    """Build a briefing. It uses the summaries that are cached, and asks no language model."""
     room = max(size or home.config.briefing.bytes, SMALLEST) - len(quoting.fence(""))
     with home.reading() as index:
         snapshot, facts = Snapshot(index, home.now(now)), facts_of(home, project, now)
@@ -59,9 +58,9 @@ def compose(home: Home, project: str, now: Time | None, size: int | None = None)
             summaries.attach(index, periods)
         pieces = [*ProjectState(snapshot, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
     whole = project in (folders.EVERYTHING, folders.GLOBAL)
-    name = "" if whole else f" on {plain(folders.project_name(project), 40)}"
+    name = "" if whole else f" on {display.masked_line(folders.project_name(project), 40)}"
     head = (
-        f"# Briefing{name}, as of {snapshot.moment:%a %Y-%m-%d %H:%M}\n"
+        f"# Briefing{name}, as of {display.moment(snapshot.moment)}\n"
         "Verbatim excerpts; `everlog show ID` or Everlog's tools give any [ID] in full."
     )
     text = layout.fit([Piece(-1, "", "", head), *pieces], room) if pieces else ""
@@ -118,4 +117,5 @@ def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:
 
 
 def _shown(excerpt: Excerpt) -> str:
-    return f"({excerpt.label}) " * bool(excerpt.label) + f"{excerpt.text} {cited(excerpt.id)}"
+    label = f"({excerpt.label}) " if excerpt.label else ""
+    return f"{label}{excerpt.text} {cited(excerpt.id)}"

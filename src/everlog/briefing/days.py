@@ -7,71 +7,46 @@ from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 
-import apsw
-import msgspec
-
-from everlog import commits, folders, stores
+from everlog import commits, display, folders
 from everlog.briefing import headline, quotes, tiers
+from everlog.briefing.cache import Cache
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.tiers import Excerpt, Period
-from everlog.index import Index, schema
+from everlog.index import stamps
 from everlog.index.scope import Scope
 from everlog.records import Record, from_micros
 from everlog.when import Window
 
-_TABLES = """
-CREATE TABLE days(project TEXT, day TEXT, stamp TEXT, sessions BLOB, PRIMARY KEY(project, day));
-CREATE TABLE prose(key TEXT PRIMARY KEY, sentences BLOB);
-"""
-_QUARTER_HOUR = 900_000_000  # every zone's days start at a multiple of this
 _COMMIT_WEIGHT = 1.6  # a subject line is written to sum work up
 _MOST_COMMITS = 200
 _FURTHER = 6  # a record's first so many clauses are on offer, besides its best
 
 
-def cache(index: Index) -> closing[apsw.Connection]:
-    return closing(
-        schema.connect(index.home / stores.BRIEFING.path, _TABLES, stores.BRIEFING.version)
-    )
-
-
-def discard(index: Index) -> None:
-    schema.discard(index.home / stores.BRIEFING.path)
-
-
 def read(snapshot: Snapshot, project: str) -> dict[date, list[Period]]:
-    index, zone = snapshot.index, snapshot.moment.tzinfo
+    """Each day's sessions in a project. Only days whose records have changed are read again."""
+    index, zone = snapshot.index, snapshot.zone
     scope = snapshot.timed(snapshot.scope(project))
-    stamps: dict[date, int] = defaultdict(int)
-    for ts, digest in index.rows(
-        f"""SELECT min(ts), sum(digest % 1000003) FROM records r WHERE {scope.sql}
-        GROUP BY ts / {_QUARTER_HOUR}""",
-        *scope.values,
-    ):
-        stamps[from_micros(ts).astimezone(zone).date()] += digest
+    checksums = Counter[date]()
+    for ts, checksum in stamps.by_quarter_hour(index, scope):
+        checksums[from_micros(ts).astimezone(zone).date()] += checksum
 
     days = {}
-    decoder = msgspec.json.Decoder(list[Period])
-    with cache(index) as db:
-        query = "SELECT day || stamp, sessions FROM days WHERE project = ?"
-        known = {row[0]: row[1] for row in db.execute(query, (project,))}
-        for day, digest in stamps.items():
-            stamp = f"{zone} {digest}"
-            if stored := known.get(f"{day}{stamp}"):
-                days[day] = decoder.decode(stored)
-                continue
-            start = datetime.combine(day, time(), zone)
-            during = scope.during(Window(start, start + timedelta(days=1)))
-            days[day] = _sessions(snapshot, during, day, named=project == folders.EVERYTHING)
-            row = (project, str(day), stamp, msgspec.json.encode(days[day]))
-            db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", row)
+    with closing(Cache(index)) as cache:
+        for day, checksum in checksums.items():
+            stamp = f"{zone} {checksum}"
+            if (sessions := cache.day(project, day, stamp)) is None:
+                start = datetime.combine(day, time(), zone)
+                during = scope.during(Window(start, start + timedelta(days=1)))
+                sessions = _sessions(snapshot, during, day, named=project == folders.EVERYTHING)
+                cache.store_day(project, day, stamp, sessions)
+            days[day] = sessions
     return days
 
 
 def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> list[Period]:
-    index, zone = snapshot.index, snapshot.moment.tzinfo
+    index, zone = snapshot.index, snapshot.zone
     said: dict[str | None, list[Record]] = defaultdict(list)
-    for _, record in index.records(scope.dialogue().select(index, tail="ORDER BY ts, n")):
+    for record in scope.dialogue().first(index):
         if not record.abandoned:
             said[record.session].append(record)
     made: dict[str | None, list[Excerpt]] = defaultdict(list)
@@ -94,8 +69,8 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
             where.append(
                 folders.project_name(snapshot.folders.get(folders.portable(first.cwd), ""))
             )
-        title = f"{first.ts.astimezone(zone):%a %Y-%m-%d %H:%M}–{last.ts.astimezone(zone):%H:%M}"
-        title = ", ".join(filter(None, [title, *where]))
+        hours = f"{display.moment(first.ts, zone)}–{last.ts.astimezone(zone):%H:%M}"
+        title = display.joined(", ", hours, *where)
         if offered:
             source = sum(len(record.text) for record in records)
             periods.append(tiers.select("session", day, title, source, offered))
@@ -108,7 +83,7 @@ def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
     for record, following in zip(records, [*records[1:], None], strict=True):
         if record.role != "user" and following and following.role != "user":
             continue
-        label = None if record.actor == "user" else quotes.plain(record.actor, 30)
+        label = None if record.actor == "user" else display.masked_line(record.actor, 30)
         clauses = headline.every(record.text)
         # An assistant opens with its point, and details follow.
         leading = clauses if record.role == "user" else clauses[:3]

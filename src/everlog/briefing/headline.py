@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from everlog import secrets
+from everlog.sources import client_syntax
 from everlog.text import cues
-from everlog.text.excerpts import clip as clip
 from everlog.text.excerpts import shorten
 from everlog.text.sentences import is_output, split, without_code_blocks
 from everlog.text.vocabulary import FILLER
@@ -19,10 +19,7 @@ _HEAD, _TAIL = 2500, 500
 _MOST_SENTENCES = 30
 _SATURATION = 9
 
-# What Claude Code appends to an approved plan, in the user's name.
-_APPENDED = "If you need specific details from before exiting plan mode"
-_SETTINGS = ("/model ", "/effort ", "/config ", "/rename ", "/theme ", "/permissions ", "/add-dir ")
-_REMINDER = r"(?s)<system-reminder>.*?(?:</system-reminder>|\Z)"
+_CODE_MARKS = '{}[]<>|=\\/"$' + client_syntax.TERMINAL_GLYPHS
 _CLAUSES = re.compile(r"[,;:]\s+|\s+(?:--?|—)\s+|\.\.\.\s+|、")
 _WORD = re.compile(r"\w[\w./-]*\w|\w")
 
@@ -52,33 +49,15 @@ def every(message: str) -> list[Headline]:
 
 def sentences(message: str) -> list[str]:
     """The masked prose at a message's start and end, which is where people put their point."""
-    if is_setting(message):
+    if client_syntax.is_setting(message):
         return []
     text = secrets.mask_slice(message, 0, _MASKED)
     if len(message) > _MASKED:
         text = text[:_HEAD]
-    text = without_code_blocks(as_typed(text))
-    if "<system-reminder>" in text:
-        text = re.sub(_REMINDER, "\n", text)
+    text = client_syntax.without_reminders(without_code_blocks(client_syntax.as_typed(text)))
     head, tail = text[:_HEAD], text[_HEAD:][-_TAIL:].partition("\n")[2]
     found = split(f"{head}\n{tail}")
     return found if len(found) <= _MOST_SENTENCES else found[: _MOST_SENTENCES - 5] + found[-5:]
-
-
-def as_typed(message: str) -> str:
-    """The message without what Claude Code adds to a slash command or to an approved plan."""
-    if message.startswith("<command-"):
-        name, arguments = (
-            message.partition(f"<command-{tag}>")[2].partition(f"</command-{tag}>")[0]
-            for tag in ("name", "args")
-        )
-        return f"{name} {arguments}"
-    return message.partition(_APPENDED)[0]
-
-
-def is_setting(message: str) -> bool:
-    """Whether it is a command to the client, which asks nothing of the assistant."""
-    return as_typed(message[:500]).startswith(_SETTINGS)
 
 
 def weigh(text: str) -> float:
@@ -90,7 +69,7 @@ def weigh(text: str) -> float:
             weight += sum(0.5 if c >= "\u4e00" else 0.25 if c >= "\u30a0" else 0.05 for c in word)
         else:
             weight += 1 if len(word) < 30 else 0.3
-    marks = sum(map(text.count, '{}[]<>|=\\/"$│─⎿⏺')) + sum(map(str.isdigit, text)) / 2
+    marks = sum(map(text.count, _CODE_MARKS)) + sum(map(str.isdigit, text)) / 2
     return min(weight, _SATURATION) * max(1 - 5 * marks / max(len(text), 40), 0.1)
 
 

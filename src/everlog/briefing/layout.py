@@ -1,7 +1,10 @@
 """Fit ranked pieces of Markdown into a number of bytes, and count what is left out."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from everlog import display
 
 
 class Piece(NamedTuple):
@@ -12,7 +15,7 @@ class Piece(NamedTuple):
 
 
 def fit(pieces: list[Piece], room: int) -> str:
-    """The pieces keep their order."""
+    """Render the best-ranked pieces that fit into `room` bytes, in their original order."""
     kept: set[int] = set()
     text = ""
     for n in sorted(range(len(pieces)), key=lambda n: pieces[n].rank):
@@ -32,11 +35,11 @@ def whole(pieces: list[Piece]) -> str:
 def _render(pieces: list[Piece], kept: Iterable[int]) -> str:
     chosen = set(kept)
     sections: dict[str, list[str]] = {}
-    omitted: dict[str, int] = {}
+    omitted = Counter[str]()
     lead = None
     for n, piece in enumerate(pieces):
         if n not in chosen:
-            omitted[piece.section] = omitted.get(piece.section, 0) + 1
+            omitted[piece.section] += 1
             continue
         parts = sections.setdefault(piece.section, [])
         if piece.lead and parts and piece.lead == lead:
@@ -44,9 +47,16 @@ def _render(pieces: list[Piece], kept: Iterable[int]) -> str:
         else:
             parts.append(f"\n{piece.lead}{piece.text}")
         lead = piece.lead
-    return "\n".join(
-        f"## {name}" * bool(name)
-        + f" ({omitted.get(name)} omitted)" * (name in omitted and bool(name))
-        + "".join(parts)
-        for name, parts in sections.items()
-    ).strip()
+    rendered = (_heading(name, omitted[name]) + "".join(parts) for name, parts in sections.items())
+    return "\n".join(rendered).strip()
+
+
+def _heading(name: str, omitted: int) -> str:
+    if not name:
+        return ""
+    return f"## {name} ({omitted} omitted)" if omitted else f"## {name}"
+
+
+def cited(id: str) -> str:
+    """A record's id as a model is shown it: shorter than elsewhere, since every byte counts."""
+    return f"[{display.short_id(id, 8)}]"

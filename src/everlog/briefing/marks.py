@@ -12,9 +12,10 @@ import msgspec
 
 from everlog import folders
 from everlog.briefing.now import PRIORITIES as PRIORITIES
-from everlog.briefing.snapshot import Snapshot, own
+from everlog.briefing.snapshot import Snapshot
 from everlog.errors import BadInput, NotFound
 from everlog.home import Home
+from everlog.index.scope import OLDEST_FIRST
 from everlog.records import encodable
 
 LONGEST_TOPIC = 500
@@ -34,11 +35,9 @@ class Mark(msgspec.Struct):
 
 
 def read(snapshot: Snapshot) -> list[Mark]:
-    """The most pressing first, and the newest among equals."""
+    """All marks, the most pressing first and the newest among equals."""
     marks: dict[str, Mark] = {}
-    scope = own("mark", snapshot.past)
-    query = f"SELECT n, place FROM records r WHERE {scope.sql} ORDER BY ts, n"
-    places = dict(snapshot.index.rows(query, *scope.values))
+    places = dict(snapshot.past.of_type("mark").rows(snapshot.index, "n, place", OLDEST_FIRST))
     for n, record in snapshot.index.records(places):
         data = record.data or {}
         id = data.get("mark") or record.id
@@ -48,7 +47,7 @@ def read(snapshot: Snapshot) -> list[Mark]:
             id,
             first.ts if first else record.ts,
             record.text,
-            first.project if first else snapshot.project_of[places[n]] or None,
+            first.project if first else snapshot.projects.root_of(places[n]),
             priority if priority in PRIORITIES else "normal",
             bool(data.get("flagged")),
             bool(data.get("done")),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from typing import Any
 
-from everlog import folders
+from everlog import display, folders
 from everlog.briefing import headline, topics
 from everlog.briefing.topics import Prompt, Spooled, TopicLine
 from everlog.text import excerpts
@@ -32,7 +32,7 @@ class Block:
         moment: datetime,
         zone: tzinfo | None,
     ) -> None:
-        """`zone` None is the machine's."""
+        """The text that says where we are in a project. With no `zone`, the machine's is used."""
         self.project, self._zone = project, zone
         self.moment = moment.astimezone(zone)
         self._active: dict[str, float] = dict(catalogue.get("active", {}))
@@ -66,13 +66,13 @@ class Block:
         self._prompts.append(said)
 
     def news(self, session: str) -> int:
-        """Changes with all that this session cannot know by itself."""
+        """A checksum of what this session cannot know by itself: marks, and other sessions."""
         elsewhere = [p for p in self._prompts if p.session != session and p.weight > 0]
         latest = max(elsewhere, key=lambda p: p.ts).text if elsewhere else None
         return zlib.crc32(ascii((self.project, self.marks, latest)).encode())
 
     def line(self) -> str:
-        """What is left to say when nothing has changed."""
+        """The one line that stands in for the block when nothing has changed."""
         critical = [mark for mark in self.marks if mark["priority"] == "critical"]
         parts = [f"{self._clock()} Nothing else has changed.", *self._mark_lines(critical)]
         return " ".join(parts)
@@ -92,7 +92,7 @@ class Block:
         return "\n".join(head + lines(self.shown) + foot)
 
     def others(self) -> list[tuple[str, float]]:
-        """The other projects that were active lately, the latest first."""
+        """The other projects that were active recently, the latest first."""
         if self.project == folders.EVERYTHING:
             return []
         start = self.moment.timestamp() - RECENT_SECONDS
@@ -103,7 +103,7 @@ class Block:
         ]
 
     def _clock(self) -> str:
-        clock = f"Now {self.moment:%a %Y-%m-%d %H:%M %Z}."
+        clock = f"Now {display.moment(self.moment)} {self.moment:%Z}."
         if self.away is None:
             return clock
         latest = max(self._active, key=self._active.__getitem__)
@@ -121,10 +121,10 @@ class Block:
         if marks:
             yield "The user's marks:"
         for number, mark in enumerate(marks):
-            labels = [mark["priority"]] * (mark["priority"] != "normal")
-            labels += ["flagged"] * mark["flagged"]
-            labels.append(self._when(mark["ts"]))
-            line = f"- [{', '.join(labels)}] {excerpts.clip(mark['topic'], length)}"
+            priority = None if mark["priority"] == "normal" else mark["priority"]
+            flag = "flagged" if mark["flagged"] else None
+            labels = display.joined(", ", priority, flag, self._when(mark["ts"]))
+            line = f"- [{labels}] {excerpts.clip(mark['topic'], length)}"
             used += len(line.encode())
             if used > (_CRITICAL_BYTES if number < critical else _MARKS_LENGTH):
                 yield f"({len(marks) - number} more marks omitted)"
@@ -137,8 +137,11 @@ class Block:
         placed = {entry.session not in self._unplaced for entry in entries}
         where = ""
         if self.project != folders.EVERYTHING and True in placed:
-            where = f" in {self._name(self.project)}" + " and in no project" * (False in placed)
-        yield f"The user's words{where}" + f" ({omitted} earlier omitted)" * (omitted > 0) + ":"
+            where = f" in {self._name(self.project)}"
+            if False in placed:
+                where += " and in no project"
+        earlier = f" ({omitted} earlier omitted)" if omitted else ""
+        yield f"The user's words{where}{earlier}:"
         mixed = len({entry.client for entry in entries}) > 1
         day = self.moment.date()
         for entry in entries:
@@ -146,17 +149,17 @@ class Block:
             stamp = f"{said:%H:%M}" if said.date() == day else self._dated(said)
             day = said.date()
             client = entry.client if mixed and entry.client != "generic" else None
-            labels = ", ".join(filter(None, (client, entry.kind)))
-            yield f"- {stamp} " + f"[{labels}] " * bool(labels) + entry.text
+            labels = display.joined(", ", client, entry.kind)
+            yield f"- {stamp} [{labels}] {entry.text}" if labels else f"- {stamp} {entry.text}"
 
     def _elsewhere(self) -> Iterator[str]:
         if others := self.others():
             names = [f"{self._name(r)} ({self._when(ts)})" for r, ts in others[:_OTHER_PROJECTS]]
-            more = len(others) - len(names)
-            yield f"Also active: {', '.join(names)}" + f" and {more} more" * (more > 0) + "."
+            more = f" and {len(others) - len(names)} more" if len(others) > len(names) else ""
+            yield f"Also active: {', '.join(names)}{more}."
 
     def _name(self, root: str) -> str:
-        """With as many of the folders above it as tell it from the block's other projects."""
+        """A project's name, with as many parent folders as tell it from the others shown."""
         rivals = {self.project, *dict(self.others())} - {root}
         above, _, name = root.rpartition("/")
         while above and any(f"/{rival}".endswith(f"/{name}") for rival in rivals):
@@ -170,11 +173,9 @@ class Block:
 
     def _dated(self, said: datetime) -> str:
         days = (self.moment.date() - said.date()).days
-        return (
-            f"{said:today %H:%M}"
-            if days == 0
-            else f"{said:{'%a' if days < 7 else '%Y-%m-%d'} %H:%M}"
-        )
+        if days == 0:
+            return f"today {said:%H:%M}"
+        return f"{said:%a %H:%M}" if days < 7 else f"{said:%Y-%m-%d %H:%M}"
 
 
 def synced(said: Prompt, catalogue: Json) -> bool:
@@ -188,5 +189,5 @@ def duration(seconds: float) -> str:
         return f"{minutes} min" if minutes else "under a minute"
     hours, minutes = divmod(minutes, 60)
     if hours < 48:
-        return f"{hours} h" + f" {minutes} min" * (minutes > 0)
+        return f"{hours} h {minutes} min" if minutes else f"{hours} h"
     return f"{hours // 24} days"

@@ -1,6 +1,7 @@
-"""What "where we are" needs from the index, masked and cut to size."""
+"""Read from the index the recent prompts, activity and marks that "where we are" shows."""
 
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
@@ -8,9 +9,11 @@ from everlog import folders, secrets
 from everlog.briefing import marks, topics
 from everlog.briefing.marks import Mark
 from everlog.briefing.now import RECENT_SECONDS, Block, Json
-from everlog.briefing.snapshot import Snapshot, dated, prompts
+from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.topics import Spooled
-from everlog.records import OWN_TYPES, from_micros, micros
+from everlog.index import Index, stamps
+from everlog.index.scope import NEWEST_FIRST, OLDEST_FIRST, Scope
+from everlog.records import from_micros, micros
 
 SPOOL_SECONDS = 7 * 86_400  # how long a prompt waits for its transcript
 _MOST_PROMPTS = 150
@@ -40,7 +43,7 @@ class Now(msgspec.Struct):
 
 def now(snapshot: Snapshot, project: str, spooled: list[Spooled]) -> Now:
     every = marks.read(snapshot)
-    zone = snapshot.moment.tzinfo
+    zone = snapshot.zone
     block = Block(
         project, catalogue(snapshot, every), view(snapshot, project), spooled, snapshot.moment, zone
     )
@@ -52,15 +55,8 @@ def now(snapshot: Snapshot, project: str, spooled: list[Spooled]) -> Now:
         project=None if project == folders.EVERYTHING else project,
         away=block.away,
         topics=[
-            Topic(
-                datetime.fromtimestamp(e.ts, zone),
-                e.text,
-                e.kind,
-                e.session or None,
-                e.client,
-                e.id,
-            )
-            for e in block.shown
+            Topic(datetime.fromtimestamp(ts, zone), words, kind, session or None, client, id)
+            for ts, session, client, id, words, kind in block.shown
         ],
         omitted=block.omitted,
         marks=[mark for mark in every if mark.id in shown],
@@ -70,23 +66,13 @@ def now(snapshot: Snapshot, project: str, spooled: list[Spooled]) -> Now:
 
 
 def catalogue(snapshot: Snapshot, every: list[Mark]) -> Json:
-    index, said = snapshot.index, prompts(dated(snapshot.past))
-    last = said.select(index, "ts", "ORDER BY ts DESC LIMIT 1")
-    recent = said.where("r.ts >= ?", max(last, default=0) - RECENT_SECONDS * _SECOND)
-    rows = index.rows(
-        f"SELECT place, ts FROM records r WHERE {recent.sql} ORDER BY ts", *recent.values
-    )
-    through = index.rows(
-        f"""SELECT name, max(ts) FROM records INDEXED BY records_by_time
-        JOIN sessions s ON s.n = session WHERE ts >= ? AND type NOT IN {OWN_TYPES}
-            AND records.n NOT IN undated
-        GROUP BY session""",
-        micros(snapshot.moment) - SPOOL_SECONDS * _SECOND,
-    )
+    """The view that all projects share: their folders, their last activity, and the marks."""
+    rows = _last_stretch(snapshot.index, snapshot.past, "place, ts")
+    through = stamps.by_session(snapshot.index, micros(snapshot.moment) - SPOOL_SECONDS * _SECOND)
     return {
-        "zone": str(snapshot.moment.tzinfo),
+        "zone": str(snapshot.zone),
         "folders": snapshot.folders,
-        "active": {snapshot.project_of[place]: ts / _SECOND for place, ts in rows},
+        "active": {snapshot.root_of(place): ts / _SECOND for place, ts in rows},
         "through": {name: ts / _SECOND for name, ts in through},
         "marks": [_shown(mark) for mark in every if not mark.done],
     }
@@ -94,12 +80,8 @@ def catalogue(snapshot: Snapshot, every: list[Mark]) -> Json:
 
 def view(snapshot: Snapshot, project: str) -> Json:
     """The prompts of the project's latest stretch of work, however long ago that was."""
-    index, said = snapshot.index, prompts(dated(snapshot.scope(project, with_global=True)))
-    last = said.select(index, "ts", "ORDER BY ts DESC LIMIT 1")
-    said = said.where("r.ts >= ?", max(last, default=0) - RECENT_SECONDS * _SECOND)
-    rows = index.rows(
-        f"SELECT n, ts, session FROM records r WHERE {said.sql} ORDER BY ts, n", *said.values
-    )
+    index = snapshot.index
+    rows = _last_stretch(index, snapshot.scope(project, with_global=True), "n, ts, session")
     read = [r for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:]) if not r.abandoned]
     kept = [topics.prompt(r.ts.timestamp(), r.session or "", r.client, r.id, r.text) for r in read]
     # Older prompts are not read, only counted as the topics that they make.
@@ -109,6 +91,13 @@ def view(snapshot: Snapshot, project: str) -> Json:
     ]
     unplaced = sorted({r.session or "" for r in read if not r.cwd})
     return {"prompts": kept, "cut": len(topics.split(unread)), "unplaced": unplaced}
+
+
+def _last_stretch(index: Index, scope: Scope, columns: str) -> list[Any]:
+    """These columns of the last prompt and of those shortly before it, oldest first."""
+    said = scope.dated().prompts()
+    last = max(said.select(index, "ts", f"{NEWEST_FIRST} LIMIT 1"), default=0)
+    return said.since(last - RECENT_SECONDS * _SECOND).rows(index, columns, OLDEST_FIRST)
 
 
 def _shown(mark: Mark) -> Json:

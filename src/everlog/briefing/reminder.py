@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from everlog import folders, secrets, when
+from everlog import display, folders, when
+from everlog.briefing.layout import cited
 from everlog.home import Home
 from everlog.index import Index, update
 from everlog.index.scope import Scope
@@ -10,7 +11,6 @@ from everlog.index.tombstones import Tombstones
 from everlog.recall.answer import Hit
 from everlog.recall.ask import ask
 from everlog.recall.ranking import RULES
-from everlog.text import excerpts
 
 _LINES = 4
 _WEAK_LINES = 2
@@ -44,14 +44,13 @@ def lines(
 
     hits = [hit for hit in hits if hit.role in ("user", "assistant") and is_new(hit)]
     hits.sort(key=score, reverse=True)
-    weak = any(notice.startswith("Weak match") for notice in answer.notices)
-    hits = sorted(hits[: _WEAK_LINES if weak else _LINES], key=lambda hit: hit.ts)
+    hits = sorted(hits[: _WEAK_LINES if answer.weak else _LINES], key=lambda hit: hit.ts)
     head = " ".join(["Earlier words that this prompt may refer to.", *notices])
     return [head, *(_line(home, hit) for hit in hits)] if hits else []
 
 
 def _unforgotten(index: Index, hits: list[Hit]) -> list[Hit]:
-    """A hit's text is read from the log, where a stale copy may just have arrived."""
+    """Drop forgotten hits: their text is read from the log, where a stale copy may have come."""
     if update.lag(index).shrunk:  # and that copy may lack the tombstone
         return []
     tombstones = Tombstones()
@@ -63,12 +62,12 @@ def _without_empty_window(home: Home, question: str) -> tuple[str, list[str]]:
     """Drop a time in which nothing was said, which spares `recall` the widening."""
     reading = when.read(question, home.now())
     talk = reading.window and Scope().dialogue().about(reading.window)
-    if talk and not talk.select(home.index, tail="LIMIT 1"):
+    if talk and not talk.exists(home.index):
         return reading.rest, ["Nothing was said in the time that it names."]
     return question, []
 
 
 def _line(home: Home, hit: Hit) -> str:
-    shown = excerpts.one_line(secrets.mask_excerpt(hit.text, hit.excerpt), _LINE_LENGTH)
-    who = excerpts.one_line(secrets.mask(hit.actor), 30)
-    return f"- {hit.ts.astimezone(home.zone):%a %Y-%m-%d %H:%M} {who} [{hit.id[:8]}]: {shown}"
+    shown = display.masked_line(hit.excerpt, _LINE_LENGTH, within=hit.text)
+    labels = ", ".join(display.masked_line(label, 30) for label in display.labels(hit))
+    return f"- {display.record_time(hit, home.zone)} {labels} {cited(hit.id)}: {shown}"

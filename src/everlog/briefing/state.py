@@ -7,15 +7,16 @@ from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from everlog import folders, secrets
+from everlog import display, folders, secrets
 from everlog.briefing import headline, quotes
-from everlog.briefing.layout import Piece
-from everlog.briefing.quotes import cited, plain
-from everlog.briefing.snapshot import Snapshot, own, prompts
+from everlog.briefing.layout import Piece, cited
+from everlog.briefing.snapshot import Snapshot
+from everlog.display import masked_line
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Attempt, Episode
 from everlog.facts.fact import Fact
 from everlog.records import Record, command_of, micros
+from everlog.sources import client_syntax
 from everlog.status import Status, status
 from everlog.text import excerpts
 
@@ -29,16 +30,16 @@ _ADDRESS = re.compile(r"https://[\w./-]{1,150}", re.ASCII)
 
 class ProjectState:
     def __init__(self, snapshot: Snapshot, project: str) -> None:
-        self._snapshot, self._project = snapshot, project
+        self._snapshot, self._project, self._zone = snapshot, project, snapshot.zone
+        self._index, self._scope = snapshot.index, snapshot.scope(project)
 
     def pieces(self, facts: list[Fact], room: int) -> Iterator[Piece]:
-        snapshot = self._snapshot
         yield from self._handoff(room // 4)
         found = None
         if self._project not in (folders.EVERYTHING, folders.GLOBAL):
-            found = status(snapshot.index, None, Path(self._project), snapshot.moment)
+            found = status(self._index, None, Path(self._project), self._snapshot.moment)
             if branch := found.branch:
-                name = f"{plain(branch.text, 100)} {cited(branch.id)}"
+                name = f"{masked_line(branch.text, 100)} {cited(branch.id)}"
                 yield Piece(0, _STANDING, "", f"- Branch: {name}")
         yield from self._exchange()
         if found and found.active:
@@ -50,10 +51,10 @@ class ProjectState:
         for fact in facts:
             place = before[fact.scope]
             before[fact.scope] += 1
-            who = f"({plain(fact.actor, 30)}) " * (fact.actor != "user")
+            who = "" if fact.actor == "user" else f"({masked_line(fact.actor, 30)}) "
             if fact.project and self._project == folders.EVERYTHING:
-                who = f"(in {plain(fact.project, 30)}) {who}"
-            said = quotes.statement(self._snapshot.index, fact, 240)
+                who = f"(in {masked_line(fact.project, 30)}) {who}"
+            said = quotes.statement(self._index, fact, 240)
             text = f"- {who}{said} ({self._day(fact.ts)}) {cited(fact.record)}"
             # Pinned and global facts are promised to every briefing.
             rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
@@ -61,49 +62,39 @@ class ProjectState:
 
     def _handoff(self, room: int) -> Iterator[Piece]:
         """The project's latest note, and a later one that belongs to no project."""
-        snapshot = self._snapshot
-        notes = {
-            note.id: note
-            for wide in (True, False)
-            for note in snapshot.latest(
-                own("note", snapshot.scope(self._project, with_global=wide))
-            )
-        }
+        scopes = (self._snapshot.scope(self._project, with_global=True), self._scope)
+        notes = {n.id: n for scope in scopes for n in scope.of_type("note").latest(self._index)}
         for note in notes.values():
             yield Piece(0.2, "Handoff note", "", self._note(note, room // len(notes)))
 
     def _note(self, note: Record, room: int) -> str:
         text = secrets.mask(note.text).strip()
         text = excerpts.clip(text, len(text.encode()[:room].decode(errors="ignore")))
-        later = prompts(self._snapshot.scope(self._project)).where("r.ts > ?", micros(note.ts))
-        count = later.count(self._snapshot.index)
-        stale = f", {count} prompt{'s' * (count > 1)} ago" * (count > 0)
+        later = self._scope.prompts().after(note.ts).count(self._index)
+        when = display.record_time(note, self._zone)
+        if later:
+            when += f", {display.count(later, 'prompt')} ago"
         quoted = "".join(f"\n> {line}" for line in text.splitlines() if line.strip())
-        return f"By {plain(note.actor, 40)}, {self._time(note.ts)}{stale} {cited(note.id)}:{quoted}"
+        return f"By {masked_line(note.actor, 40)}, {when} {cited(note.id)}:{quoted}"
 
     def _exchange(self) -> Iterator[Piece]:
-        snapshot = self._snapshot
-        scope = snapshot.scope(self._project)
-        latest = snapshot.latest(prompts(snapshot.timed(scope)), 12)
-        asked = [r for r in latest if not r.abandoned and not headline.is_setting(r.text)]
+        latest = self._snapshot.timed(self._scope).prompts().latest(self._index, 12)
+        asked = [r for r in latest if not r.abandoned and not client_syntax.is_setting(r.text)]
         if not asked:
             return
         last = asked[0]
-        line = f"- Last request, {self._time(last.ts)}: {_request(last)} {cited(last.id)}"
-        yield Piece(0, _STANDING, "", line)
+        when = display.record_time(last, self._zone)
+        yield Piece(0, _STANDING, "", f"- Last request, {when}: {_request(last)}")
         # "Yes, do it" says nothing without what came before.
         same = (record for record in asked if record.session == last.session)
-        telling = next((r for r in same if headline.of(r.text)[0].weight >= 4), last)
-        if telling is not last:
-            yield Piece(
-                0.6, _STANDING, "", f"- Before that: {_request(telling)} {cited(telling.id)}"
-            )
-        replies = scope.dialogue().where("role = 'assistant' AND ts >= ?", micros(last.ts))
-        replies = replies.where("session = (SELECT session FROM records WHERE id = ?)", last.id)
-        for reply in snapshot.latest(replies):
-            yield Piece(
-                0.7, _STANDING, "", f"- Last reply: {plain(reply.text, 300)} {cited(reply.id)}"
-            )
+        informative = next((r for r in same if headline.of(r.text)[0].weight >= 4), last)
+        if informative is not last:
+            yield Piece(0.6, _STANDING, "", f"- Before that: {_request(informative)}")
+        replies = self._scope.replies().since(last.ts).in_session_of(last.id)
+        for reply in replies.latest(self._index):
+            label = display.joined(", ", "Last reply", *display.caveats(reply))
+            line = f"- {label}: {masked_line(reply.text, 300)} {cited(reply.id)}"
+            yield Piece(0.7, _STANDING, "", line)
 
     def _work(self, found: Status, since: datetime) -> Iterator[Piece]:
         if (todo := found.todo) and todo.ts >= since:
@@ -111,34 +102,33 @@ class ProjectState:
             left = [item for item in items if item.startswith(("[ ]", "[~]"))]
             for place, item in enumerate(left):
                 lead = f"- Still to do, {self._day(todo.ts)} {cited(todo.id)}:"
-                yield Piece(1 + place / 4, _STANDING, lead, f"\n  - {plain(item, 100)}")
+                yield Piece(1 + place / 4, _STANDING, lead, f"\n  - {masked_line(item, 100)}")
         if (plan := found.plan) and plan.ts >= since:
             title = excerpts.clip(next(iter(headline.sentences(plan.text)), ""), 120)
             line = f"- Latest plan, {self._day(plan.ts)}: {title} {cited(plan.id)}"
             yield Piece(1.5, _STANDING, "", line)
         files = [file for file in found.files if file.ts >= since and self._relative(file.path)]
-        if paths := [plain(self._relative(file.path), 100) for file in files[:4]]:
+        if paths := [masked_line(self._relative(file.path), 100) for file in files[:4]]:
             line = f"- Files last changed: {', '.join(paths)} {cited(files[0].id)}"
             yield Piece(1.5, _STANDING, "", line)
 
     def _commits(self, found: Status) -> Iterator[Piece]:
         seen: set[str | None] = set()
         for place, commit in enumerate(found.commits):
-            subject = quotes.subject(self._snapshot.index, commit)
+            subject = quotes.subject(self._index, commit)
             if subject not in seen:
                 seen |= {subject, None}  # a bare hash is worth a line only as the latest
-                what = " ".join(filter(None, (commit.hash, subject or f"({commit.operation})")))
+                what = display.joined(" ", commit.hash, subject or f"({commit.operation})")
                 line = f"- {self._day(commit.ts)} {what} {cited(commit.id)}"
                 yield Piece(place * 0.9, _COMMITS, "", line)
         for place, pull in enumerate(found.pull_requests[:3]):
             if _ADDRESS.fullmatch(pull.text):
-                line = f"- {self._day(pull.ts)} {plain(pull.text, 160)} {cited(pull.id)}"
+                line = f"- {self._day(pull.ts)} {masked_line(pull.text, 160)} {cited(pull.id)}"
                 yield Piece(1 + 1.5 * place, _COMMITS, "", line)
 
     def _problems(self, found: Status, since: datetime) -> Iterator[Piece]:
-        snapshot = self._snapshot
-        recent = snapshot.scope(self._project).where("r.ts >= ?", micros(since))
-        solved = episodes.find(snapshot.index, recent, "", "resolved", micros(snapshot.moment))
+        recent = self._scope.since(since)
+        solved = episodes.find(self._index, recent, "", "resolved", micros(self._snapshot.moment))
         # What took several attempts is worth more than a typing error.
         hardest = sorted(
             islice(solved, 20), key=lambda e: (-len(e.attempts), e.command is not None)
@@ -156,16 +146,15 @@ class ProjectState:
 
     def _episode(self, episode: Episode) -> str:
         if episode.command:
-            what = (
-                f"`{plain(command_of(episode.command) or episode.command.tool or '', 80)}` failed"
-            )
+            command = command_of(episode.command) or episode.command.tool or ""
+            what = f"`{masked_line(command, 80)}` failed"
         else:
             what = headline.of(episode.problem.text)[0].text
         line = f"{self._day(episode.ts)}: {what} {cited(episode.id)}"
         if not episode.fix:
             return f"- Open, {line}"
         fix = _attempt(episode.fix)
-        return f"- Solved, {line}" + f" Fix: {fix}" * bool(fix)
+        return f"- Solved, {line} Fix: {fix}" if fix else f"- Solved, {line}"
 
     def _relative(self, path: str) -> str:
         """Empty for a file outside the project, such as a plan or a scratch file."""
@@ -174,14 +163,11 @@ class ProjectState:
         return _WORKTREE.sub("", path.removeprefix(f"{top}/")) if top else ""
 
     def _day(self, ts: datetime) -> str:
-        return f"{ts.astimezone(self._snapshot.moment.tzinfo):%Y-%m-%d}"
-
-    def _time(self, ts: datetime) -> str:
-        return f"{ts.astimezone(self._snapshot.moment.tzinfo):%a %Y-%m-%d %H:%M}"
+        return f"{ts.astimezone(self._zone):%Y-%m-%d}"
 
 
 def _request(record: Record) -> str:
-    return plain(headline.as_typed(record.text), 240)
+    return f"{masked_line(client_syntax.as_typed(record.text), 240)} {cited(record.id)}"
 
 
 def _attempt(attempt: Attempt) -> str | None:
@@ -190,7 +176,11 @@ def _attempt(attempt: Attempt) -> str | None:
         return None
     change = attempt.changes[0]
     files = ", ".join(folders.project_name(path) for path in episodes.changed_files(attempt)[:2])
-    what = f"changed {plain(files, 80)}" if files else f"ran `{plain(command_of(change), 60)}`"
+    what = (
+        f"changed {masked_line(files, 80)}"
+        if files
+        else f"ran `{masked_line(command_of(change), 60)}`"
+    )
     why = attempt.reasoning
     if (
         why

@@ -1,13 +1,12 @@
 """Summaries of past periods by the optional language model. Each is asked for once."""
 
+from contextlib import closing
 from typing import NamedTuple
 
-import msgspec
-
 from everlog import llm
-from everlog.briefing import days
-from everlog.briefing.quotes import plain
+from everlog.briefing.cache import Cache
 from everlog.briefing.tiers import Excerpt, Period
+from everlog.display import masked_line
 from everlog.index import Index
 from everlog.records import Record, make_id
 
@@ -26,40 +25,36 @@ class Request(NamedTuple):
 
 
 def attach(index: Index, periods: list[Period]) -> None:
-    with days.cache(index) as db:
+    """Give each period the summary that has been written for it, if any."""
+    with closing(Cache(index)) as cache:
         for period in periods:
-            if stored := db.execute(
-                "SELECT sentences FROM prose WHERE key = ?", (_key(period),)
-            ).get:
-                period.generated = msgspec.json.decode(stored, type=list[Excerpt])
+            period.generated = cache.summary(_key(period)) or []
 
 
 def wanted(index: Index, periods: list[Period], most: int) -> list[Request]:
-    with days.cache(index) as db:
-        known = {key for (key,) in db.execute("SELECT key FROM prose")}
+    """Requests for the first periods that the model has not been asked about."""
+    with closing(Cache(index)) as cache:
+        new = [period for period in periods if cache.summary(_key(period)) is None]
     requests = []
-    for period in [period for period in periods if _key(period) not in known][:most]:
-        query = "SELECT n FROM records WHERE id = ?"
-        rows = [n for id in period.drawn_from for n in index.column(query, id)]
-        records = {record.id: record for _, record in index.records(rows)}
+    for period in new[:most]:
+        records = {id: record for id in period.drawn_from if (record := index.by_id(id))}
         requests.append(Request(_key(period), _SENTENCES.get(period.tier, 1), records))
     return requests
 
 
 def write(index: Index, model: llm.LanguageModel, request: Request) -> bool:
-    """False if the model gave no reply. Sentences that cannot quote their record are dropped."""
+    """Ask for a summary and cache it. Returns False if the model gave no reply."""
     texts = {id: record.text for id, record in request.records.items()}
     claims = llm.cite(model, _TASK.format(request.sentences), texts, longest=600)
     if claims is None:
         return False
     sentences = [
-        Excerpt(request.records[c.record].ts, c.record, plain(c.text, _LENGTH), "generated", 0)
-        for c in claims
-        if c.text
+        Excerpt(request.records[id].ts, id, masked_line(text, _LENGTH), "generated", 0)
+        for text, id, _, _ in claims
+        if text
     ]
-    with days.cache(index) as db:
-        row = (request.key, msgspec.json.encode(sentences[: request.sentences]))
-        db.execute("INSERT OR REPLACE INTO prose VALUES (?, ?)", row)
+    with closing(Cache(index)) as cache:
+        cache.store_summary(request.key, sentences[: request.sentences])
     return True
 
 

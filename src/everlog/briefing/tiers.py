@@ -33,7 +33,7 @@ class Period(msgspec.Struct):
     day: date  # the first
     title: str
     source: int  # characters in what it was selected from
-    excerpts: list[Excerpt]  # the most telling first
+    excerpts: list[Excerpt]  # the most informative first
     drawn_from: list[str]  # the ids of the best excerpts that were on offer
     generated: list[Excerpt] = []  # a language model's sentences, each citing a record
 

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from msgspec.structs import asdict
@@ -14,10 +13,10 @@ from everlog.facts.fact import Fact
 from everlog.facts.marks import Mark, Op
 from everlog.facts.standing import Standing
 from everlog.home import Home
-from everlog.index import Index, projects
 from everlog.index.filters import Time
+from everlog.index.projects import Projects
 from everlog.paths import StrPath
-from everlog.records import encodable, micros
+from everlog.records import micros
 
 _LONGEST_FACT = 1000
 _BETWEEN_EXTRACTIONS = 300  # seconds; one briefing reads the facts several times
@@ -33,12 +32,19 @@ def standing(
     *,
     only_global: bool = False,
 ) -> Iterator[Standing]:
+    """The global facts, and those of `project`, of the project at `cwd`, or else of all."""
     with home.reading() as index, cache.opened(index) as db:
-        known = projects.by_place(index)
-        keys = set() if only_global else _project_keys(index, known, project, cwd)
-        cache.catch_up(db, index, known)
-        db.execute("BEGIN")  # one view, which closing ends
-        yield Standing(db, index, known, keys, micros(home.now(now)))
+        known = Projects(index)
+        chosen = set(known.by_place.values())
+        if only_global:
+            chosen = set()
+        elif project:
+            chosen = known.matching(project)
+        elif cwd:
+            chosen = known.at(str(cwd))
+        cache.catch_up(db, index, known.by_place)
+        cache.begin_reading(db)
+        yield Standing(db, index, known.by_place, chosen, micros(home.now(now)))
 
 
 def add(
@@ -55,17 +61,11 @@ def add(
     if len(text) > _LONGEST_FACT:
         raise BadInput(f"A fact has at most {_LONGEST_FACT:,} characters; write a note.")
     with home.reading() as index:
-        known = projects.by_place(index)
-        keys = _project_keys(index, known, project, cwd) or set()
-        if project and len(keys) > 1:
-            raise BadInput(f"Several projects are called {project!r}; give the folder.")
-        # A folder that is known to be the project's puts the fact there on every machine.
-        folders = [
-            folder
-            for place, folder in index.rows("SELECT n, cwd FROM places")
-            if place in known and known[place].key in keys
-        ]
-    folder = min(folders, key=len, default=cwd)
+        known = Projects(index)
+        chosen = known.at(str(cwd)) if cwd else set()
+        if project:
+            chosen = {known.exactly(project, inside=True)}
+    folder = min(map(known.folder_of, chosen), key=len, default=cwd)
     return _find(home, home.add("fact", text.strip(), cwd=folder, role=role, session=session).id)
 
 
@@ -84,7 +84,7 @@ def extract(home: Home) -> None:
         return
     _next_extraction[home] = time.monotonic() + _BETWEEN_EXTRACTIONS
     with home.reading() as index, cache.opened(index) as db:
-        cache.catch_up(db, index, projects.by_place(index))
+        cache.catch_up(db, index, Projects(index).by_place)
         batch = extractor.waiting(db, index, micros(home.now()))
     if batch and (claims := extractor.ask(home.language_model, batch)) is not None:
         with home.guarded(), cache.opened(index) as db:
@@ -101,14 +101,3 @@ def _find(home: Home, id: str) -> Fact:
         if fact := rows and facts.fact(rows[0]):
             return fact
     raise NotFound(f"No fact has the id {id!r}; `everlog facts` lists them.")
-
-
-def _project_keys(
-    index: Index, known: dict[int, projects.Project], project: str | None, cwd: StrPath | None
-) -> set[str] | None:
-    if project:
-        return {known[place].key for place in projects.places(index, encodable(project))}
-    if cwd:
-        folders = {Path(cwd).as_posix(), Path(cwd).expanduser().resolve().as_posix()}
-        return projects.containing(index, known, folders)
-    return None

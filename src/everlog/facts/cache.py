@@ -1,13 +1,13 @@
-"""What the gate has worked out so far. Disposable, and a function of the records alone.
+"""`facts.db`, which caches the statements found in messages and their scores.
 
-A message's statements depend on that message only. A verdict depends on the statements before it
-in the same project, so a change in the past sends all that follows through the gate again.
+A message's statements depend on that message only. A score depends on the statements before it in
+the same project, so after a change in the past all that follows is scored again.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 import msgspec
@@ -15,8 +15,9 @@ import msgspec
 from everlog import stores
 from everlog.facts import scoring, statements
 from everlog.facts.statements import Statement
-from everlog.index import Index, projects, schema
-from everlog.records import OWN_TYPES, Record, make_id, micros
+from everlog.index import Index, projects, schema, stamps
+from everlog.index.scope import Scope
+from everlog.records import Record, make_id, micros
 
 GLOBAL = ""
 # Raise the version of `stores.FACTS` with any change to what is picked or how it is judged.
@@ -25,7 +26,7 @@ _TABLES = """
 CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
 -- The state of the log and the projects that `messages` was last compared with.
 CREATE TABLE seen(stamp TEXT);
--- `score` is NULL until the gate has judged. `repeats` and `overridden_by` name other rows.
+-- `score` is NULL until it has been scored. `repeats` and `overridden_by` name other rows.
 CREATE TABLE statements(
     n INTEGER PRIMARY KEY, digest INT, project TEXT, ts INT, record TEXT, start INT, end INT,
     kind TEXT, everywhere INT, whole INT, statement BLOB,
@@ -34,10 +35,26 @@ CREATE INDEX statements_in_order ON statements(project, ts, record, start);
 CREATE INDEX statements_by_message ON statements(digest);
 CREATE INDEX statements_to_judge ON statements(project) WHERE score IS NULL;
 """
+_OVERLAPPING = "FROM statements WHERE digest = ? AND end > ? AND start < ?"
 _BATCH = 2000  # messages in one commit, so that an interrupted first run is not lost
 
 _encode = msgspec.msgpack.Encoder().encode
-decode = msgspec.msgpack.Decoder(Statement).decode
+_decode = msgspec.msgpack.Decoder(Statement).decode
+
+
+class Row(NamedTuple):
+    n: int | None  # None for pinned words that were not kept as a fact
+    project: str
+    ts: int
+    record: str
+    start: int
+    end: int
+    score: float
+    repeats: int | None = None
+    overridden_by: int | None = None
+    kind: str = "added"
+    everywhere: bool = False
+    whole: int | None = None  # for a part of a list, where its clause starts
 
 
 @contextmanager
@@ -51,30 +68,71 @@ def opened(index: Index) -> Iterator[apsw.Connection]:
         yield db
 
 
-def select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
+def begin_reading(db: apsw.Connection) -> None:
+    """Hide other processes' changes until the connection is closed."""
+    db.execute("BEGIN")
+
+
+def scored(db: apsw.Connection, projects: Iterable[str], until: int) -> list[Row]:
+    """The statements that were kept or repeat a kept one, oldest first in each project."""
+    query = f"""SELECT {", ".join(Row._fields)} FROM statements
+        WHERE project = ? AND ts <= ? AND (kept OR repeats) AND score NOT NULL
+        ORDER BY ts, record, start"""
+    return list(map(Row._make, db.executemany(query, [(key, until) for key in projects])))
+
+
+def details(db: apsw.Connection, n: int | None) -> tuple[Statement, float, float] | None:
+    """A row's statement, novelty and surprise."""
+    row = db.execute("SELECT statement, novelty, surprise FROM statements WHERE n = ?", (n,)).get
+    return (_decode(row[0]), row[1], row[2]) if row else None
+
+
+def overlapping(db: apsw.Connection, digest: int, start: int, end: int) -> list[int]:
+    """The rows that overlap a span of a message. A repeat counts as the row that it repeats."""
+    query = f"SELECT coalesce(repeats, n) {_OVERLAPPING}"
+    return [n for (n,) in db.execute(query, (digest, start, end))]
+
+
+def unasked(db: apsw.Connection, limit: int) -> list[tuple[int, str, int]]:
+    """The digest, project and time of the latest messages that no language model has seen."""
+    query = "SELECT digest, project, ts FROM messages WHERE NOT asked ORDER BY ts DESC LIMIT ?"
+    return _select(db, query, limit)
+
+
+def mark_asked(db: apsw.Connection, digest: int) -> bool:
+    """Note that a language model has seen a message. False if another process was quicker."""
+    db.execute("UPDATE messages SET asked = 1 WHERE digest = ? AND NOT asked", (digest,))
+    return bool(db.changes())
+
+
+def offer(db: apsw.Connection, digest: int, project: str, record: Record, said: Statement) -> None:
+    """Add a statement in place of those that it overlaps, unless one of them is a fact."""
+    span = (digest, said.start, said.end)
+    if not _select(db, f"SELECT 1 {_OVERLAPPING} AND (kept OR repeats)", *span):
+        db.execute(f"DELETE {_OVERLAPPING}", span)
+        _add(db, digest, project, record, [said])
+
+
+def _select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
     return db.execute(sql, values).fetchall()
 
 
 def catch_up(db: apsw.Connection, index: Index, known: dict[int, projects.Project]) -> None:
+    """Read the messages that are new or changed, and score their statements."""
     keys = {place: project.key for place, project in known.items()}
-    stamp = make_id(index.rows("SELECT name, size FROM logs ORDER BY name"), keys)
+    stamp = make_id(stamps.of_logs(index), keys)
     if db.execute("SELECT stamp FROM seen").get != stamp:
         _follow(db, index, keys)
         with db:
             db.execute("DELETE FROM seen; INSERT INTO seen VALUES (?)", (stamp,))
     query = "SELECT DISTINCT project FROM statements WHERE score IS NULL"
-    for (project,) in select(db, query):
+    for (project,) in _select(db, query):
         with db:
             _judge(db, project)
 
 
 def _follow(db: apsw.Connection, index: Index, keys: dict[int, str]) -> None:
-    rows = index.rows(
-        f"""SELECT r.digest, r.place, n FROM turns t JOIN records r USING (n)
-        WHERE t.role = 'user'
-        UNION ALL
-        SELECT digest, place, n FROM records WHERE type IN {OWN_TYPES} AND type = 'fact'"""
-    )
+    rows = stamps.of_user_turns(index) + Scope().of_type("fact").rows(index, "digest, place, n")
     # What is left in `read` has been revised, withdrawn, or has turned out to be another project's.
     read: dict[int, str] = dict(db.execute("SELECT digest, project FROM messages"))
     new = []
@@ -95,7 +153,7 @@ def _follow(db: apsw.Connection, index: Index, keys: dict[int, str]) -> None:
                     _read(db, digest, project, record)
 
 
-def add(
+def _add(
     db: apsw.Connection, digest: int, project: str, record: Record, found: Iterable[Statement]
 ) -> None:
     db.executemany(
@@ -114,7 +172,7 @@ def _read(db: apsw.Connection, digest: int, project: str, record: Record) -> Non
     db.execute("INSERT OR IGNORE INTO messages(digest, project, ts) VALUES (?, ?, ?)", row)
     # Another process may have been quicker.
     if db.changes():
-        add(db, digest, project, record, statements.of(record))
+        _add(db, digest, project, record, statements.of(record))
 
 
 def _remove(db: apsw.Connection, digests: Iterable[int]) -> None:
@@ -122,7 +180,7 @@ def _remove(db: apsw.Connection, digests: Iterable[int]) -> None:
     for digest in digests:
         db.execute("DELETE FROM messages WHERE digest = ?", (digest,))
         query = "DELETE FROM statements WHERE digest = ? RETURNING project, ts"
-        for project, ts in select(db, query, digest):
+        for project, ts in _select(db, query, digest):
             since[project] = min(ts, since.get(project, ts))
     db.executemany(
         "UPDATE statements SET score = NULL WHERE project = ? AND ts >= ?", since.items()
@@ -135,7 +193,7 @@ def _remove(db: apsw.Connection, digests: Iterable[int]) -> None:
 
 
 def _judge(db: apsw.Connection, project: str) -> None:
-    rows = select(
+    rows = _select(
         db,
         """SELECT n, ts, statement, score, kept, overridden_by FROM statements
         WHERE project = ? ORDER BY ts, record, start""",
@@ -149,10 +207,10 @@ def _judge(db: apsw.Connection, project: str) -> None:
             db.execute("UPDATE statements SET overridden_by = NULL WHERE n = ?", (n,))
         if kept:
             known.learn(
-                n, ts, decode(statement), stands=overridden_by in again or not overridden_by
+                n, ts, _decode(statement), stands=overridden_by in again or not overridden_by
             )
     for n, ts, statement, *_ in rows[first:]:
-        verdict = known.judge(n, ts, decode(statement))
+        verdict = known.judge(n, ts, _decode(statement))
         db.execute(
             """UPDATE statements SET score = ?, novelty = ?, surprise = ?, kept = ?, repeats = ?,
             overridden_by = NULL WHERE n = ?""",

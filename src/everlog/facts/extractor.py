@@ -1,4 +1,4 @@
-"""A language model's second look, for facts that the cues miss. It picks; it never writes."""
+"""Ask a language model for facts that the cues miss. It only picks the user's own sentences."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import apsw
 
 from everlog import llm, secrets
 from everlog.facts import cache, prose, statements
-from everlog.index import Index
+from everlog.index import Index, stamps
 from everlog.records import Record, micros
 from everlog.text.sentences import is_question
 
@@ -40,11 +40,9 @@ class Waiting(NamedTuple):
 
 def waiting(db: apsw.Connection, index: Index, now: int) -> list[Waiting]:
     """The latest messages that no model has seen, as many as make one request."""
-    query = "SELECT digest, project, ts FROM messages WHERE NOT asked ORDER BY ts DESC LIMIT ?"
     batch, size = [], 0
-    for digest, project, ts in cache.select(db, query, _MOST_READ):
-        numbers = index.column("SELECT n FROM records WHERE ts = ? AND digest = ?", ts, digest)
-        for _, record in index.records(numbers):
+    for digest, project, ts in cache.unasked(db, _MOST_READ):
+        for _, record in index.records(stamps.with_digest(index, digest, ts)):
             batch.append(Waiting(digest, project, record, _sentences(record)))
             size += len(batch[-1].text)
         if size > _REQUEST:
@@ -61,9 +59,7 @@ def ask(model: llm.LanguageModel, batch: list[Waiting]) -> list[llm.Claim] | Non
 def keep(db: apsw.Connection, batch: list[Waiting], claims: list[llm.Claim]) -> None:
     with db:
         for message in batch:
-            query = "UPDATE messages SET asked = 1 WHERE digest = ? AND NOT asked"
-            db.execute(query, (message.digest,))
-            if db.changes():
+            if cache.mark_asked(db, message.digest):
                 quoted = [claim.span[0] for claim in claims if claim.record == message.record.id]
                 _pick(db, message, quoted)
 
@@ -73,17 +69,11 @@ def _pick(db: apsw.Connection, message: Waiting, quoted: list[int]) -> None:
     place = 0
     for (start, end), shown in zip(message.sentences, message.masked, strict=True):
         begin, place = place, place + len(shown) + 1
-        where = "FROM statements WHERE digest = ? AND start < ? AND end > ?"
-        values = (message.digest, end, start)
-        if not any(begin <= at < place for at in quoted) or cache.select(
-            db, f"SELECT 1 {where} AND (kept OR repeats)", *values
-        ):
-            continue
-        db.execute(f"DELETE {where}", values)
-        kind = "decision" if message.record.cwd else "personal"
-        said = statements.chosen(message.record, start, end, kind)
-        said.cues, said.generated = {"language model": _SALIENCE}, True
-        cache.add(db, message.digest, message.project, message.record, [said])
+        if any(begin <= at < place for at in quoted):
+            kind = "decision" if message.record.cwd else "personal"
+            said = statements.chosen(message.record, start, end, kind)
+            said.cues, said.generated = {"language model": _SALIENCE}, True
+            cache.offer(db, message.digest, message.project, message.record, said)
 
 
 def _sentences(record: Record) -> list[tuple[int, int]]:

@@ -21,7 +21,7 @@ class Fact(msgspec.Struct, kw_only=True):
     generated: bool = False  # a language model picked these words; it did not write them
     repeats: list[str] = []  # the records that say it again
     overrides: list["Fact"] = []  # what it replaced, directly or not, the latest first
-    why: dict[str, float] | None = None  # the gate's three scores, then the cues of salience
+    why: dict[str, float] | None = None  # salience, novelty, surprise, and then the cues
 
 
 class Facts(msgspec.Struct):

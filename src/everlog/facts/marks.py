@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from everlog.index import Index
-from everlog.records import OWN_TYPES
+from everlog.index.scope import Scope
 
 Op = Literal["pin", "dismiss", "reset"]
 
@@ -20,10 +20,8 @@ class Mark(msgspec.Struct, frozen=True):
 
 def until(index: Index, now: int) -> list[Mark]:
     """The marks made by then, the oldest first."""
-    query = f"""SELECT n FROM records
-        WHERE type IN {OWN_TYPES} AND type = 'fact' AND ts <= ? ORDER BY ts, n"""
     marks = []
-    for _, record in index.records(index.column(query, now)):
+    for record in Scope().of_type("fact").until(now).first(index):
         try:
             marks.append(msgspec.convert(record.data, Mark))
         except msgspec.ValidationError:  # an added fact, or a mark from a later version

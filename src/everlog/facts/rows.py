@@ -1,34 +1,13 @@
-"""The gate's verdicts up to a moment, linked to each other."""
+"""Link the scored statements: which repeat another, which override one, and which still stand."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import groupby
-from typing import NamedTuple
 
-import apsw
-
-
-class Row(NamedTuple):
-    n: int | None  # None for pinned words that the gate did not keep
-    project: str
-    ts: int
-    record: str
-    start: int
-    end: int
-    score: float
-    repeats: int | None = None
-    overridden_by: int | None = None
-    kind: str = "added"
-    everywhere: bool = False
-    whole: int | None = None  # for a part of a list, where its clause starts
+from everlog.facts.cache import Row
 
 
 class Rows:
-    def __init__(self, db: apsw.Connection, projects: Iterable[str], now: int) -> None:
-        query = f"""SELECT {", ".join(Row._fields)} FROM statements
-            WHERE project = ? AND ts <= ? AND (kept OR repeats) AND score NOT NULL
-            ORDER BY ts, record, start"""
-        rows = list(map(Row._make, db.executemany(query, [(key, now) for key in projects])))
+    def __init__(self, rows: list[Row]) -> None:
         self._by_number = {row.n: row for row in rows if not row.repeats}
         self._join([row for row in rows if row.whole is not None])
         self.kept = list(dict.fromkeys(self._by_number.values()))
@@ -45,7 +24,7 @@ class Rows:
         return self._by_number.get(n)
 
     def stands(self, row: Row) -> bool:
-        """What overrides it after the moment is not among these rows."""
+        """Whether none of these rows overrides it."""
         return row.overridden_by not in self._by_number
 
     def _join(self, parts: list[Row]) -> None:

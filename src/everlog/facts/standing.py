@@ -6,17 +6,18 @@ from functools import lru_cache
 
 import apsw
 
+from everlog import display
 from everlog.facts import cache, marks, statements
+from everlog.facts.cache import Row
 from everlog.facts.fact import Fact, Facts
-from everlog.facts.rows import Row, Rows
+from everlog.facts.rows import Rows
 from everlog.index import Index
 from everlog.index.projects import Project
-from everlog.records import Record
+from everlog.index.scope import Scope
 
 _MONTH = 30 * 86_400_000_000
-_SHORT_ID = 12
 _LONGEST_TIMELINE = 20
-# What a fact's rank gains, on the scale of the gate's score: once, or for each doubling.
+# What a fact's rank gains, on the scale of a statement's score: once, or for each doubling.
 _PINNED, _IN_PROJECT, _REPEATED, _AGED = 10.0, 0.3, 0.05, -0.05
 # What the user asks of an assistant matters in more sessions than what they did last weekend.
 _KINDS = {"added": 0.5, "constraint": 0.2, "preference": 0.15, "decision": 0.1}
@@ -29,19 +30,19 @@ class Standing:
         db: apsw.Connection,
         index: Index,
         known: dict[int, Project],
-        keys: Collection[str] | None,
+        chosen: Collection[Project],
         now: int,
     ) -> None:
-        """`keys` are the projects whose facts join the global ones; None takes all."""
+        """The facts of the `chosen` projects join the global ones. `known` is by place."""
         self._db, self._index, self._known, self._now = db, index, known, now
         self._names = {project.key: project.name for project in known.values()}
-        self._keys = {cache.GLOBAL, *(self._names if keys is None else keys)}
-        self._record = lru_cache(maxsize=64)(self._read)
-        self._rows = Rows(db, self._keys, now)
+        self._keys = {cache.GLOBAL, *(project.key for project in chosen)}
+        self._record = lru_cache(maxsize=64)(index.by_id)
+        self._rows = Rows(cache.scored(db, self._keys, now))
         self._marked = dict(self._marks())
 
     def ranked(self, *, dismissed: bool) -> list[Row]:
-        """A pinned fact stands whatever was said later: the gate may be wrong, the user is not."""
+        """The standing or dismissed rows, best first. A pinned one stands whatever follows."""
         wanted = "dismiss" if dismissed else "pin"
         rows = {row for row, op in self._marked.items() if op == wanted}
         if not dismissed:
@@ -75,14 +76,12 @@ class Standing:
 
     def _marks(self) -> Iterator[tuple[Row, str]]:
         """A mark on any wording of a fact is on the fact. The last one counts."""
-        record = "SELECT digest, place, ts FROM records WHERE id = ?"
-        # An overlap will do, since another version may cut the sentence elsewhere.
-        covered = """SELECT coalesce(repeats, n) FROM statements
-            WHERE digest = ? AND end > ? AND start < ?"""
         for mark in marks.until(self._index, self._now):
-            for digest, place, ts in self._index.rows(record, mark.record):
-                numbers = cache.select(self._db, covered, digest, *mark.span)
-                rows = [row for (n,) in numbers if (row := self._rows.get(n))]
+            marked = Scope().with_ids([mark.record])
+            for digest, place, ts in marked.rows(self._index, "digest, place, ts"):
+                # An overlap will do, since another version may cut the sentence elsewhere.
+                numbers = cache.overlapping(self._db, digest, *mark.span)
+                rows = [row for n in numbers if (row := self._rows.get(n))]
                 project = self._known[place].key if place in self._known else cache.GLOBAL
                 if not rows and project in self._keys and ts <= self._now:
                     rows = [Row(None, project, ts, mark.record, *mark.span, 0)]
@@ -101,22 +100,17 @@ class Standing:
             + _AGED * math.log2(1 + age / _MONTH)
         )
 
-    def _read(self, id: str) -> Record | None:
-        n = self._index.value("SELECT n FROM records WHERE id = ?", id)
-        return self._index.record(n) if n else None
-
     def _alone(self, row: Row, explain: bool) -> Fact | None:
         record = self._record(row.record)
         text = record.text[row.start : row.end] if record else ""
         if not record or not any(map(str.isalnum, text)):
             return None
-        query = "SELECT statement, novelty, surprise FROM statements WHERE n = ?"
-        stored, novelty, surprise = self._db.execute(query, (row.n,)).get or (None, 0, 0)
-        said = cache.decode(stored) if stored else statements.chosen(record, row.start, row.end)
+        stored = cache.details(self._db, row.n)
+        said, novelty, surprise = stored or (statements.chosen(record, row.start, row.end), 0, 0)
         why = {"salience": said.salience, "novelty": novelty, "surprise": surprise} | said.cues
         repeats = dict.fromkeys(again.record for again in self._rows.repeats.get(row, ()))
         return Fact(
-            id=f"{record.id[:_SHORT_ID]}:{row.start}",
+            id=f"{display.short_id(record.id)}:{row.start}",
             text=text,
             record=record.id,
             span=(row.start, row.end),

@@ -11,7 +11,7 @@ from everlog.facts.prose import Clause
 from everlog.facts.subjects import Subject
 from everlog.records import Record
 
-# Below this, not even a surprise gets a statement through the gate, unless it corrects.
+# Below this, not even a surprise makes a statement a fact, unless it corrects.
 _FLOOR = 0.2
 LONGEST = 400  # characters
 

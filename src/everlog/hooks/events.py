@@ -1,11 +1,11 @@
-"""Each client's hook protocol, in the same terms for all."""
+"""Read a client's hook event into one form, and write the reply in the form it expects."""
 
 import json
 import os
-import re
 from typing import NamedTuple
 
 from everlog.errors import BadInput
+from everlog.sources import client_syntax
 
 CLIENTS = ("claude-code", "codex", "gemini-cli", "cursor")
 # Claude Code, Codex and Cursor cut or divert longer context. Codex counts bytes.
@@ -22,15 +22,6 @@ _KINDS = {
     # Gemini CLI fires this before every request, whether it then compresses or not.
     "PreCompress": "request",
 }
-_MACHINE_WRITTEN = (
-    "<task-notification>",
-    "<agent-notification>",
-    "<bash-notification>",
-    "<teammate-message",
-    "<local-command-",
-    "<subagent_notification>",
-    "This session is being continued from a previous conversation",
-)
 
 
 class Event(NamedTuple):
@@ -59,15 +50,13 @@ def parse(client: str, data: bytes) -> Event:
         # A lone surrogate would break the client's next request.
         return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
-    name, prompt = text("hook_event_name"), text("prompt")
+    name, prompt = text("hook_event_name"), client_syntax.without_hook_context(text("prompt"))
     kind = _KINDS.get(name, "other")
-    if "<hook_context>" in prompt:
-        prompt = re.sub("<hook_context>[^<]*</hook_context>", "", prompt)
     # Cursor runs Claude Code's hooks besides its own, and a subagent has no user.
     borrowed = client != "cursor" and (
         "cursor_version" in payload or (client == "claude-code" and "CURSOR_VERSION" in os.environ)
     )
-    if borrowed or text("agent_id") or prompt.lstrip().startswith(_MACHINE_WRITTEN):
+    if borrowed or text("agent_id") or client_syntax.is_machine_written(prompt):
         kind = "other"
 
     cwd, window = text("cwd"), None
@@ -83,7 +72,7 @@ def parse(client: str, data: bytes) -> Event:
 
 
 def reply(event: Event, parts: list[str]) -> bytes:
-    """Parts are whole or left out, so that no fence is left open."""
+    """The hook's output. A part that does not fit is left out whole, so no fence stays open."""
     context = ""
     for part in parts:
         if len(f"{context}\n{part}".encode()) <= CAP:

@@ -15,7 +15,7 @@ _LARGEST = 64_000  # bytes, at which the older half goes
 
 @contextmanager
 def noted(home: Path, where: str) -> Iterator[None]:
-    """The boundary that no error crosses."""
+    """Catch any error, and write it to the failure log."""
     try:
         yield
     except Exception as error:  # noqa: BLE001
@@ -37,7 +37,7 @@ def note(home: Path, where: str, error: str) -> None:
 
 
 def _describe(error: Exception) -> str:
-    """Any other error's message may quote the conversation, so its place is given instead."""
+    """Describe an error. An unexpected one may quote the conversation, so give only its place."""
     if isinstance(error, Error | OSError):
         return str(error)
     place, trace = "", error.__traceback__

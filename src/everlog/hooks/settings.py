@@ -31,7 +31,7 @@ class Settings(NamedTuple):
 
 
 def load(home: Path, cwd: str | None) -> Settings:
-    """From a copy, for as long as the file stays the same."""
+    """The settings for a folder. They are cached for as long as `config.toml` stays the same."""
     source, copy = home / paths.CONFIG, home / files.SETTINGS
     stamp = zlib.crc32(source.read_bytes() if os.path.lexists(source) else b"", _RULES)
     view = files.read(copy)

@@ -1,6 +1,7 @@
-"""What to tell a session at one event, given what it has been told before."""
+"""Decide what context to add at one hook event, given what the session has had before."""
 
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,9 @@ from everlog import folders, paths, quoting, stores
 from everlog.briefing import topics
 from everlog.briefing.now import Block
 from everlog.briefing.topics import Spooled
-from everlog.hooks import cues, events, failures, settings, transcript
+from everlog.hooks import cues, events, failures, settings
 from everlog.hooks.events import Event
+from everlog.sources import context_usage
 from everlog.views import arrivals, files, known_errors, spool
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ class Turn:
 
     def __init__(self, home: Path, event: Event, context: list[str]) -> None:
         self._home, self._event, self._context = home, event, context
+        self._noting_failure = partial(failures.noted, home, f"hook {event.client}")
         self._settings = settings.load(home, event.cwd)
         self._moment = datetime.now(UTC)
         name = files.file_name(f"{event.client}-{event.session}")
@@ -36,18 +39,17 @@ class Turn:
         # `news`: what the last block stood for. `due`: the briefing waits for the next prompt.
         # `asked`: for a note. `window`: in tokens. `offset`: how far the transcript was read.
         # `at`: when the block was last sent whole. `since`: when the context was last emptied.
-        self._told = files.read(self._path)
-        self._saved = dict(self._told)
+        self._state = files.read(self._path)
+        self._saved = dict(self._state)
         # Shows that the briefing is due. It lies outside the views, which a tombstone clears.
         self._postponed = home / paths.POSTPONED / name
-        self._where = f"hook {event.client}"
 
     def answer(self) -> None:
         event = self._event
         if self._settings.excluded:
             return
         if event.window:
-            self._told["window"] = event.window
+            self._state["window"] = event.window
         if event.kind == "prompt":
             self._prompt()
         elif event.kind == "start":
@@ -55,49 +57,56 @@ class Turn:
             # Gemini CLI loses context given at the start, and with it the first prompt.
             if self._settings.inject and event.client != "gemini-cli" and not self._withhold():
                 spooled = spool.read(self._home)
-                self._tell(self._view(self._home / files.CATALOGUE), spooled, None)
+                self._add_where_we_are(self._view(self._home / files.CATALOGUE), spooled, None)
         elif event.kind == "compacting":
             # Claude Code and Codex follow this with a start. Cursor is told at its next prompt.
             self._start_over()
         self._save()
 
     def _start_over(self) -> None:
-        self._told |= {"news": None, "asked": False, "due": True, "since": self._moment.timestamp()}
+        self._state |= {
+            "news": None,
+            "asked": False,
+            "due": True,
+            "since": self._moment.timestamp(),
+        }
 
     def _prompt(self) -> None:
-        event, where = self._event, self._where
+        event = self._event
         spooled = spool.read(self._home)
         ts = self._moment.timestamp()
         said = topics.prompt(ts, event.session, event.client, None, event.prompt)
-        with failures.noted(self._home, where):
+        with self._noting_failure():
             spool.add(self._home, Spooled(event.cwd, said))
         if not self._settings.inject:
             return
         if event.client == "gemini-cli":  # no event follows its compression
-            dropped, offset = transcript.compressed(event.transcript, self._told.get("offset", 0))
-            if dropped or "offset" not in self._told:
+            dropped, offset = context_usage.compressed(
+                event.transcript, self._state.get("offset", 0)
+            )
+            if dropped or "offset" not in self._state:
                 self._start_over()
-            self._told["offset"] = offset
+            self._state["offset"] = offset
         if self._withhold():
             return
         if self._postponed.exists():
-            self._told["due"] = True
+            self._state["due"] = True
             self._postponed.unlink(missing_ok=True)
         catalogue = self._view(self._home / files.CATALOGUE)
-        self._tell(catalogue, spooled, said)
+        self._add_where_we_are(catalogue, spooled, said)
         self._ask_for_note()
-        with failures.noted(self._home, where):
+        with self._noting_failure():
             if notice := known_errors.match(self._home, event.prompt, event.session):
                 self._context.append(quoting.fence(notice))
         now = self._moment.astimezone(self._settings.zone())
         if question := cues.question(event.prompt, now):
-            with failures.noted(self._home, where):
-                self._remind(question, catalogue)
+            with self._noting_failure():
+                self._add_recalled_lines(question, catalogue)
 
-    def _remind(self, question: str, catalogue: files.Json) -> None:
+    def _add_recalled_lines(self, question: str, catalogue: files.Json) -> None:
         from everlog.briefing import reminder
 
-        event, since = self._event, self._told.get("since")
+        event, since = self._event, self._state.get("since")
 
         def is_new(hit: "Hit") -> bool:
             seen = hit.session == event.session and since and hit.ts.timestamp() >= since
@@ -113,15 +122,15 @@ class Turn:
             self._context.append(quoting.fence("\n".join(lines)))
 
     def _withhold(self) -> bool:
-        """Say nothing from memory while a tombstone waits for the worker, which starts next."""
+        """Whether a tombstone waits for the worker. Until it is applied, no memory is shown."""
         if not arrivals.tombstone_waits(self._home):
             return False
         self._context.append(_WITHHELD)
-        if self._told.get("due"):
+        if self._state.get("due"):
             files.write_text(self._postponed, "")
         return True
 
-    def _tell(
+    def _add_where_we_are(
         self, catalogue: files.Json, spooled: list[Spooled], said: topics.Prompt | None
     ) -> None:
         event, ts = self._event, self._moment.timestamp()
@@ -134,24 +143,24 @@ class Turn:
         if said:
             block.add(said)
         news = block.news(event.session)
-        back = min(block.away or 0, ts - self._told.get("at", 0)) >= _LONG_AWAY
-        if news == self._told.get("news") and not back:
+        back = min(block.away or 0, ts - self._state.get("at", 0)) >= _LONG_AWAY
+        if news == self._state.get("news") and not back:
             self._context.append(quoting.fence_line(block.line()))
         else:
             self._context.append(quoting.fence(block.whole()))
-            self._told |= {"news": news, "at": ts}
-        if self._told.get("due"):
+            self._state |= {"news": news, "at": ts}
+        if self._state.get("due"):
             if text := self._view(folder / files.BRIEFING, source).get("text"):
                 room = events.CAP - len(self._context[0].encode())
                 self._context.append(quoting.fence_within(text, room - 1))
-            self._told["due"] = False
+            self._state["due"] = False
 
     def _view(self, path: Path, project: str | None = None) -> files.Json:
-        """A view that has expired is prepared here, once. The worker does all the others."""
+        """Read a view, preparing it first if it has expired. The worker prepares all others."""
         view = files.read(path)
         if not view and (self._home / stores.INDEX.path).exists():
             self._save()  # past the deadline, the next prompt makes up for a briefing that is due
-            with failures.noted(self._home, self._where), self._open() as home:
+            with self._noting_failure(), self._open() as home:
                 _prepare(home, path, project)
             view = files.read(path)
         return view
@@ -162,20 +171,20 @@ class Turn:
         return Home(self._home, zone, quick=True)
 
     def _save(self) -> None:
-        if self._told != self._saved:
-            self._saved = dict(self._told)
-            with failures.noted(self._home, self._where):
-                files.write(self._path, self._told)
+        if self._state != self._saved:
+            self._saved = dict(self._state)
+            with self._noting_failure():
+                files.write(self._path, self._state)
 
     def _ask_for_note(self) -> None:
-        if self._told.get("asked") or not 0 < self._settings.handoff_at < 1:
+        if self._state.get("asked") or not 0 < self._settings.handoff_at < 1:
             return
-        if used := transcript.usage(self._event.client, self._event.transcript):
-            known = self._told.get("window") or self._settings.context_window
+        if used := context_usage.usage(self._event.client, self._event.transcript):
+            known = self._state.get("window") or self._settings.context_window
             share = used.tokens / (known if known and not used.stated else used.window)
             if share >= self._settings.handoff_at:
                 self._context.append(_HANDOFF.format(share=min(share, 1)))
-                self._told["asked"] = True
+                self._state["asked"] = True
 
 
 def _prepare(home: "Home", view: Path, project: str | None) -> None:

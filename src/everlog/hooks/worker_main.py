@@ -17,11 +17,11 @@ from everlog.views import arrivals, error_view, files, prepare
 
 
 class _Pause(Exception):
-    """Embedding gives way: its time is up, or there is something new to capture."""
+    """Stops embedding, because its time is up or there is something new to capture."""
 
 
 def catch_up(home: Home) -> None:
-    """A step that fails leaves a trace, and does not hold up the others."""
+    """Capture and prepare the views. A step that fails is logged, and the others still run."""
     for step in (_capture, prepare.where_we_are, _brief):
         with failures.noted(home.path, "worker"):
             home.recovering(partial(step, home))
@@ -50,14 +50,14 @@ def _brief(home: Home) -> None:
 def embed_until(home: Home, deadline: float) -> None:
     """Embed with a model that `setup` or `embed` has fetched."""
 
-    def carry_on(*_: int) -> None:
+    def pause_if_needed(*_: int) -> None:
         if time.monotonic() > deadline or _is_wanted(home):
             raise _Pause
 
     if embedding.is_due(home):
         with suppress(_Pause):
-            carry_on()
-            home.recovering(lambda: embedding.catch_up(home, progress=carry_on))
+            pause_if_needed()
+            home.recovering(lambda: embedding.catch_up(home, progress=pause_if_needed))
 
 
 def _is_wanted(home: Home) -> bool:
@@ -67,7 +67,7 @@ def _is_wanted(home: Home) -> bool:
 def run(home: Path, embed_seconds: float) -> None:
     deadline = None
     while worker.wanted(home).exists():
-        with _alone(home) as held:
+        with _worker_lock(home) as held:
             if not held:
                 return
             worker.wanted(home).unlink(missing_ok=True)
@@ -78,7 +78,7 @@ def run(home: Path, embed_seconds: float) -> None:
 
 
 @contextmanager
-def _alone(home: Path) -> Iterator[bool]:
+def _worker_lock(home: Path) -> Iterator[bool]:
     if sys.platform == "win32":
         with Home(home, quick=True) as opened, opened.lock_worker() as held:
             yield held

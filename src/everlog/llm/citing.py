@@ -1,4 +1,4 @@
-"""Generated text is believed only as far as it can quote the record."""
+"""Set a language model a task, and keep only the sentences that correctly quote a record."""
 
 import re
 from collections.abc import Mapping

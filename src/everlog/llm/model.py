@@ -1,4 +1,4 @@
-"""One way to ask, whether `config.toml` names an endpoint or a command."""
+"""Ask the language model that `config.toml` names, whether it is an endpoint or a command."""
 
 import os
 import re
@@ -13,11 +13,11 @@ from everlog.llm.token_budget import TokenBudget, estimate
 from everlog.paths import MODEL_WORKDIR, is_model_workdir
 from everlog.records import encodable
 
-_REST = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
+_BACKOFF = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
 
 
 class _Capped(Exception):
-    """No fault of the model's: a smaller request may still fit."""
+    """The request would pass the daily token cap. A smaller one may still fit."""
 
 
 class LanguageModel:
@@ -26,7 +26,7 @@ class LanguageModel:
     ) -> None:
         self._settings, self._home, self._notice = settings, home, notice
         self._budget = TokenBudget(home / stores.TOKENS.path, settings.daily_tokens)
-        self._failure, self._resting_until = "", 0.0
+        self._failure, self._retry_at = "", 0.0
 
     @property
     def enabled(self) -> bool:
@@ -45,13 +45,13 @@ class LanguageModel:
         """
         if not self.enabled:
             return None
-        if time.monotonic() >= self._resting_until:
+        if time.monotonic() >= self._retry_at:
             try:
                 return self._exchange(secrets.mask(encodable(prompt)), max_tokens, share)
             except _Capped as error:
                 self._failure = str(error)
             except (transport.Failed, OSError) as error:
-                self._failure, self._resting_until = str(error), time.monotonic() + _REST
+                self._failure, self._retry_at = str(error), time.monotonic() + _BACKOFF
         self._notice(f"The language model was not used: {secrets.mask(self._failure)}.")
         return None
 

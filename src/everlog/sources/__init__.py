@@ -1,5 +1,18 @@
-"""One adapter for each client: a pure function from archived lines to records."""
+"""One adapter for each client: a pure function from archived lines to records.
 
-from everlog.sources.registry import ADAPTERS
+`registry` lists the adapters. Hooks import `client_syntax` and `context_usage` on every prompt,
+so those two need only the standard library, and this file imports nothing.
+"""
 
-__all__ = ["ADAPTERS"]
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from everlog.sources.registry import ADAPTERS as ADAPTERS
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name != "ADAPTERS":
+            raise AttributeError(name)
+        from everlog.sources.registry import ADAPTERS
+
+        return ADAPTERS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from everlog import secrets
+from everlog import display, secrets
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.home import Home
@@ -45,18 +45,17 @@ def _signatures(episode: Episode) -> Iterator[str]:
 
 
 def _notice(index: Index, episode: Episode) -> str:
-    """It quotes no output, which must never reach a model unasked."""
+    """Say when the error was met and how it ended. Output must never reach a model unasked."""
     record = episode.problem
-    folder = projects.folder(record.repo or record.cwd or "").rpartition("/")[2]
+    folder = projects.name(record)
     where = f" in {_plain(folder)}" if folder else ""
     end = "it was left open"
     if episode.fix:
         changed = ", ".join(map(_plain, episodes.changed_files(episode.fix)[:3]))
         end = f"it was fixed in {changed}" if changed else "it was fixed"
     if count := len(episode.attempts):
-        other = "other " if episode.fix else ""
-        end += f" after {count} {other}{'attempt' if count == 1 else 'attempts'}"
-    id = episode.id[:12]
+        end += f" after {display.count(count, 'other attempt' if episode.fix else 'attempt')}"
+    id = display.short_id(episode.id)
     return (
         f"This error was met before, on {episode.ts.astimezone(index.zone):%Y-%m-%d}{where}; {end}."
         f"\tRead episode {id} before trying again: `everlog episodes {id}`."

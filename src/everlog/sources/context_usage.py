@@ -1,9 +1,9 @@
-"""Two things that only the end of a live transcript tells: context use, and compression."""
+"""Read from the end of a live transcript how full the context is, and if it was compressed."""
 
 import json
 import mmap
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ _MARKS = {
     "codex": (b'"last_token_usage"', b'"replacement_history"'),
     "gemini-cli": (b'"tokens"', b'"removeIds"'),
 }
-_CLAUDE_WINDOWS = (200_000, 1_000_000)
+_WINDOW, _LONG_WINDOW = 200_000, 1_000_000  # Claude's, and the guess for Codex
 _GEMINI_WINDOW = 1_048_576
 
 
@@ -27,6 +27,7 @@ class Usage(NamedTuple):
 
 
 def usage(client: str, path: str | None) -> Usage | None:
+    """The token count of the latest request, unless the context was compressed since."""
     if client not in _MARKS:
         return None
     counts, boundary = _MARKS[client]
@@ -63,11 +64,11 @@ def _usage(entry: Any) -> Usage | None:
                 for name, count in counts.items()
                 if name.endswith("put_tokens") and isinstance(count, int)
             )
-            return Usage(tokens, _CLAUDE_WINDOWS[tokens > _CLAUDE_WINDOWS[0]], False)
+            return Usage(tokens, _WINDOW if tokens <= _WINDOW else _LONG_WINDOW, False)
         case {"payload": {"info": {"last_token_usage": {"total_tokens": int(tokens)}} as info}}:
             window = info.get("model_context_window")
             stated = isinstance(window, int) and window > 0
-            return Usage(tokens, window if stated else _CLAUDE_WINDOWS[0], stated)
+            return Usage(tokens, window if stated else _WINDOW, stated)
         case {"tokens": {"total": int(tokens)}}:
             return Usage(tokens, _GEMINI_WINDOW, False)
     return None
@@ -77,10 +78,9 @@ def _usage(entry: Any) -> Usage | None:
 def _mapped(path: str | None) -> Iterator[mmap.mmap | bytes]:
     data: mmap.mmap | bytes = b""
     with ExitStack() as stack:
-        try:
+        # A new session's transcript is empty, or not there yet.
+        with suppress(OSError, ValueError):
             if path and Path(path).is_file():
                 file = stack.enter_context(Path(path).open("rb"))
                 data = stack.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        except (OSError, ValueError):
-            pass  # a new session's transcript is empty, or not there yet
         yield data

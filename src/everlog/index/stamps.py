@@ -1,0 +1,47 @@
+"""Cheap queries that tell a cache or a view whether the records behind it have changed."""
+
+from everlog.index import Index
+from everlog.index.scope import Scope
+from everlog.records import OWN_TYPES
+
+_CHECKSUM = "sum(digest % 1000003)"  # changes when a record is added, revised or removed
+_QUARTER_HOUR = 900_000_000  # every zone's days start at a multiple of this
+
+
+def of_logs(index: Index) -> list[tuple[str, int]]:
+    """Each log file's name, and how many of its bytes have been indexed."""
+    return index.rows("SELECT name, size FROM logs ORDER BY name")
+
+
+def by_quarter_hour(index: Index, scope: Scope) -> list[tuple[int, int]]:
+    """The first time and a checksum of the records in each quarter of an hour."""
+    return scope.rows(index, f"min(ts), {_CHECKSUM}", f"GROUP BY ts / {_QUARTER_HOUR}")
+
+
+def by_place(index: Index, until: int) -> list[tuple[int, int, int]]:
+    """Each place, with the last time and a checksum of its records."""
+    query = f"SELECT place, max(ts), {_CHECKSUM} FROM records NOT INDEXED WHERE ts <= ?"
+    return index.rows(f"{query} GROUP BY place", until)
+
+
+def by_session(index: Index, since: int) -> list[tuple[str, int]]:
+    """Each recent session's id, and the time of the last record from its transcript."""
+    return index.rows(
+        f"""SELECT name, max(ts) FROM records INDEXED BY records_by_time
+        JOIN sessions s ON s.n = session WHERE ts >= ? AND type NOT IN {OWN_TYPES}
+            AND records.n NOT IN undated
+        GROUP BY session""",
+        since,
+    )
+
+
+def of_user_turns(index: Index) -> list[tuple[int, int, int]]:
+    """The digest, place and row number of each of the user's turns."""
+    return index.rows(
+        "SELECT r.digest, r.place, n FROM turns t JOIN records r USING (n) WHERE t.role = 'user'"
+    )
+
+
+def with_digest(index: Index, digest: int, ts: int) -> list[int]:
+    """The row number of the record with this digest and time, if it is still there."""
+    return index.column("SELECT n FROM records WHERE ts = ? AND digest = ?", ts, digest)

@@ -1,0 +1,54 @@
+"""What clients write into a prompt besides the user's own words."""
+
+import re
+
+# Claude Code draws with these, and they arrive when a user pastes from its screen.
+TERMINAL_GLYPHS = "│─⎿⏺"
+
+# What Claude Code appends to an approved plan, in the user's name.
+_APPENDED = "If you need specific details from before exiting plan mode"
+_SETTINGS = ("/model ", "/effort ", "/config ", "/rename ", "/theme ", "/permissions ", "/add-dir ")
+_MACHINE_WRITTEN = (
+    "<task-notification>",
+    "<agent-notification>",
+    "<bash-notification>",
+    "<teammate-message",
+    "<local-command-",
+    "<subagent_notification>",
+    "This session is being continued from a previous conversation",
+)
+
+
+def is_machine_written(prompt: str) -> bool:
+    """Whether the client sent this prompt by itself, as it does when a background task ends."""
+    return prompt.lstrip().startswith(_MACHINE_WRITTEN)
+
+
+def is_setting(message: str) -> bool:
+    """Whether it is a command to the client, which asks nothing of the assistant."""
+    return as_typed(message[:500]).startswith(_SETTINGS)
+
+
+def as_typed(message: str) -> str:
+    """The message without what Claude Code adds to a slash command or to an approved plan."""
+    if message.startswith("<command-"):
+        name, arguments = (
+            message.partition(f"<command-{tag}>")[2].partition(f"</command-{tag}>")[0]
+            for tag in ("name", "args")
+        )
+        return f"{name} {arguments}"
+    return message.partition(_APPENDED)[0]
+
+
+def without_reminders(text: str) -> str:
+    """Remove the reminders that Claude Code writes for the model."""
+    if "<system-reminder>" not in text:  # which spares most hooks compiling the pattern
+        return text
+    return re.sub(r"(?s)<system-reminder>.*?(?:</system-reminder>|\Z)", "\n", text)
+
+
+def without_hook_context(prompt: str) -> str:
+    """Remove what Gemini CLI has put into a prompt on behalf of an earlier hook."""
+    if "<hook_context>" not in prompt:
+        return prompt
+    return re.sub("<hook_context>[^<]*</hook_context>", "", prompt)
