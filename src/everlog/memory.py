@@ -27,7 +27,7 @@ from everlog.index.scope import session_number
 from everlog.index.update import Progress
 from everlog.paths import StrPath
 from everlog.recall import MODES, ORDERS, listing
-from everlog.recall.answer import Answer
+from everlog.recall.answer import Answer, with_notices
 from everlog.recall.ask import ask, guess_answer
 from everlog.records import SAID_TYPES, Record, micros
 
@@ -252,7 +252,7 @@ class Memory:
                 from everlog.episodes import lookup
 
                 lookup.attach(index, answer)
-            return self._with_notices(answer)
+            return with_notices(answer, index)
 
     @_reads
     def search(
@@ -273,7 +273,7 @@ class Memory:
             scope, window, _ = self._home.narrow(filters)
             answer = listing.search(index, text, scope, *page, regex)
             answer.window = window
-            return self._with_notices(answer)
+            return with_notices(answer, index)
 
     @_reads
     def timeline(
@@ -291,7 +291,7 @@ class Memory:
                 scope = scope.dialogue()
             answer = listing.in_order(index, scope, *arguments.page(limit, offset))
             answer.window = window
-            return self._with_notices(answer)
+            return with_notices(answer, index)
 
     @_reads
     def show(self, id: str, *, context: int = 2) -> Context:
@@ -764,10 +764,6 @@ class Memory:
             from everlog.views import prepare
 
             prepare.expire(self._home)
-
-    def _with_notices(self, answer: Answer) -> Answer:
-        answer.notices += self._home.index.take_notices()
-        return answer
 
 
 def _page(found: Iterable[T], limit: int, offset: int) -> list[T]:

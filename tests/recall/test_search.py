@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from everlog import Memory
 from everlog.errors import BadInput, NotFound
 
 TEXTS = [
@@ -69,3 +70,13 @@ def test_browsing_counts_what_is_stored(memory):
     assert [hit.text for hit in memory.timeline().hits] == TEXTS[::2]
     assert [hit.text for hit in memory.timeline(everything=True).hits] == TEXTS
     assert memory.stats().types == {"text": 4, "result": 4}
+
+
+def test_an_answer_is_stale_while_another_process_writes(remember):
+    writer = remember(("2026-02-01T10:00", "user", "kafka"))
+    writer._home.index.reset()
+    with Memory(writer.home) as reader:
+        with writer._home.archive.lock():
+            assert reader.search("kafka").stale
+        fresh = reader.search("kafka")
+    assert (len(fresh.hits), fresh.stale) == (1, False)

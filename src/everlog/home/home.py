@@ -197,7 +197,7 @@ class Home:
         if (
             lag.grown or lag.shrunk or self._has_pending_tombstones()
         ) and not self.writer.catch_up():
-            self.index.notice("Another process is writing, so this may be stale.")
+            self.index.mark_stale()
         else:
             self._caught_up_with = arrivals
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 
-from everlog.index import projects
+from everlog.folders import canonical
 from everlog.ingest import repository
 from everlog.ingest.examine import examine
 from everlog.ingest.ledger import Ledger
@@ -63,7 +63,7 @@ class Exclusions:
         places = [cwd, *filter(None, (found.root, found.remote) if found else ())]
         if os.path.isabs(cwd) and os.path.isdir(cwd):  # noqa: PTH112, PTH117 - these never raise
             places.append(os.path.realpath(cwd))
-        places += [projects.folder(place, self._moved) for place in places]
+        places += [canonical(place, self._moved) for place in places]
         return any(pattern.matches(place) for place in set(places) for pattern in self._patterns)
 
 
