@@ -16,7 +16,8 @@ from pathlib import Path
 import measure
 from starlette.testclient import TestClient
 
-from everlog.viewer.app import Shelf, build
+from everlog.reopening import ReopeningMemory
+from everlog.viewer.app import build
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
 from transcript import Project, Session
@@ -41,8 +42,8 @@ def main() -> None:
     with measure.scratch() as folder:
         for length in LENGTHS:
             write(folder / "projects", length)
-        shelf = Shelf(folder / "home", "UTC")
-        memory, client = shelf.memory(), TestClient(build(shelf))
+        home = ReopeningMemory(folder / "home", "UTC")
+        memory, client = home.memory(), TestClient(build(home))
         memory.ingest(folder / "projects")
         pages = {}
         for length in LENGTHS:
@@ -55,7 +56,7 @@ def main() -> None:
                 start = time.process_time()
                 client.get(address).raise_for_status()
                 seconds[case].append(time.process_time() - start)
-        shelf.close()
+        home.close()
     median = {case: statistics.median(times) for case, times in seconds.items()}
     print(measure.hardware(), end="\n\n")
     measure.table(

@@ -6,22 +6,65 @@ from typing import TYPE_CHECKING, Any
 from everlog.errors import Error
 
 if TYPE_CHECKING:
+    from everlog.archive.restore import Restored
+    from everlog.backup import Backup
+    from everlog.briefing.brief import Briefing
+    from everlog.briefing.marks import Mark
+    from everlog.briefing.recent import Now
+    from everlog.commits import Commit
+    from everlog.embedding import Embedded
+    from everlog.episodes.episodes import Episode
+    from everlog.facts.fact import Fact, Facts
+    from everlog.forget.report import Forgotten
+    from everlog.index.browse import Context, Session, Stats
+    from everlog.index.filters import Filters
+    from everlog.index.overview import Conversation
+    from everlog.ingest.report import Report
+    from everlog.integrity.verify import Verified
     from everlog.memory import Memory
     from everlog.recall.answer import Answer, Hit
     from everlog.records import Record
+    from everlog.replay.history import History
+    from everlog.replay.states import FileDiff, FileState
+    from everlog.secrets.listing import Secret
+    from everlog.status import Status
 
-__all__ = ["Answer", "Error", "Hit", "Memory", "Record"]
+__all__ = [
+    "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Embedded", "Episode",
+    "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters", "Forgotten", "History", "Hit",
+    "Mark", "Memory", "Now", "Record", "Report", "Restored", "Secret", "Session", "Stats",
+    "Status", "Verified",
+]  # fmt: skip
 
-# Loaded on first use, so that importing the package costs next to nothing.
-_MODULES = {
-    "Answer": "recall.answer",
-    "Hit": "recall.answer",
-    "Memory": "memory",
-    "Record": "records",
+# Each is loaded on first use, so that importing the package costs next to nothing.
+_EXPORTS = {
+    "everlog.archive.restore": ["Restored"],
+    "everlog.backup": ["Backup"],
+    "everlog.briefing.brief": ["Briefing"],
+    "everlog.briefing.marks": ["Mark"],
+    "everlog.briefing.recent": ["Now"],
+    "everlog.commits": ["Commit"],
+    "everlog.embedding": ["Embedded"],
+    "everlog.episodes.episodes": ["Episode"],
+    "everlog.facts.fact": ["Fact", "Facts"],
+    "everlog.forget.report": ["Forgotten"],
+    "everlog.index.browse": ["Context", "Session", "Stats"],
+    "everlog.index.filters": ["Filters"],
+    "everlog.index.overview": ["Conversation"],
+    "everlog.ingest.report": ["Report"],
+    "everlog.integrity.verify": ["Verified"],
+    "everlog.memory": ["Memory"],
+    "everlog.recall.answer": ["Answer", "Hit"],
+    "everlog.records": ["Record"],
+    "everlog.replay.history": ["History"],
+    "everlog.replay.states": ["FileDiff", "FileState"],
+    "everlog.secrets.listing": ["Secret"],
+    "everlog.status": ["Status"],
 }
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'everlog' has no attribute {name!r}")
-    return getattr(import_module(f"everlog.{_MODULES[name]}"), name)
+    return getattr(import_module(_MODULES[name]), name)

@@ -4,7 +4,7 @@ Hooks use this module, so it imports nothing heavy.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING
 
@@ -41,6 +41,12 @@ def short_id(id: str, length: int = SHORT_ID) -> str:
 def joined(separator: str, *parts: str | None) -> str:
     """Join the parts, leaving out those that are empty or None."""
     return separator.join(part for part in parts if part)
+
+
+def some(names: Sequence[str], most: int, separator: str = ", ") -> str:
+    """List the first names, and count the rest."""
+    shown = separator.join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def day(ts: datetime, zone: tzinfo | None = None) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import tzinfo
 
+from everlog import display
 from everlog.archive import log
 from everlog.records import Record
 
@@ -14,16 +15,17 @@ def jsonl(records: Iterable[Record], zone: tzinfo) -> Iterator[str]:
 
 
 def markdown(records: Iterable[Record], zone: tzinfo) -> Iterator[str]:
+    """A heading for each session and each record, with the text in a code block."""
     session: object = object()
     for record in records:
         if record.session != session:
             session = record.session
             yield f"# Session {_plain(record.session or '(none)')}\n\n"
         said = record.ts.astimezone(zone).strftime("%Y-%m-%d %H:%M:%S %Z")
-        parts = [said + " (inferred)" * record.ts_inferred, record.actor]
-        parts += [record.kind or record.type] * (record.type != "text")
-        parts += [f"subagent {record.agent}"] * bool(record.agent)
-        yield f"### {_plain(' · '.join([*parts, record.id]))}\n\n{_fenced(record.text)}\n\n"
+        if record.ts_inferred:
+            said += " (inferred)"
+        title = display.joined(" · ", said, *display.labels(record), record.agent, record.id)
+        yield f"### {_plain(title)}\n\n{_fenced(record.text)}\n\n"
 
 
 def _fenced(text: str) -> str:

@@ -6,8 +6,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, types
 
 from everlog import Memory
-from everlog.mcp.desk import Desk
 from everlog.mcp.server import build
+from everlog.mcp.synced import SyncedMemory
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def connect(memory, project):
 
     @contextmanager
     def connected(name="tests"):
-        server = build(Desk(memory.home, None, lambda: None), project)
+        server = build(SyncedMemory(memory.home, None, lambda: None), project)
         client = Client(server, client_info=types.Implementation(name=name, version="1"))
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 

@@ -11,7 +11,7 @@ import pytest
 
 from everlog import Memory
 from everlog.archive import disk
-from everlog.mcp import desk, greeting, server
+from everlog.mcp import handshake, server, synced
 from everlog.models.embedder import Embedder
 
 
@@ -49,7 +49,7 @@ def test_the_process_shakes_hands_with_no_model_and_exits_with_its_stdin(memory)
             assert process.wait(30) == 0
 
 
-@pytest.mark.parametrize("version", greeting.VERSIONS)
+@pytest.mark.parametrize("version", handshake.VERSIONS)
 def test_the_early_greeting_says_what_the_sdk_would(memory, version):
     hello = {"protocolVersion": version, "capabilities": {}}
     hello["clientInfo"] = {"name": "tests", "version": "1"}
@@ -73,11 +73,11 @@ def test_the_early_greeting_says_what_the_sdk_would(memory, version):
                     os.close(writing)
 
         with os.fdopen(reading) as incoming:
-            wire = greeting.Wire(incoming, Client())
+            streams = handshake.Streams(incoming, Client())
             if early:
-                assert wire.greet()
+                assert streams.answer_early()
                 assert len(got) == 2
-            server.run(desk.Desk(memory.home, None, lambda: None), memory.home, wire)
+            server.run(synced.SyncedMemory(memory.home, None, lambda: None), memory.home, streams)
         return sorted(got, key=lambda answer: answer["id"])
 
     assert answers(early=True) == answers(early=False)
@@ -88,7 +88,7 @@ def test_a_client_of_the_stateless_protocol_goes_straight_to_the_sdk():
         meta = {"io.modelcontextprotocol/clientInfo": {"name": name}}
         asked = json.dumps({"id": 0, "method": "server/discover", "params": {"_meta": meta}})
         answered = io.StringIO()
-        assert greeting.Wire(io.StringIO(asked), answered).greet() == needs_sdk
+        assert handshake.Streams(io.StringIO(asked), answered).answer_early() == needs_sdk
         assert ("-32601" in answered.getvalue()) != needs_sdk
 
 
@@ -96,12 +96,12 @@ def test_a_held_lock_gives_an_answer_that_says_it_may_be_behind(call, claude, me
     claude.say("user", "kettle one")
     assert "kettle one" in call("search", text="kettle")
     claude.say("user", "kettle two")
-    monkeypatch.setattr(desk, "PATIENCE", 0.1)
+    monkeypatch.setattr(synced, "SYNC_WAIT", 0.1)
     with disk.lock(memory.home / "lock"):
         text = call("search", text="kettle")
     assert ("kettle one" in text, "kettle two" in text) == (True, False)
     assert "still catching up" in text
-    monkeypatch.setattr(desk, "PATIENCE", 30)
+    monkeypatch.setattr(synced, "SYNC_WAIT", 30)
     assert "kettle two" in call("search", text="kettle")
 
 

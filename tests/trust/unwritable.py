@@ -17,7 +17,7 @@ from trust.homes import contents
 
 from everlog import Memory
 from everlog.errors import StorageFailed
-from everlog.mcp.desk import Desk
+from everlog.mcp.synced import SyncedMemory
 
 NOW = "2025-05-14T12:00:00+00:00"
 
@@ -112,10 +112,10 @@ def main(kind, work, *sources):
             if kind == "full":
                 fill(disk)
             found["refusals"] = refusals(memory)
-        desk = Desk(home, "UTC", lambda: None)
-        with desk.open() as (memory, notices):
+        synced = SyncedMemory(home, "UTC", lambda: None)
+        with synced.open() as (memory, notices):
             found["mcp"] = [len(memory.search("deploy").hits), *notices]
-        desk.close()
+        synced.close()
         print(json.dumps(found))
 
 

@@ -1,4 +1,4 @@
-"""Commands that wire Everlog into clients."""
+"""Commands that connect assistants and the browser to the memory."""
 
 import sys
 from collections.abc import Callable
@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from everlog import config
+from everlog import paths
 from everlog.cli import options, render
-from everlog.cli.options import open_memory
+from everlog.cli.options import Settings, open_memory
+from everlog.display import count, harmless
 from everlog.errors import BadInput, Error, ModelUnavailable
 
 if TYPE_CHECKING:
-    from everlog.install import Wiring
+    from everlog.install import Connection
     from everlog.install.doctor import Diagnosis
 
 # Hooks embed a minute at a time. A whole history is waiting after setup.
 _FIRST_EMBED_SECONDS = 6 * 3600
 _STATES = {"ok": "green", "warning": "yellow", "problem": "red"}
 
-_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 _clients = click.option(
     "--client",
     "clients",
@@ -32,7 +32,7 @@ _clients = click.option(
 
 
 @click.command()
-@_yes
+@options.yes
 @_clients
 @options.as_json
 def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
@@ -45,9 +45,9 @@ def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
     if not yes:
         _confirm(install.connect(home, clients, write=False), plan)
     memory = open_memory()
-    wired = install.connect(home, clients, write=True)
+    done = install.connect(home, clients, write=True)
     say: Callable[[render.Lines], None] = (lambda _: None) if as_json else render.emit
-    say(_wirings(wired) if yes else _outcomes(wired))
+    say(_connections(done) if yes else _outcomes(done))
 
     with render.progress("Storing the history") as progress:
         report = memory.sync(progress=progress)
@@ -58,23 +58,23 @@ def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
             embedded = memory.embed(limit=0)
         notices = embedded.notices
         if embedded.waiting:
-            turns = render.count(embedded.waiting, "turn")
+            turns = count(embedded.waiting, "turn")
             notices.append(f"Embedding {turns} in the background; recall by words works already.")
     except ModelUnavailable as error:
         notices = [f"{error} Recall goes by words until `everlog embed` has run."]
     worker.start(home, _FIRST_EMBED_SECONDS)
 
-    if any(wiring.changes for wiring in wired):
+    if any(connection.changes for connection in done):
         notices.append("Restart any assistant that is running.")
-    notices += [notice for wiring in wired for notice in wiring.notices]
+    notices += [notice for connection in done for notice in connection.notices]
     say(render.summary("`everlog doctor` checks all of this at any time.", notices))
     if as_json:
-        render.emit({"home": str(home), "clients": wired, "report": report, "notices": notices})
-    _fail_if_refused(wired)
+        render.emit({"home": str(home), "clients": done, "report": report, "notices": notices})
+    _fail_if_refused(done)
 
 
 @click.command()
-@_yes
+@options.yes
 @_clients
 @options.as_json
 def uninstall(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
@@ -86,81 +86,110 @@ def uninstall(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
     # Unasked where nobody can answer: `setup` puts all of it back.
     if not yes and sys.stdin.isatty() and (plan := install.disconnect(home, clients, write=False)):
         _confirm(plan, kept)
-        wired = install.disconnect(home, clients, write=True)
-        lines = _outcomes(wired)
+        done = install.disconnect(home, clients, write=True)
+        lines = _outcomes(done)
     else:
-        wired = install.disconnect(home, clients, write=True)
-        lines = iter([*(_wirings(wired) if wired else ["No assistant is connected."]), kept])
-    render.emit({"home": str(home), "clients": wired} if as_json else lines)
-    _fail_if_refused(wired)
+        done = install.disconnect(home, clients, write=True)
+        lines = iter([*(_connections(done) if done else ["No assistant is connected."]), kept])
+    render.emit({"home": str(home), "clients": done} if as_json else lines)
+    _fail_if_refused(done)
 
 
 @click.command()
 @options.as_json
 def doctor(as_json: bool) -> None:
-    """Check the wiring, the archive and the model, and name any mend."""
+    """Check the assistants, the archive and the model, and say what to fix."""
     from everlog.install.doctor import examine
 
     found = examine(_home(), click.get_current_context().obj.timezone)
     render.emit(found if as_json else _diagnosis(found))
     if problems := sum(check.state == "problem" for check in found.checks):
-        raise Error(f"Found {render.count(problems, 'problem')}.")
+        raise Error(f"Found {count(problems, 'problem')}.")
 
 
 @click.command()
 def mcp() -> None:
     """Serve the memory to an assistant over standard input and output."""
     from everlog.hooks import worker
-    from everlog.mcp import serve
+    from everlog.mcp import handshake
 
     home = _home()
     # The worker embeds what the server has captured, also for a client that runs no hooks.
-    serve(home, click.get_current_context().obj.timezone, lambda: worker.start(home))
+    handshake.serve(home, click.get_current_context().obj.timezone, lambda: worker.start(home))
 
 
 def _home() -> Path:
-    return config.find_home(click.get_current_context().obj.home)
+    return paths.find_home(click.get_current_context().obj.home)
 
 
-def _confirm(plan: "list[Wiring]", more: str) -> None:
-    for line in (*_wirings(plan), render.harmless(more)):
+def _confirm(plan: "list[Connection]", more: str) -> None:
+    for line in (*_connections(plan), harmless(more)):
         click.echo(line, err=True)
-    try:
-        agreed = click.confirm("Go ahead?", default=sys.stdin.isatty(), err=True)
-    except click.Abort:
-        agreed = False
-        click.echo(err=True)
-    if not agreed:
+    if not options.confirmed("Go ahead?", default=sys.stdin.isatty()):
         raise BadInput("Nothing was changed; --yes goes ahead without asking.")
 
 
-def _fail_if_refused(wired: "list[Wiring]") -> None:
-    if refused := [wiring.refused for wiring in wired if wiring.refused]:
+def _fail_if_refused(done: "list[Connection]") -> None:
+    if refused := [connection.refused for connection in done if connection.refused]:
         raise Error(f"{refused[0]} Correct that, then run this again.")
 
 
-def _wirings(wired: "list[Wiring]") -> render.Lines:
-    if not wired:
+def _connections(done: "list[Connection]") -> render.Lines:
+    if not done:
         yield "Found none of Claude Code, Codex, Gemini CLI and Cursor; --client names one anyway."
-    for wiring in wired:
-        idle = not wiring.changes and not wiring.refused
-        yield click.style(wiring.title, bold=True) + ": connected already" * idle
-        for change in wiring.changes:
-            yield f"  {render.harmless(change.file)}"
+    for connection in done:
+        title = click.style(connection.title, bold=True)
+        yield title if connection.changes or connection.refused else f"{title}: connected already"
+        for change in connection.changes:
+            yield f"  {harmless(change.file)}"
             yield from (f"    {step}" for step in change.steps)
-        if wiring.refused:
-            yield click.style(f"  {render.harmless(wiring.refused)}", fg="red")
+        if connection.refused:
+            yield click.style(f"  {harmless(connection.refused)}", fg="red")
 
 
-def _outcomes(wired: "list[Wiring]") -> render.Lines:
-    """After the plan has been shown."""
-    if changed := [wiring.title for wiring in wired if wiring.changes]:
+def _outcomes(done: "list[Connection]") -> render.Lines:
+    """The short form, for a user who has just seen the plan."""
+    if changed := [connection.title for connection in done if connection.changes]:
         yield f"Changed the settings of {', '.join(changed)}."
 
 
 def _diagnosis(found: "Diagnosis") -> render.Lines:
     for check in found.checks:
         state = click.style(f"{check.state:8}", fg=_STATES[check.state])
-        yield f"{state} {check.name:12} {render.harmless(check.detail)}"
+        yield f"{state} {check.name:12} {harmless(check.detail)}"
         if check.mend:
-            yield f"{'':21} {render.harmless(check.mend)}"
+            yield f"{'':21} {harmless(check.mend)}"
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+@click.argument("client", default="")
+@click.pass_obj
+def hook(settings: Settings, client: str) -> None:
+    """Answer a client's hook event, given as JSON on standard input.
+
+    CLIENT is claude-code, codex, gemini-cli or cursor. The exit status is always 0.
+    """
+    from everlog.hooks import entry
+
+    entry.main(settings.home, client)
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="0 is any free one. [default: 7341, or any free one if that is taken]",
+)
+@click.option("--no-open", is_flag=True, help="Only print the address; start no browser.")
+@click.pass_obj
+def serve(settings: Settings, port: int | None, no_open: bool) -> None:
+    """Look through your memory in a browser, until you press Ctrl-C."""
+    from everlog.viewer.server import Server
+
+    with Server(*settings, port=port) as server:
+        click.echo(server.url)
+        click.echo("The address is private, and works until you press Ctrl-C.", err=True)
+        if not no_open:
+            server.open_browser()
+        server.run()

@@ -4,24 +4,16 @@ from typing import Any
 
 import click
 
-from everlog.cli import options, render
+from everlog.cli import findings, options, render
 from everlog.cli.options import open_memory
 
 # Any string is a valid query, `--force` too.
 _ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-_full = click.option("--full", is_flag=True, help="Print whole records, not excerpts.")
-
-
-def _joined(ctx: click.Context, _: click.Parameter, parts: tuple[str, ...]) -> str:
-    """Quotes are optional around plain words, but a mistyped option is not taken for one."""
-    if len(parts) > 1 and (option := next((p for p in parts if p.startswith("--")), None)):
-        raise click.NoSuchOption(option, ctx=ctx)
-    return " ".join(parts)
 
 
 @click.command(context_settings=_ANY_TEXT)
-@click.argument("question", nargs=-1, required=True, callback=_joined)
-@click.option("--now", metavar="TIME", help="Ask as if it were this time.")
+@options.words("question", required=True)
+@options.now
 @options.filters
 @options.paged(10)
 @click.option(
@@ -32,7 +24,7 @@ def _joined(ctx: click.Context, _: click.Parameter, parts: tuple[str, ...]) -> s
     "--also", multiple=True, metavar="TEXT", help="Another phrasing, or a guessed answer."
 )
 @click.option("--explain", is_flag=True, help="Show what each score is made of.")
-@_full
+@options.full
 @options.as_json
 def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
     """Find the lines that answer a question, by time, words and meaning.
@@ -45,14 +37,12 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
     answer = memory.recall(question, cwd=".", **choices)
     render.emit(answer if as_json else render.answer(answer, memory.zone, full))
     if answer.episodes and not as_json:
-        from everlog.cli import findings
-
         click.secho("\nThe episode behind these hits:", bold=True)
         render.emit(findings.episodes(answer.episodes[:1], memory.zone, full))
 
 
 @click.command(context_settings=_ANY_TEXT)
-@click.argument("text", nargs=-1, required=True, callback=_joined)
+@options.words("text", required=True)
 @click.option(
     "--regex",
     is_flag=True,
@@ -60,7 +50,7 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
 )
 @options.filters
 @options.paged(10)
-@_full
+@options.full
 @options.as_json
 def search(text: str, as_json: bool, full: bool, **choices: Any) -> None:
     """Find the records that hold a word, path, error or phrase."""
@@ -71,14 +61,7 @@ def search(text: str, as_json: bool, full: bool, **choices: Any) -> None:
 
 @click.command()
 @click.argument("id")
-@click.option(
-    "--context",
-    "-C",
-    type=click.IntRange(min=0),
-    default=2,
-    metavar="N",
-    help="Records on each side. [default: 2]",
-)
+@options.number("--context", "-C", default=2, help="Records on each side. [default: 2]")
 @options.as_json
 def show(id: str, context: int, as_json: bool) -> None:
     """Print a whole record with its surroundings."""
@@ -102,7 +85,7 @@ def sessions(as_json: bool, **choices: Any) -> None:
 @options.filters
 @options.paged(50)
 @click.option("--everything", is_flag=True, help="Thinking, tools and notices too.")
-@_full
+@options.full
 @options.as_json
 def timeline(as_json: bool, full: bool, **choices: Any) -> None:
     """Read a session or a period in order."""
@@ -114,7 +97,7 @@ def timeline(as_json: bool, full: bool, **choices: Any) -> None:
 @click.command()
 @options.as_json
 def stats(as_json: bool) -> None:
-    """Say what the memory holds."""
+    """Count the records, sessions and projects that are stored."""
     memory = open_memory()
     found = memory.stats()
     render.emit(found if as_json else render.stats(found, memory.zone))

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from everlog.cli.render import Lines, count, harmless
-from everlog.records import Record, command_of
+from everlog import Record, display
+from everlog.cli.render import Lines, dim, warnings
+from everlog.display import count, harmless, short_id
+from everlog.records import command_of
+from everlog.text import excerpts
 
 if TYPE_CHECKING:
-    from everlog.commits import Commit
-    from everlog.episodes.episodes import Attempt, Episode
-    from everlog.replay.history import History
-    from everlog.replay.states import FileState
-    from everlog.status import Status, Touched
+    from everlog import Commit, Episode, FileState, History, Status
+    from everlog.episodes.episodes import Attempt
+    from everlog.status import Touched
 
 _WIDTH = 110
 _SOME = 12  # lines of a record, or changes of an attempt
@@ -23,28 +24,28 @@ _MARKS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def state(found: "FileState", zone: tzinfo) -> Lines:
-    evidence = _dim(f"  from {found.id[:12]}") if found.id and found.content is not None else ""
+    evidence = dim(f"  from {short_id(found.id)}") if found.id and found.content is not None else ""
     yield f"{_status(found.status)}  {harmless(found.path)}  {_time(found.at, zone)}{evidence}"
-    yield from _notices(filter(None, (found.reason, *found.notices)))
+    yield from warnings(filter(None, (found.reason, *found.notices)))
 
 
 def history(found: "History", zone: tzinfo) -> Lines:
     yield click.style(harmless(found.path), bold=True)
     if found.line is not None:
         yield f"  {harmless(found.line)}"
-    yield from _notices(found.notices)
+    yield from warnings(found.notices)
     for change in found.changes:
         what = f"{change.op} by {change.model or change.client}"
         if change.op == "outside":
-            suspects = ", ".join(id[:12] for id in change.suspects[-3:])
-            what = "changed outside the record" + f", perhaps by {suspects}" * bool(suspects)
+            suspects = ", ".join(short_id(id) for id in change.suspects[-3:])
+            what = display.joined(", perhaps by ", "changed outside the record", suspects)
         yield ""
         yield _heading(change.ts, what, change.id, zone)
         yield from _said("asked", change.prompt)
         yield from _said("why", change.reasoning)
         yield from _diff(change.diff.split("\n")[:-1], "  ")
     if found.next_offset is not None:
-        yield _dim(f"\nMore with --offset {found.next_offset}.")
+        yield dim(f"\nMore with --offset {found.next_offset}.")
 
 
 def commits(found: "list[Commit]", zone: tzinfo) -> Lines:
@@ -53,7 +54,7 @@ def commits(found: "list[Commit]", zone: tzinfo) -> Lines:
     for commit in found:
         yield _heading(commit.ts, _commit(commit), commit.id, zone)
         where = [commit.branch, commit.cwd, commit.session and f"session {commit.session}"]
-        yield _dim(f"  {harmless('  '.join(filter(None, where)))}")
+        yield dim(f"  {harmless('  '.join(filter(None, where)))}")
         yield from _said("asked", commit.prompt)
 
 
@@ -77,12 +78,12 @@ def episodes(found: "list[Episode]", zone: tzinfo, full: bool) -> Lines:
             yield from _attempt("fix", episode.fix, detailed, full)
     if found and not full:
         hint = "--full prints whole records." if detailed else "`everlog episodes ID` adds diffs."
-        yield _dim(f"\n{hint}")
+        yield dim(f"\n{hint}")
 
 
 def status(found: "Status", zone: tzinfo) -> Lines:
     yield f"{click.style(harmless(found.project), bold=True)}  {harmless(found.root)}"
-    yield from _notices(found.notices)
+    yield from warnings(found.notices)
     sections = {
         "Branch": [(i.ts, i.text, i.id) for i in filter(None, [found.branch])],
         "Commits": [(c.ts, _commit(c), c.id) for c in found.commits],
@@ -96,10 +97,10 @@ def status(found: "Status", zone: tzinfo) -> Lines:
         if rows:
             yield click.style(f"\n{title}", bold=True)
         for ts, text, id in rows:
-            yield f"  {_time(ts, zone)}  {_dim(id[:12])}  {_line(text)}"
+            yield f"  {_time(ts, zone)}  {dim(short_id(id))}  {_line(text)}"
     if (todo := found.todo) and todo.text:
         yield click.style("\nTo do", bold=True)
-        yield f"  {_time(todo.ts, zone)}  {_dim(todo.id[:12])}"
+        yield f"  {_time(todo.ts, zone)}  {dim(short_id(todo.id))}"
         yield from (f"  {_line(line)}" for line in todo.text.splitlines())
 
 
@@ -115,13 +116,13 @@ def _attempt(label: str, attempt: "Attempt", detailed: bool, full: bool) -> Line
     yield from (f"  {line}" for line in _said("why", attempt.reasoning, whole=full))
     for change in attempt.changes if full else attempt.changes[:_SOME]:
         lines = episodes.change_text(change).splitlines()
-        yield _dim(f"    {change.id[:12]}  {harmless(change.path or '')}")
+        yield dim(f"    {short_id(change.id)}  {harmless(change.path or '')}")
         yield from _diff(lines if full else _some(lines), "      ")
     if not full and attempt.changes[_SOME:]:
         yield f"    … and {count(len(attempt.changes) - _SOME, 'more change')}"
     if outcome := attempt.outcome:
         check = f"$ {_line(command_of(attempt.command))}" if attempt.command else "the user"
-        yield f"    then: {check}  {_dim(outcome.id[:12])}"
+        yield f"    then: {check}  {dim(short_id(outcome.id))}"
         text = outcome.text if full else episodes.gist(outcome, passed=label == "fix")
         yield from (f"      {harmless(line)}" for line in text.splitlines())
 
@@ -132,14 +133,14 @@ def _commit(commit: "Commit") -> str:
 
 
 def _heading(ts: datetime, what: str, id: str, zone: tzinfo) -> str:
-    parts = [_time(ts, zone), what and click.style(_line(what), bold=True), _dim(id[:12])]
-    return "  ".join(filter(None, parts))
+    title = what and click.style(_line(what), bold=True)
+    return display.joined("  ", _time(ts, zone), title, dim(short_id(id)))
 
 
 def _said(label: str, record: Record | None, whole: bool = False) -> Lines:
     if record:
         text = harmless(record.text) if whole else _line(record.text)
-        yield f"  {label}: {text}  {_dim(record.id[:12])}"
+        yield f"  {label}: {text}  {dim(short_id(record.id))}"
 
 
 def _diff(lines: Iterable[str], indent: str) -> Lines:
@@ -152,8 +153,7 @@ def _some(lines: list[str]) -> list[str]:
 
 
 def _line(text: str) -> str:
-    line = " ".join(text[: 10 * _WIDTH].split())
-    return harmless(line[:_WIDTH]) + "…" * (len(line) > _WIDTH)
+    return harmless(excerpts.one_line(text[: 10 * _WIDTH], _WIDTH))
 
 
 def _touched(file: "Touched", root: str) -> str:
@@ -166,12 +166,4 @@ def _status(name: str) -> str:
 
 
 def _time(ts: datetime, zone: tzinfo) -> str:
-    return click.style(f"{ts.astimezone(zone):%a %Y-%m-%d %H:%M}", fg="cyan")
-
-
-def _notices(notices: Iterable[str]) -> Lines:
-    return (click.style(harmless(notice), fg="yellow") for notice in notices)
-
-
-def _dim(text: str) -> str:
-    return click.style(text, dim=True)
+    return click.style(display.moment(ts, zone), fg="cyan")

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from everlog.archive import disk
 from everlog.cli import options, render
 from everlog.cli.options import open_memory
+from everlog.display import count, harmless
 from everlog.errors import ArchiveDamaged, BadInput, Error
 
 if TYPE_CHECKING:
-    from everlog.ingest.report import Report
+    from everlog import Report
 
 
 @click.command()
@@ -58,7 +58,7 @@ def _run(
         report = job(*arguments, progress=progress, **choices)
     render.emit(report if as_json else _lines(report))
     if failed := sum(skip.failed for skip in report.skipped):
-        raise Error(f"{render.count(failed, 'file')} could not be read; the rest is stored.")
+        raise Error(f"{count(failed, 'file')} could not be read; the rest is stored.")
     return report
 
 
@@ -68,22 +68,20 @@ def _lines(report: "Report") -> Iterator[str]:
     first, *rest = render.report(report)
     yield first
     if isinstance(report, Exchanged):
-        yield f"{render.count(report.received, 'archive file')} received, {report.sent:,} sent."
+        yield f"{count(report.received, 'archive file')} received, {report.sent:,} sent."
     yield from rest
 
 
 @click.command()
 @click.option("--model", metavar="NAME", help="default, multilingual, a hub name or a folder.")
 @click.option("--reranker", is_flag=True, help="Also fetch the model for `recall --mode deep`.")
-@click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Stop after so many turns.")
+@options.number("--limit", help="Stop after N turns.")
 @options.as_json
 def embed(as_json: bool, **choices: Any) -> None:
     """Add recall by meaning. Fetches the model on first use."""
     with render.progress("Embedding", first="Getting the model ready") as progress:
         done = open_memory().embed(progress=progress, **choices)
-    line = (
-        f"Embedded {render.count(done.embedded, 'turn')} with {done.model}; {done.waiting:,} to go."
-    )
+    line = f"Embedded {count(done.embedded, 'turn')} with {done.model}; {done.waiting:,} to go."
     render.emit(done if as_json else render.summary(line, done.notices))
 
 
@@ -95,10 +93,10 @@ def embed(as_json: bool, **choices: Any) -> None:
 def restore(to: str, as_json: bool) -> None:
     """Give back every ingested file, byte for byte."""
     done = open_memory().restore(to)
-    line = f"Restored {render.count(len(done.files), 'file')} below {to}."
+    line = f"Restored {count(len(done.files), 'file')} below {to}."
     render.emit(done if as_json else render.summary(line, done.problems))
     if done.problems:
-        raise ArchiveDamaged(f"{render.count(len(done.problems), 'file')} could not be restored.")
+        raise ArchiveDamaged(f"{count(len(done.problems), 'file')} could not be restored.")
 
 
 @click.command()
@@ -114,10 +112,11 @@ def export(format: str | None, out: Path | None, **filters: Any) -> None:
     format = format or ("jsonl" if out and out.suffix == ".jsonl" else "markdown")
     pieces = open_memory().export(format, **filters)
     if out:
-        with open(out, "w", encoding="utf-8", newline="", opener=disk.owner_only) as file:
+        out.touch(0o600)  # a new file is private, like the archive
+        with out.open("w", encoding="utf-8", newline="") as file:
             file.writelines(pieces)
     else:
-        sys.stdout.writelines(map(render.harmless, pieces) if sys.stdout.isatty() else pieces)
+        sys.stdout.writelines(map(harmless, pieces) if sys.stdout.isatty() else pieces)
 
 
 @click.command()
@@ -126,5 +125,5 @@ def rebuild(as_json: bool) -> None:
     """Recreate the index from the log."""
     with render.progress("Rebuilding") as progress:
         stats = open_memory().rebuild(progress=progress)
-    line = f"Indexed {render.count(stats.records, 'record')}."
+    line = f"Indexed {count(stats.records, 'record')}."
     render.emit(stats if as_json else render.summary(line, stats.notices))

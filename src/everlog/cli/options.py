@@ -1,17 +1,17 @@
-"""What several commands share."""
+"""The options that several commands share, and the memory that they open."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from everlog import config
-from everlog.cli import render
+from everlog.display import harmless
 
 if TYPE_CHECKING:
-    from everlog.memory import Memory
+    from everlog import Memory
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
 
 
 class Settings(NamedTuple):
@@ -21,17 +21,19 @@ class Settings(NamedTuple):
 
 def open_memory() -> "Memory":
     """The chosen home, open until the command ends."""
-    from everlog.memory import Memory
+    from everlog import Memory
 
     ctx = click.get_current_context()
     memory = ctx.with_resource(Memory(*ctx.obj))
     for warning in config.warnings(memory.home):
-        click.echo(f"everlog: {render.harmless(warning)}", err=True)
+        click.echo(f"everlog: {harmless(warning)}", err=True)
     return memory
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator."""
+
+    def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
         return command
@@ -39,32 +41,53 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-def as_json(command: Command) -> Command:
-    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+full = click.option("--full", is_flag=True, help="Print whole records, not excerpts.")
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+now = click.option("--now", metavar="TIME", help="Answer as if it were this time.")
+session_filters = together(
+    click.option("--since", metavar="TIME", help="From this date, time or phrase on."),
+    click.option("--until", metavar="TIME", help="Up to this time, or through this period."),
+    click.option("--project", metavar="NAME", help="A project's name or folder."),
+    click.option("--client", metavar="NAME", help="Such as claude-code, codex or chatgpt."),
+    click.option("--session", metavar="ID", help="A session's id, or the start of it."),
+)
+filters = together(
+    session_filters,
+    click.option("--actor", metavar="NAME", help="Who spoke: user, assistant, a tool's name."),
+    click.option("--type", metavar="TYPE", help="text, thinking, action, result or meta."),
+)
 
 
-def filters(command: Command) -> Command:
-    decorate: Callable[[Command], Command] = _together(
-        click.option("--since", metavar="TIME", help="From this date, time or phrase on."),
-        click.option("--until", metavar="TIME", help="Up to this time, or through this period."),
-        click.option("--project", metavar="NAME", help="A project's name or folder."),
-        click.option("--client", metavar="NAME", help="Such as claude-code, codex or chatgpt."),
-        click.option("--session", metavar="ID", help="A session's id, or the start of it."),
-        click.option("--actor", metavar="NAME", help="Who spoke: user, assistant, a tool's name."),
-        click.option("--type", metavar="TYPE", help="text, thinking, action, result or meta."),
+def number(*names: str, help: str, default: int | None = None) -> Decorator:
+    """An option that takes a whole number from 0 on."""
+    return click.option(*names, type=click.IntRange(min=0), default=default, metavar="N", help=help)
+
+
+def paged(limit: int) -> Decorator:
+    return together(
+        number("--limit", default=limit, help=f"List at most N. [default: {limit}]"),
+        number("--offset", default=0, help="Skip the first N."),
     )
-    return decorate(command)
 
 
-def paged(limit: int) -> Callable[[Command], Command]:
-    count = click.IntRange(min=0)
-    return _together(
-        click.option(
-            "--limit",
-            type=count,
-            default=limit,
-            metavar="N",
-            help=f"At most so many. [default: {limit}]",
-        ),
-        click.option("--offset", type=count, default=0, metavar="N", help="Skip so many."),
-    )
+def words(name: str, *, required: bool = False) -> Decorator:
+    """An argument of several words, which need no quotes around them."""
+
+    def join(ctx: click.Context, _: click.Parameter, parts: tuple[str, ...]) -> str:
+        # A command that takes any text must still not take a mistyped option for a word.
+        mistyped = [part for part in parts if part.startswith("--")]
+        if ctx.ignore_unknown_options and mistyped and len(parts) > 1:
+            raise click.NoSuchOption(mistyped[0], ctx=ctx)
+        return " ".join(parts)
+
+    return click.argument(name, nargs=-1, required=required, callback=join)
+
+
+def confirmed(question: str, *, default: bool = False) -> bool:
+    """Ask the user. Ctrl-C and the end of the input count as no."""
+    try:
+        return click.confirm(question, default=default, err=True)
+    except click.Abort:
+        click.echo(err=True)
+        return False

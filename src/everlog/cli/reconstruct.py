@@ -7,28 +7,16 @@ from typing import Any
 import click
 
 from everlog.cli import findings, options, render
-from everlog.cli.options import Command, open_memory
+from everlog.cli.options import open_memory
+from everlog.display import harmless
 from everlog.errors import BadInput, NotFound
 
 _MOMENT = "TIME|ID"
-
-
-def _of_a_file(command: Command) -> Command:
-    for decorate in (
-        click.option("--session", metavar="ID", help="As this session saw or changed it."),
-        click.option("--at", metavar=_MOMENT, help="A time, a phrase or a record's id."),
-        click.argument("path"),
-    ):
-        command = decorate(command)
-    return command
-
-
-def _where_and_when(command: Command) -> Command:
-    """The common filters, without those of a single record."""
-    command = options.filters(command)
-    given = command.__click_params__  # type: ignore[attr-defined]
-    given[:] = [option for option in given if option.name not in ("actor", "type")]
-    return command
+_of_a_file = options.together(
+    click.argument("path"),
+    click.option("--at", metavar=_MOMENT, help="A time, a phrase or a record's id."),
+    click.option("--session", metavar="ID", help="As this session saw or changed it."),
+)
 
 
 @click.command()
@@ -73,7 +61,7 @@ def replay(
         raise NotFound("There is no whole text to compare." if since else "Nothing to print.")
     if not out:
         # Bytes, because click would strip colour codes from the file's own text.
-        click.echo((render.harmless(text) if sys.stdout.isatty() else text).encode(), nl=False)
+        click.echo((harmless(text) if sys.stdout.isatty() else text).encode(), nl=False)
 
 
 def _write_new(path: Path, text: str) -> None:
@@ -97,42 +85,42 @@ def history(path: str, as_json: bool, **choices: Any) -> None:
 
 
 @click.command()
-@click.argument("query", nargs=-1)
+@options.words("query")
 @click.option("--everything", is_flag=True, help="Pushes, merges, checkouts and the like too.")
-@_where_and_when
+@options.session_filters
 @options.paged(20)
 @options.as_json
-def commits(query: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+def commits(query: str, as_json: bool, **choices: Any) -> None:
     """Find commits by hash or message, with their conversations."""
     memory = open_memory()
-    found = memory.commits(" ".join(query), **choices)
+    found = memory.commits(query, **choices)
     render.emit(found if as_json else findings.commits(found, memory.zone))
 
 
 @click.command()
-@click.argument("query", nargs=-1)
+@options.words("query")
 @click.option("--status", type=click.Choice(["open", "resolved"]))
-@click.option("--now", metavar="TIME", help="As they stood at this time.")
-@_where_and_when
+@options.now
+@options.session_filters
 @options.paged(10)
-@click.option("--full", is_flag=True, help="Print whole records, not excerpts.")
+@options.full
 @options.as_json
-def episodes(query: tuple[str, ...], as_json: bool, full: bool, **choices: Any) -> None:
+def episodes(query: str, as_json: bool, full: bool, **choices: Any) -> None:
     """List problems with their dead ends and fixes.
 
     QUERY is words that an episode must hold, or the id of one of its records.
     """
     memory = open_memory()
-    found = memory.episodes(" ".join(query), **choices)
+    found = memory.episodes(query, **choices)
     render.emit(found if as_json else findings.episodes(found, memory.zone, full))
 
 
 @click.command()
-@click.argument("project", nargs=-1)
-@click.option("--now", metavar="TIME", help="As it stood at this time.")
+@options.words("project")
+@options.now
 @options.as_json
-def status(project: tuple[str, ...], now: str | None, as_json: bool) -> None:
+def status(project: str, now: str | None, as_json: bool) -> None:
     """Say where a project stands; by default, the one in this folder."""
     memory = open_memory()
-    found = memory.status(" ".join(project), now=now)
+    found = memory.status(project, now=now)
     render.emit(found if as_json else findings.status(found, memory.zone))

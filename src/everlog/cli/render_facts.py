@@ -4,8 +4,9 @@ from datetime import tzinfo
 
 import click
 
-from everlog.cli.render import Lines, count, harmless, summary
-from everlog.facts.fact import Fact, Facts
+from everlog import Fact, Facts
+from everlog.cli.render import Lines, summary
+from everlog.display import count, harmless
 
 _DONE = {"add": "Added", "pin": "Pinned", "dismiss": "Dismissed", "reset": "Left to the gate"}
 _SCORES = ("salience", "novelty", "surprise")
@@ -25,7 +26,8 @@ def listing(found: Facts, zone: tzinfo, offset: int) -> Lines:
         ending = "No facts here; --all looks in every project, and --add states one."
     else:
         ending = f"{count(found.total, 'fact')}."
-        ending += f" More with --offset {shown}." * (shown < found.total)
+        if shown < found.total:
+            ending += f" More with --offset {shown}."
     yield from summary(ending, found.notices)
 
 
@@ -35,12 +37,13 @@ def changed(change: str, fact: Fact, zone: tzinfo) -> Lines:
 
 
 def _fact(fact: Fact, zone: tzinfo) -> Lines:
-    labels = [
-        "pinned" * fact.pinned,
-        "picked by the language model" * fact.generated,
-        f"by {fact.actor}" * (fact.actor != "user"),
-        f"said {len(fact.repeats) + 1} times" * bool(fact.repeats),
-    ]
+    applies = {
+        "pinned": fact.pinned,
+        "picked by the language model": fact.generated,
+        f"by {fact.actor}": fact.actor != "user",
+        f"said {len(fact.repeats) + 1} times": fact.repeats,
+    }
+    labels = [label for label, holds in applies.items() if holds]
     yield f"  {_line(fact, zone, labels)}"
     if fact.why:
         scores = ", ".join(f"{name} {fact.why[name]:.2f}" for name in _SCORES)
@@ -52,5 +55,5 @@ def _fact(fact: Fact, zone: tzinfo) -> Lines:
 
 def _line(fact: Fact, zone: tzinfo, labels: list[str]) -> str:
     day = click.style(f"{fact.ts.astimezone(zone):%Y-%m-%d}", fg="cyan")
-    about = click.style(harmless(", ".join(filter(None, [fact.id, *labels]))), dim=True)
+    about = click.style(harmless(", ".join([fact.id, *labels])), dim=True)
     return f"{day}  {harmless(' '.join(fact.text.split()))}  {about}"

@@ -1,22 +1,23 @@
-"""Commands that verify and forget."""
+"""Commands that verify, forget, find secrets and back up."""
 
 import sys
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from everlog import display
 from everlog.cli import options, render
 from everlog.cli.options import open_memory
+from everlog.display import count, harmless, short_id
 from everlog.errors import ArchiveDamaged, BadInput
 
 if TYPE_CHECKING:
-    from everlog.forget.report import Forgotten
-    from everlog.integrity.verify import Verified
-    from everlog.memory import Memory
+    from everlog import Forgotten, Memory, Secret, Verified
 
 _SHOWN = 5
 _MOST_PROBLEMS = 50
+_LISTED_IDS = 6
 
 
 @click.command()
@@ -29,14 +30,14 @@ def verify(repair: bool, as_json: bool) -> None:
     render.emit(found if as_json else _findings(found))
     if found.problems:
         advice = "only a backup can help" if repair else "run `everlog verify --repair`"
-        raise ArchiveDamaged(f"Found {render.count(len(found.problems), 'problem')}; {advice}.")
+        raise ArchiveDamaged(f"Found {count(len(found.problems), 'problem')}; {advice}.")
 
 
 def _findings(found: "Verified") -> render.Lines:
     for problem in found.problems[:_MOST_PROBLEMS]:
-        yield render.harmless(f"{problem.file}: {problem.reason}")
-    yield from map(render.harmless, found.repaired)
-    checked = f"{render.count(found.files, 'file')} and {render.count(found.records, 'record')}"
+        yield harmless(f"{problem.file}: {problem.reason}")
+    yield from map(harmless, found.repaired)
+    checked = f"{count(found.files, 'file')} and {count(found.records, 'record')}"
     verdict = "" if found.problems else ": all sound"
     yield from render.summary(f"Checked {checked}{verdict}.", found.notices)
 
@@ -47,7 +48,7 @@ def _findings(found: "Verified") -> render.Lines:
     "--text", metavar="TEXT", help="Blank this wherever it stands. `-` reads standard input."
 )
 @options.filters
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@options.yes
 @click.option("--preview", is_flag=True, help="Only say what would go.")
 @options.as_json
 def forget(
@@ -68,7 +69,7 @@ def forget(
         render.emit(found if as_json else _preview(found, memory, text))
         if preview or not found.files:
             return
-        if as_json or not _confirmed():
+        if as_json or not options.confirmed("Destroy this for good?"):
             raise BadInput("Nothing was forgotten; add --yes to go ahead.")
     done = run("Forgetting", previewed=found)
     line = f"Forgot {_extent(done, memory.zone, text)}." if done.files else "Nothing matches."
@@ -79,17 +80,10 @@ def forget(
 
 
 def _read_text() -> str:
-    """Which keeps a secret out of the shell's history."""
+    """Read the text from standard input, which keeps it out of the shell's history."""
     if sys.stdin.isatty():
         return str(click.prompt("Text to forget", hide_input=True, err=True))
     return sys.stdin.buffer.read().decode("utf-8-sig", "replace").rstrip("\r\n")
-
-
-def _confirmed() -> bool:
-    try:
-        return click.confirm("Destroy this for good?", err=True)
-    except click.Abort:
-        return False
 
 
 def _preview(found: "Forgotten", memory: "Memory", text: str | None) -> render.Lines:
@@ -102,12 +96,11 @@ def _preview(found: "Forgotten", memory: "Memory", text: str | None) -> render.L
         # An assistant may be running this, and would write the words into its transcript again.
         words = " ".join(record.text[:200].split())[:70] if sys.stdout.isatty() else record.type
         when = f"{record.ts.astimezone(memory.zone):%Y-%m-%d %H:%M}"
-        yield render.harmless(f"{id[:12]}  {when}  {record.actor}: {words}")
+        yield harmless(f"{short_id(id)}  {when}  {record.actor}: {words}")
     if len(found.records) > _SHOWN:
         yield f"and {len(found.records) - _SHOWN:,} more"
     if found.projects:
-        more = f" and {len(found.projects) - _SHOWN:,} more" if found.projects[_SHOWN:] else ""
-        yield render.harmless(f"Projects: {', '.join(found.projects[:_SHOWN])}{more}")
+        yield harmless(f"Projects: {display.some(found.projects, _SHOWN)}")
     yield from render.summary(
         f"This would forget {_extent(found, memory.zone, text)}.", found.notices
     )
@@ -120,8 +113,97 @@ def _bounds(found: "Forgotten", zone: tzinfo) -> list[str]:
 
 
 def _extent(found: "Forgotten", zone: tzinfo, text: str | None) -> str:
-    what = ("the text in " if text else "") + render.count(len(found.records), "record")
+    what = ("the text in " if text else "") + count(len(found.records), "record")
     if found.first and found.last:
-        days = sorted({str(moment.astimezone(zone).date()) for moment in (found.first, found.last)})
-        what += f" of {render.count(found.sessions, 'session')} ({' to '.join(days)})"
-    return f"{what}, in {render.count(found.files, 'file')} of the archive"
+        days = _days(found.first, found.last, zone)
+        what += f" of {count(found.sessions, 'session')} ({days})"
+    return f"{what}, in {count(found.files, 'file')} of the archive"
+
+
+@click.command()
+@options.filters
+@options.as_json
+def secrets(as_json: bool, **filters: Any) -> None:
+    """List likely credentials, masked, with the records that hold them."""
+    memory = open_memory()
+    found = memory.secrets(**filters)
+    render.emit(found if as_json else _listing(found, memory.zone))
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--recipient", "-r", multiple=True, metavar="KEY", help="Encrypt to this age or SSH public key."
+)
+@click.option(
+    "--passphrase", "-p", "asks", is_flag=True, help="Ask for one, or read it from standard input."
+)
+@click.option("--restore", is_flag=True, help="Fill an empty home from FILE.")
+@click.option("--identity", "-i", metavar="KEYFILE", help="The private key to restore with.")
+@options.as_json
+def backup(
+    file: str,
+    recipient: tuple[str, ...],
+    asks: bool,
+    restore: bool,
+    identity: str | None,
+    as_json: bool,
+) -> None:
+    """Write the whole memory to one file, or restore it from one."""
+    if recipient if restore else identity:
+        raise BadInput("--recipient is for writing a backup, and --identity for --restore.")
+    passphrase = _passphrase(confirm=not restore) if asks else None
+    if restore:
+        _restore(file, identity, passphrase, as_json)
+        return
+    with render.progress("Backing up") as progress:
+        done = open_memory().backup(
+            file, recipients=recipient, passphrase=passphrase, progress=progress
+        )
+    how = "encrypted" if done.encrypted else "not encrypted"
+    line = f"Wrote {done.file}: {display.size(done.bytes)}, {how}."
+    render.emit(done if as_json else render.summary(line))
+
+
+def _restore(file: str, identity: str | None, passphrase: str | None, as_json: bool) -> None:
+    from everlog import Memory
+
+    home, timezone = click.get_current_context().obj
+    with (
+        render.progress("Restoring") as progress,
+        Memory.from_backup(
+            file, home, timezone, identity=identity, passphrase=passphrase, progress=progress
+        ) as memory,
+    ):
+        stats = memory.stats()
+    line = (
+        f"Restored {count(stats.records, 'record')} into {stats.home}; "
+        "`everlog setup` connects your assistants."
+    )
+    render.emit(stats if as_json else render.summary(line, stats.notices))
+
+
+def _passphrase(*, confirm: bool) -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True))
+
+
+def _listing(found: "list[Secret]", zone: tzinfo) -> render.Lines:
+    if not found:
+        yield "No likely credentials."
+        return
+    for secret in found:
+        days = _days(secret.first, secret.last, zone)
+        what = f"{click.style(secret.kind, bold=True)}  {harmless(secret.masked)}"
+        yield f"{click.style(days, fg='cyan')}  {what}  {secret.length:,} characters"
+        ids = [short_id(id) for id in secret.records]
+        yield f"  {display.some(ids, _LISTED_IDS, ' ')}"
+    yield (
+        "\nRevoke any that is real. `everlog show ID` prints it, "
+        "and `everlog forget --text` removes it everywhere."
+    )
+
+
+def _days(first: datetime, last: datetime, zone: tzinfo) -> str:
+    return " to ".join(sorted({str(moment.astimezone(zone).date()) for moment in (first, last)}))

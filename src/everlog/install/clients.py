@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from everlog.install.settings import COMMAS, COMMENTS, MARK
+from everlog.install.settings import BYTE_ORDER_MARK, COMMAS, COMMENTS
 
 # These move a client's files, and with them its transcripts.
 FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME")
@@ -51,7 +51,7 @@ def known() -> list[Client]:
             events=_EVENTS,
             hooks=claude / "settings.json",
             servers=_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json",
-            accepts=(MARK,),
+            accepts=(BYTE_ORDER_MARK,),
             server_fields={"type": "stdio"},
             names_shell=True,
         ),
@@ -84,7 +84,7 @@ def known() -> list[Client]:
             events=("sessionStart", "beforeSubmitPrompt", "stop", "preCompact", "sessionEnd"),
             hooks=cursor / "hooks.json",
             servers=cursor / "mcp.json",
-            accepts=(COMMENTS, COMMAS, MARK),
+            accepts=(COMMENTS, COMMAS, BYTE_ORDER_MARK),
             hook_fields={},
             flat=True,
         ),

@@ -1,28 +1,21 @@
-"""Check what could silently stop working, and name the mend. Nothing is changed."""
+"""Check what could silently stop working, and say how to fix it. Nothing is changed."""
 
 import time
-from collections.abc import Collection, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
 
-from everlog import config, install, models
-from everlog.archive import Archive
+from everlog import Memory, Stats, config, display, models, paths
 from everlog.errors import BadInput, Error
-from everlog.index.browse import Stats
-from everlog.ingest import files
-from everlog.ingest.exclusions import Exclusions
-from everlog.ingest.ledger import Ledger
-from everlog.ingest.patterns import Pattern
-from everlog.ingest.source import SourceFile
-from everlog.install import clients, entries
+from everlog.home import Home
+from everlog.install import clients, connections, entries
 from everlog.install.clients import Client
 from everlog.install.launch import Launch
 from everlog.install.settings import Settings
+from everlog.integrity import backlog
 from everlog.llm import agents, transport
-from everlog.memory import Memory
 
 # A turn in progress is always a little ahead of the archive.
 _STALLED = timedelta(hours=1)
@@ -64,9 +57,10 @@ def examine(home: Path, timezone: str | None = None) -> Diagnosis:
     try:
         with Memory(home, timezone) as memory:
             stats = memory.stats()
-        checks += [_backlog(home, stats), _unparsed(stats), *_settings_and_model(home, stats)]
-        checks += _exclusions(home, stats)
-    except Error as error:  # whose message names the mend
+        with Home(home, timezone) as opened:
+            checks += [_backlog(opened, stats), _unparsed(stats), *_settings_and_model(home, stats)]
+            checks += _exclusions(opened, stats)
+    except Error as error:  # whose message says what to do
         checks.append(Check("archive", "problem", str(error)))
     checks.append(_failures(home))
     return Diagnosis(all(check.state != "problem" for check in checks), checks)
@@ -81,12 +75,11 @@ def _client(client: Client, launch: Launch) -> list[Check]:
 
 
 def _faults(client: Client, launch: Launch) -> Iterator[Check]:
-    read = [install.read(client, path) for path in client.files]
-    for settings in read:
-        for fault in install.unreadable(client, settings):
-            yield Check(client.name, "problem", fault, "Save the file without that.")
+    read = [connections.read(client, path) for path in client.files]
     keys, off = _HOOKS_OFF.get(client.name, ((), None))
     for settings in read:
+        for fault in connections.unreadable(client, settings):
+            yield Check(client.name, "problem", fault, "Save the file without that.")
         if keys and settings.get(*keys) is off:
             detail = f"`{'.'.join(keys)}` in {settings.path} switches all hooks off."
             yield Check(client.name, "problem", detail, "Remove that setting.")
@@ -125,24 +118,10 @@ def _trusted(codex: Client, hooks: Settings, state: Settings) -> bool:
     )
 
 
-def _waiting(home: Path) -> list[SourceFile]:
-    """The clients' files that the next sync would read."""
-    settings = config.load(home)
-    listed, _ = files.in_order(files.of_clients())
-    ledger = Ledger(Archive(home))
-    with closing(ledger.db):
-        listed = Exclusions(settings.capture.exclude, settings.projects.moved).admitted(
-            listed, ledger
-        )
-        if not (home / "machine").exists():  # and only a writer may make it
-            return listed
-        return [f for f in listed if not (seen := ledger.latest(f.path)) or seen.stamp != f.stamp]
-
-
-def _backlog(home: Path, stats: Stats) -> Check:
-    listed = [file for file in _waiting(home) if file.size]
+def _backlog(home: Home, stats: Stats) -> Check:
+    listed = [file for file in backlog.waiting(home) if file.size]
     if not listed:
-        return Check("archive", "ok", f"Up to date: {stats.records:,} records in {home}.")
+        return Check("archive", "ok", f"Up to date: {stats.records:,} records in {home.path}.")
     waited = timedelta(seconds=time.time() - min(file.modified for file in listed))
     return Check(
         "archive",
@@ -152,32 +131,20 @@ def _backlog(home: Path, stats: Stats) -> Check:
     )
 
 
-def _exclusions(home: Path, stats: Stats) -> Iterator[Check]:
+def _exclusions(home: Home, stats: Stats) -> Iterator[Check]:
     """What each entry of `exclude` keeps out, so that the user can see that it does."""
-    settings = config.load(home)
-    if not settings.capture.exclude:
-        return
-    listed, _ = files.in_order(files.of_clients())
-    ledger = Ledger(Archive(home))
-    with closing(ledger.db):
-        for entry in settings.capture.exclude:
-            exclusion = Exclusions([entry], settings.projects.moved)
-            folders = {*exclusion.transcripts(listed, ledger).values(), *Pattern(entry).on_disk()}
-            stored = [project for project in stats.projects if exclusion.covers(project)]
-            if folders:
-                yield Check("exclude", "ok", f"`{entry}` excludes {_some(folders)}.")
-            if stored:
-                detail = f"`{entry}` covers what was stored before: {_some(stored)}."
-                mend = "That stays, unless you run `everlog forget --project` on it."
-                yield Check("exclude", "warning", detail, mend)
-            elif not folders:
-                detail = f"`{entry}` matches no project so far."
-                yield Check("exclude", "warning", detail, "Check its spelling in config.toml.")
-
-
-def _some(names: Collection[str]) -> str:
-    shown = ", ".join(sorted(names)[:_LISTED])
-    return f"{shown} and {len(names) - _LISTED:,} more" if len(names) > _LISTED else shown
+    for entry, folders, stored in backlog.excluded(home, stats.projects):
+        if folders:
+            detail = f"`{entry}` excludes {display.some(sorted(folders), _LISTED)}."
+            yield Check("exclude", "ok", detail)
+        if stored:
+            projects = display.some(sorted(stored), _LISTED)
+            detail = f"`{entry}` covers what was stored before: {projects}."
+            mend = "That stays, unless you run `everlog forget --project` on it."
+            yield Check("exclude", "warning", detail, mend)
+        elif not folders:
+            detail = f"`{entry}` matches no project so far."
+            yield Check("exclude", "warning", detail, "Check its spelling in config.toml.")
 
 
 def _unparsed(stats: Stats) -> Check:
@@ -216,7 +183,7 @@ def _language_model(command: str | tuple[str, ...]) -> Iterator[Check]:
 
 
 def _failures(home: Path) -> Check:
-    path = home / "failures.jsonl"
+    path = home / paths.FAILURES
     recent = []
     for line in path.read_bytes().splitlines() if path.exists() else ():
         try:

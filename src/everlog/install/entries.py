@@ -25,7 +25,8 @@ def remove(client: Client, settings: Settings) -> list[str]:
         for event in events:
             for keys in reversed(our_hooks(client, settings, event)):
                 _remove_hook(client, settings, keys)
-        steps += [f"remove hooks on {', '.join(events)}"] * bool(events)
+        if events:
+            steps.append(f"remove hooks on {', '.join(events)}")
     if settings.path == client.servers and is_our_server(settings.get(client.server_table, SERVER)):
         _prune(settings, (client.server_table, SERVER))
         steps.append(f"remove the MCP server {SERVER}")
@@ -85,7 +86,7 @@ def _add_server(client: Client, settings: Settings, launch: Launch) -> list[str]
     stale = {key: value for key, value in wanted.items() if (old.get(key) or {}) != value}
     for key, value in stale.items():
         settings.put((*keys, key), value)
-    return [f"update the MCP server {SERVER}"] * bool(stale)
+    return [f"update the MCP server {SERVER}"] if stale else []
 
 
 def _remove_hook(client: Client, settings: Settings, keys: Keys) -> None:

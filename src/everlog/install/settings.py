@@ -6,12 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from everlog.archive import disk
+from everlog import disk
 from everlog.errors import BadInput
 from everlog.install import jsonc, toml
 from everlog.install.jsonc import Keys
 
-COMMENTS, COMMAS, MARK = "comments", "trailing commas", "a byte order mark"
+COMMENTS, COMMAS, BYTE_ORDER_MARK = "comments", "trailing commas", "a byte order mark"
 _BOM = "\ufeff"
 
 
@@ -23,7 +23,7 @@ class Settings:
         try:
             self._saved = (source or path).read_bytes() if (source or path).exists() else None
             text = (self._saved or b"").decode()
-            self._mark = _BOM * text.startswith(_BOM)
+            self._mark = _BOM if text.startswith(_BOM) else ""
             self._crlf = 0 < text.count("\r\n") == text.count("\n")
             text = text.removeprefix(_BOM).replace("\r\n" if self._crlf else "\n", "\n")
             self._text = jsonc.begun(text) if self._syntax is jsonc else text
@@ -46,7 +46,7 @@ class Settings:
     def unaccepted(self) -> list[str]:
         """What the file holds that keeps its client from reading it."""
         held = {
-            MARK: self._mark,
+            BYTE_ORDER_MARK: self._mark,
             COMMENTS: self._syntax is jsonc and jsonc.has_comments(self._text),
         }
         return [name for name, found in held.items() if found and name not in self._accepted]

@@ -3,19 +3,24 @@
 from importlib.metadata import version
 from typing import Any
 
-from everlog.mcp import find, reconstruct, resume
+from everlog.mcp import briefing, find, reconstruct
 from everlog.mcp.tool import Tool
 
 NAME = "everlog"
 VERSION = version("everlog")
 TOOLS: dict[str, type[Tool]] = {
-    tool.__name__.lower(): tool
-    for tool in (
-        *(find.Recall, find.Search, find.Read, find.Sessions),
-        *(resume.Now, resume.Facts, resume.Note),
-        *(reconstruct.Status, reconstruct.Episodes, reconstruct.Commits),
-        *(reconstruct.Replay, reconstruct.History),
-    )
+    "recall": find.Recall,
+    "search": find.Search,
+    "read": find.Read,
+    "sessions": find.Sessions,
+    "now": briefing.Now,
+    "facts": briefing.Facts,
+    "note": briefing.Note,
+    "status": reconstruct.Status,
+    "episodes": reconstruct.Episodes,
+    "commits": reconstruct.Commits,
+    "replay": reconstruct.Replay,
+    "history": reconstruct.FileHistory,
 }
 # Some clients show a tool's description only once the model has asked for it.
 INSTRUCTIONS = """\

@@ -5,13 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from everlog import Answer, Memory, display
 from everlog.errors import BadInput
 from everlog.mcp import quote, reconstruct, reply
-from everlog.mcp.desk import Caller
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Count, Filtered
-from everlog.memory import Memory
-from everlog.recall.answer import Answer
+from everlog.mcp.tool import Caller, Count, Filtered
 
 _NEIGHBOUR = 200  # characters
 _MOST_NEIGHBOURS = 5
@@ -107,7 +105,7 @@ class Read(Filtered, kw_only=True):
         items, session = [], None
         for n, hit in enumerate(answer.hits):
             title = quote.heading(hit, memory.zone, placed=not n or hit.session != session)
-            items.append(quote.block(title, quote.clip(hit.text, _TURN)))
+            items.append(quote.block(title, display.masked_start(hit.text, _TURN)))
             session = hit.session
         return _page(answer, items, self.offset, memory.zone)
 
@@ -128,15 +126,17 @@ class Sessions(Filtered, kw_only=True):
             if any(self.filters.values()):
                 raise BadInput("`projects` lists them all, and takes no filter.")
             roots = memory.stats().projects.items()
-            items = [f"{quote.line(root)}: {count:,} records" for root, count in roots]
+            items = [
+                f"{quote.line(root)}: {display.count(count, 'record')}" for root, count in roots
+            ]
             return reply.page(items[self.offset :], self.offset)
         items = []
         for one in memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters):
-            span = "undated" if one.undated else quote.span(one.start, one.end, memory.zone)
-            labels = [span, one.client, one.project]
-            labels += [f"{one.turns:,} turns", one.id and f"session={one.id}"]
-            labels.append(one.title and quote.line(one.title))
-            title = quote.line(" | ".join(filter(None, labels)), 400)
+            span = "undated" if one.undated else display.span(one.start, one.end, memory.zone)
+            labels = [span, one.client, one.project, display.count(one.turns, "turn")]
+            title = quote.title(
+                *labels, one.id and f"session={one.id}", quote.line(one.title or "")
+            )
             items.append(quote.block(title, quote.line(one.opening or "")))
         return reply.page(items, self.offset, self.count)
 
@@ -163,7 +163,7 @@ def _surrounded(memory: Memory, id: str, item: str, context: int) -> str:
 
 
 def _page(answer: Answer, items: list[str], offset: int, zone: tzinfo) -> Reply:
-    notices = [f"Window: {quote.span(*answer.window, zone)} ({zone})."] if answer.window else []
+    notices = [f"Window: {display.span(*answer.window, zone)} ({zone})."] if answer.window else []
     # The budget may end a page earlier than the library did.
     notices += [notice for notice in answer.notices if not notice.startswith("Showing ")]
-    return reply.page(items, offset, more=answer.next_offset is not None).told(notices)
+    return reply.page(items, offset, more=answer.next_offset is not None).with_notices(notices)

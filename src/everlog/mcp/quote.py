@@ -1,64 +1,52 @@
 """Stored text as a model reads it: dated, with its id, masked first and cut afterwards."""
 
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 
-from everlog import secrets
+from everlog import Hit, Record, display, secrets
 from everlog.index import projects
-from everlog.recall.answer import Hit
-from everlog.records import Record
-
-SHORT_ID = 12
-
-
-def clip(text: str, length: int) -> str:
-    return secrets.mask_slice(text, 0, length) + ("…" if len(text) > length else "")
 
 
 def line(text: str, length: int = 200) -> str:
-    return " ".join(clip(text, length).split())
+    return " ".join(display.masked_start(text, length).split())
 
 
-def moment(ts: datetime, zone: tzinfo) -> str:
-    return f"{ts.astimezone(zone):%a %Y-%m-%d %H:%M}"
+def title(*labels: str | None) -> str:
+    """A masked heading of the labels that are not empty."""
+    return line(display.joined(" | ", *labels), 600)
 
 
-def span(start: datetime, end: datetime, zone: tzinfo) -> str:
-    return f"{moment(start, zone)} to {moment(end, zone)}"
+def id(whole: str) -> str:
+    return f"id={display.short_id(whole)}"
 
 
 def heading(record: Record, zone: tzinfo, *, placed: bool = True) -> str:
     """When, who and what; unless a heading before it has said so, also where."""
-    what = record.tool if record.type == "action" else record.kind or record.type
-    labels = [
-        moment(record.ts, zone) + " (inferred)" * record.ts_inferred,
-        record.actor,
-        what if what != "text" else None,
-        "failed" if record.error else None,
-        "in a subagent" if record.agent else None,
-        "on an abandoned branch" if record.abandoned else None,
-        f"id={record.id[:SHORT_ID]}",
-    ]
+    labels: list[str | None] = [display.record_time(record, zone), *display.labels(record)]
+    labels.append(id(record.id))
     if placed:
         folder = projects.name(record)
         labels += [record.client, folder, record.session and f"session={record.session}"]
-    return line(" | ".join(filter(None, labels)), 400)
+    return title(*labels)
 
 
-def block(title: str, text: str) -> str:
+def block(heading: str, text: str) -> str:
     """Indented, so that no line of `text` can pass for a heading. It is masked already."""
-    return "\n".join([title, *(f"  {row}" for row in text.strip("\r\n").splitlines())])
+    return "\n".join([heading, *(f"  {row}" for row in text.strip("\r\n").splitlines())])
 
 
-def record(found: Record, zone: tzinfo, length: int, label: str = "") -> str:
-    """One that belongs to another, which has said where both are from."""
-    title = f"{label}: " * bool(label) + heading(found, zone, placed=False)
-    return block(title, clip(found.text, length))
+def record(found: Record, zone: tzinfo, length: int, label: str) -> str:
+    """A record that is shown with another, whose heading has said where both are from."""
+    return block(
+        f"{label}: {heading(found, zone, placed=False)}", display.masked_start(found.text, length)
+    )
 
 
 def hit(found: Hit, zone: tzinfo) -> str:
-    marks = " | outside the window" * found.outside + " | a later hit is newer" * found.earlier
+    applies = {" | outside the window": found.outside, " | a later hit is newer": found.earlier}
+    marks = "".join(mark for mark, holds in applies.items() if holds)
     dates = [
-        f'\n("{line(date.phrase)}" means {span(*date.window, zone)})' for date in found.refers[:3]
+        f'\n("{line(date.phrase)}" means {display.span(*date.window, zone)})'
+        for date in found.refers[:3]
     ]
     excerpt = secrets.mask_excerpt(found.text, found.excerpt)
     return block(heading(found, zone) + marks, excerpt) + "".join(dates)

@@ -5,19 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from everlog import secrets
+from everlog import Memory, Record, display, secrets
 from everlog.errors import BadInput
 from everlog.mcp import quote, reply
-from everlog.mcp.desk import Caller
+from everlog.mcp.briefing import Here
 from everlog.mcp.reply import Reply
-from everlog.mcp.resume import Here
-from everlog.mcp.tool import Count, Filtered, Paged, Tool
-from everlog.memory import Memory
-from everlog.records import Record
+from everlog.mcp.tool import Caller, Count, Filtered, Paged, Tool
 
 if TYPE_CHECKING:
-    from everlog.commits import Commit
-    from everlog.episodes.episodes import Episode
+    from everlog import Commit, Episode
     from everlog.replay.history import Change
 
 # In characters. `read` gives any record whole.
@@ -36,19 +32,19 @@ class Status(Tool, kw_only=True):
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         found, zone = memory.status(self.project or None, cwd=caller.cwd), memory.zone
-        active = f" | last active {quote.moment(found.active, zone)}" if found.active else ""
-        items = [quote.line(f"{found.project} | {found.root}{active}", 400)]
+        active = f"last active {display.moment(found.active, zone)}" if found.active else None
+        items = [quote.title(found.project, found.root, active)]
         named = [("Branch", found.branch), ("Plan", found.plan), ("To do", found.todo)]
         for label, item in (*named, *(("Pull request", item) for item in found.pull_requests)):
             if item:
-                title = f"{label}: {quote.moment(item.ts, zone)} | id={item.id[: quote.SHORT_ID]}"
-                items.append(quote.block(title, quote.clip(item.text, _LONG)))
+                title = f"{label}: {display.moment(item.ts, zone)} | {quote.id(item.id)}"
+                items.append(quote.block(title, display.masked_start(item.text, _LONG)))
         items += [quote.record(said, zone, _LONG, "Last said") for said in found.exchange]
         if touched := [f"{quote.line(file.path)} ({file.changes})" for file in found.files]:
             items.append(quote.block("Files, with the number of changes:", "\n".join(touched)))
         items += [_commit(commit, zone) for commit in found.commits]
         items += [episode(problem, zone) for problem in found.open_episodes]
-        shown = reply.page(items, 0).told(found.notices)
+        shown = reply.page(items, 0).with_notices(found.notices)
         return shown._replace(more=shown.more and "`commits` and `episodes` give the rest.")
 
 
@@ -106,13 +102,15 @@ class Replay(Tool, kw_only=True):
                 self.path, at, session, lines=self.lines, cwd=caller.cwd, masked=True
             )
             states, status, text = [state], state.status, state.content
-        times = " to ".join(quote.moment(state.at, memory.zone) for state in states)
-        title = quote.line(f"{states[-1].path} | {times} | {status}", 600)
-        notices = [told for state in states for told in (state.reason, *state.notices) if told]
-        return reply.part(title, text or "", self.offset).told(notices)
+        times = " to ".join(display.moment(state.at, memory.zone) for state in states)
+        title = quote.title(states[-1].path, times, status)
+        notices = [
+            notice for state in states for notice in (state.reason, *state.notices) if notice
+        ]
+        return reply.part(title, text or "", self.offset).with_notices(notices)
 
 
-class History(Paged, kw_only=True):
+class FileHistory(Paged, kw_only=True):
     """The changes to a file, the latest first, each with its diff, prompt and reasoning. With
     `line`, the change that wrote that line.
     """
@@ -135,13 +133,13 @@ class History(Paged, kw_only=True):
         )
         items = [_change(change, memory.zone) for change in found.changes]
         shown = reply.page(items, self.offset, more=found.next_offset is not None)
-        return shown.told([f"File: {found.path}", *found.notices])
+        return shown.with_notices([f"File: {found.path}", *found.notices])
 
 
 def episode(found: "Episode", zone: tzinfo) -> str:
     title = f"Problem ({found.status}): {quote.heading(found.problem, zone)}"
     error = secrets.mask_excerpt(found.problem.text, found.error)
-    parts = [quote.block(title, quote.clip(error, _LONG))]
+    parts = [quote.block(title, display.masked_start(error, _LONG))]
     parts += _records(zone, ("Command", found.command))
     if found.attempts[_MOST_LISTED:]:
         parts.append(f"Earlier attempts left out: {len(found.attempts) - _MOST_LISTED}")
@@ -151,25 +149,27 @@ def episode(found: "Episode", zone: tzinfo) -> str:
     if fix := found.fix:
         parts += _records(zone, ("Reasoning", fix.reasoning))
         parts += [quote.record(change, zone, 600, "Fix") for change in fix.changes[-_MOST_LISTED:]]
-        if earlier := [change.id[: quote.SHORT_ID] for change in fix.changes[:-_MOST_LISTED]]:
+        if earlier := [display.short_id(change.id) for change in fix.changes[:-_MOST_LISTED]]:
             parts.append(quote.line(f"Earlier changes of the fix: {' '.join(earlier)}"))
         parts += _records(zone, ("Checked", fix.outcome))
     return "\n".join(parts)
 
 
 def _commit(found: "Commit", zone: tzinfo) -> str:
-    labels = [quote.moment(found.ts, zone), found.operation, found.hash, found.branch, found.cwd]
-    title = " | ".join(filter(None, [*labels, f"id={found.id[: quote.SHORT_ID]}"]))
-    message = quote.block(quote.line(title, 600), quote.clip(found.message, _SHORT))
+    labels = [display.moment(found.ts, zone), found.operation, found.hash, found.branch, found.cwd]
+    title = quote.title(*labels, quote.id(found.id))
+    message = quote.block(title, display.masked_start(found.message, _SHORT))
     return "\n".join([message, *_records(zone, ("Prompt", found.prompt))])
 
 
 def _change(found: "Change", zone: tzinfo) -> str:
     what = "changed outside the record" if found.op == "outside" else found.op
-    labels = [quote.moment(found.ts, zone), what, found.client, f"id={found.id[: quote.SHORT_ID]}"]
-    labels += [f"perhaps by id={id[: quote.SHORT_ID]}" for id in found.suspects[:_MOST_LISTED]]
+    labels = [display.moment(found.ts, zone), what, found.client, quote.id(found.id)]
+    labels += [f"perhaps by {quote.id(id)}" for id in found.suspects[:_MOST_LISTED]]
     why = _records(zone, ("Prompt", found.prompt), ("Reasoning", found.reasoning))
-    return "\n".join([quote.block(" | ".join(labels), quote.clip(found.diff, _LONG)), *why])
+    return "\n".join(
+        [quote.block(" | ".join(labels), display.masked_start(found.diff, _LONG)), *why]
+    )
 
 
 def _records(zone: tzinfo, *labelled: tuple[str, Record | None]) -> list[str]:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from everlog import quoting, secrets
-from everlog.mcp import quote
+from everlog import display, quoting, secrets
 from everlog.records import encodable
 
 BUDGET = 20_000  # bytes; every client that was tried passes half as much again
@@ -18,13 +17,13 @@ class Reply(NamedTuple):
     notices: Sequence[str] = ()
     more: str = ""  # how to get the rest
 
-    def told(self, notices: Sequence[str]) -> "Reply":
+    def with_notices(self, notices: Sequence[str]) -> "Reply":
         return self._replace(notices=[*notices, *self.notices])
 
     def text(self) -> str:
         # Notices are inside the fence, because they quote paths and names from the history.
-        told = [quote.clip(n, _LONGEST_NOTICE) for n in dict.fromkeys(self.notices)]
-        body = encodable("\n\n".join(filter(None, ["\n".join(told), *self.items])))
+        notices = [display.masked_start(n, _LONGEST_NOTICE) for n in dict.fromkeys(self.notices)]
+        body = encodable("\n\n".join(filter(None, ["\n".join(notices), *self.items])))
         fenced = quoting.fence_within(body or "Nothing found.", BUDGET - len(self.more) - 1)
         return f"{fenced}\n{self.more}" if self.more else fenced
 
@@ -55,7 +54,7 @@ def part(heading: str, text: str, offset: int, room: int = ROOM) -> Reply:
 
 
 def failure(message: str) -> str:
-    return encodable(quote.clip(message, 2000))
+    return encodable(display.masked_start(message, 2000))
 
 
 def _fitting(items: Sequence[str]) -> int:

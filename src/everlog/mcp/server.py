@@ -14,20 +14,21 @@ from mcp.server.stdio import stdio_server
 from everlog.errors import BadInput, Error
 from everlog.mcp import reply
 from everlog.mcp.catalogue import INSTRUCTIONS, NAME, TOOLS, VERSION, described
-from everlog.mcp.desk import Caller, Desk
-from everlog.mcp.greeting import Wire
+from everlog.mcp.handshake import Streams
+from everlog.mcp.synced import SyncedMemory
+from everlog.mcp.tool import Caller
 
 
-def run(desk: Desk, cwd: Path, wire: Wire) -> None:
+def run(synced: SyncedMemory, cwd: Path, streams: Streams) -> None:
     async def serve() -> None:
-        server, file = build(desk, cwd), anyio.wrap_file(cast(IO[str], wire))
+        server, file = build(synced, cwd), anyio.wrap_file(cast(IO[str], streams))
         async with stdio_server(file, file) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(serve)
 
 
-def build(desk: Desk, cwd: Path) -> Server[Any]:
+def build(synced: SyncedMemory, cwd: Path) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, described())))
 
@@ -35,7 +36,7 @@ def build(desk: Desk, cwd: Path) -> Server[Any]:
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         text, failed = await anyio.to_thread.run_sync(
-            _answer, desk, call, _caller(context, cwd), abandon_on_cancel=True
+            _answer, synced, call, _caller(context, cwd), abandon_on_cancel=True
         )
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
@@ -48,13 +49,15 @@ def build(desk: Desk, cwd: Path) -> Server[Any]:
     )
 
 
-def _answer(desk: Desk, call: types.CallToolRequestParams, caller: Caller) -> tuple[str, bool]:
+def _answer(
+    synced: SyncedMemory, call: types.CallToolRequestParams, caller: Caller
+) -> tuple[str, bool]:
     try:
         if call.name not in TOOLS:
             raise BadInput(f"There is no such tool, only {', '.join(TOOLS)}.")
-        tool = TOOLS[call.name].given(call.arguments or {})
-        with desk.open() as (memory, notices):
-            return tool.run(memory, caller).told(notices).text(), False
+        tool = TOOLS[call.name].parse(call.arguments or {})
+        with synced.open() as (memory, notices):
+            return tool.run(memory, caller).with_notices(notices).text(), False
     except Error as error:
         return reply.failure(str(error)), True
 

@@ -1,18 +1,23 @@
 """A tool is a struct: its docstring describes it, and its fields are its arguments."""
 
-from typing import Annotated, Any, ClassVar, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 from msgspec import Meta
 
+from everlog import Filters, Memory
 from everlog.errors import BadInput
-from everlog.index.filters import Filters
-from everlog.mcp.desk import Caller
 from everlog.mcp.reply import Reply
-from everlog.memory import Memory
 
 Count = Annotated[int, Meta(ge=0)]
 _MOST_ITEMS = 100  # more than fit into a reply
+
+
+class Caller(NamedTuple):
+    client: str  # as it calls itself, such as "codex-mcp-client"
+    session: str | None
+    cwd: Path  # clients start their servers in the project
 
 
 class Tool(msgspec.Struct, kw_only=True):
@@ -23,7 +28,7 @@ class Tool(msgspec.Struct, kw_only=True):
 
     @classmethod
     def schema(cls) -> dict[str, Any]:
-        """Only what a model needs: every byte of it is sent with every request."""
+        """The arguments as JSON Schema, kept short: every byte of it is sent with every request."""
         whole = msgspec.json.schema(cls)["$defs"][cls.__name__]
         fields = sorted(whole["properties"].items(), key=lambda f: f[0] not in whole["required"])
         properties = {
@@ -34,8 +39,8 @@ class Tool(msgspec.Struct, kw_only=True):
         return {"type": "object", "properties": properties} | required
 
     @classmethod
-    def given(cls, arguments: dict[str, Any]) -> Self:
-        """Models send null or "" for what they leave out, numbers as text, and one for a list."""
+    def parse(cls, arguments: dict[str, Any]) -> Self:
+        """Be lenient: models send null or "" for nothing, numbers as text, one for a list."""
         fields = cls.schema()["properties"]
         if unknown := sorted(arguments.keys() - fields.keys()):
             raise BadInput(f"`{unknown[0]}` is no argument here; use {', '.join(fields)}.")

@@ -1,7 +1,6 @@
 """The routes, and the boundary at which every failure becomes a page."""
 
 import logging
-import threading
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -14,66 +13,47 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from everlog import config
+from everlog import Memory
 from everlog.errors import BadInput, Error, NotFound
-from everlog.index.tombstones import Applied
-from everlog.memory import Memory
-from everlog.paths import StrPath
-from everlog.viewer import masking
-from everlog.viewer.pages import conversation, episodes, files, home, search, standing
-from everlog.viewer.visit import Visit, failure
+from everlog.reopening import ReopeningMemory
+from everlog.viewer import masking, pages
+from everlog.viewer.request import PageRequest, failure
 
-Page = Callable[[Visit], Response]
+Page = Callable[[PageRequest], Response]
 
 _READING: dict[str, Page] = {
-    "/": home.home,
-    "/briefing": home.briefing,
-    "/search": search.search,
-    "/sessions": conversation.sessions,
-    "/session": conversation.session,
-    "/record/{id}": conversation.record,
-    "/raw/{id}": conversation.raw,
-    "/secret/{id}": conversation.secret,
-    "/files": files.files,
-    "/file": files.file,
-    "/episodes": episodes.episodes,
-    "/episode/{id}": episodes.episode,
-    "/facts": standing.facts,
-    "/marks": standing.marks,
+    "/": pages.home,
+    "/briefing": pages.briefing,
+    "/search": pages.search,
+    "/sessions": pages.sessions,
+    "/session": pages.session,
+    "/record/{id}": pages.record,
+    "/raw/{id}": pages.raw,
+    "/secret/{id}": pages.secret,
+    "/files": pages.files,
+    "/file": pages.file,
+    "/episodes": pages.episodes,
+    "/episode/{id}": pages.episode,
+    "/facts": pages.facts,
+    "/marks": pages.marks,
 }
-_WRITING: dict[str, Page] = {"/facts": standing.change_fact, "/marks": standing.change_mark}
+_WRITING: dict[str, Page] = {"/facts": pages.change_fact, "/marks": pages.change_mark}
 _LARGEST_FORM = 64_000  # bytes
 
 
-class Shelf:
-    """Keeps the memory open, and with it the model, until the settings change or a `forget`."""
+def build(home: ReopeningMemory) -> Starlette:
+    latest = home.memory()
 
-    def __init__(self, home: StrPath | None, timezone: str | None) -> None:
-        self._timezone, self._turn = timezone, threading.Lock()
-        self._memory = Memory(home, timezone)
-        self._opened = self._identity()
+    def memory() -> Memory:
+        nonlocal latest
+        if (current := home.memory()) is not latest:
+            masking.clear()  # a secret may have been forgotten
+            latest = current
+        return current
 
-    def memory(self) -> Memory:
-        with self._turn:
-            if self._opened != self._identity():
-                self._memory.close()
-                masking.clear()
-                self._memory = Memory(self._memory.home, self._timezone)
-                self._opened = self._identity()
-            return self._memory
-
-    def close(self) -> None:
-        self._memory.close()
-
-    def _identity(self) -> list[int | None]:
-        home = self._memory.home
-        return [config.changed(home / "config.toml"), config.changed(Applied.path(home))]
-
-
-def build(shelf: Shelf) -> Starlette:
     def answer(page: Page, request: Request, values: dict[str, str]) -> Response:
         try:
-            return page(Visit(shelf.memory(), request.url.path, values, request.path_params))
+            return page(PageRequest(memory(), request.url.path, values, request.path_params))
         except Error as error:
             status = {NotFound: 404, BadInput: 400}.get(type(error), 500)
             return failure(status, str(error))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from everlog import secrets
-from everlog.records import Record, Step
+from everlog import Record, secrets
+from everlog.records import Step
 from everlog.replay import diffs
 from everlog.viewer import markup, masking
 
@@ -81,7 +81,7 @@ def _numbers(parts: list[tuple[int, int]]) -> Iterator[int | None]:
 
 
 def _lines(text: str, known: Iterable[str]) -> list[str]:
-    return masking.cover(text, known=known).split("\n")
+    return masking.mask(text, known=known).split("\n")
 
 
 def _coloured(line: str, path: str) -> Markup:

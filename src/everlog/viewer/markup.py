@@ -1,4 +1,4 @@
-"""Stored text as HTML. All that comes in here has been through `veil.cover`."""
+"""Stored text as HTML. All that comes in here has been through `masking.mask`."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,11 +8,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from everlog.viewer.masking import STAND_IN
+from everlog import display
+from everlog.viewer.masking import PLACEHOLDER
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LINK = Markup('<a href="{}" rel="noreferrer" target="_blank">')
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _KEYWORDS = """and as assert async await break case catch class const continue def defer do done
     elif else enum esac except export false False fi finally fn for from func function if import in
     interface is let match mut new nil None not null or package pub raise range return struct switch
@@ -28,7 +28,7 @@ _PROSE = ("", "md", "markdown", "txt", "text", "rst", "csv", "log", "diff", "con
 
 
 def plain(text: str) -> Markup:
-    return escape(_TERMINAL_COLOUR.sub("", text))
+    return escape(display.without_colours(text))
 
 
 def code(text: str, language: str) -> Markup:
@@ -40,10 +40,10 @@ def code(text: str, language: str) -> Markup:
 def highlighted(text: str, pattern: str | None) -> Markup:
     if not pattern:
         return plain(text)
-    # Stand-ins are matched first, so that no mark falls inside one.
-    either = re.compile(f"(?P<covered>{STAND_IN})|{pattern}", re.IGNORECASE)
-    text = _TERMINAL_COLOUR.sub("", text)
-    return _wrapped(text, either, lambda m: m["covered"] or f"<mark>{escape(m[0])}</mark>")
+    # Placeholders are matched first, so that no mark falls inside one.
+    either = re.compile(f"(?P<masked>{PLACEHOLDER})|{pattern}", re.IGNORECASE)
+    text = display.without_colours(text)
+    return _wrapped(text, either, lambda m: m["masked"] or f"<mark>{escape(m[0])}</mark>")
 
 
 def markdown(text: str, *, lines: bool = False) -> Markup:
@@ -72,7 +72,7 @@ def _fence(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 def _address(token: Token, name: str) -> Markup:
     """Only the web is linked: a relative address would lead into the viewer."""
     address = str(token.attrs[name])
-    if _WEB.match(address) and not re.search(STAND_IN, address):
+    if _WEB.match(address) and not re.search(PLACEHOLDER, address):
         return _LINK.format(address)
     return Markup('<a class="unlinked" title="{}">').format(address[:300])
 

@@ -9,9 +9,11 @@ from typing import Self
 
 import uvicorn
 
+from everlog import stores
 from everlog.errors import BadInput
 from everlog.paths import StrPath
-from everlog.viewer.app import Shelf, build
+from everlog.reopening import ReopeningMemory
+from everlog.viewer.app import build
 from everlog.viewer.guard import HOST, Guard
 
 # The same port each time keeps bookmarks and copied links working.
@@ -22,9 +24,10 @@ class Server:
     """Connections are accepted from the start, and answered once it runs."""
 
     def __init__(self, home: StrPath | None, timezone: str | None, port: int | None = None) -> None:
-        self._shelf = Shelf(home, timezone)
+        self._memory = ReopeningMemory(home, timezone, stores.APPLIED.path)
+        app = build(self._memory)
         self._socket = _listen(port)
-        self._guard = Guard(build(self._shelf), self._socket.getsockname()[1])
+        self._guard = Guard(app, self._socket.getsockname()[1])
         self.url = self._guard.url()
         self._uvicorn = uvicorn.Server(
             uvicorn.Config(
@@ -43,7 +46,7 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self._socket.close()
-        self._shelf.close()
+        self._memory.close()
 
     def open_browser(self) -> None:
         # Other users can read a browser's command line, so the address there works only once.

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from everlog import secrets
+from everlog import Record, secrets
 from everlog.index.activity import CHANGES
-from everlog.records import OWN_TYPES, Record
+from everlog.records import OWN_TYPES
+from everlog.text import excerpts
 from everlog.viewer import wording
 
 _GIST = 160  # characters
@@ -82,5 +83,4 @@ def gist(record: Record) -> str:
         text = record.value(steps[0].text)
     else:
         text = record.text.removeprefix(f"{record.tool}\n")
-    line = " ".join(secrets.mask_slice(text, 0, 8000).replace("**", "").split())
-    return line[:_GIST] + "…" * (len(line) > _GIST)
+    return excerpts.one_line(secrets.mask_slice(text, 0, 8000).replace("**", ""), _GIST)

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 
-from everlog.records import EPOCH
+from everlog import display
 from everlog.when import Window
 
 _CLIENTS = {
@@ -23,10 +23,6 @@ def client(name: str) -> str:
     return _CLIENTS.get(name, name)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def day(value: date) -> str:
     return f"{value:%a} {value.day} {value:%b %Y}"
 
@@ -36,15 +32,7 @@ def moment(value: datetime) -> str:
 
 
 def window(value: Window) -> str:
-    start, end = value
-    if start == EPOCH:
-        return f"before {moment(end)}"
-    if start.time() == end.time() == time() and start != end:
-        last = end - timedelta(days=1)
-        return day(start) + f" through {day(last)}" * (last != start)
-    if end - start < timedelta(minutes=1):
-        return moment(start)
-    return f"{moment(start)} to {f'{end:%H:%M}' if end.date() == start.date() else moment(end)}"
+    return display.span(*value, day=day, moment=moment)
 
 
 def name(path: str) -> str:
@@ -59,7 +47,7 @@ def project_names(roots: list[str]) -> dict[str, str]:
     """Each root's name, in order, with its parent where another has the same."""
     taken = Counter(map(name, roots))
     names = {
-        root: name(root) + f" ({root.rpartition('/')[0]})" * (taken[name(root)] > 1)
+        root: f"{name(root)} ({root.rpartition('/')[0]})" if taken[name(root)] > 1 else name(root)
         for root in roots
     }
     return dict(sorted(names.items(), key=lambda item: item[1].casefold()))

@@ -42,7 +42,7 @@ const visible = (selector) =>
   [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility());
 
 function arrow(step) {
-  if (document.activeElement.matches(".heat a")) focusNext(visible(".heat a"), step);
+  if (document.activeElement.matches(".calendar a")) focusNext(visible(".calendar a"), step);
   else document.querySelector(`[data-arrow][rel=${step < 0 ? "prev" : "next"}]`)?.click();
 }
 
@@ -88,7 +88,7 @@ addEventListener("pageshow", () => {
 addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("[data-include]").forEach(include);
   // The calendar is one stop for the tab key; the arrows move within it.
-  [...document.querySelectorAll(".heat a")].slice(0, -1).forEach((day) => (day.tabIndex = -1));
+  [...document.querySelectorAll(".calendar a")].slice(0, -1).forEach((day) => (day.tabIndex = -1));
 
   const current = document.querySelector("aside [aria-current]");
   if (current) current.closest("aside").scrollTop = current.offsetTop - 200;

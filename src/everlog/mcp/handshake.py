@@ -9,23 +9,26 @@ that is dropped.
 import json
 import os
 from collections import deque
-from typing import IO, Any, Self
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, NoReturn, Self
 
 from everlog.mcp import catalogue
+from everlog.mcp.synced import SyncedMemory
 
 VERSIONS = ("2025-06-18", "2025-11-25")
 # These try the newer, stateless protocol first, and are known to fall back on a handshake.
 _FALL_BACK = ("claude-code", "codex-mcp-client")
 _CLIENT = "io.modelcontextprotocol/clientInfo"
-_REPEATED = "everlog-greeting"  # the id of the handshake as the SDK hears it
+_REPEATED = "everlog-handshake"  # the id of the handshake as the SDK hears it
 
 
-class Wire:
+class Streams:
     """Both directions, as the one text file that the SDK reads and writes."""
 
     def __init__(self, incoming: IO[str], outgoing: IO[str]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
-        self._heard: deque[str] = deque()
+        self._for_sdk: deque[str] = deque()
 
     @classmethod
     def claim(cls) -> Self:
@@ -36,16 +39,16 @@ class Wire:
         os.dup2(2, 1)
         return cls(incoming, outgoing)
 
-    def greet(self) -> bool:
+    def answer_early(self) -> bool:
         """Answer until a message needs the SDK. False if the input ends first."""
         while line := self._incoming.readline():
             if not self._answered(line):
-                self._heard.append(line)
+                self._for_sdk.append(line)
                 return True
         return False
 
     def readline(self, *_: object) -> str:
-        return self._heard.popleft() if self._heard else self._incoming.readline()
+        return self._for_sdk.popleft() if self._for_sdk else self._incoming.readline()
 
     def write(self, line: str) -> None:
         if _REPEATED not in line or json.loads(line).get("id") != _REPEATED:
@@ -59,7 +62,7 @@ class Wire:
             message = json.loads(line)
         except (ValueError, RecursionError):
             return False
-        greeted = bool(self._heard)
+        greeted = bool(self._for_sdk)
         match message:
             case {"method": "server/discover", "id": id, "params": {"_meta": dict(meta)}} if (
                 not greeted and _falls_back(meta.get(_CLIENT))
@@ -70,10 +73,10 @@ class Wire:
                 "id": id,
                 "params": {"protocolVersion": version, "capabilities": {}, "clientInfo": {}},
             } if not greeted and version in VERSIONS:
-                self._heard.append(json.dumps(message | {"id": _REPEATED}) + "\n")
-                self._send(id, result=_welcome(version))
+                self._for_sdk.append(json.dumps(message | {"id": _REPEATED}) + "\n")
+                self._send(id, result=_server_info(version))
             case {"method": "notifications/initialized"} if greeted:
-                self._heard.append(line)
+                self._for_sdk.append(line)
             case {"method": "tools/list", "id": id} if greeted:
                 self._send(id, result={"tools": catalogue.described()})
             case _:
@@ -89,10 +92,24 @@ def _falls_back(client: object) -> bool:
     return isinstance(client, dict) and client.get("name") in _FALL_BACK
 
 
-def _welcome(version: str) -> dict[str, Any]:
+def _server_info(version: str) -> dict[str, Any]:
     return {
         "protocolVersion": version,
         "capabilities": {"tools": {"listChanged": False}},
         "serverInfo": {"name": catalogue.NAME, "version": catalogue.VERSION},
         "instructions": catalogue.INSTRUCTIONS,
     }
+
+
+def serve(home: Path, timezone: str | None, on_capture: Callable[[], None]) -> NoReturn:
+    """Serve until the input ends. `on_capture` is called after new records were stored."""
+    cwd = Path.cwd()  # now, since a worktree may be removed under a running session
+    streams = Streams.claim()
+    if streams.answer_early():
+        from everlog.mcp import server
+
+        synced = SyncedMemory(home, timezone, on_capture)
+        server.run(synced, cwd, streams)
+        synced.close()
+    # A thread may still be waiting or writing. Whatever it leaves, the next sync repairs.
+    os._exit(0)

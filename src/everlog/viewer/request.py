@@ -12,19 +12,17 @@ from jinja2.runtime import Context
 from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from everlog import secrets
+from everlog import Filters, Memory, display, secrets
 from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
 from everlog.folders import full_path
 from everlog.index import projects
-from everlog.index.filters import Filters
-from everlog.memory import Memory
 from everlog.text import excerpts
 from everlog.viewer import listing, markup, masking, thread, wording
 from everlog.when import Window
 
 
-class Visit:
+class PageRequest:
     def __init__(
         self, memory: Memory, path: str, values: Mapping[str, str], parts: Mapping[str, str]
     ) -> None:
@@ -56,7 +54,7 @@ class Visit:
         return wording.project_names(found.projects), found.clients
 
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        return _render(template, status, visit=self, zone=self.memory.zone, **values)
+        return _render(template, status, request=self, zone=self.memory.zone, **values)
 
     def redirect(self, address: Markup) -> Response:
         return RedirectResponse(address.replace("&amp;", "&"), 303)
@@ -65,11 +63,11 @@ class Visit:
 def link(where: str, /, **values: object) -> Markup:
     """As markup, since an address that was masked would lead nowhere."""
     query = urlencode({name: value for name, value in values.items() if value}, safe="/")
-    return escape(quote(where) + f"?{query}" * bool(query))
+    return escape(display.joined("?", quote(where), query))
 
 
 def failure(status: int, message: str) -> Response:
-    return _render("failure.html", status, visit=None, code=status, message=message)
+    return _render("failure.html", status, request=None, code=status, message=message)
 
 
 def _render(template: str, status: int, /, **values: Any) -> Response:
@@ -77,9 +75,9 @@ def _render(template: str, status: int, /, **values: Any) -> Response:
 
 
 @jinja2.pass_context  # which also keeps Jinja from applying it to a template's own text
-def _covered(_: Context, value: object) -> object:
+def _masked(_: Context, value: object) -> object:
     """Every string that a template prints, so that no page can leak a secret by omission."""
-    return masking.cover(value) if type(value) is str else value
+    return masking.mask(value) if type(value) is str else value
 
 
 @jinja2.pass_context
@@ -91,7 +89,8 @@ def _local(context: Context, value: datetime | Window) -> datetime | Window:
 
 
 def _start(text: str, length: int) -> str:
-    return masking.cover(text, 0, length) + "…" * (len(text) > length)
+    shown = masking.mask(text, 0, length)
+    return f"{shown}…" if len(text) > length else shown
 
 
 def _title(text: str) -> str:
@@ -101,7 +100,7 @@ def _title(text: str) -> str:
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("everlog.viewer"),
     autoescape=True,
-    finalize=_covered,
+    finalize=_masked,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -113,7 +112,7 @@ _TEMPLATES.filters |= {
     "change": thread.change,
     "client": wording.client,
     "code": markup.code,
-    "counted": wording.count,
+    "counted": display.count,
     "day": wording.day,
     "ending": gist,
     "full": full_path,
@@ -123,10 +122,10 @@ _TEMPLATES.filters |= {
     "masked": secrets.mask,  # for a title or an option, which can hold no button
     "moment": wording.moment,
     "name": wording.name,
-    "picked_from": lambda text, record: markup.plain(masking.cover_lines(text, record.text)),
+    "picked_from": lambda text, record: markup.plain(masking.mask_lines(text, record.text)),
     "plain": markup.plain,
     "project": projects.name,
-    "sentence": lambda text: markup.sentence(masking.cover(text)),
+    "sentence": lambda text: markup.sentence(masking.mask(text)),
     "speaker": thread.speaker,
     "start": _start,
     "title": _title,

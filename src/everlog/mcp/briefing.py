@@ -1,15 +1,13 @@
-"""Tools that say where things stand, and hand over. None of them changes a mark."""
+"""Tools for the briefing, standing facts and handoff notes. None of them changes a mark."""
 
 from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
-from everlog import secrets
+from everlog import Memory, display, secrets
 from everlog.mcp import quote, reply
-from everlog.mcp.desk import Caller
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Paged, Tool
-from everlog.memory import Memory
+from everlog.mcp.tool import Caller, Paged, Tool
 
 Here = Annotated[str, Meta(description="Default: the current one")]
 
@@ -42,13 +40,11 @@ class Facts(Paged, kw_only=True):
         found = memory.facts(self.project, caller.cwd, limit=self.count + 1, offset=self.offset)
         items = []
         for fact in found.facts:
-            labels = [quote.moment(fact.ts, memory.zone), fact.actor, fact.kind]
-            labels += [fact.project or "global", f"id={fact.record[: quote.SHORT_ID]}"]
+            labels = [display.moment(fact.ts, memory.zone), fact.actor, fact.kind]
+            labels += [fact.project or "global", quote.id(fact.record)]
             said = memory.show(fact.record, context=0).record.text
-            items.append(
-                quote.block(quote.line(" | ".join(labels)), secrets.mask_slice(said, *fact.span))
-            )
-        return reply.page(items, self.offset, self.count).told(found.notices)
+            items.append(quote.block(quote.title(*labels), secrets.mask_slice(said, *fact.span)))
+        return reply.page(items, self.offset, self.count).with_notices(found.notices)
 
 
 class Note(Tool, kw_only=True):
@@ -62,4 +58,4 @@ class Note(Tool, kw_only=True):
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         saved = memory.note(self.text, role="assistant", session=caller.session, cwd=caller.cwd)
-        return Reply([f"Noted as id={saved.id[: quote.SHORT_ID]}."])
+        return Reply([f"Noted as {quote.id(saved.id)}."])

@@ -19,13 +19,13 @@ class Week(NamedTuple):
     cells: list[Cell | None]  # from Monday; None outside the year
 
 
-class Heat(NamedTuple):
+class Year(NamedTuple):
     weeks: list[Week]
     turns: int
     days: int  # active ones
 
 
-def year(activity: Mapping[date, int], first: date, last: date) -> Heat:
+def year(activity: Mapping[date, int], first: date, last: date) -> Year:
     """Shades go by rank, so that one very long day does not wash out the others."""
     counts = sorted(turns for day, turns in activity.items() if first <= day <= last)
 
@@ -39,4 +39,4 @@ def year(activity: Mapping[date, int], first: date, last: date) -> Heat:
         monday = first + timedelta(offset)
         month = f"{monday:%b}" if monday.day <= 7 and (last - monday).days >= 7 else ""
         weeks.append(Week(month, [cell(monday + timedelta(n)) for n in range(7)]))
-    return Heat(weeks, sum(counts), len(counts))
+    return Year(weeks, sum(counts), len(counts))

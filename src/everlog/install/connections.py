@@ -1,0 +1,109 @@
+"""Connect and disconnect clients, by editing all of each one's settings files."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import msgspec
+
+from everlog.errors import BadInput
+from everlog.install import clients, entries
+from everlog.install.clients import Client
+from everlog.install.launch import Launch
+from everlog.install.settings import BYTE_ORDER_MARK, Settings
+
+
+class FileEdit(msgspec.Struct):
+    file: str
+    steps: list[str]
+
+
+class Connection(msgspec.Struct):
+    """What was done for one client, or would be."""
+
+    client: str
+    title: str
+    changes: list[FileEdit] = []
+    refused: str | None = None  # why its files cannot be changed
+    notices: list[str] = []  # what the user has to do
+
+
+def connect(home: Path, names: Collection[str] = (), *, write: bool) -> list[Connection]:
+    """Connect the named clients, or all that are found. Without `write`, only plan it."""
+    chosen = [c for c in clients.known() if (c.name in names if names else c.found)]
+    return [_connect(client, Launch.of(home), write) for client in chosen]
+
+
+def disconnect(home: Path, names: Collection[str] = (), *, write: bool) -> list[Connection]:
+    chosen = [c for c in clients.known() if c.name in names or not names]
+    done = (_disconnect(client, Launch.of(home), write) for client in chosen)
+    return [one for one in done if one.changes or one.refused]
+
+
+def read(client: Client, path: Path, source: Path | None = None) -> Settings:
+    return Settings(path, (BYTE_ORDER_MARK,) if path.suffix == ".toml" else client.accepts, source)
+
+
+def unreadable(client: Client, settings: Settings) -> Iterator[str]:
+    for reason in settings.unaccepted():
+        yield f"{client.title} does not read {settings.path} while it has {reason}."
+
+
+def _connect(client: Client, launch: Launch, write: bool) -> Connection:
+    connection = Connection(client.name, client.title)
+    try:
+        # All or nothing: each of the files is edited before any is saved.
+        edited = []
+        for path in client.files:
+            settings = read(client, path)
+            untouched = not entries.present(client, settings)
+            connection.notices += unreadable(client, settings)
+            if steps := entries.add(client, settings, launch):
+                settings.check_writable()
+                edited.append((settings, untouched, steps))
+        for settings, untouched, steps in edited:
+            if write:
+                if untouched:
+                    settings.back_up()
+                settings.save()
+            connection.changes.append(FileEdit(str(settings.path), steps))
+    except BadInput as error:
+        connection.refused = str(error)
+    if connection.changes and client.manual:
+        connection.notices.append(client.manual)
+    return connection
+
+
+def _disconnect(client: Client, launch: Launch, write: bool) -> Connection:
+    connection = Connection(client.name, client.title)
+    for path in client.files:
+        try:
+            settings = read(client, path)
+            if steps := entries.remove(client, settings):
+                settings.check_writable()
+                if write and not _undo(client, settings, launch):
+                    settings.save()
+                connection.changes.append(FileEdit(str(path), steps))
+        except BadInput as error:
+            connection.refused = str(error)
+    return connection
+
+
+def _undo(client: Client, settings: Settings, launch: Launch) -> bool:
+    """If nothing but setup has changed the file, put back what was there before."""
+    current, original = read(client, settings.path), read(client, settings.path, settings.backup)
+    try:
+        # Both are brought up to date, since an earlier version may have written the entries.
+        entries.add(client, current, launch)
+        entries.add(client, original, launch)
+    except BadInput:  # the user has given the server's name to another
+        return False
+    if original.content() != current.content():
+        return False
+    if settings.backup.exists():
+        settings.save(settings.backup.read_bytes())
+        settings.backup.unlink()
+    elif settings.path.is_symlink():
+        return False
+    else:
+        settings.path.unlink()
+    return True

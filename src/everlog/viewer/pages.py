@@ -1,0 +1,248 @@
+"""The viewer's pages. Each function reads from `Memory` and renders a template."""
+
+import re
+from datetime import date, timedelta
+
+import msgspec
+from markupsafe import Markup
+from starlette.responses import PlainTextResponse, Response
+
+from everlog import Answer, Conversation, Fact, Hit, arguments, secrets
+from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
+from everlog.errors import BadInput, NotFound
+from everlog.recall import highlight
+from everlog.viewer import calendar, listing, markup, masking, thread
+from everlog.viewer.request import PageRequest
+
+_LATEST_SESSIONS = 5
+_CITED = re.compile(r"\[([0-9a-f]{8})\](?![^<]*>)")
+_YEAR = timedelta(364)
+_HITS = 20
+_QUOTED = re.compile(r'["“「]([^"“”「」]+)["”」]')
+_SESSIONS = 40
+_FILES = 50
+_CHANGES = 100  # on a page
+_EPISODES = 20
+_FACTS = 50
+_SWITCH = {"yes": True, "no": False}
+
+
+def home(request: PageRequest) -> Response:
+    memory = request.memory
+    activity, now = memory.activity(**request.filters), memory.now(project=request.project)
+    last, years = now.time.date(), sorted({day.year for day in activity}, reverse=True)
+    year = request.number("year")
+    if year and not 1970 <= year < 9999:
+        raise BadInput("The year must be 1970 or later.")
+    # An old export would otherwise open on an empty calendar.
+    if not year and years and not any(last - _YEAR <= day <= last for day in activity):
+        year = years[0]
+    span = (date(year, 1, 1), date(year, 12, 31)) if year else (last - _YEAR, last)
+    sessions = memory.sessions(limit=_LATEST_SESSIONS + 1, **request.filters)
+    return request.render(
+        "home.html",
+        calendar=calendar.year(activity, *span),
+        year=year,
+        years=years,
+        now=now,
+        topics=[topic for topic in reversed(now.topics) if request.client in (None, topic.client)],
+        sessions=[one for one in sessions if one.id or one.turns][:_LATEST_SESSIONS] or sessions,
+    )
+
+
+def briefing(request: PageRequest) -> Response:
+    """A page of its own that the home page takes in, since it may wait for a language model."""
+    found = request.memory.brief(project=request.project)
+    # Its first lines tell a model how to read it.
+    html = markup.markdown(masking.mask(found.text[max(found.text.find("\n## "), 0) :]), lines=True)
+    linked = _CITED.sub(r'<a class="id" href="/record/\1">\1</a>', str(html))
+    return request.render("briefing.html", briefing=found, html=Markup(linked))
+
+
+def search(request: PageRequest) -> Response:
+    query, offset, memory = request.get("q"), request.number("offset"), request.memory
+    quoted = _QUOTED.fullmatch(query)
+    exact, text = bool(quoted or request.get("exact")), quoted[1] if quoted else query
+    order = request.get("order") or "rank"
+    if not text:
+        answer = Answer()
+    elif exact:
+        answer = memory.search(text, limit=_HITS, offset=offset, **request.filters)
+        answer.hits.reverse()  # the next page goes further back
+    else:
+        answer = memory.recall(text, limit=_HITS, offset=offset, order=order, **request.filters)
+    pattern = re.escape(text) if exact else highlight.pattern(text)
+    return request.render(
+        "search.html",
+        answer=answer,
+        hits=[(hit, _excerpt(hit, pattern)) for hit in answer.hits],
+        text=text,
+        exact=exact,
+        order=order,
+        offset=offset,
+        size=_HITS,
+    )
+
+
+def _excerpt(hit: Hit, pattern: str) -> Markup:
+    """Masked as part of the whole text, since the cut may have taken half of a secret."""
+    shown = hit.excerpt if hit.excerpt == hit.text else hit.excerpt.strip("…")
+    start = max(hit.text.find(shown), 0)
+    end, cut = start + len(shown), start > 0
+    if not cut and hit.text.startswith(f"{hit.tool}\n"):  # the hit's heading names the tool
+        start = len(f"{hit.tool}\n")
+    masked = re.sub(r"\n\s*\n", "\n", masking.mask(hit.text, start, end).strip("\n"))
+    before, after = "…" if cut else "", "…" if end < len(hit.text) else ""
+    return markup.highlighted(before + masked + after, pattern)
+
+
+def sessions(request: PageRequest) -> Response:
+    day, offset = request.get("day") or None, request.number("offset")
+    filters = request.filters.copy()
+    filters.update({"since": day, "until": day})
+    found = request.memory.sessions(limit=_SESSIONS + 1, offset=offset, **filters)
+    return request.render("sessions.html", found=found, day=day, offset=offset, size=_SESSIONS)
+
+
+def session(request: PageRequest) -> Response:
+    """A page by its number or, coming from the calendar, the one on which that day starts."""
+    memory, id, day = request.memory, request.values.get("id", ""), request.get("day")
+    first = id and day and memory.timeline(session=id, since=day, limit=1, everything=True).hits
+    page, around = request.number("page", 1), first[0].id if first else None
+    return _conversation(request, memory.conversation(id, around=around, page=page), None)
+
+
+def record(request: PageRequest) -> Response:
+    id = request.memory.show(request.id, context=0).record.id
+    return _conversation(request, request.memory.conversation(around=id), id)
+
+
+def raw(request: PageRequest) -> Response:
+    found = request.memory.show(request.id, context=0).record
+    fields = {
+        name: value if isinstance(value, str) else msgspec.json.encode(value).decode()
+        for name, value in msgspec.to_builtins(found).items()
+        if name != "text"
+    }
+    return request.render("raw.html", record=found, fields=fields)
+
+
+def secret(request: PageRequest) -> Response:
+    return PlainTextResponse(masking.reveal(request.id))
+
+
+def _conversation(request: PageRequest, found: Conversation, target: str | None) -> Response:
+    items = thread.arrange(found.records)
+    return request.render(
+        "conversation.html",
+        conversation=found,
+        items=items,
+        prompts=[item.record for item in items if item.said and item.record.role == "user"],
+        target=target,
+        raw=bool(request.get("raw")),
+    )
+
+
+def files(request: PageRequest) -> Response:
+    offset = request.number("offset")
+    found = request.memory.files(
+        request.get("name"), limit=_FILES + 1, offset=offset, **request.filters
+    )
+    return request.render("files.html", found=found, offset=offset, size=_FILES)
+
+
+def file(request: PageRequest) -> Response:
+    """The state after the record `at`, or the latest; with `outside`, what that record revealed."""
+    story = request.memory.file_story(request.values.get("path", ""), request.get("at") or None)
+    state, changes, at = story.state, story.changes, story.position
+    if at is not None and request.get("outside") and changes[at + 1 :]:
+        # A call that reveals a change from outside, and then makes its own, stands for both.
+        at += changes[at + 1].id == changes[at].id
+    change = None if at is None else changes[at]
+    known = secrets.secret_lines(story.before, state.content)
+    return request.render(
+        "file.html",
+        state=state,
+        changes=changes,
+        change=change,
+        newer=changes[at - 1] if at else None,
+        older=None if at is None else next(iter(changes[at + 1 :]), None),
+        offset=request.number("offset", (at or 0) // _CHANGES * _CHANGES),
+        size=_CHANGES,
+        diff=change and listing.of_diff(change.diff, state.path, known),
+        content=state.content and listing.of_file(state.content, state.path, state.known),
+    )
+
+
+def episodes(request: PageRequest) -> Response:
+    status, offset = request.get("status") or None, request.number("offset")
+    found = request.memory.episodes(
+        request.get("words"), status=status, limit=_EPISODES + 1, offset=offset, **request.filters
+    )
+    return request.render(
+        "episodes.html", found=found, status=status, offset=offset, size=_EPISODES
+    )
+
+
+def episode(request: PageRequest) -> Response:
+    id = request.memory.show(request.id, context=0).record.id
+    found = request.memory.episodes_of([id]).get(id)
+    if found is None:
+        raise NotFound("That record is part of no episode.")
+    return request.render("episode.html", episode=found, Item=thread.Item)
+
+
+def facts(request: PageRequest) -> Response:
+    dismissed, offset = bool(request.get("dismissed")), request.number("offset")
+    found = request.memory.facts(
+        request.project, limit=_FACTS + 1, offset=offset, dismissed=dismissed
+    )
+
+    def said(fact: Fact) -> str:
+        return masking.mask(request.memory.show(fact.record, context=0).record.text, *fact.span)
+
+    return request.render(
+        "facts.html", found=found, said=said, dismissed=dismissed, offset=offset, size=_FACTS
+    )
+
+
+def change_fact(request: PageRequest) -> Response:
+    memory = request.memory
+    changes = {"pin": memory.pin_fact, "dismiss": memory.dismiss_fact, "reset": memory.reset_fact}
+    arguments.choose("change", request.get("change"), changes)
+    changes[request.get("change")](request.get("id"))
+    back = request.to("/facts", dismissed=request.get("dismissed"), offset=request.number("offset"))
+    return request.redirect(back)
+
+
+def marks(request: PageRequest, problem: str | None = None) -> Response:
+    found = request.memory.marks(done=True)
+    return request.render(
+        "marks.html",
+        400 if problem else 200,
+        marks=[mark for mark in found if not mark.done],
+        done=[mark for mark in found if mark.done],
+        priorities=PRIORITIES,
+        longest=LONGEST_TOPIC,
+        problem=problem,
+    )
+
+
+def change_mark(request: PageRequest) -> Response:
+    memory, id = request.memory, request.get("id")
+    # `mark` would take an unknown id for a new topic.
+    if id and all(mark.id != id for mark in memory.marks(done=True)):
+        raise NotFound("That mark no longer exists.")
+    try:
+        mark = memory.mark(
+            id or request.get("topic"),
+            priority=request.get("priority") or None,
+            flag=_SWITCH.get(request.get("flag")),
+            done=_SWITCH.get(request.get("done")),
+            cwd=request.get("folder") or None,
+        )
+    except BadInput as error:
+        return marks(request, str(error))  # with what was typed still in the box
+    return request.redirect(
+        request.to("/marks") + Markup(f"#{mark.id}" if id and not mark.done else "")
+    )

@@ -1,1 +1,0 @@
-"""One function for each page: read from `Memory`, and hand the result to a template."""
