@@ -65,7 +65,7 @@ class Replace(NamedTuple):
         return partial.from_lines(dict(enumerate(inner, places[0][0] - same + 1)), None)
 
     def _origins(self, text: str, places: Sequence[Place]) -> Iterator[str]:
-        """What the text may have been before."""
+        """The texts that this edit may have been applied to."""
         if not self.new:
             if places and not self.every:
                 at = len("".join(partial.lines(text)[: places[0][0] - 1]))

@@ -1,4 +1,4 @@
-"""Infer a file's content at one time, by inference earlier events against later ones."""
+"""Infer a file's content at one time, by weighing earlier events against later ones."""
 
 from typing import NamedTuple
 
@@ -84,7 +84,7 @@ class _Inference:
         return State() if stale and not future.whole else future
 
     def _conflict(self, past: State, future: State) -> Finding:
-        """The file changed outside the record. Did that happen before the point, or after?"""
+        """The file changed outside the record. Did that happen before this time, or after?"""
         first = self.last if past.anchor is None else past.anchor
         revealed = self._first_surprise(past)
         if revealed is None:  # what was undone backwards went astray
@@ -154,7 +154,7 @@ def _from_git(timeline: Timeline, point: Point, known: Finding) -> Finding | Non
     if not (commit := git.committed(timeline.path, point.ts, branch)):
         return None
     since_commit = sum(entry.ts < commit.ts for entry in entries)
-    # Earlier sessions may have past changes that were never committed.
+    # Earlier sessions may have left changes that were never committed.
     own = next((i for i, e in enumerate(entries) if e.session == entries[-1].session), 0)
     for start in dict.fromkeys((since_commit, max(since_commit, own))):
         state, fits = State(commit.text), True

@@ -84,6 +84,7 @@ CREATE TABLE undated(n INTEGER PRIMARY KEY);
 
 
 def add(db: apsw.Connection, n: int, record: Record) -> None:
+    """Write the rows for the record in row `n`."""
     # Its patterns take milliseconds to compile, which a reader must not pay.
     from everlog.index.activity import rows
 
