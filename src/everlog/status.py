@@ -12,7 +12,7 @@ from everlog.commits import Commit
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.errors import NotFound
-from everlog.folders import full_path, within
+from everlog.folders import full_path, project_name, within
 from everlog.index import Index
 from everlog.index.activity import Shows, calls, touches
 from everlog.index.projects import Projects
@@ -64,15 +64,17 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
     if not wanted and not known.at(cwd):
         raise NotFound(f"No conversation took place in {cwd}; name a project.")
     project = known.best(wanted, cwd, now) if wanted else known.latest(known.at(cwd), now)
-    found = Status(project=project.name, root=project.root)
     last = calls.last_sessions(index, known.places([project]), until)
     if not last:
-        found.notices.append("Nothing had happened in this project by then.")
-        return found
+        notices = ["Nothing had happened in this project by then."]
+        return Status(project=project.name, root=project.root, notices=notices)
 
-    scope, sessions = known.scope([project]).until(until), list(last)[:_SESSIONS]
+    scope, sessions = known.scope([project]).until(until), last[:_SESSIONS]
     recent = scope.among("session", sessions)
-    found.active = from_micros(max(last.values()))
+    # Of several clones, the one in use is the one to name.
+    place, ts = recent.among("session", sessions[:1]).rows(index, "place, max(ts)")[0]
+    (root,) = known.clone_roots([place])
+    found = Status(project=project_name(root), root=root, active=from_micros(ts))
     # A session may step out of the project, to try something in a scratch repository.
     roots = known.roots_by_folder()
     tops = {full_path(top, None) for top in roots if roots[top] == project.root}

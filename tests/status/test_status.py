@@ -51,6 +51,18 @@ def test_a_project_is_named_loosely(memory, name):
     assert memory.status(name).project == "My-Blog"
 
 
+def test_status_names_the_clone_that_was_used_last(remember, tmp_path):
+    for day, name in enumerate(["shop-trial", "shop"]):
+        git = tmp_path / name / ".git"
+        git.mkdir(parents=True)
+        (git / "config").write_text('[remote "origin"]\n\turl = https://example.com/acme/shop\n')
+        session = Claude(name, START + timedelta(days=day), str(git.parent))
+        session.user("add refunds")
+        memory = remember(session)
+    assert memory.status("shop-trial").root == (tmp_path / "shop").as_posix()
+    assert memory.status("shop", now=START + timedelta(hours=1)).project == "shop-trial"
+
+
 def test_an_unknown_project_or_folder_is_an_error(memory):
     with pytest.raises(NotFound, match="No project is called"):
         memory.status("kernel")

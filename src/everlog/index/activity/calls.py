@@ -83,16 +83,15 @@ def troubled_sessions(index: Index, scope: Scope) -> list[tuple[int, int]]:
     )
 
 
-def last_sessions(index: Index, places: list[int], until: int) -> dict[int, int]:
-    """The sessions in these places, the latest first, with the time of their last record there."""
-    rows = index.rows(
+def last_sessions(index: Index, places: list[int], until: int) -> list[int]:
+    """The sessions that had been in these places by `until`, the latest first."""
+    return index.column(
         f"""SELECT session, max((SELECT ts FROM records WHERE session = p.session AND place = p.n
             AND ts <= ? ORDER BY ts DESC LIMIT 1)) AS last
         FROM places p WHERE n IN {numbers(places)} GROUP BY session HAVING last IS NOT NULL
         ORDER BY last DESC""",
         until,
     )
-    return dict(rows)
 
 
 def of_git(index: Index, scope: Scope, until: int, everything: bool) -> Iterator[Call]:
