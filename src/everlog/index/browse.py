@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from everlog import paths
-from everlog.errors import BadInput, NotFound
+from everlog.errors import NotFound
 from everlog.index import Index, blocks
 from everlog.index.projects import Project, Projects
 from everlog.index.schema import Tier
-from everlog.index.scope import Scope
+from everlog.index.scope import Scope, record_number
 from everlog.records import Record, from_micros
 
 _PARTS = {
@@ -98,13 +98,9 @@ def _session(index: Index, known: dict[int, Project], row: tuple[int, ...]) -> S
 
 def context(index: Index, id: str, around: int) -> Context:
     """A record, by its id or the start of it, between its session's neighbouring records."""
-    query = "SELECT n, session, ts FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
-    found = index.rows(query, id.strip().lower())
-    if not found:
+    if (n := record_number(index, id)) is None:
         raise NotFound(f"No record has the id {id!r}.")
-    if len(found) > 1:
-        raise BadInput(f"Several ids start with {id!r}; give more of it.")
-    n, session, ts = found[0]
+    session, ts = index.value("SELECT session, ts FROM records WHERE n = ?", n)
     record = index.record(n, strict=True)
     assert record
     own = Scope().among("session", [session])

@@ -151,3 +151,12 @@ def session_number(index: Index, wanted: str) -> int:
     if len(found) > 1:
         raise BadInput(f"{len(found)} sessions start with {wanted!r}; give more of the id.")
     return int(found[0])
+
+
+def record_number(index: Index, id: str) -> int | None:
+    """The row of the only record whose id starts so."""
+    query = "SELECT n FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
+    found = index.column(query, id.strip().lower())
+    if len(found) > 1:
+        raise BadInput(f"Several ids start with {id!r}; give more of it.")
+    return int(found[0]) if found else None

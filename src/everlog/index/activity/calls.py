@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from everlog.errors import BadInput
 from everlog.index import Index, numbers
 from everlog.index.activity.tables import TROUBLE, Does, Shows
-from everlog.index.scope import Scope
+from everlog.index.scope import Scope, record_number
 from everlog.records import Record
 
 END = 2**62  # later than any record
@@ -161,13 +160,7 @@ def ended(index: Index, n: int) -> int:
 
 def with_id(index: Index, text: str) -> int | None:
     """The row whose id starts with `text`, if that looks like an id at all."""
-    id = text.strip().lower()
-    if not re.fullmatch(r"[0-9a-f]{6,20}", id):
-        return None
-    rows = Scope().where("id >= ? AND id < ?", id, f"{id}~").select(index, tail="LIMIT 2")
-    if len(rows) > 1:
-        raise BadInput(f"Several ids start with {text!r}; give more of it.")
-    return rows[0] if rows else None
+    return record_number(index, text) if re.fullmatch(r"\s*[0-9a-fA-F]{6,20}\s*", text) else None
 
 
 def prompt_before(index: Index, call: int) -> Record | None:
