@@ -242,23 +242,3 @@ def _roots(projects: set[Project]) -> str:
 
 def _unknown(wanted: str) -> NotFound:
     return NotFound(f"No project is called {wanted!r}; `everlog stats` lists them.")
-
-
-# Callers that have yet to move to `Projects` use the rest.
-folder = canonical
-
-
-def by_place(index: Index) -> dict[int, Project]:
-    return Projects(index)._clones
-
-
-def places(index: Index, wanted: str) -> list[int]:
-    known = Projects(index)
-    if not (found := known._ending_in(canonical(wanted)) or known._around(wanted)):
-        raise _unknown(wanted)
-    return known.places(found)
-
-
-def containing(index: Index, projects: dict[int, Project], folders: set[str]) -> set[str]:
-    known = Projects(index)
-    return {project.key for folder in folders for project in known.at(folder)}
