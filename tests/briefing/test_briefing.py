@@ -197,3 +197,12 @@ def test_a_briefing_on_everything_names_the_project_of_each_fact(story):
     story.say("We use FastAPI with Pydantic v2.", hours=2)
     assert "- We use FastAPI" in story.brief().text
     assert "- (in shop) We use FastAPI" in story.memory.brief(now=story.now).text
+
+
+def test_part_of_a_name_finds_the_project_and_the_answer_says_so(story):
+    story.say("Never commit directly to main.", hours=1)
+    memory = story.told()
+    briefing, facts = memory.brief(project="sho", now=story.now), memory.facts("sho")
+    assert briefing.project == memory.now(project="sho").project == story.shop.as_posix()
+    assert [fact.text for fact in facts.facts] == ["Never commit directly to main."]
+    assert briefing.notices == facts.notices != []

@@ -157,3 +157,25 @@ def test_a_note_is_asked_for_once_in_each_context(used):
     assert "`note`" not in used.prompt("Go on.")
     used.hook("Stop", context_window={"context_window_size": 1_000_000})
     assert [turn(190_000), turn(750_000)] == [False, True]
+
+
+def test_words_from_an_abandoned_branch_are_labelled_wherever_a_hook_shows_them(machine):
+    turns = [
+        ("a", None, "user", "Help me set up the invoice exporter."),
+        ("b", "a", "assistant", "Which database should the exporter read?"),
+        ("c", "b", "user", "We always use Firebird for the invoice exporter."),
+        ("d", "c", "assistant", "Understood."),
+        ("e", "b", "user", "Leave that open and write the parser first."),
+        ("f", "e", "assistant", "The parser is written."),
+    ]
+    for n, (id, parent, role, text) in enumerate(turns):
+        entry = {"type": role, "uuid": id, "parentUuid": parent, "sessionId": "old"}
+        entry |= {"timestamp": f"2026-03-04T10:0{n}:00Z", "cwd": str(machine.shop)}
+        machine.append("old", entry | {"message": {"role": role, "content": text}})
+    machine.work()
+    briefing = machine.hook("SessionStart")
+    recalled = machine.prompt("Do you remember that we use Firebird for the invoice exporter?")
+    for context in (briefing, recalled):
+        lines = [line for line in context.splitlines() if "We always use Firebird" in line]
+        assert lines
+        assert all("on an abandoned branch" in line for line in lines)

@@ -8,9 +8,12 @@ from everlog.index import Index
 
 
 def statement(index: Index, fact: Fact, length: int) -> str:
-    record = index.by_id(fact.record)
-    said = secrets.mask_slice(record.text, *fact.span) if record else fact.text
-    return display.masked_line(said, length)
+    """A fact's words, after any caveat on the record that they come from."""
+    if not (record := index.by_id(fact.record)):
+        return display.masked_line(fact.text, length)
+    said = display.masked_line(secrets.mask_slice(record.text, *fact.span), length)
+    caveats = ", ".join(display.caveats(record))
+    return f"({caveats}) {said}" if caveats else said
 
 
 def subject(index: Index, commit: Commit) -> str | None:
