@@ -9,8 +9,7 @@ import sys
 
 import pytest
 
-from everlog import Memory
-from everlog.archive import disk
+from everlog import Memory, disk
 from everlog.mcp import handshake, server, synced
 from everlog.models.embedder import Embedder
 

@@ -11,7 +11,7 @@ from trust.homes import flip, from_originals, said, traces
 
 from everlog import Memory
 from everlog.blanking import blanks
-from everlog.blanking.needles import Needles
+from everlog.blanking.terms import Terms
 from everlog.errors import ArchiveDamaged, BadInput
 
 SECRET = "zq7hunter2xk"
@@ -51,11 +51,11 @@ def test_blanking_changes_no_id_in_any_format(memory, tmp_path, name, whole):
 def test_blanking_keeps_json_valid_at_any_depth(around, secret, ascii):
     inner = json.dumps({"said": f"{around} {secret} {around}"}, ensure_ascii=ascii)
     data = json.dumps({"input": inner, "n": 1}, ensure_ascii=not ascii).encode()
-    needles = Needles()
-    needles.add(secret)
+    terms = Terms()
+    terms.add(secret)
 
-    assert needles.may_be_in(data)
-    result = blanks.overwrite(data, 0, blanks.in_json(data, blanks.Order(needles), "lines"))
+    assert terms.may_be_in(data)
+    result = blanks.overwrite(data, 0, blanks.in_json(data, blanks.Order(terms), "lines"))
     assert len(result) == len(data)
     assert secret not in json.loads(json.loads(result)["input"])["said"]
 

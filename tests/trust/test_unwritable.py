@@ -14,8 +14,7 @@ from scripted_sessions import Claude
 from trust import unwritable
 from trust.homes import contents
 
-from everlog import Memory
-from everlog.archive import disk
+from everlog import Memory, disk
 from everlog.errors import StorageFailed
 from everlog.home import temporary
 

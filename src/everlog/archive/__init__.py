@@ -1,6 +1,5 @@
 """The archive: originals and the daily log. docs/storage.md describes format 1."""
 
-from everlog import disk
 from everlog.archive.archive import FORMAT, FORMAT_FILE, Archive
 
-__all__ = ["FORMAT", "FORMAT_FILE", "Archive", "disk"]
+__all__ = ["FORMAT", "FORMAT_FILE", "Archive"]

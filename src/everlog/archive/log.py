@@ -14,8 +14,8 @@ from everlog import disk
 from everlog.records import EPOCH, Record
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.jsonl")
-_SEAL = b',"crc32":"%08x"}\n'
-_SEAL_SIZE = len(_SEAL % 0)
+_CRC_FIELD = b',"crc32":"%08x"}\n'
+_CRC_FIELD_SIZE = len(_CRC_FIELD % 0)
 # JSON allows these bare, but many tools end a line at them.
 _LINE_BREAKS = {mark: b"\\u%04x" % ord(mark) for mark in "\x85\u2028\u2029"}
 _decoder = msgspec.json.Decoder(Record)
@@ -37,8 +37,8 @@ def encode(record: Record, size: int = 0) -> bytes:
     for mark, escaped in _LINE_BREAKS.items():
         if mark in record.text:
             body = body.replace(mark.encode(), escaped)
-    body = body.ljust(size - _SEAL_SIZE)
-    return body + _SEAL % zlib.crc32(body)
+    body = body.ljust(size - _CRC_FIELD_SIZE)
+    return body + _CRC_FIELD % zlib.crc32(body)
 
 
 def filler(size: int) -> bytes:
@@ -48,7 +48,7 @@ def filler(size: int) -> bytes:
 
 
 def decode(line: bytes) -> Record | None:
-    if line[-_SEAL_SIZE:] != _SEAL % zlib.crc32(line[:-_SEAL_SIZE]):
+    if line[-_CRC_FIELD_SIZE:] != _CRC_FIELD % zlib.crc32(line[:-_CRC_FIELD_SIZE]):
         return NOTHING if line.startswith(b" ") and line.isspace() else None
     return _decoder.decode(line)
 

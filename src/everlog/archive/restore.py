@@ -7,7 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from everlog.archive import Archive, disk, originals
+from everlog import disk
+from everlog.archive import Archive, originals
 from everlog.errors import ArchiveDamaged, StorageFailed
 
 

@@ -16,11 +16,11 @@ from everlog.errors import ArchiveDamaged, BadInput
 LARGEST_WITH_PASSPHRASE = 1 << 30
 _MAGIC = b"age-encryption.org/v1\n"
 
-Seal = Callable[[Iterator[bytes], IO[bytes]], None]
+Encrypt = Callable[[Iterator[bytes], IO[bytes]], None]
 
 
-def sealer(recipients: Sequence[str], passphrase: str | None) -> Seal:
-    """What writes the chunks to a file. Bad keys are refused here, before any work."""
+def encryptor(recipients: Sequence[str], passphrase: str | None) -> Encrypt:
+    """A function that writes chunks to a file. Bad keys are refused here, before any work."""
     if recipients and passphrase is not None:
         raise BadInput("A backup takes recipients or a passphrase, not both.")
     if recipients:
@@ -37,12 +37,12 @@ def opened(
     file: Path, identity: Path | None, passphrase: str | None, scratch: Path
 ) -> Iterator[IO[bytes]]:
     """The file's content, decrypted if it is encrypted."""
-    with file.open("rb") as sealed, tempfile.TemporaryFile(dir=scratch) as plain:
-        encrypted = sealed.readline(len(_MAGIC)) == _MAGIC
-        by_passphrase = sealed.readline(200).startswith(b"-> scrypt ")
-        sealed.seek(0)
+    with file.open("rb") as raw, tempfile.TemporaryFile(dir=scratch) as plain:
+        encrypted = raw.readline(len(_MAGIC)) == _MAGIC
+        by_passphrase = raw.readline(200).startswith(b"-> scrypt ")
+        raw.seek(0)
         if not encrypted:
-            yield sealed
+            yield raw
             return
         if not (passphrase if by_passphrase else identity):
             needed = "--passphrase" if by_passphrase else "--identity and your key file"
@@ -50,9 +50,9 @@ def opened(
         try:
             if by_passphrase:
                 _check_size(file.stat().st_size, "decrypt it with `age -d` first")
-                plain.write(pyrage.passphrase.decrypt(sealed.read(), passphrase))
+                plain.write(pyrage.passphrase.decrypt(raw.read(), passphrase))
             elif identity:
-                pyrage.decrypt_io(sealed, plain, _identities(identity))
+                pyrage.decrypt_io(raw, plain, _identities(identity))
         except pyrage.DecryptError as error:
             secret = "passphrase" if by_passphrase else "key"
             raise BadInput(f"That {secret} does not open {file}, or it is damaged.") from error

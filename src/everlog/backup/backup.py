@@ -28,13 +28,13 @@ def write(
 ) -> Backup:
     encrypted = bool(recipients) or passphrase is not None
     _check_target(archive, file, encrypted)
-    seal = age.sealer(recipients, passphrase)
+    encrypt = age.encryptor(recipients, passphrase)
     try:
         with disk.draft_for(file) as draft:
             with open(draft, "xb", opener=disk.owner_only) as out:
                 # Held throughout, since `forget` rewrites files that others only append to.
                 with archive.lock_to_read():
-                    seal(tar.pack(archive.home, _set_back(archive), progress), out)
+                    encrypt(tar.pack(archive.home, _set_back(archive), progress), out)
                 out.flush()
                 disk.sync(out.fileno())
             disk.rename(draft, file)

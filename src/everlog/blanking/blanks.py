@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from everlog.blanking.needles import Needles, unescaped
 from everlog.blanking.quotes import Quotes
+from everlog.blanking.terms import Terms, unescaped
 from everlog.index.tombstones import BLANK, Span
 from everlog.sources import layouts
 
@@ -42,24 +42,26 @@ class Blank(NamedTuple):
     number: bool = False  # it has to become a string
 
 
-class Order(NamedTuple):
+class Removal(NamedTuple):
     """What to take from one entry."""
 
-    needles: Needles
+    terms: Terms
     quotes: Quotes | None = None
     erase: bool = False  # everything but its structure and what is spared
     said: str = ""  # the texts of all its records, each between NULs
     spared: str = ""  # of those that stay
-    later: str = ""  # the texts of records that have a needle and keep it
+    later: str = ""  # the texts of records that have a term and keep it
     earlier: str = ""  # and of those that lose it
 
 
-def in_json(data: bytes, order: Order, layout: str) -> list[Blank]:
+def in_json(data: bytes, removal: Removal, layout: str) -> list[Blank]:
     text = data.decode("utf-8", "surrogateescape")
-    found = _strings(text, order)
+    found = _strings(text, removal)
     if found is None:
-        loose = order.erase or (order.quotes and any(order.quotes.spans(text, order.spared)))
-        return in_text(text, [(0, len(text))] if loose else order.needles.spans(text), layout)
+        loose = removal.erase or (
+            removal.quotes and any(removal.quotes.spans(text, removal.spared))
+        )
+        return in_text(text, [(0, len(text))] if loose else removal.terms.spans(text), layout)
     return _in_bytes(text, found)
 
 
@@ -108,16 +110,16 @@ def overwrite(data: bytes, offset: int, blanks: Iterable[Blank]) -> bytes:
     return bytes(result)
 
 
-def _strings(text: str, order: Order) -> list[Blank] | None:
+def _strings(text: str, removal: Removal) -> list[Blank] | None:
     """In characters. None if the text is not JSON."""
     found, key = [], ""
     for token in _TOKEN.finditer(text):
         if token["junk"]:
             return None
         if number := token["number"]:
-            spoken = len(number) > 2 and f": {number}" in order.said
-            hits = order.needles.spans(number)
-            if (spoken and (hits or order.erase)) or any(b - a >= 12 for a, b in hits):
+            spoken = len(number) > 2 and f": {number}" in removal.said
+            hits = removal.terms.spans(number)
+            if (spoken and (hits or removal.erase)) or any(b - a >= 12 for a, b in hits):
                 found.append(Blank(*token.span(), number=True))
         elif raw := token["string"]:
             try:
@@ -125,31 +127,31 @@ def _strings(text: str, order: Order) -> list[Blank] | None:
             except ValueError:
                 return None
             key = value if token["colon"] else key
-            spans = _in_value(value, None if token["colon"] else key, order)
+            spans = _in_value(value, None if token["colon"] else key, removal)
             start = token.start("string")
             found += [Blank(start + a, start + b) for a, b in _as_written(spans, value, raw)]
     return found
 
 
-def _in_value(value: str, key: str | None, order: Order) -> list[Blank]:
+def _in_value(value: str, key: str | None, removal: Removal) -> list[Blank]:
     """`key` is None for a value that is a key itself."""
-    hits = order.needles.spans(value)
-    if hits and value.strip() in order.later and value.strip() not in order.earlier:
+    hits = removal.terms.spans(value)
+    if hits and value.strip() in removal.later and value.strip() not in removal.earlier:
         hits = []
     steers = key is None or bool(_STEERING.fullmatch(key))
     if (steers and _NAME.fullmatch(value)) or key in _LABELS:
         # A tool's arguments may have the same names, but then a record spells them out.
-        spoken = (f"{value}: " if key is None else f"{key}: {value}") in order.said
-        titled = key == "name" and (" " in value or f"\0{value}\0" in order.said)
+        spoken = (f"{value}: " if key is None else f"{key}: {value}") in removal.said
+        titled = key == "name" and (" " in value or f"\0{value}\0" in removal.said)
         if not (spoken or titled):
             return [Blank(a, b) for a, b in hits if not steers or _DISTINCTIVE.match(value, a, b)]
-    if order.erase and not (order.spared and value.strip()[:200] in order.spared):
+    if removal.erase and not (removal.spared and value.strip()[:200] in removal.spared):
         return [Blank(0, len(value))]
-    if (hits or order.quotes) and value.startswith(('{"', '[{"', "{\n")):
-        inner = _strings(value, order)
+    if (hits or removal.quotes) and value.startswith(('{"', '[{"', "{\n")):
+        inner = _strings(value, removal)
         if inner is not None and not any(blank.number for blank in inner) and (inner or not hits):
             return inner
-    quoted = order.quotes.spans(value, order.spared) if order.quotes else ()
+    quoted = removal.quotes.spans(value, removal.spared) if removal.quotes else ()
     return [Blank(*span) for span in (*hits, *quoted)]
 
 

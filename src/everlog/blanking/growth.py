@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import IO
 
 from everlog.archive import originals
-from everlog.blanking.needles import unescaped
 from everlog.blanking.quotes import Quotes
+from everlog.blanking.terms import unescaped
 from everlog.errors import ArchiveDamaged
 from everlog.ingest.source import READ_ERRORS, SourceFile
 from everlog.sources import layouts

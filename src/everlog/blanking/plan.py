@@ -13,11 +13,11 @@ from typing import Any
 import msgspec
 
 from everlog.archive import Archive, log, originals
-from everlog.blanking.needles import Needles
 from everlog.blanking.quotes import Quotes
-from everlog.blanking.stream import Copy
-from everlog.blanking.texts import Text, Texts, needles_of
-from everlog.blanking.transcript import Survey, Transcript, anchor_after
+from everlog.blanking.stream import StreamCopy
+from everlog.blanking.terms import Terms
+from everlog.blanking.texts import Text, Texts, terms_of
+from everlog.blanking.transcript import FirstPass, Transcript, latest_id
 from everlog.errors import ArchiveDamaged
 from everlog.index.tombstones import Tombstone, Tombstones, blanked
 from everlog.ingest.ledger import Ledger
@@ -42,13 +42,13 @@ class Plan:
         self.stamps = archive.stamps()  # of every file, before any is read
         self._text_given = text is not None
         self._texts = Texts(tombstones.texts, text)
-        self._needles, self._quotes = Needles(), Quotes()
-        self.streams: list[Copy] = []  # those that change
-        self._opened: list[Copy] = []
+        self._terms, self._quotes = Terms(), Quotes()
+        self.streams: list[StreamCopy] = []  # those that change
+        self._opened: list[StreamCopy] = []
         self.logs: list[str] = []
         self.found = Tombstone()  # what it found that no tombstone names yet
         self.damage: dict[str, str] = {}  # the files that could not be searched whole, and why
-        self._surveys: dict[Path, Survey] = {}
+        self._first_passes: dict[Path, FirstPass] = {}
         self._sessions: set[str] = set()  # that lose records
         self._returned: set[str] = set()  # those of them of which a whole new copy has turned up
         self._asked: dict[str, bool] = {}  # for each sidecar, whether a record that stays needs it
@@ -72,12 +72,12 @@ class Plan:
                     if line.record:
                         self._learn(line.record)
             for copy in copies if learn else ():
-                self._trying(copy, self._survey, scratch)
-            self._needles = needles_of(self._texts.all)
+                self._noting_damage(copy, self._first_pass, scratch)
+            self._terms = terms_of(self._texts.all)
             for copy in copies:
-                self._trying(copy, self._blank, scratch)
+                self._noting_damage(copy, self._blank, scratch)
                 advance(1)
-        if self._needles or self._sessions:
+        if self._terms or self._sessions:
             self.logs = [name for name in logs if self._changes(name)]
         advance(len(logs))
 
@@ -86,25 +86,27 @@ class Plan:
         with (self.archive.root / name).open("rb") as file:
             yield from map(self._line, file)
 
-    def _open(self, names: set[str], sources: Mapping[Path, SourceFile | None]) -> list[Copy]:
+    def _open(self, names: set[str], sources: Mapping[Path, SourceFile | None]) -> list[StreamCopy]:
         copies = []
         for name in sorted(names):
             path = self.archive.root / name
             try:
                 if (note := originals.first_note(path)) and note.origin:
-                    copies.append(Copy(path, note, note.origin, sources.get(path)))
+                    copies.append(StreamCopy(path, note, note.origin, sources.get(path)))
             except ArchiveDamaged as error:
                 self.damage[name] = str(error)
         return copies
 
-    def _trying(self, copy: Copy, step: Callable[[Copy, Ledger], None], scratch: Ledger) -> None:
+    def _noting_damage(
+        self, copy: StreamCopy, step: Callable[[StreamCopy, Ledger], None], scratch: Ledger
+    ) -> None:
         try:
             step(copy, scratch)
         except ArchiveDamaged as error:
             self.damage[self.archive.name(copy.path)] = str(error)
 
-    def _learn(self, record: Record, copy: Copy | None = None) -> bool:
-        """Whether the record is gone."""
+    def _learn(self, record: Record, copy: StreamCopy | None = None) -> bool:
+        """Note what a record shows of forgotten words, and say whether it is gone."""
         if not record.id:
             return True  # and has been blanked
         if self._tombstones.gone(record):
@@ -115,18 +117,19 @@ class Plan:
         self._texts.learn_from_record(record, copy)
         return False
 
-    def _survey(self, copy: Copy, scratch: Ledger) -> None:
+    def _first_pass(self, copy: StreamCopy, scratch: Ledger) -> None:
+        """Learn the forgotten texts from a stream, and which of its entries lose records."""
         self._texts.learn_from_places(copy)
         if not copy.parsed:
             return
-        survey = self._surveys[copy.path] = Survey(copy.origin.layout)
-        anchor = ""
+        first_pass = self._first_passes[copy.path] = FirstPass(copy.origin.layout)
+        latest = ""
         for entry in copy.entries(scratch):
-            anchor, data = anchor_after(entry, anchor), entry.data or b""
-            self._texts.learn_from_entry(anchor, data)
+            latest, data = latest_id(entry, latest), entry.data or b""
+            self._texts.learn_from_entry(latest, data)
             records = [(record, self._learn(record, copy)) for record in entry.records]
             self._conversations[copy.name] |= {r.session for r in entry.records if r.session}
-            survey.add(records)
+            first_pass.add(records)
             for key, text in entry.sidecars.items():
                 found = [pair for pair in records if text.strip()[:200] in pair[0].text]
                 self._users[key] += (msgspec.structs.replace(r, text="") for r, _ in found)
@@ -137,13 +140,13 @@ class Plan:
                     self._asked.setdefault(key, False)
             if not copy.source:
                 self._returned |= {r.session or "" for r, gone in records if gone and r.id}
-        if not survey.touched:
-            survey.entries.clear()
+        if not first_pass.touched:
+            first_pass.entries.clear()
         if copy.origin.layout == layouts.LINES and copy.origin.client != own.CLIENT:
             for held in self._texts.held_by({copy.name}, set()):  # a fork has a session of its own
                 held.sessions |= self._conversations[copy.name]
 
-    def _texts_in(self, copy: Copy) -> list[Text]:
+    def _texts_in(self, copy: StreamCopy) -> list[Text]:
         """The forgotten texts that this stream held, or another of its conversation."""
         origin, streams = copy.origin, {copy.name}
         if copy.parsed and ADAPTERS[origin.client].repeats and origin.layout == layouts.DOCUMENT:
@@ -164,22 +167,23 @@ class Plan:
             ]
         return texts
 
-    def _blank(self, copy: Copy, scratch: Ledger) -> None:
-        survey = self._surveys.pop(copy.path, None)
-        touched = bool(survey and survey.touched)
-        texts = self._texts_in(copy) if self._needles else []
-        copy.needles = needles_of(texts)
-        found = next(copy.find(copy.needles), None)
+    def _blank(self, copy: StreamCopy, scratch: Ledger) -> None:
+        """The second pass: choose the stream's blanks."""
+        first_pass = self._first_passes.pop(copy.path, None)
+        touched = bool(first_pass and first_pass.touched)
+        texts = self._texts_in(copy) if self._terms else []
+        copy.terms = terms_of(texts)
+        found = next(copy.find(copy.terms), None)
         related = touched or self._mentions_session(copy)
         quotes = self._quotes if related and len(self._quotes) else None
         if copy.parsed and (found or related):
             transcript = Transcript(copy, self._tombstones, texts, quotes, scratch)
-            transcript.plan(survey)
+            transcript.plan(first_pass)
             self.found.records += sorted(transcript.drafts - self._tombstones.records)
             self._tombstones.records |= transcript.drafts
-            if transcript.witness:
-                anchor, witness = transcript.witness
-                self.found.entries[anchor] = sorted({*self.found.entries.get(anchor, ()), witness})
+            if transcript.locator:
+                latest, locator = transcript.locator
+                self.found.entries[latest] = sorted({*self.found.entries.get(latest, ()), locator})
         elif not copy.parsed:
             self._blank_sidecar(copy, quotes)
         if copy.changes():
@@ -187,10 +191,10 @@ class Plan:
             if found and (place := self._place(copy)):
                 self.found.places[copy.name] = (copy.origin.captured, *place)
 
-    def _place(self, copy: Copy) -> tuple[int, int] | None:
+    def _place(self, copy: StreamCopy) -> tuple[int, int] | None:
         """The bytes of one whole occurrence."""
-        for offset, text in copy.find(copy.needles):
-            for start, end in copy.needles.spans(text):
+        for offset, text in copy.find(copy.terms):
+            for start, end in copy.terms.spans(text):
                 before, inside = (
                     len(part.encode("utf-8", "surrogateescape"))
                     for part in (text[:start], text[start:end])
@@ -199,7 +203,7 @@ class Plan:
                     return offset + before, offset + before + inside
         return None
 
-    def _mentions_session(self, copy: Copy) -> bool:
+    def _mentions_session(self, copy: StreamCopy) -> bool:
         """Subagents and forks have the history of the session that they name."""
         if self._sessions & {*UUID.findall(copy.origin.path)}:
             return True
@@ -208,7 +212,7 @@ class Plan:
         head = next(copy.windows(0))[1][: 64 << 10].decode("utf-8", "replace")
         return bool(self._sessions & {*UUID.findall(head)})
 
-    def _blank_sidecar(self, copy: Copy, quotes: Quotes | None) -> None:
+    def _blank_sidecar(self, copy: StreamCopy, quotes: Quotes | None) -> None:
         origin = copy.origin
         needed = self._asked.get(origin.sidecar or "")
         abandoned = any(
@@ -219,7 +223,7 @@ class Plan:
         if needed is False or (abandoned and not needed):
             copy.blanks += copy.everything()
             return
-        copy.blanks += copy.matches(copy.needles)
+        copy.blanks += copy.matches(copy.terms)
         later = origin.modified > self._quotes.latest.timestamp()
         if quotes and not (needed or later):
             copy.blanks += copy.blanks_where(lambda text: quotes.spans(text, ""))
@@ -232,32 +236,32 @@ class Plan:
         return changed
 
     def _line(self, line: bytes, *, note: bool = False) -> bytes:
-        if not (self._sessions or self._needles.may_be_in(line)):
+        if not (self._sessions or self._terms.may_be_in(line)):
             return line
         record = log.decode(line)
         if record is None:
             # Torn or damaged. Its record is in the originals, so nothing is lost with it.
             text = line.decode("utf-8", "replace")
-            found = self._needles.spans(text) or any(self._quotes.starts(text))
+            found = self._terms.spans(text) or any(self._quotes.starts(text))
             return log.filler(len(line)) if found else line
         if self._tombstones.gone(record):
             return log.filler(len(line))
-        if record.type == "tombstone" or not self._needles.may_be_in(line):
+        if record.type == "tombstone" or not self._terms.may_be_in(line):
             return line
-        needles = needles_of(text for text in self._texts.all if text.names(record))
-        spans = sorted(set(needles.spans(record.text)) - set(self._tombstones.spans(record)))
-        clean = _censored(record, needles)
+        terms = terms_of(text for text in self._texts.all if text.names(record))
+        spans = sorted(set(terms.spans(record.text)) - set(self._tombstones.spans(record)))
+        clean = _censored(record, terms)
         if note and clean != record and (spans or not self._tombstones.spans(record)):
             named = self.found.spans.setdefault(record.id, [])
             named += (span for a, b in spans if (span := (len(record.text), a, b)) not in named)
         return line if clean == record else log.encode(clean, len(line))
 
 
-def _censored(record: Record, needles: Needles) -> Record:
-    changes = {name: _clean(getattr(record, name), needles) for name in (*_FREE_TEXT, "steps")}
+def _censored(record: Record, terms: Terms) -> Record:
+    changes = {name: _clean(getattr(record, name), terms) for name in (*_FREE_TEXT, "steps")}
     for name in _IDS:
         if value := getattr(record, name):
-            spans = [(a, b) for a, b in needles.spans(value) if b - a >= _SHORTEST_ID]
+            spans = [(a, b) for a, b in terms.spans(value) if b - a >= _SHORTEST_ID]
             changes[name] = blanked(value, spans)
     if record.actor == record.role:
         del changes["actor"]
@@ -266,16 +270,14 @@ def _censored(record: Record, needles: Needles) -> Record:
     return msgspec.structs.replace(record, **changes)
 
 
-def _clean(value: Any, needles: Needles) -> Any:
+def _clean(value: Any, terms: Terms) -> Any:
     match value:
         case str():
-            return blanked(value, needles.spans(value))
+            return blanked(value, terms.spans(value))
         case list():
-            return [_clean(item, needles) for item in value]
+            return [_clean(item, terms) for item in value]
         case dict():
-            return {key: _clean(item, needles) for key, item in value.items()}
+            return {key: _clean(item, terms) for key, item in value.items()}
         case Step(op, path, text, old, every):
-            return Step(
-                op, _clean(path, needles), _clean(text, needles), _clean(old, needles), every
-            )
+            return Step(op, _clean(path, terms), _clean(text, terms), _clean(old, terms), every)
     return value

@@ -11,23 +11,25 @@ from everlog.archive import originals
 from everlog.archive.originals import Note, Origin, Repository
 from everlog.blanking import blanks
 from everlog.blanking.blanks import Blank
-from everlog.blanking.needles import Needles
+from everlog.blanking.terms import Terms
 from everlog.index.tombstones import Span, blanked
 from everlog.ingest import reread
-from everlog.ingest.derive import rename
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.parse import rename
 from everlog.ingest.source import READ_ERRORS, SourceFile
 from everlog.sources import ADAPTERS, layouts
 
 
-class Copy:
+class StreamCopy:
+    """The archive's copy of one source, with the blanks that are planned for it."""
+
     def __init__(self, path: Path, note: Note, origin: Origin, source: SourceFile | None) -> None:
         self.path, self.origin, self.source = path, origin, source
         self.name = path.name.partition(".")[0]  # the same for a conflict copy
         self.parsed = origin.client in ADAPTERS and not origin.sidecar
         self.was_renamed = self.renamed = note.renamed
         self.blanks: list[Blank] = []  # in order
-        self.needles = Needles()  # the forgotten texts that it may hold
+        self.terms = Terms()  # the forgotten texts that it may hold
 
     def parts(self) -> Iterator[tuple[Note, bytes]]:
         """The bytes with which to work: the source's own, as far as it still has them.
@@ -44,7 +46,7 @@ class Copy:
                     data = file.read(piece.note.length) if file else b""
                 yield piece.note, data if file and piece.note.describes(data) else piece.data()
 
-    def entries(self, scratch: Ledger) -> Iterator[reread.Entry]:
+    def entries(self, scratch: Ledger) -> Iterator[reread.ParsedEntry]:
         for entry in reread.entries(self.path, self.origin, self.parts(), scratch):
             for record in entry.records:
                 rename(record, {} if self.source else self.was_renamed)
@@ -57,12 +59,12 @@ class Copy:
             yield offset - len(before), before + data
             offset, before = offset + len(data), (before + data)[-overlap:] if overlap else b""
 
-    def find(self, needles: Needles) -> Iterator[tuple[int, str]]:
-        """The windows that hold a needle, as text."""
-        for offset, data in self.windows(needles.reach) if needles else ():
-            if needles.may_be_in(data):
+    def find(self, terms: Terms) -> Iterator[tuple[int, str]]:
+        """The windows that hold a term, as text."""
+        for offset, data in self.windows(terms.reach) if terms else ():
+            if terms.may_be_in(data):
                 text = data.decode("utf-8", "surrogateescape")
-                if needles.spans(text):
+                if terms.spans(text):
                     yield offset, text
 
     def read(self, start: int, end: int) -> str:
@@ -85,9 +87,9 @@ class Copy:
     def everything(self) -> Iterator[Blank]:
         return self.blanks_where(lambda text: [(0, len(text))])
 
-    def matches(self, needles: Needles) -> Iterator[Blank]:
-        for offset, text in self.find(needles):
-            yield from self.plain_blanks(offset, text, needles.spans(text))
+    def matches(self, terms: Terms) -> Iterator[Blank]:
+        for offset, text in self.find(terms):
+            yield from self.plain_blanks(offset, text, terms.spans(text))
 
     def after(self) -> Iterator[tuple[originals.Piece, Note, bytes]]:
         """Each piece, with the note and the bytes that it is to have."""
@@ -106,13 +108,13 @@ class Copy:
                 note = msgspec.structs.replace(note, blanked=spans, sha256=hashed)
             if note.origin:
                 note = msgspec.structs.replace(note, renamed=dict(sorted(self.renamed.items())))
-            yield piece, _without(note, self.needles), data
+            yield piece, _without(note, self.terms), data
             offset = end
 
     def changes(self) -> bool:
         if not self.blanks and self.renamed == self.was_renamed:
-            notes = originals.notes(self.path) if self.needles else ()
-            return any(_without(note, self.needles) != note for note in notes)
+            notes = originals.notes(self.path) if self.terms else ()
+            return any(_without(note, self.terms) != note for note in notes)
         return any(note != piece.note or data != piece.data() for piece, note, data in self.after())
 
     def packed(self) -> Iterator[bytes]:
@@ -120,11 +122,11 @@ class Copy:
         return (originals.pack(note, data) for _, note, data in self.after())
 
 
-def _without(note: Note, needles: Needles) -> Note:
+def _without(note: Note, terms: Terms) -> Note:
     """A note names folders, and the text may be part of such a name."""
 
     def clean(text: str) -> str:
-        return blanked(text, needles.spans(text))
+        return blanked(text, terms.spans(text))
 
     origin = note.origin
     if origin:

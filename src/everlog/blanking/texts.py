@@ -8,8 +8,8 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 
-from everlog.blanking.needles import Needles
-from everlog.blanking.stream import Copy
+from everlog.blanking.stream import StreamCopy
+from everlog.blanking.terms import Terms
 from everlog.index.tombstones import Tombstone, is_blank
 from everlog.records import EPOCH, Record
 
@@ -22,14 +22,16 @@ def retells(record: Record) -> bool:
 
 
 class Text:
-    def __init__(self, stone: Tombstone, *, everywhere: bool = False) -> None:
-        self.stone, self.everywhere = stone, everywhere
-        self.needles = Needles()  # empty until a copy that still has the text is met
-        self.ids = set(stone.spans)  # of the records that lose it
+    """One forgotten text, and the records, sessions and streams that it is taken from."""
+
+    def __init__(self, tombstone: Tombstone, *, everywhere: bool = False) -> None:
+        self.tombstone, self.everywhere = tombstone, everywhere
+        self.terms = Terms()  # empty until a copy that still has the text is met
+        self.ids = set(tombstone.spans)  # of the records that lose it
         self.sessions: set[str] = set()  # that held it
         self.streams: set[str] = set()  # likewise, by name
         # A tombstone with only spans adds copies to an earlier one, and has no period of its own.
-        self._until = (stone.until or EPOCH) if stone.places or stone.entries else EPOCH
+        self._until = (tombstone.until or EPOCH) if tombstone.places or tombstone.entries else EPOCH
 
     def names(self, record: Record) -> bool:
         return self.everywhere or record.id in self.ids
@@ -44,38 +46,38 @@ class Text:
 class Texts:
     """All forgotten texts. A tombstone holds none, so each is learnt from a place that it names."""
 
-    def __init__(self, stones: Iterable[Tombstone], given: str | None) -> None:
-        self.all = [Text(stone) for stone in stones]
+    def __init__(self, tombstones: Iterable[Tombstone], given: str | None) -> None:
+        self.all = [Text(tombstone) for tombstone in tombstones]
         if given:
             self.all.append(Text(Tombstone(), everywhere=True))
-            self.all[-1].needles.add(given)
+            self.all[-1].terms.add(given)
         self._by_id: dict[str, list[Text]] = defaultdict(list)
         for text in self.all:
-            for id in {*text.stone.spans, *text.stone.entries}:
+            for id in {*text.tombstone.spans, *text.tombstone.entries}:
                 self._by_id[id].append(text)
 
-    def learn_from_record(self, record: Record, copy: Copy | None) -> None:
+    def learn_from_record(self, record: Record, copy: StreamCopy | None) -> None:
         for text in self._by_id.get(record.id, ()):
-            for length, start, end in text.stone.spans.get(record.id, ()):
+            for length, start, end in text.tombstone.spans.get(record.id, ()):
                 if length == len(record.text) and not is_blank(record.text[start:end]):
-                    text.needles.learn(record.text[start:end])
+                    text.terms.learn(record.text[start:end])
             if record.session:
                 text.sessions.add(record.session)
             if copy:
                 text.streams.add(copy.name)
 
-    def learn_from_places(self, copy: Copy) -> None:
+    def learn_from_places(self, copy: StreamCopy) -> None:
         for text in self.all:
-            captured, start, end = text.stone.places.get(copy.name, (None, 0, 0))
+            captured, start, end = text.tombstone.places.get(copy.name, (None, 0, 0))
             if captured == copy.origin.captured:
-                text.needles.learn(copy.read(start, end))
+                text.terms.learn(copy.read(start, end))
                 text.streams.add(copy.name)
 
-    def learn_from_entry(self, anchor: str, data: bytes) -> None:
-        for text in self._by_id.get(anchor, ()):
-            for size, crc, start, end in text.stone.entries.get(anchor, ()):
+    def learn_from_entry(self, latest: str, data: bytes) -> None:
+        for text in self._by_id.get(latest, ()):
+            for size, crc, start, end in text.tombstone.entries.get(latest, ()):
                 if (size, crc) == (len(data), zlib.crc32(data[:start])):
-                    text.needles.learn(data[start:end].decode("utf-8", "replace"))
+                    text.terms.learn(data[start:end].decode("utf-8", "replace"))
 
     def held_by(self, streams: set[str], sessions: set[str]) -> list[Text]:
         return [
@@ -85,5 +87,5 @@ class Texts:
         ]
 
 
-def needles_of(texts: Iterable[Text]) -> Needles:
-    return Needles(text.needles for text in texts)
+def terms_of(texts: Iterable[Text]) -> Terms:
+    return Terms(text.terms for text in texts)

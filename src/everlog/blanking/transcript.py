@@ -7,26 +7,26 @@ from enum import Enum
 from typing import NamedTuple
 
 from everlog.blanking import blanks
-from everlog.blanking.blanks import Blank, Order
-from everlog.blanking.needles import Needles
+from everlog.blanking.blanks import Blank, Removal
 from everlog.blanking.quotes import Quotes
-from everlog.blanking.stream import Copy
-from everlog.blanking.texts import Text, needles_of, retells
-from everlog.index.tombstones import BLANK, Span, Tombstones, Witness
+from everlog.blanking.stream import StreamCopy
+from everlog.blanking.terms import Terms
+from everlog.blanking.texts import Text, retells, terms_of
+from everlog.index.tombstones import BLANK, Locator, Span, Tombstones
 from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.records import Record
 from everlog.sources import ADAPTERS, layouts, own
 
 
-class Fate(Enum):
+class Outcome(Enum):
     NONE = "it has no records"
     GONE = "all its records are forgotten"
     MIXED = "some are"
     KEPT = "none is"
 
 
-class Survey:
+class FirstPass:
     """What a first reading of a stream shows."""
 
     def __init__(self, layout: str) -> None:
@@ -44,30 +44,30 @@ class Survey:
             else:
                 self.entries[-1].append((record.id, gone))
 
-    def fates(self) -> list[Fate]:
-        """An entry without records shares the fate of those around it, if they are all gone."""
-        fates = []
+    def outcomes(self) -> list[Outcome]:
+        """An entry without records shares the outcome of those around it, if they are all gone."""
+        outcomes = []
         for ids in self.entries:
             gone = [gone for id, gone in ids if gone or id not in self.withdrawn]
-            some = Fate.MIXED if any(gone) else Fate.KEPT
-            fates.append(Fate.NONE if not gone else Fate.GONE if all(gone) else some)
-        following = _carried(fates[::-1])[::-1]
+            some = Outcome.MIXED if any(gone) else Outcome.KEPT
+            outcomes.append(Outcome.NONE if not gone else Outcome.GONE if all(gone) else some)
+        following = _carried(outcomes[::-1])[::-1]
         if self._layout == layouts.TEXT:  # a message shows only at the line after it
-            return [*following[1:], Fate.NONE]
+            return [*following[1:], Outcome.NONE]
         return [
-            Fate.GONE if {before, after} - {Fate.NONE} == {Fate.GONE} else fate
-            for fate, before, after in zip(fates, _carried(fates), following, strict=True)
+            Outcome.GONE if {before, after} - {Outcome.NONE} == {Outcome.GONE} else outcome
+            for outcome, before, after in zip(outcomes, _carried(outcomes), following, strict=True)
         ]
 
 
-def _carried(fates: list[Fate]) -> list[Fate]:
-    found = [Fate.NONE]
-    for fate in fates:
-        found.append(found[-1] if fate is Fate.NONE else fate)
+def _carried(outcomes: list[Outcome]) -> list[Outcome]:
+    found = [Outcome.NONE]
+    for outcome in outcomes:
+        found.append(found[-1] if outcome is Outcome.NONE else outcome)
     return found[1:]
 
 
-class _Was(NamedTuple):
+class _Parsed(NamedTuple):
     """A record as it was parsed before blanking."""
 
     id: str
@@ -79,9 +79,11 @@ class _Was(NamedTuple):
 
 
 class Transcript:
+    """Chooses the blanks of one stream that an adapter can parse."""
+
     def __init__(
         self,
-        copy: Copy,
+        copy: StreamCopy,
         tombstones: Tombstones,
         texts: list[Text],
         quotes: Quotes | None,
@@ -89,72 +91,72 @@ class Transcript:
     ) -> None:
         self._copy, self._tombstones, self._scratch = copy, tombstones, scratch
         self._texts, self._quotes = texts, quotes
-        self._needles = copy.needles
-        self._later = ""  # the texts of the records so far that have a needle and keep it
-        self._was: dict[int, list[_Was]] = defaultdict(list)
+        self._terms = copy.terms
+        self._later = ""  # the texts of the records so far that have a term and keep it
+        self._was: dict[int, list[_Parsed]] = defaultdict(list)
         self.drafts: set[str] = set()  # withdrawn records that only repeated a forgotten one
-        self.witness: tuple[str, Witness] | None = None
+        self.locator: tuple[str, Locator] | None = None
 
-    def plan(self, survey: Survey | None) -> None:
+    def plan(self, first_pass: FirstPass | None) -> None:
         """Fill in the copy's blanks, and the ids that parsing will no longer arrive at."""
         copy = self._copy
-        fates = survey.fates() if survey and survey.touched else []
-        withdrawn = survey.withdrawn if survey else set()
+        outcomes = first_pass.outcomes() if first_pass and first_pass.touched else []
+        withdrawn = first_pass.withdrawn if first_pass else set()
         loose = copy.origin.layout == layouts.TEXT
-        unread, anchor = [], ""
-        kept: list[Span] = []  # the messages of a plain text that keep every needle
+        unread, latest = [], ""
+        kept: list[Span] = []  # the messages of a plain text that keep every term
         message = 0  # where the next one starts
         for number, entry in enumerate(copy.entries(self._scratch)):
-            fate = fates[number] if fates else Fate.KEPT
+            outcome = outcomes[number] if outcomes else Outcome.KEPT
             blanked = len(copy.blanks)
             if entry.data is None:
-                unread.append((entry, fate))
+                unread.append((entry, outcome))
             elif loose:
-                if fate is Fate.GONE:
+                if outcome is Outcome.GONE:
                     text = entry.data.decode("utf-8", "surrogateescape")
                     copy.blanks += copy.plain_blanks(entry.start, text, [(0, len(text))])
                 if entry.records:
-                    if not self._needles_for(entry.records)[0]:
+                    if not self._terms_for(entry.records)[0]:
                         kept.append((message, entry.start))
                     message = entry.start
             elif not any(record.type == "tombstone" for record in entry.records):
-                self._blank(entry, entry.data, fate, withdrawn)
-            anchor = anchor_after(entry, anchor)
-            if anchor and not self.witness and len(copy.blanks) > blanked:
-                self._find_witness(anchor, entry, copy.blanks[blanked:])
+                self._blank(entry, entry.data, outcome, withdrawn)
+            latest = latest_id(entry, latest)
+            if latest and not self.locator and len(copy.blanks) > blanked:
+                self._find_locator(latest, entry, copy.blanks[blanked:])
             self._was[number] += map(self._remember, entry.records)
         if loose:
-            hits = copy.matches(self._needles)
+            hits = copy.matches(self._terms)
             copy.blanks += (hit for hit in hits if not any(a <= hit.start < b for a, b in kept))
-        for entry, fate in unread:
-            self._blank_unread(entry, fate)
-        if copy.blanks or copy.was_renamed or (survey and survey.touched):
+        for entry, outcome in unread:
+            self._blank_unread(entry, outcome)
+        if copy.blanks or copy.was_renamed or (first_pass and first_pass.touched):
             copy.renamed = dict(self._renamed())
 
-    def _blank(self, entry: reread.Entry, data: bytes, fate: Fate, withdrawn: set[str]) -> None:
+    def _blank(
+        self, entry: reread.ParsedEntry, data: bytes, outcome: Outcome, withdrawn: set[str]
+    ) -> None:
         copy, layout, records = self._copy, self._copy.origin.layout, entry.records
         # In an export, a conversation never repeats another, and may be shared with other streams.
         apart = ADAPTERS[copy.origin.client].repeats and layout == layouts.DOCUMENT
-        quotes = None if apart and fate is Fate.KEPT else self._quotes
+        quotes = None if apart and outcome is Outcome.KEPT else self._quotes
         if quotes and not self._may_quote(quotes, records, data, withdrawn):
             quotes = None
-        needles, earlier = (
-            self._needles_for(records) if self._needles.may_be_in(data) else (Needles(), "")
-        )
-        if not (fate is Fate.GONE or quotes or needles):
+        terms, earlier = self._terms_for(records) if self._terms.may_be_in(data) else (Terms(), "")
+        if not (outcome is Outcome.GONE or quotes or terms):
             return
         said = "\0".join(["", *(record.text for record in records), ""])
         spared = "\0".join(
             record.text for record in records if not (self._gone(record) or record.id in withdrawn)
         )
         # A text that came from a sidecar may be blank already, and then shows none of its quotes.
-        erase = fate is Fate.GONE or (fate is Fate.MIXED and bool(entry.sidecars))
-        order = Order(needles, quotes, erase, said, spared, self._later, earlier)
-        found = blanks.in_json(data, order, layout)
+        erase = outcome is Outcome.GONE or (outcome is Outcome.MIXED and bool(entry.sidecars))
+        removal = Removal(terms, quotes, erase, said, spared, self._later, earlier)
+        found = blanks.in_json(data, removal, layout)
         copy.blanks += blanks.shifted(found, entry.start)
         for record in records if found else ():
             quoted = quotes and any(quotes.spans(record.text, ""))
-            if record.id in withdrawn and record.text and (quoted or fate is Fate.GONE):
+            if record.id in withdrawn and record.text and (quoted or outcome is Outcome.GONE):
                 self.drafts.add(record.id)
 
     def _may_quote(
@@ -171,42 +173,43 @@ class Transcript:
             return True
         return quotes.copied_in(blanks.values(data), min(record.ts for record in records))
 
-    def _needles_for(self, records: list[Record]) -> tuple[Needles, str]:
-        """The needles that an entry loses, and the texts of its records that lose one."""
+    def _terms_for(self, records: list[Record]) -> tuple[Terms, str]:
+        """The terms that an entry loses, and the texts of its records that lose one."""
         # Everlog's own stream is no conversation: it has the lines of every session and project.
         test = Text.names if self._copy.origin.client == own.CLIENT else Text.reaches
         found, earlier = set() if records else set(self._texts), []
         for record in records:
             reaching = [text for text in self._texts if test(text, record) or self._gone(record)]
             found.update(reaching)
-            if losing := [text for text in reaching if text.needles.spans(record.text)]:
+            if losing := [text for text in reaching if text.terms.spans(record.text)]:
                 earlier.append(record.text)
                 for text in losing:
                     text.ids.add(record.id)
-            elif self._needles.spans(record.text):
+            elif self._terms.spans(record.text):
                 self._later += f"{record.text}\0"
-        return needles_of(found), "\0".join(earlier)
+        return terms_of(found), "\0".join(earlier)
 
-    def _find_witness(self, anchor: str, entry: reread.Entry, found: list[Blank]) -> None:
+    def _find_locator(self, latest: str, entry: reread.ParsedEntry, found: list[Blank]) -> None:
+        """Note where the entry has a whole term, so that other machines can learn it there."""
         data = entry.data or b""
         start, end = found[0].start - entry.start, found[0].end - entry.start
         text = data[start:end].decode("utf-8", "replace")
-        if (0, len(text)) in self._needles.spans(text):
-            self.witness = (anchor, (len(data), zlib.crc32(data[:start]), start, end))
+        if (0, len(text)) in self._terms.spans(text):
+            self.locator = (latest, (len(data), zlib.crc32(data[:start]), start, end))
 
-    def _blank_unread(self, entry: reread.Entry, fate: Fate) -> None:
+    def _blank_unread(self, entry: reread.ParsedEntry, outcome: Outcome) -> None:
         """An entry past the limit of size has no records, and is searched as plain text."""
         copy = self._copy
-        found = copy.everything() if fate is Fate.GONE else copy.matches(self._needles)
+        found = copy.everything() if outcome is Outcome.GONE else copy.matches(self._terms)
         copy.blanks += (Blank(max(a, entry.start), min(b, entry.end)) for a, b, _ in found)
 
     def _gone(self, record: Record) -> bool:
         return not record.id or record.id in self.drafts or self._tombstones.gone(record)
 
-    def _remember(self, record: Record) -> _Was:
-        text = None if self._needles.spans(record.text) else hash(record.text)
+    def _remember(self, record: Record) -> _Parsed:
+        text = None if self._terms.spans(record.text) else hash(record.text)
         shape = (record.type, record.role)
-        return _Was(record.id, record.session, record.call, shape, self._gone(record), text)
+        return _Parsed(record.id, record.session, record.call, shape, self._gone(record), text)
 
     def _renamed(self) -> Iterator[tuple[str, str]]:
         """Parse the blanked bytes, and pair each record with the one that stood in its place."""
@@ -233,12 +236,12 @@ class Transcript:
                     yield from ((a, b) for a, b in pairs if a and b and a != b and BLANK not in a)
 
 
-def anchor_after(entry: reread.Entry, anchor: str) -> str:
+def latest_id(entry: reread.ParsedEntry, latest: str) -> str:
     """The id of the latest record so far, by which an entry is known in any copy of its file."""
-    return (entry.records and entry.records[-1].id) or anchor
+    return (entry.records and entry.records[-1].id) or latest
 
 
-def _take(waiting: list[_Was], record: Record, present: set[str]) -> _Was | None:
+def _take(waiting: list[_Parsed], record: Record, present: set[str]) -> _Parsed | None:
     found = next((was for was in waiting if was.id == record.id), None) or next(
         (w for w in waiting if w.id not in present and w.shape == (record.type, record.role)), None
     )

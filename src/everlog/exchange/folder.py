@@ -35,7 +35,7 @@ class Folder:
     def take_in(self) -> None:
         """Called once files have arrived."""
 
-    def families(self) -> dict[str, list[str]]:
+    def by_origin(self) -> dict[str, list[str]]:
         """Each file with its forks. Streams come first, as they do when a machine writes."""
         found = defaultdict(list)
         days = list(self._names("*/log/*"))  # before the streams, so that none is ahead of them

@@ -13,7 +13,7 @@ _HOST = re.compile(r"(?:\w[\w.-]*@)?(?:\w[\w.-]*|\[[0-9A-Fa-f:.]+\])", re.ASCII)
 _REMOTE = re.compile(r"(?P<host>(?:[^/\\:\[]|\[[^/\]]*\])*):(?P<path>.*)", re.DOTALL)
 _PATTERN = re.compile(r"[*?\[\\\x00-\x1f]")
 # What systems put into a folder or onto a disk that a person would call empty.
-_LITTER = {"desktop.ini", "Thumbs.db", "Icon\r", "lost+found", "System Volume Information"}
+_SYSTEM_FILES = {"desktop.ini", "Thumbs.db", "Icon\r", "lost+found", "System Volume Information"}
 
 
 class Remote(NamedTuple):
@@ -54,7 +54,7 @@ def archive_in(folder: Path, shown: object) -> Path:
 
 
 def home_of(archive: Path) -> Path | None:
-    """None for a shared folder."""
+    """The home that an archive belongs to. None for a shared folder."""
     home = archive.parent
     has_run = (home / paths.MACHINE).exists() or (home / stores.INDEX.path).exists()
     return home if archive.name == paths.ARCHIVE and has_run else None
@@ -63,6 +63,8 @@ def home_of(archive: Path) -> Path | None:
 def _is_archive(folder: Path) -> bool:
     """A sync tool may bring the machines' folders before `format.json`."""
     return (folder / "format.json").exists() or all(
-        path.name.startswith(".") or path.name in _LITTER or re.fullmatch("[0-9a-f]{12}", path.name)
+        path.name.startswith(".")
+        or path.name in _SYSTEM_FILES
+        or re.fullmatch("[0-9a-f]{12}", path.name)
         for path in folder.iterdir()
     )

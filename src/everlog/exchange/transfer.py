@@ -13,7 +13,7 @@ from everlog.index.update import Progress
 
 
 class Transfers:
-    """Those of one exchange, in both directions."""
+    """Copies files for one exchange, in both directions, and notes what went wrong."""
 
     def __init__(self, progress: Progress | None) -> None:
         self.damage: dict[str, str] = {}  # the files that were left out, and why
@@ -28,11 +28,11 @@ class Transfers:
         """
         blank = blank and target.may_blank
         rewrite.remove_stale(target.root, disk.DRAFT_SUFFIX)
-        offered, held, changed = source.families(), target.families(), False
-        for done, (family, names) in enumerate(offered.items(), 1):
+        offered, held, changed = source.by_origin(), target.by_origin(), False
+        for done, (origin, names) in enumerate(offered.items(), 1):
             for name in names:
                 try:
-                    changed |= self._offer(source, name, target, held[family], forgotten, blank)
+                    changed |= self._offer(source, name, target, held[origin], forgotten, blank)
                 except ArchiveDamaged as error:
                     self.damage[name] = str(error)
             if self._progress:
@@ -44,14 +44,14 @@ class Transfers:
         source: Folder,
         name: str,
         target: Folder,
-        relatives: list[str],
+        candidates: list[str],
         forgotten: IsForgotten,
         blank: bool,
     ) -> bool:
-        """Update each relative that has the file's history. If none has, add the file."""
+        """Update each candidate that has the file's history. If none has, add the file."""
         path, known, changed = source.root / name, False, False
-        for relative in relatives:
-            copy = target.root / relative
+        for candidate in candidates:
+            copy = target.root / candidate
             before = disk.stamp(copy)
             if self._identical(path, copy):
                 known = True
@@ -61,7 +61,7 @@ class Transfers:
                     target.before_blanking()
                 if blanks or difference.longer:
                     merged = versions.merged(path, copy, blanks=blanks)
-                    changed |= target.write(relative, merged, before)
+                    changed |= target.write(candidate, merged, before)
         if known:
             return changed
         free = target.free_name(name)
@@ -69,7 +69,7 @@ class Transfers:
             return False
         if free != name:
             self.forks.add(name)
-        relatives.append(free)
+        candidates.append(free)
         return True
 
     def _identical(self, one: Path, other: Path) -> bool:

@@ -54,7 +54,7 @@ def compare(source: Path, target: Path, forgotten: IsForgotten) -> Difference | 
             _check(old, target)
             if not _same(new, old, forgotten):
                 return None
-            blanker |= _blankness(new) > _blankness(old)
+            blanker |= _amount_blanked(new) > _amount_blanked(old)
     return Difference(False, blanker)
 
 
@@ -67,7 +67,9 @@ def merged(source: Path, target: Path, *, blanks: bool) -> Iterator[bytes]:
         if old is None:
             _check(new, source)
             yield new.data
-        elif blanks and new and new.data != old.data and _blankness(new) > _blankness(old):
+        elif (
+            blanks and new and new.data != old.data and _amount_blanked(new) > _amount_blanked(old)
+        ):
             yield new.data
         else:
             yield old.data
@@ -104,8 +106,8 @@ def _same_piece(one: Piece, other: Piece) -> bool:
     return contents[0] == contents[1]
 
 
-def _blankness(part: Part) -> tuple[int, ...]:
-    """Grows with each `forget` that touches the part."""
+def _amount_blanked(part: Part) -> tuple[int, ...]:
+    """A value that grows with each `forget` that touches the part."""
     if part.piece is None:
         record = log.decode(part.data)
         return (bool(record and not record.id), part.data.count(b"*"))

@@ -4,8 +4,8 @@ import msgspec
 
 from everlog import arguments, display, paths, stores
 from everlog.blanking import sweep
-from everlog.blanking.needles import Needles
 from everlog.blanking.plan import Plan
+from everlog.blanking.terms import Terms
 from everlog.errors import ArchiveDamaged, BadInput
 from everlog.forget import choice, report
 from everlog.forget.report import Forgotten
@@ -45,10 +45,8 @@ def forget(
                 chosen = choice.by_filters(home.index, filters, now, shown)
             plan = _plan(home, chosen.tombstone, text, progress)
 
-            going, changed = (
-                [*chosen.tombstone.records, *plan.found.spans],
-                len(plan.streams) + len(plan.logs),
-            )
+            going = [*chosen.tombstone.records, *plan.found.spans]
+            changed = len(plan.streams) + len(plan.logs)
             found = report.describe(home.index, going, changed, chosen.notices)
             found.at, found.since, found.until = now, chosen.since, chosen.until
             found.notices += report.other_copies(home.archive)
@@ -114,9 +112,9 @@ def _capture(home: Home, text: str | None) -> None:
     if follows or home.path == paths.find_home(None):
         home.capture(iter(found))
     elif empty and text:
-        needles = Needles()
-        needles.add(text)
-        home.capture(file for file in found if needles.may_be_in_file(file))
+        terms = Terms()
+        terms.add(text)
+        home.capture(file for file in found if terms.may_be_in_file(file))
 
 
 def _check(ids: list[str], text: str | None, filters: Filters) -> None:

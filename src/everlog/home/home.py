@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import apsw
 
-from everlog import config, paths, stores
-from everlog.archive import Archive, anchors, disk, rewrite
+from everlog import config, disk, paths, stores
+from everlog.archive import Archive, anchors, rewrite
 from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
 from everlog.index import Index, renew, schema, tombstones, unwritable, update
 from everlog.index.filters import Filters, Narrowed, Time, narrow, period

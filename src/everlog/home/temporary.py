@@ -15,7 +15,8 @@ from pathlib import Path
 
 import apsw
 
-from everlog.archive import Archive, anchors, disk
+from everlog import disk
+from everlog.archive import Archive, anchors
 from everlog.index import schema
 
 _PREFIX = "everlog-copy-"

@@ -20,10 +20,10 @@ from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest import revisions
 from everlog.ingest.capture import Capture
-from everlog.ingest.derive import derive
 from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.files import Listing, in_order
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.parse import parse_next
 from everlog.ingest.report import Report
 from everlog.ingest.source import SourceFile
 from everlog.records import Record
@@ -237,7 +237,7 @@ class Writer:
         """Parse one batch of pending originals into the log and the index."""
         records, size, to_sweep = [], 0, None
         while size < 2 * _BATCH_BYTES and (stream := self.ledger.next_pending()):
-            found, read = derive(stream, self.ledger, report, _BATCH_BYTES)
+            found, read = parse_next(stream, self.ledger, report, _BATCH_BYTES)
             size += read
             if not (self._tombstones.ids and any(map(self._tombstones.holds, found))):
                 records += found

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from everlog import paths
-from everlog.archive import Archive, disk
+from everlog import disk, paths
+from everlog.archive import Archive
 from everlog.index import Index
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import apsw
 
-from everlog.archive import disk
+from everlog import disk
 from everlog.index import activity, unwritable
 from everlog.paths import is_model_workdir
 from everlog.records import OWN_TYPES, Record

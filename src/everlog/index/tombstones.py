@@ -7,15 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from everlog import stores
-from everlog.archive import Archive, disk, machine
+from everlog import disk, stores
+from everlog.archive import Archive, machine
 from everlog.index import Index
 from everlog.index.scope import Scope
 from everlog.records import EPOCH, Record
 
 BLANK = "*"
 Span = tuple[int, int]
-Witness = tuple[int, int, int, int]  # an entry's size, the CRC of its bytes before a span, the span
+Locator = tuple[int, int, int, int]  # an entry's size, the CRC of its bytes before a span, the span
 
 
 class Tombstone(msgspec.Struct, omit_defaults=True):
@@ -29,7 +29,7 @@ class Tombstone(msgspec.Struct, omit_defaults=True):
     # By stream: when it was first captured, then one span of its source.
     places: dict[str, tuple[float, int, int]] = {}
     # By the id of the latest record at that point: for text that a source has and no record.
-    entries: dict[str, list[Witness]] = {}
+    entries: dict[str, list[Locator]] = {}
     # What is said after this time is never blanked. By default, the tombstone's own time.
     until: datetime | None = None
 
@@ -43,7 +43,7 @@ class Tombstones:
         self.sessions: dict[str, datetime] = {}
         self.texts: list[Tombstone] = []  # those that blank a text
         self._times: dict[str, datetime] = {}  # when each of `records` was forgotten
-        self._witnessed: set[str] = set()
+        self._located: set[str] = set()
         self._spans: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
 
     def refresh(self, index: Index) -> bool:
@@ -64,7 +64,7 @@ class Tombstones:
             self.sessions[session] = max(until, self.sessions.get(session, until))
         for id, spans in tombstone.spans.items():
             self._spans[id] += spans
-        self._witnessed.update(tombstone.entries)
+        self._located.update(tombstone.entries)
         if tombstone.spans or tombstone.places or tombstone.entries:
             self.texts.append(tombstone)
 
@@ -93,7 +93,7 @@ class Tombstones:
 
     def holds(self, record: Record) -> bool:
         """Whether the record, or the source around it, may have something that was forgotten."""
-        return record.id in self._witnessed or self.gone(record) or bool(self.spans(record))
+        return record.id in self._located or self.gone(record) or bool(self.spans(record))
 
     def censored(self, record: Record) -> Record | None:
         """The record with its forgotten parts blanked, or None if all of it was forgotten."""

@@ -16,7 +16,7 @@ from everlog.archive import Archive, anchors, originals
 from everlog.archive.originals import Note, Origin, Reuse
 from everlog.errors import ArchiveDamaged
 from everlog.ingest import repository, reuse
-from everlog.ingest.examine import examine
+from everlog.ingest.detect import detect
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Skipped
 from everlog.ingest.source import Refused, SourceFile
@@ -45,7 +45,7 @@ class Capture:
         self.with_blanks: dict[Path, SourceFile] = {}
 
     def file(self, source: SourceFile, *, trust_stamp: bool) -> int:
-        """Returns how many bytes were new."""
+        """Copy what the archive lacks of a source, and say how many bytes that was."""
         stream = self._ledger.latest(source.path)
         if trust_stamp and stream and stream.stamp == source.stamp:
             self._report.unchanged += 1
@@ -62,7 +62,7 @@ class Capture:
             return 0
 
     def own(self, line: bytes) -> None:
-        """Everlog's own records enter as a source like any other."""
+        """Append one of Everlog's own lines, which are a source like any other."""
         stream = self._ledger.latest(_OWN_PATH)
         if stream and not stream.closed:
             self._append(stream.n, stream.path, None, [(line, [])])
@@ -111,7 +111,7 @@ class Capture:
         return added
 
     def _copy_whole(self, source: SourceFile, earlier: Stream | None) -> int:
-        found = examine(source)
+        found = detect(source)
         if found is None:
             reason = "no conversation in a known format (UTF-8 JSON, or Aider's Markdown)"
             raise Refused(Skipped(source.path, reason if source.size else "empty"))
@@ -147,8 +147,10 @@ class Capture:
         with source.reading():
             ends = _ends(file, length) if source.plain and length > _PIECE_BYTES else None
         self._ledger.stamp(stream, source.stamp, ends)
-        self._report.unchanged += length == start
-        self._report.files += length != start
+        if length == start:
+            self._report.unchanged += 1
+        else:
+            self._report.files += 1
         return length - (start or 0)
 
     def _start(self, origin: Origin, earlier: Stream | None, parts: Parts) -> int:
@@ -161,7 +163,7 @@ class Capture:
             # A stream too damaged to enter the ledger still takes up its name.
             if not path.exists() or not path.stat().st_size:
                 break
-        n = self._ledger.opened(path, origin)
+        n = self._ledger.add_stream(path, origin)
         self._append(n, path, origin, parts, sidecar=bool(origin.sidecar))
         anchors.hold(self._archive, [path])
         return n

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from everlog.folders import canonical
 from everlog.ingest import repository
-from everlog.ingest.examine import examine
+from everlog.ingest.detect import detect
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.patterns import Pattern
 from everlog.ingest.source import Refused, SourceFile
@@ -68,7 +68,7 @@ class Exclusions:
 
 
 def _workspace(file: SourceFile) -> str:
-    found = examine(file)
+    found = detect(file)
     return encodable(found.cwd or "") if found else ""
 
 

@@ -145,7 +145,7 @@ class Ledger:
             self.db.execute("REPLACE INTO workspaces VALUES (?, ?, ?)", (series, stamp, folder))
         return folder
 
-    def opened(self, path: Path, origin: Origin) -> int:
+    def add_stream(self, path: Path, origin: Origin) -> int:
         """Enter a new stream, and give its number."""
         series = path.stem.rpartition("-")[0]
         row = (self._archive.name(path), series, origin.generation, origin.captured, origin.sidecar)
@@ -155,6 +155,7 @@ class Ledger:
         return self.db.last_insert_rowid()
 
     def grew(self, stream: int, size: int) -> None:
+        """Have a stream's new bytes parsed or, for a sidecar, the streams that asked for it."""
         query = """UPDATE streams SET size = ?, listed = 0, ends = NULL, pending = sidecar IS NULL
             WHERE n = ?"""
         self.db.execute(query, (size, stream))
@@ -236,7 +237,7 @@ class Ledger:
         try:
             for piece in originals.pieces(path):
                 if piece.note.origin:
-                    stream = self.opened(path, piece.note.origin)
+                    stream = self.add_stream(path, piece.note.origin)
                 end = piece.end
         except ArchiveDamaged:
             if stream:

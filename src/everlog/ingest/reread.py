@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from everlog.archive.originals import Note, Origin
-from everlog.ingest.derive import Reader
 from everlog.ingest.ledger import Ledger, Stream
+from everlog.ingest.parse import Reader
 from everlog.ingest.report import Report
 from everlog.records import Record, encodable
 from everlog.sources import layouts
@@ -14,7 +14,7 @@ from everlog.sources import layouts
 Parts = Iterable[tuple[Note, bytes]]
 
 
-class Entry(NamedTuple):
+class ParsedEntry(NamedTuple):
     start: int  # in the source
     end: int
     data: bytes | None  # None past the limit
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     sidecars: dict[str, str]  # the text of those that it asked for, by key
 
 
-def entries(path: Path, origin: Origin, parts: Parts, scratch: Ledger) -> Iterator[Entry]:
+def entries(path: Path, origin: Origin, parts: Parts, scratch: Ledger) -> Iterator[ParsedEntry]:
     """The last one is empty, and has the records that only the end of the source completes."""
     stream = Stream(0, path, 0, False, None, None, origin.generation, None)
     scratch.clear_occurrences()
@@ -30,7 +30,7 @@ def entries(path: Path, origin: Origin, parts: Parts, scratch: Ledger) -> Iterat
 
 
 class _Rereader(Reader):
-    def entries(self, parts: Parts) -> Iterator[Entry]:
+    def entries(self, parts: Parts) -> Iterator[ParsedEntry]:
         self._asked: dict[str, str] = {}
         cutter = layouts.Cutter(self._origin.layout)
         start = offset = 0
@@ -51,8 +51,8 @@ class _Rereader(Reader):
         self._asked[encodable(key)] = text or ""
         return text
 
-    def _entry(self, start: int, end: int, data: bytes | None) -> Entry:
-        entry = Entry(start, end, data, self.records, self._asked)
+    def _entry(self, start: int, end: int, data: bytes | None) -> ParsedEntry:
+        entry = ParsedEntry(start, end, data, self.records, self._asked)
         self.records, self._lines, self._asked = [], [], {}
         self._cursor.line += 1
         return entry

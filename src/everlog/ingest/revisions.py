@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 import msgspec
 
 from everlog.index import Index, audit, update
-from everlog.ingest.derive import Cursor
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.parse import Cursor
 from everlog.ingest.report import Report
 from everlog.records import Record, digest, parser_version, same_source
 from everlog.sources import ADAPTERS

@@ -14,8 +14,8 @@ from everlog.errors import ArchiveDamaged
 from everlog.index import Index, audit, losses, tombstones, update
 from everlog.index.tombstones import Tombstones
 from everlog.index.update import Progress
-from everlog.ingest.derive import derive
 from everlog.ingest.ledger import Ledger
+from everlog.ingest.parse import parse_next
 from everlog.ingest.report import Report
 from everlog.records import Record, digest, parser_version
 from everlog.sources import ADAPTERS
@@ -112,8 +112,8 @@ class _Check:
         file = path.relative_to(self._archive.home).as_posix()
         self._found.problems.append(Problem(layer, file, reason, at))
 
-    def _lack(self, layer: str, path: Path, reason: str, at: int | None = None) -> None:
-        """Something is missing, which need not be damage."""
+    def _missing(self, layer: str, path: Path, reason: str, at: int | None = None) -> None:
+        """Report something missing: as a notice if it may still come, or else as a problem."""
         name = self._archive.name(path)
         if not path.is_relative_to(self._own):
             self._found.notices.append(f"{name} {reason}; more may be on its way from its machine.")
@@ -134,7 +134,7 @@ class _Check:
             self._problem("originals", path, f"is damaged from byte {end:,}", end)
         else:
             if end < path.stat().st_size:
-                self._lack("originals", path, f"is cut short after byte {end:,}", end)
+                self._missing("originals", path, f"is cut short after byte {end:,}", end)
         if len(self._found.problems) > before:
             self._damaged.add(path.stem)
         with suppress(ArchiveDamaged):
@@ -145,7 +145,7 @@ class _Check:
             data = piece.data()
         except ArchiveDamaged:
             holders = ", ".join(sorted({reuse.stream for reuse in piece.note.reused}))
-            self._lack("originals", path, f"cannot get the bytes that it reuses from {holders}")
+            self._missing("originals", path, f"cannot get the bytes that it reuses from {holders}")
             return
         # The stream that holds reused bytes may have been blanked ahead of this one.
         if not piece.note.describes(data) and not (piece.note.reused and self._tombstones.ids):
@@ -166,12 +166,12 @@ class _Check:
         self._db.executemany("INSERT INTO logged VALUES (?, ?, ?, ?, ?, ?)", rows)
         if end < size:
             whole = log.decode(b"".join(disk.chunks(path, end))[:-1] + b"\n")
-            report = self._problem if whole else self._lack
+            report = self._problem if whole else self._missing
             report("log", path, "lacks the end of a line", end)
 
     def _parse(self, advance: Callable[[int], None]) -> None:
         while stream := self._scratch.next_pending():
-            records, _ = derive(stream, self._scratch, Report(), _BATCH_BYTES)
+            records, _ = parse_next(stream, self._scratch, Report(), _BATCH_BYTES)
             rows = (
                 (*_rank(kept), _stream(kept))
                 for record in records
@@ -193,7 +193,7 @@ class _Check:
             if (self._db.execute(query, (stream,)).get or version) != version:
                 self._found.notices.append(f"`everlog reparse` finds more in {stream} now.")
             else:
-                self._lack(
+                self._missing(
                     "log", self._streams[stream], f"has records that the log lacks: {count:,}"
                 )
 
@@ -221,7 +221,7 @@ class _Check:
             day = self._logged_by[stream]
             lost = path or day.parent.parent / "originals" / "*" / f"{stream}.zst"
             state = "lacks the source of" if path else "is missing, and was the source of"
-            self._lack("originals", lost, f"{state} logged records: {count:,}")
+            self._missing("originals", lost, f"{state} logged records: {count:,}")
 
     def _check_index_file(self) -> None:
         with suppress(apsw.CorruptError, apsw.NotADBError, apsw.SQLError):
@@ -237,7 +237,7 @@ class _Check:
         for name, size in (self._read or {}).items():
             if logs.get(name, 0) < size:
                 state = "is shorter than it was" if name in logs else "is missing"
-                self._lack("log", self._archive.root / name, state)
+                self._missing("log", self._archive.root / name, state)
         if any(problem.layer == "log" for problem in self._found.problems):
             return  # so the index is bound to differ
         expected = self._db.execute(

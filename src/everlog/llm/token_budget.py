@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from everlog.archive import disk
+from everlog import disk
 
 
 def estimate(text: str) -> int:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from everlog.archive import disk
+from everlog import disk
 from everlog.config import LanguageModelSettings
 
 _LONGEST_REPLY = 1 << 20  # bytes

@@ -16,16 +16,16 @@ _BEFORE_LINE_END = r"(?:  )?(?:\r|\\+r)?"
 _GUTTER = r"(?:[ \d+>#→\t-]|\\+t|\\+u2192){0,12}?"
 
 
-class Needles:
-    """Literal texts, under any number of rounds of JSON escaping."""
+class Terms:
+    """Literal search terms, which match under any number of rounds of JSON escaping."""
 
-    def __init__(self, parts: Iterable["Needles"] = ()) -> None:
+    def __init__(self, parts: Iterable["Terms"] = ()) -> None:
         self._patterns: dict[str, re.Pattern[str]] = {}
-        self._clues: list[tuple[bytes, re.Pattern[bytes]]] = []
+        self._prefilters: list[tuple[bytes, re.Pattern[bytes]]] = []
         self.reach = 0  # bytes that one match may cover
         for part in parts:
             self._patterns |= part._patterns
-            self._clues += part._clues
+            self._prefilters += part._prefilters
             self.reach = max(self.reach, part.reach)
 
     def __bool__(self) -> bool:
@@ -35,7 +35,7 @@ class Needles:
         for form in (text, *(unicodedata.normalize(way, text) for way in ("NFC", "NFD"))):
             if form not in self._patterns and not is_blank(form):
                 self._patterns[form] = re.compile(_pattern(form))
-                self._clues.append(_clue(form))
+                self._prefilters.append(_prefilter(form))
                 self.reach = max(self.reach, 32 * len(form))
 
     def learn(self, found: str) -> None:
@@ -45,7 +45,7 @@ class Needles:
 
     def may_be_in(self, data: bytes) -> bool:
         """Far quicker than `spans`, and never wrongly false."""
-        return any(word in data or escaped.search(data) for word, escaped in self._clues)
+        return any(word in data or escaped.search(data) for word, escaped in self._prefilters)
 
     def may_be_in_file(self, file: SourceFile) -> bool:
         before = b""
@@ -87,8 +87,8 @@ def _forms(character: str) -> str:
     return f"(?:{'|'.join(forms)})"
 
 
-def _clue(text: str) -> tuple[bytes, re.Pattern[bytes]]:
-    """A run that only `\\u` could disguise, and a pattern for that disguise."""
+def _prefilter(text: str) -> tuple[bytes, re.Pattern[bytes]]:
+    """The text's longest word, and a pattern for the `\\u` escapes that could hide it."""
     run = max(re.findall(r"\w+", text), key=len, default="")[:40]
     units = {one.encode("utf-16-be")[:2].hex() for one in run}
     return run.encode(), re.compile(rf"\\u(?i:{'|'.join(sorted(units))})".encode())

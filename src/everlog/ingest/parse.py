@@ -42,7 +42,9 @@ class Cursor(msgspec.Struct):
     reported: int = 0  # the lines below this one have been counted in a report
 
 
-def derive(stream: Stream, ledger: Ledger, report: Report, budget: int) -> tuple[list[Record], int]:
+def parse_next(
+    stream: Stream, ledger: Ledger, report: Report, budget: int
+) -> tuple[list[Record], int]:
     """Parse about `budget` bytes. Returns the records, and how many bytes that took."""
     try:
         note = originals.first_note(stream.path)
@@ -181,12 +183,11 @@ class Reader:
         if line == b"" or (line and line.isspace() and not text):
             return
         quiet = not self._take(self._parse(line))
-        self._report.bookkeeping += (
-            quiet and not text and self._cursor.line >= self._cursor.reported
-        )
+        if quiet and not text and self._cursor.line >= self._cursor.reported:
+            self._report.bookkeeping += 1
 
     def _take(self, items: Iterable[Record | Problem]) -> bool:
-        """Whether there was anything."""
+        """Keep the records and problems, and say whether there were any."""
         item = None
         for item in items:
             if isinstance(item, Problem):

@@ -23,16 +23,16 @@ _SHAPES = {
 }
 
 
-class Examined(NamedTuple):
+class Detected(NamedTuple):
     adapter: Adapter[Any]
     layout: str = layouts.LINES
     cwd: str | None = None
 
 
-def examine(source: SourceFile) -> Examined | None:
-    """None for a file that is no conversation."""
+def detect(source: SourceFile) -> Detected | None:
+    """A file's adapter, layout and working directory. None if it is no conversation."""
     if source.adapter and source.sidecar:
-        return Examined(source.adapter)
+        return Detected(source.adapter)
     found = _recognise(source)
     if found is None:
         return None
@@ -46,22 +46,22 @@ def examine(source: SourceFile) -> Examined | None:
     return found._replace(cwd=cwd or next(named, None))
 
 
-def _recognise(source: SourceFile) -> Examined | None:
+def _recognise(source: SourceFile) -> Detected | None:
     head = next(source.chunks(_HEAD_BYTES), b"").removeprefix(codecs.BOM_UTF8)
     if source.adapter:
         layout = layouts.DOCUMENT if source.path.endswith(".json") else layouts.LINES
-        return Examined(source.adapter, layout) if head else None
+        return Detected(source.adapter, layout) if head else None
     text = head.decode("utf-8", "replace")
     for known in ADAPTERS.values():
         if known.recognises_text(text):
-            return Examined(known, layouts.TEXT)
+            return Detected(known, layouts.TEXT)
     for layout, shape in _SHAPES.items():
-        if shape.match(head) and (adapter := next(_takers(source, layout), None)):
-            return Examined(adapter, layout)
+        if shape.match(head) and (adapter := next(_recognising(source, layout), None)):
+            return Detected(adapter, layout)
     return None
 
 
-def _takers(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:
+def _recognising(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:
     """The adapters that know one of the file's first entries."""
     chunks = islice(source.chunks(_HEAD_BYTES), _SEARCHED_BYTES // _HEAD_BYTES)
     for data in islice(layouts.cut(chunks, layout), _ENTRIES):
