@@ -2,7 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from everlog import display
+import everlog
+from everlog import Context, Record, display, export
+from everlog.cli import render
+from everlog.mcp import quote
 
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
 MIDNIGHT = NOON.replace(hour=0)
@@ -31,3 +34,21 @@ def test_a_cut_never_shows_half_a_secret():
 
 def test_only_one_is_singular():
     assert [display.count(n, "file") for n in (0, 1, 1200)] == ["0 files", "1 file", "1,200 files"]
+
+
+def test_every_rendering_labels_an_abandoned_branch():
+    said = {"actor": "user", "role": "user", "type": "text", "text": "Use Redis", "model": None}
+    record = Record(
+        ts=datetime.now(UTC), session="s", id="a" * 20, client="codex", abandoned=True, **said
+    )
+    renderings = [
+        render.context(Context(record, [], []), UTC),
+        export.markdown([record], UTC),
+        [quote.heading(record, UTC)],
+    ]
+    for lines in renderings:
+        assert "on an abandoned branch" in "".join(lines)
+
+
+def test_every_result_type_is_exported():
+    assert [getattr(everlog, name).__name__ for name in everlog.__all__] == everlog.__all__

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING
 
-from everlog import secrets
+from everlog import folders, secrets
 from everlog.text import excerpts
 
 if TYPE_CHECKING:
@@ -86,6 +86,14 @@ def record_time(record: "Record", zone: tzinfo) -> str:
     """When a record was said, with a note if its source gave no time."""
     said = moment(record.ts, zone)
     return f"{said} (inferred)" if record.ts_inferred else said
+
+
+def project(record: "Record") -> str | None:
+    """The name of a record's project. It comes from the record alone, so it costs no query."""
+    if record.remote and not record.repo:
+        return folders.project_name(record.remote)
+    place = record.repo or record.cwd
+    return folders.project_name(folders.canonical(place)) if place else None
 
 
 def kind(record: "Record") -> str | None:

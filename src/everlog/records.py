@@ -11,6 +11,7 @@ SAID_TYPES = ("text", "thinking", "action", "result", "meta")
 # Only Everlog writes these: no ingested file can forge one.
 OWN_TYPES = ("note", "mark", "fact", "tombstone")
 TYPES = SAID_TYPES + OWN_TYPES
+CHANGES = ("write", "edit", "patch", "delete", "move")  # the steps that change a file
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 DAY = 86_400_000_000  # in microseconds, the unit of the index's times
 

@@ -4,9 +4,8 @@ import pytest
 from sources import writers as w
 from sources.writers import claude, claude_path, codex_meta, codex_says, grow, lines, uid, write
 
-from everlog import folders
+from everlog import display, folders
 from everlog.errors import BadInput, NotFound
-from everlog.index import projects
 
 
 def repository(folder, url=None):
@@ -41,7 +40,7 @@ def test_a_project_is_its_repository(memory, user_home, tmp_path):
     memory.ingest(write(tmp_path / "rollout", rollout))
 
     assert memory.stats().projects == {str(shop): 4, str(other): 1}
-    assert {projects.name(record) for record in memory.records()} == {"shop"}
+    assert {display.project(record) for record in memory.records()} == {"shop"}
 
 
 def test_worktrees_and_subfolders_join_without_the_repository_at_hand(memory, user_home):
@@ -50,7 +49,7 @@ def test_worktrees_and_subfolders_join_without_the_repository_at_hand(memory, us
     memory.sync()
 
     assert memory.stats().projects == {"/x/cli": 4, "/x": 1, "/y/cli": 1}
-    assert projects.name(next(memory.records())) == "cli"
+    assert display.project(next(memory.records())) == "cli"
 
 
 def test_a_later_line_keeps_the_repository_that_an_earlier_one_named(memory, tmp_path):

@@ -1,11 +1,14 @@
 """Commands that find and browse."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from everlog.cli import findings, options, render
 from everlog.cli.options import open_memory
+
+if TYPE_CHECKING:
+    from everlog import Memory
 
 # Any string is a valid query, `--force` too.
 _ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -51,34 +54,28 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
 @options.filters
 @options.paged(10)
 @options.full
-@options.as_json
-def search(text: str, as_json: bool, full: bool, **choices: Any) -> None:
+@options.prints(render.answer)
+def search(memory: "Memory", text: str, **choices: Any) -> object:
     """Find the records that hold a word, path, error or phrase."""
-    memory = open_memory()
-    answer = memory.search(text, **choices)
-    render.emit(answer if as_json else render.answer(answer, memory.zone, full))
+    return memory.search(text, **choices)
 
 
 @click.command()
 @click.argument("id")
 @options.number("--context", "-C", default=2, help="Records on each side. [default: 2]")
-@options.as_json
-def show(id: str, context: int, as_json: bool) -> None:
+@options.prints(render.context)
+def show(memory: "Memory", id: str, context: int) -> object:
     """Print a whole record with its surroundings."""
-    memory = open_memory()
-    found = memory.show(id, context=context)
-    render.emit(found if as_json else render.context(found, memory.zone))
+    return memory.show(id, context=context)
 
 
 @click.command()
 @options.filters
 @options.paged(20)
-@options.as_json
-def sessions(as_json: bool, **choices: Any) -> None:
+@options.prints(render.sessions)
+def sessions(memory: "Memory", **choices: Any) -> object:
     """List sessions, the most recently active first."""
-    memory = open_memory()
-    found = memory.sessions(**choices)
-    render.emit(found if as_json else render.sessions(found, memory.zone))
+    return memory.sessions(**choices)
 
 
 @click.command()
@@ -86,18 +83,14 @@ def sessions(as_json: bool, **choices: Any) -> None:
 @options.paged(50)
 @click.option("--everything", is_flag=True, help="Thinking, tools and notices too.")
 @options.full
-@options.as_json
-def timeline(as_json: bool, full: bool, **choices: Any) -> None:
+@options.prints(render.answer)
+def timeline(memory: "Memory", **choices: Any) -> object:
     """Read a session or a period in order."""
-    memory = open_memory()
-    answer = memory.timeline(**choices)
-    render.emit(answer if as_json else render.answer(answer, memory.zone, full))
+    return memory.timeline(**choices)
 
 
 @click.command()
-@options.as_json
-def stats(as_json: bool) -> None:
+@options.prints(render.stats)
+def stats(memory: "Memory") -> object:
     """Count the records, sessions and projects that are stored."""
-    memory = open_memory()
-    found = memory.stats()
-    render.emit(found if as_json else render.stats(found, memory.zone))
+    return memory.stats()

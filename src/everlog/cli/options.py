@@ -1,11 +1,13 @@
 """The options that several commands share, and the memory that they open."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from everlog import config
+from everlog.cli import render
 from everlog.display import harmless
 
 if TYPE_CHECKING:
@@ -28,6 +30,25 @@ def open_memory() -> "Memory":
     for warning in config.warnings(memory.home):
         click.echo(f"everlog: {harmless(warning)}", err=True)
     return memory
+
+
+def prints(lines: Callable[..., render.Lines]) -> Decorator:
+    """For a command that takes the open memory and returns a result. It adds `--json`.
+
+    `lines` is given the result, the user's time zone and, if the command has it, `full`.
+    """
+
+    def decorate(ask: Callable[..., object]) -> Any:
+        @wraps(ask)
+        def command(as_json: bool, **choices: Any) -> None:
+            style = {"full": choices.pop("full")} if "full" in choices else {}
+            memory = open_memory()
+            found = ask(memory, **choices)
+            render.emit(found if as_json else lines(found, memory.zone, **style))
+
+        return as_json(command)
+
+    return decorate
 
 
 def together(*options: Decorator) -> Decorator:

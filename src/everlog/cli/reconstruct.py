@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,9 @@ from everlog.cli import findings, options, render
 from everlog.cli.options import open_memory
 from everlog.display import harmless
 from everlog.errors import BadInput, NotFound
+
+if TYPE_CHECKING:
+    from everlog import Memory
 
 _MOMENT = "TIME|ID"
 _of_a_file = options.together(
@@ -76,12 +79,10 @@ def _write_new(path: Path, text: str) -> None:
 @_of_a_file
 @click.option("--line", type=int, metavar="N", help="Who wrote this line, and why.")
 @options.paged(20)
-@options.as_json
-def history(path: str, as_json: bool, **choices: Any) -> None:
+@options.prints(findings.history)
+def history(memory: "Memory", path: str, **choices: Any) -> object:
     """List a file's changes, each with its diff and its prompt."""
-    memory = open_memory()
-    found = memory.history(path, **choices)
-    render.emit(found if as_json else findings.history(found, memory.zone))
+    return memory.history(path, **choices)
 
 
 @click.command()
@@ -89,12 +90,10 @@ def history(path: str, as_json: bool, **choices: Any) -> None:
 @click.option("--everything", is_flag=True, help="Pushes, merges, checkouts and the like too.")
 @options.session_filters
 @options.paged(20)
-@options.as_json
-def commits(query: str, as_json: bool, **choices: Any) -> None:
+@options.prints(findings.commits)
+def commits(memory: "Memory", query: str, **choices: Any) -> object:
     """Find commits by hash or message, with their conversations."""
-    memory = open_memory()
-    found = memory.commits(query, **choices)
-    render.emit(found if as_json else findings.commits(found, memory.zone))
+    return memory.commits(query, **choices)
 
 
 @click.command()
@@ -104,23 +103,19 @@ def commits(query: str, as_json: bool, **choices: Any) -> None:
 @options.session_filters
 @options.paged(10)
 @options.full
-@options.as_json
-def episodes(query: str, as_json: bool, full: bool, **choices: Any) -> None:
+@options.prints(findings.episodes)
+def episodes(memory: "Memory", query: str, **choices: Any) -> object:
     """List problems with their dead ends and fixes.
 
     QUERY is words that an episode must hold, or the id of one of its records.
     """
-    memory = open_memory()
-    found = memory.episodes(query, **choices)
-    render.emit(found if as_json else findings.episodes(found, memory.zone, full))
+    return memory.episodes(query, **choices)
 
 
 @click.command()
 @options.words("project")
 @options.now
-@options.as_json
-def status(project: str, now: str | None, as_json: bool) -> None:
+@options.prints(findings.status)
+def status(memory: "Memory", project: str, now: str | None) -> object:
     """Say where a project stands; by default, the one in this folder."""
-    memory = open_memory()
-    found = memory.status(project, now=now)
-    render.emit(found if as_json else findings.status(found, memory.zone))
+    return memory.status(project, now=now)

@@ -16,7 +16,6 @@ import msgspec
 
 from everlog import display
 from everlog.display import count, harmless, short_id
-from everlog.index import projects
 from everlog.text import excerpts
 
 if TYPE_CHECKING:
@@ -154,7 +153,7 @@ def stats(found: Stats, zone: tzinfo) -> Lines:
 
 def _heading(record: Record, zone: tzinfo) -> str:
     who = click.style(_one_line(" ".join(display.labels(record))), bold=True)
-    where = dim(_one_line(f"{short_id(record.id)}  {projects.name(record) or ''}"))
+    where = dim(_one_line(f"{short_id(record.id)}  {display.project(record) or ''}"))
     return f"{click.style(display.record_time(record, zone), fg='cyan')}  {who}  {where}"
 
 

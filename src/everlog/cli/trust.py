@@ -120,14 +120,28 @@ def _extent(found: "Forgotten", zone: tzinfo, text: str | None) -> str:
     return f"{what}, in {count(found.files, 'file')} of the archive"
 
 
+def _secret_lines(found: "list[Secret]", zone: tzinfo) -> render.Lines:
+    if not found:
+        yield "No likely credentials."
+        return
+    for secret in found:
+        days = _days(secret.first, secret.last, zone)
+        what = f"{click.style(secret.kind, bold=True)}  {harmless(secret.masked)}"
+        yield f"{click.style(days, fg='cyan')}  {what}  {secret.length:,} characters"
+        ids = [short_id(id) for id in secret.records]
+        yield f"  {display.some(ids, _LISTED_IDS, ' ')}"
+    yield (
+        "\nRevoke any that is real. `everlog show ID` prints it, "
+        "and `everlog forget --text` removes it everywhere."
+    )
+
+
 @click.command()
 @options.filters
-@options.as_json
-def secrets(as_json: bool, **filters: Any) -> None:
+@options.prints(_secret_lines)
+def secrets(memory: "Memory", **filters: Any) -> object:
     """List likely credentials, masked, with the records that hold them."""
-    memory = open_memory()
-    found = memory.secrets(**filters)
-    render.emit(found if as_json else _listing(found, memory.zone))
+    return memory.secrets(**filters)
 
 
 @click.command()
@@ -187,22 +201,6 @@ def _passphrase(*, confirm: bool) -> str:
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
     return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True))
-
-
-def _listing(found: "list[Secret]", zone: tzinfo) -> render.Lines:
-    if not found:
-        yield "No likely credentials."
-        return
-    for secret in found:
-        days = _days(secret.first, secret.last, zone)
-        what = f"{click.style(secret.kind, bold=True)}  {harmless(secret.masked)}"
-        yield f"{click.style(days, fg='cyan')}  {what}  {secret.length:,} characters"
-        ids = [short_id(id) for id in secret.records]
-        yield f"  {display.some(ids, _LISTED_IDS, ' ')}"
-    yield (
-        "\nRevoke any that is real. `everlog show ID` prints it, "
-        "and `everlog forget --text` removes it everywhere."
-    )
 
 
 def _days(first: datetime, last: datetime, zone: tzinfo) -> str:

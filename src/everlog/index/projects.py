@@ -18,7 +18,7 @@ from everlog.errors import BadInput, NotFound
 from everlog.folders import canonical, portable, project_name, upwards, within
 from everlog.index import Index
 from everlog.index.scope import NEWEST_FIRST, Scope
-from everlog.records import Record, encodable
+from everlog.records import encodable
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _SIMILAR = 0.75  # how like a project's name a misspelling must be
@@ -172,14 +172,6 @@ class Projects:
         near = [name for name in names.values() if letters in name]
         near = near or difflib.get_close_matches(letters, names.values(), 1, _SIMILAR)
         return {project for project, name in names.items() if name in near}
-
-
-def name(record: Record) -> str | None:
-    """A record's project, for display. From the record alone, so it costs no query."""
-    if record.remote and not record.repo:
-        return project_name(record.remote)
-    place = record.repo or record.cwd
-    return project_name(canonical(place)) if place else None
 
 
 @lru_cache(maxsize=1)

@@ -164,6 +164,6 @@ def _surrounded(memory: Memory, id: str, item: str, context: int) -> str:
 
 def _page(answer: Answer, items: list[str], offset: int, zone: tzinfo) -> Reply:
     notices = [f"Window: {display.span(*answer.window, zone)} ({zone})."] if answer.window else []
-    # The budget may end a page earlier than the library did.
-    notices += [notice for notice in answer.notices if not notice.startswith("Showing ")]
+    # The budget may end a page earlier than the library did, so its count is left out.
+    notices += answer.caveats if answer.hits else answer.notices
     return reply.page(items, offset, more=answer.next_offset is not None).with_notices(notices)

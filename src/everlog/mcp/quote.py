@@ -3,7 +3,6 @@
 from datetime import tzinfo
 
 from everlog import Hit, Record, display, secrets
-from everlog.index import projects
 
 
 def line(text: str, length: int = 200) -> str:
@@ -24,7 +23,7 @@ def heading(record: Record, zone: tzinfo, *, placed: bool = True) -> str:
     labels: list[str | None] = [display.record_time(record, zone), *display.labels(record)]
     labels.append(id(record.id))
     if placed:
-        folder = projects.name(record)
+        folder = display.project(record)
         labels += [record.client, folder, record.session and f"session={record.session}"]
     return title(*labels)
 

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from everlog.index import Index
 
 
+NOTHING_FOUND = "Nothing found."
+SHOWING = "Showing"  # opens the notice that says which page this is
+
+
 class Reference(msgspec.Struct):
     """A date inside a message, resolved against the time when it was said."""
 
@@ -42,6 +46,11 @@ class Answer(msgspec.Struct):
     weak: bool = False  # the hits are probably about something else
     widened: bool = False  # the window held too little, so hits may come from outside it
     stale: bool = False  # the index is behind the log, so the newest records may be missing
+
+    @property
+    def caveats(self) -> list[str]:
+        """The notices, without those that only say how many hits there are."""
+        return [one for one in self.notices if not one.startswith((NOTHING_FOUND, SHOWING))]
 
 
 def with_notices(answer: Answer, index: "Index") -> Answer:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from everlog.index import Index, literal
 from everlog.index.scope import Scope
-from everlog.recall.answer import Answer, Hit
+from everlog.recall.answer import NOTHING_FOUND, SHOWING, Answer, Hit
 from everlog.records import Record
 from everlog.text import excerpts
 
@@ -28,7 +28,7 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
         shown = excerpts.around(record.text, *span) if span else excerpts.holding(record.text, text)
         answer.hits.append(Hit.of(record, shown, score=1.0))
     if not page:
-        answer.notices.append("Nothing found.")
+        answer.notices.append(NOTHING_FOUND)
     return answer
 
 
@@ -37,8 +37,8 @@ def in_order(index: Index, scope: Scope, limit: int, offset: int) -> Answer:
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
     answer.hits = [Hit.of(r, excerpts.around(r.text)) for _, r in index.records(page[:limit])]
     if not page:
-        answer.notices.append("Nothing found.")
+        answer.notices.append(NOTHING_FOUND)
     elif offset or answer.next_offset:
         last = offset + len(page[:limit])
-        answer.notices.append(f"Showing {offset + 1:,} to {last:,} of {scope.count(index):,}.")
+        answer.notices.append(f"{SHOWING} {offset + 1:,} to {last:,} of {scope.count(index):,}.")
     return answer

@@ -13,7 +13,7 @@ from everlog.index.projects import Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_numbers
 from everlog.recall import confidence, hits, listing, question, ranking, reorder, rerank
-from everlog.recall.answer import Answer
+from everlog.recall.answer import NOTHING_FOUND, Answer
 from everlog.recall.ranking import Ranked, Ranker
 from everlog.when import Reading, Window
 
@@ -55,7 +55,7 @@ class Recall:
         window = reading.window or request.narrowed.window
         asked = question.understand(self._index, reading.rest, request.question)
         if reading.phrase and not reading.window and asked.only_time:
-            answer = Answer(notices=["Nothing found."])
+            answer = Answer(notices=[NOTHING_FOUND])
         elif asked.only_time and (window or (not request.question.strip() and self._filtered)):
             answer = self._period(asked)
         else:
@@ -113,7 +113,7 @@ class Recall:
                 hit.why = hits.why(item) if request.explain else None
                 answer.hits.append(hit)
         if not ranked:
-            answer.notices.append("Nothing found.")
+            answer.notices.append(NOTHING_FOUND)
         elif weak:
             answer.notices.append("Weak match: this may never have come up.")
         return answer

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from everlog.folders import full_path
-from everlog.index.activity import CHANGES
-from everlog.records import Record, Step
+from everlog.records import CHANGES, Record, Step
 from everlog.replay import partial
 from everlog.replay.edits import Edit, Patch, Place, Replace
 from everlog.sources import file_reads, quirks

@@ -16,7 +16,6 @@ from everlog import Filters, Memory, display, secrets
 from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
 from everlog.folders import full_path
-from everlog.index import projects
 from everlog.text import excerpts
 from everlog.viewer import listing, markup, masking, thread, wording
 from everlog.when import Window
@@ -124,7 +123,7 @@ _TEMPLATES.filters |= {
     "name": wording.name,
     "picked_from": lambda text, record: markup.plain(masking.mask_lines(text, record.text)),
     "plain": markup.plain,
-    "project": projects.name,
+    "project": display.project,
     "sentence": lambda text: markup.sentence(masking.mask(text)),
     "speaker": thread.speaker,
     "start": _start,

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from everlog import Record, secrets
-from everlog.index.activity import CHANGES
-from everlog.records import OWN_TYPES
+from everlog.records import CHANGES, OWN_TYPES
 from everlog.text import excerpts
 from everlog.viewer import wording
 

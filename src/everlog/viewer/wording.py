@@ -1,10 +1,9 @@
 """Times, names and counts as the pages say them."""
 
-import re
 from collections import Counter
 from datetime import date, datetime
 
-from everlog import display
+from everlog import display, folders
 from everlog.when import Window
 
 _CLIENTS = {
@@ -36,7 +35,7 @@ def window(value: Window) -> str:
 
 
 def name(path: str) -> str:
-    return re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path
+    return folders.project_name(folders.portable(path))
 
 
 def below(path: str, root: str | None) -> str:

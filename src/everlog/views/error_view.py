@@ -8,7 +8,7 @@ from everlog import display, secrets
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.home import Home
-from everlog.index import Index, projects
+from everlog.index import Index
 from everlog.index.activity import outcomes
 from everlog.index.scope import Scope
 from everlog.views import files, known_errors
@@ -47,7 +47,7 @@ def _signatures(episode: Episode) -> Iterator[str]:
 def _notice(index: Index, episode: Episode) -> str:
     """Say when the error was met and how it ended. Output must never reach a model unasked."""
     record = episode.problem
-    folder = projects.name(record)
+    folder = display.project(record)
     where = f" in {_plain(folder)}" if folder else ""
     end = "it was left open"
     if episode.fix:

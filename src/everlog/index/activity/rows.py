@@ -7,8 +7,8 @@ import zlib
 import apsw
 
 from everlog.folders import full_path
-from everlog.index.activity import CHANGES, Does, Shows, commands, outcomes
-from everlog.records import Record, Standing, command_of, micros, revision
+from everlog.index.activity import Does, Shows, commands, outcomes
+from everlog.records import CHANGES, Record, Standing, command_of, micros, revision
 from everlog.sources import file_reads, quirks
 
 _STEP_FLAGS = {"plan": Shows.PLAN, "todo": Shows.TODO}

@@ -42,7 +42,6 @@ class Shows(IntFlag):
     TRANSIENT = 4096  # the trouble passes by itself, as a held lock does
 
 
-CHANGES = ("write", "edit", "patch", "delete", "move")
 TROUBLE = (Shows.ERROR | Shows.FAILURE).value
 TABLES = f"""
 -- `key` names a call within its session. `does` and `shows` are flags. `wording` is a
