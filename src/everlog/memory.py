@@ -25,6 +25,7 @@ from everlog.index.filters import Filters, Time
 from everlog.index.overview import Choices, Conversation, KnownFile
 from everlog.index.scope import session_number
 from everlog.index.update import Progress
+from everlog.origin import SPOKEN, Origin
 from everlog.paths import StrPath
 from everlog.recall import MODES, ORDERS, listing
 from everlog.recall.answer import Answer, with_notices
@@ -287,7 +288,8 @@ class Memory:
         """The dialogue in order, or with `everything`, all records."""
         with self._home.reading() as index:
             scope, window, _ = self._home.narrow(filters)
-            if not everything and not filters.get("type"):
+            spoken = (filters.get("origin") or Origin.HUMAN) in SPOKEN
+            if spoken and not everything and not filters.get("type"):
                 scope = scope.dialogue()
             answer = listing.in_order(index, scope, *arguments.page(limit, offset))
             answer.window = window

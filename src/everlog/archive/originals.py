@@ -28,7 +28,7 @@ _HEAD_SIZE = _FIELDS.size + 4
 _UNCOUNTED = 8  # zstd leaves the magic and the size itself out of a skippable frame's size
 
 
-class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
+class StreamHeader(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a stream is a copy of."""
 
     path: str
@@ -63,7 +63,7 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     sha256: str
     timezone: str
     repositories: dict[str, Repository] = {}  # by working directory
-    origin: Origin | None = None  # in the first piece only
+    origin: StreamHeader | None = None  # in the first piece only
     reused: list[Reuse] = []
     blanked: list[tuple[int, int]] = []  # start and end of each span that `forget` overwrote
     # In the first piece only. Ids come from text, so blanking may change what a parser finds:
@@ -115,7 +115,7 @@ def series(machine: str, path: str) -> str:
     return hashlib.sha256(json.dumps([machine, path]).encode()).hexdigest()[:16]
 
 
-def stream_path(root: Path, machine: str, origin: Origin) -> Path:
+def stream_path(root: Path, machine: str, origin: StreamHeader) -> Path:
     name = f"{series(machine, origin.path)}-{origin.generation}.zst"
     return root / machine / "originals" / origin.client / name
 
@@ -166,7 +166,7 @@ def first_note(path: Path) -> Note | None:
     return next(notes(path), None)
 
 
-def read_origin(path: Path) -> Origin | None:
+def read_origin(path: Path) -> StreamHeader | None:
     note = first_note(path)
     return note.origin if note else None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from everlog.archive import originals
-from everlog.archive.originals import Note, Origin, Repository
+from everlog.archive.originals import Note, Repository, StreamHeader
 from everlog.blanking import blanks
 from everlog.blanking.blanks import Blank
 from everlog.blanking.terms import Terms
@@ -23,7 +23,9 @@ from everlog.sources import ADAPTERS, layouts
 class StreamCopy:
     """The archive's copy of one source, with the blanks that are planned for it."""
 
-    def __init__(self, path: Path, note: Note, origin: Origin, source: SourceFile | None) -> None:
+    def __init__(
+        self, path: Path, note: Note, origin: StreamHeader, source: SourceFile | None
+    ) -> None:
         self.path, self.origin, self.source = path, origin, source
         self.name = path.name.partition(".")[0]  # the same for a conflict copy
         self.parsed = origin.client in ADAPTERS and not origin.sidecar

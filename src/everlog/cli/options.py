@@ -9,6 +9,7 @@ import click
 from everlog import config
 from everlog.cli import render
 from everlog.display import harmless
+from everlog.origin import Origin
 
 if TYPE_CHECKING:
     from everlog import Memory
@@ -77,6 +78,7 @@ filters = together(
     session_filters,
     click.option("--actor", metavar="NAME", help="Who spoke: user, assistant, a tool's name."),
     click.option("--type", metavar="TYPE", help="text, thinking, action, result or meta."),
+    click.option("--origin", metavar="WHO", help=f"{', '.join(Origin)}."),
 )
 
 

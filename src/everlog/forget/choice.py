@@ -73,8 +73,8 @@ def by_filters(index: Index, filters: Filters, now: datetime, shown: list[str] |
             f"In their narrowest reading, `until` ({until:%Y-%m-%d %H:%M}) lies before `since` "
             f"({since:%Y-%m-%d %H:%M}); give dates."
         )
-    # These two pick single records, so the rest of a session is not meant, even if it is unseen.
-    single = filters.get("actor") or filters.get("type")
+    # These pick single records, so the rest of a session is not meant, even if it is unseen.
+    single = filters.get("actor") or filters.get("type") or filters.get("origin")
     choice = _choose(index, scope, now, shown, None if single else min(until or now, now))
     return choice._replace(since=since, until=until)
 

@@ -3,12 +3,13 @@
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, TypedDict
 
-from everlog import when
+from everlog import arguments, when
 from everlog.errors import BadInput, NotFound
 from everlog.index import Index
 from everlog.index.past_sessions import PastSessions
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_number
+from everlog.origin import Origin
 from everlog.records import EPOCH, TYPES, encodable
 from everlog.when import Window
 
@@ -23,6 +24,7 @@ class Filters(TypedDict, total=False):
     session: str | None  # an id, or the start of one
     actor: str | None
     type: str | None
+    origin: str | None  # such as "human" or "tool": see `Origin`
 
 
 class Narrowed(NamedTuple):
@@ -49,6 +51,9 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
         if type not in TYPES:
             raise BadInput(f"The type must be one of {', '.join(TYPES)}, not {type!r}.")
         scope = scope.of_type(type)
+    if origin := filters.get("origin"):
+        arguments.choose("origin", origin, tuple(Origin))
+        scope = scope.of_origin(Origin(origin))
 
     since, until = filters.get("since"), filters.get("until")
     if not since and not until:

@@ -9,6 +9,7 @@ import apsw
 
 from everlog import disk
 from everlog.index import activity, unwritable
+from everlog.origin import is_dialogue
 from everlog.paths import is_model_workdir
 from everlog.records import OWN_TYPES, Record
 
@@ -24,7 +25,7 @@ def tier(record: Record) -> Tier:
     own = record.echo or record.kind == "injected" or record.type == "tombstone"
     if own or is_model_workdir(record.cwd):
         return Tier.ECHO
-    if record.type == "text" and record.role in ("user", "assistant") and not record.agent:
+    if is_dialogue(record):
         return Tier.DIALOGUE
     if record.type in ("text", "thinking", *OWN_TYPES) or record.kind in ("summary", "title"):
         return Tier.PROSE
@@ -40,7 +41,8 @@ CREATE TABLE logs(n INTEGER PRIMARY KEY, name TEXT UNIQUE, size INT, lines INT);
 CREATE TABLE records(
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, revision INT, digest INT,
     log INT, start INT, length INT,
-    ts INT, session INT, place INT, actor TEXT, role TEXT, type TEXT, kind TEXT, tier INT);
+    ts INT, session INT, place INT, actor TEXT, role TEXT, type TEXT, kind TEXT, tier INT,
+    origin TEXT);
 CREATE INDEX records_own ON records(type, ts) WHERE type IN {OWN_TYPES};
 CREATE INDEX records_by_time ON records(ts);
 CREATE INDEX records_by_session ON records(session, ts);

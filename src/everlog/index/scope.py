@@ -9,6 +9,7 @@ from typing import Any, Self
 from everlog.errors import BadInput, NotFound
 from everlog.index import Index, numbers
 from everlog.index.schema import Tier
+from everlog.origin import Origin
 from everlog.records import DAY, OWN_TYPES, Record, micros
 from everlog.when import Window
 
@@ -45,19 +46,26 @@ class Scope:
         """Records of the same session as the record with this id."""
         return self.where("r.session = (SELECT session FROM records WHERE id = ?)", id)
 
+    def of_origin(self, origin: Origin) -> Self:
+        return self.where("r.origin = ?", origin)
+
+    def not_abandoned(self) -> Self:
+        return self.where("r.origin != ?", Origin.ABANDONED)
+
     def dialogue(self) -> Self:
+        """The user's and the assistant's turns, including those that were abandoned."""
         return self.tiers(Tier.DIALOGUE)
 
     def tiers(self, *tiers: Tier) -> Self:
         return self.where(f"r.tier IN {numbers(map(int, tiers))}")
 
     def prompts(self) -> Self:
-        """What the user said in the dialogue."""
-        return self.dialogue().where("r.role = 'user'")
+        """The turns that the user typed and did not take back."""
+        return self.dialogue().of_origin(Origin.HUMAN)
 
     def replies(self) -> Self:
-        """What the assistant said in the dialogue."""
-        return self.dialogue().where("r.role = 'assistant'")
+        """The assistant's turns, without those that were abandoned."""
+        return self.dialogue().of_origin(Origin.ASSISTANT)
 
     def of_type(self, type: str) -> Self:
         if type in OWN_TYPES:  # the first condition lets SQLite use the partial index

@@ -9,6 +9,7 @@ from everlog.index import Index, activity, blocks, schema
 from everlog.index.database import damage_notice
 from everlog.index.schema import Tier
 from everlog.index.turns import Turns
+from everlog.origin import origin_of
 from everlog.records import Record, digest, micros
 from everlog.text import words
 
@@ -145,10 +146,10 @@ class _Batch:
         session, place = self._place(record)
         ts, tier = micros(record.ts), schema.tier(record)
         self.db.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (old and old.n, record.id, record.revision, hashed, log, line.start, line.length,
              ts, session, place, record.actor.casefold(), record.role, record.type, record.kind,
-             tier),
+             tier, origin_of(record)),
         )  # fmt: skip
         n = self.db.last_insert_rowid()
         activity.add(self.db, n, record)

@@ -13,7 +13,7 @@ import msgspec
 
 from everlog import disk
 from everlog.archive import Archive, anchors, originals
-from everlog.archive.originals import Note, Origin, Reuse
+from everlog.archive.originals import Note, Reuse, StreamHeader
 from everlog.errors import ArchiveDamaged
 from everlog.ingest import repository, reuse
 from everlog.ingest.detect import detect
@@ -67,7 +67,9 @@ class Capture:
         if stream and not stream.closed:
             self._append(stream.n, stream.path, None, [(line, [])])
         else:
-            self._start(Origin(_OWN_PATH, own.CLIENT, 0, 0, time.time()), stream, [(line, [])])
+            self._start(
+                StreamHeader(_OWN_PATH, own.CLIENT, 0, 0, time.time()), stream, [(line, [])]
+            )
 
     def _continues(
         self, source: SourceFile, file: IO[bytes], stream: Stream, *, quick: bool
@@ -117,7 +119,7 @@ class Capture:
             raise Refused(Skipped(source.path, reason if source.size else "empty"))
         adapter, layout, cwd = found
         order = self._settle_dates(source) if adapter is generic.ADAPTER else None
-        origin = Origin(
+        origin = StreamHeader(
             source.path, adapter.client, 0, 0, source.modified, source.sidecar, layout, cwd, order
         )
         with source.reading():
@@ -153,7 +155,7 @@ class Capture:
             self._report.files += 1
         return length - (start or 0)
 
-    def _start(self, origin: Origin, earlier: Stream | None, parts: Parts) -> int:
+    def _start(self, origin: StreamHeader, earlier: Stream | None, parts: Parts) -> int:
         """Open the source's next generation, and give its number in the ledger."""
         generation = earlier.generation if earlier else 0
         while True:
@@ -169,7 +171,13 @@ class Capture:
         return n
 
     def _append(
-        self, n: int, path: Path, origin: Origin | None, parts: Parts, *, sidecar: bool = False
+        self,
+        n: int,
+        path: Path,
+        origin: StreamHeader | None,
+        parts: Parts,
+        *,
+        sidecar: bool = False,
     ) -> None:
         adapter = ADAPTERS.get(path.parent.name)
         for data, reused in parts:
@@ -182,7 +190,7 @@ class Capture:
             self._ledger.grew(n, path.stat().st_size)
             origin = None
 
-    def _path(self, origin: Origin) -> Path:
+    def _path(self, origin: StreamHeader) -> Path:
         return originals.stream_path(self._archive.root, self._archive.machine, origin)
 
 

@@ -9,7 +9,7 @@ import apsw
 
 from everlog import disk, stores
 from everlog.archive import Archive, originals
-from everlog.archive.originals import Origin
+from everlog.archive.originals import StreamHeader
 from everlog.errors import ArchiveDamaged
 from everlog.index import renew, schema
 
@@ -145,7 +145,7 @@ class Ledger:
             self.db.execute("REPLACE INTO workspaces VALUES (?, ?, ?)", (series, stamp, folder))
         return folder
 
-    def add_stream(self, path: Path, origin: Origin) -> int:
+    def add_stream(self, path: Path, origin: StreamHeader) -> int:
         """Enter a new stream, and give its number."""
         series = path.stem.rpartition("-")[0]
         row = (self._archive.name(path), series, origin.generation, origin.captured, origin.sidecar)

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from everlog.archive import originals
-from everlog.archive.originals import Note, Origin, Repository
+from everlog.archive.originals import Note, Repository, StreamHeader
 from everlog.errors import ArchiveDamaged
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Unparsed
@@ -72,7 +72,9 @@ def rename(record: Record, renamed: dict[str, str]) -> Record:
 class Reader:
     """The `Source` that an adapter sees, and the loop that feeds it."""
 
-    def __init__(self, stream: Stream, origin: Origin, ledger: Ledger, report: Report) -> None:
+    def __init__(
+        self, stream: Stream, origin: StreamHeader, ledger: Ledger, report: Report
+    ) -> None:
         adapter = ADAPTERS[origin.client]
         self.path = origin.path
         self.cwd = origin.cwd and encodable(origin.cwd)

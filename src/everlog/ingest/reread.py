@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from everlog.archive.originals import Note, Origin
+from everlog.archive.originals import Note, StreamHeader
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.parse import Reader
 from everlog.ingest.report import Report
@@ -22,7 +22,9 @@ class ParsedEntry(NamedTuple):
     sidecars: dict[str, str]  # the text of those that it asked for, by key
 
 
-def entries(path: Path, origin: Origin, parts: Parts, scratch: Ledger) -> Iterator[ParsedEntry]:
+def entries(
+    path: Path, origin: StreamHeader, parts: Parts, scratch: Ledger
+) -> Iterator[ParsedEntry]:
     """The last one is empty, and has the records that only the end of the source completes."""
     stream = Stream(0, path, 0, False, None, None, origin.generation, None)
     scratch.clear_occurrences()

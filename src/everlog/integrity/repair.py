@@ -11,7 +11,7 @@ import msgspec
 
 from everlog import disk
 from everlog.archive import FORMAT_FILE, Archive, log, originals, rewrite
-from everlog.archive.originals import Origin
+from everlog.archive.originals import StreamHeader
 from everlog.errors import ArchiveDamaged
 from everlog.home import Home
 from everlog.index import losses, renew
@@ -108,7 +108,7 @@ class _FileRepair:
     def _salvage(self, path: Path, at: int, source: str) -> None:
         """Sound pieces behind the damage become a sidecar: restorable, and never parsed."""
         name = f"{source}.after-damage-{at}"
-        first = Origin(name, path.parent.name, 1, time.time(), 0, sidecar=name)
+        first = StreamHeader(name, path.parent.name, 1, time.time(), 0, sidecar=name)
         target = originals.stream_path(self._archive.root, self._archive.machine, first)
         if target.exists():
             return

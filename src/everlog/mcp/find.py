@@ -10,6 +10,7 @@ from everlog.errors import BadInput
 from everlog.mcp import quote, reconstruct, reply
 from everlog.mcp.reply import Reply
 from everlog.mcp.tool import Caller, Count, Filtered
+from everlog.origin import Origin
 
 _NEIGHBOUR = 200  # characters
 _MOST_NEIGHBOURS = 5
@@ -68,9 +69,10 @@ class Search(Filtered, kw_only=True):
     context: Context = 0
     session: str = ""
     type: Annotated[str, Meta(description="Only text, thinking, action, result or note")] = ""
+    origin: Annotated[str, Meta(description=f"Only from {', '.join(Origin)}")] = ""
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
-        filters = self.filters | {"session": self.session, "type": self.type}
+        filters = self.filters | {"session": self.session, "type": self.type, "origin": self.origin}
         answer = memory.search(self.text, limit=self.count, offset=self.offset, **filters)
         latest_first = [
             _surrounded(memory, hit.id, quote.hit(hit, memory.zone), self.context)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from everlog.origin import origin_of
 from everlog.records import Record
 from everlog.when import Window
 
@@ -30,10 +31,12 @@ class Hit(Record, kw_only=True):
     episode: str | None = None  # the id of the episode that it is part of
     refers: list[Reference] = []
     why: dict[str, float] | None = None  # each feature's part of the score, when asked for
+    origin: str = ""  # such as "human" or "tool": see `Origin`
 
     @classmethod
     def of(cls, record: Record, excerpt: str, score: float = 0.0, **more: Any) -> "Hit":
-        fields: dict[str, Any] = msgspec.structs.asdict(record) | {"outside": False} | more
+        usual = {"outside": False, "origin": origin_of(record).value}
+        fields: dict[str, Any] = msgspec.structs.asdict(record) | usual | more
         return cls(**fields, score=score, excerpt=excerpt)
 
 
