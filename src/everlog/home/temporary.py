@@ -15,13 +15,13 @@ from pathlib import Path
 
 import apsw
 
-from everlog import disk
+from everlog import disk, paths, stores
 from everlog.archive import Archive, anchors
 from everlog.index import schema
 
 _PREFIX = "everlog-copy-"
 # Not `machine.proof`: without it, the copy takes a new name before it writes.
-_COPIED = ("config.toml", "machine", "*.json", "damaged/*", "views/spool/*")
+_COPIED = (paths.CONFIG, paths.MACHINE, "*.json", f"{paths.DAMAGED}/*", f"{paths.VIEWS}/spool/*")
 _SETTLED_SECONDS = 60  # by then, a new copy's process holds its lock
 
 
@@ -41,7 +41,7 @@ class TemporaryCopy:
             folder = tempfile.TemporaryDirectory("", _PREFIX, place, ignore_cleanup_errors=True)
             self.home = Path(stack.enter_context(folder))
             stack.enter_context(disk.lock(self.home / "in-use"))
-            self._fill(("archive", "anchors") if checking else ("archive",))
+            self._fill((paths.ARCHIVE, paths.ANCHORS) if checking else (paths.ARCHIVE,))
             if not checking:
                 self._undo_stale_copies(archive)
             self._cleanup = stack.pop_all()
@@ -56,14 +56,20 @@ class TemporaryCopy:
         """Each part is copied before the one that it follows, so that it is never ahead of it."""
         original = self._original
         small = [path for pattern in _COPIED for path in original.glob(pattern)]
-        for path in (*small, *original.glob("index/*.json"), *original.glob("index/writing")):
+        for path in (
+            *small,
+            *original.glob(f"{paths.INDEX}/*.json"),
+            *original.glob(paths.WRITING),
+        ):
             with suppress(FileNotFoundError):
                 shutil.copyfile(path, self._twin(path))
-        for path in sorted(original.glob("index/*.db"), key=lambda path: path.name == "index.db"):
+        for path in sorted(
+            original.glob(f"{paths.INDEX}/*.db"), key=lambda path: path.match(stores.INDEX.path)
+        ):
             with suppress(FileNotFoundError, PermissionError):  # it is rebuilt, then
                 _copy_database(path, self._twin(path))
-        (self.home / "anchors").mkdir()  # or the copy would anchor the real files
-        unfinished = (self.home / "rewriting.json").exists()
+        (self.home / paths.ANCHORS).mkdir()  # or the copy would anchor the real files
+        unfinished = (self.home / paths.REWRITING).exists()
         for path in (path for name in linked for path in _files(original / name)):
             if not path.name.startswith("."):
                 _link(path, self._twin(path))
@@ -92,14 +98,9 @@ def _files(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names)
 
 
-def _stamps(home: Path) -> dict[Path, tuple[int, int, int]]:
-    found = {}
-    for path in (home / "config.toml", *_files(home / "archive")):
-        if not path.name.startswith("."):
-            with suppress(FileNotFoundError):
-                facts = path.stat()
-                found[path] = (facts.st_ino, facts.st_size, facts.st_mtime_ns)
-    return found
+def _stamps(home: Path) -> dict[Path, disk.Stamp | None]:
+    files = (home / paths.CONFIG, *_files(home / paths.ARCHIVE))
+    return {path: disk.stamp(path) for path in files if not path.name.startswith(".")}
 
 
 def _link(source: Path, target: Path) -> None:

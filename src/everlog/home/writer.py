@@ -15,7 +15,7 @@ import msgspec
 from everlog import paths
 from everlog.archive import Archive, anchors, rewrite
 from everlog.errors import BadInput
-from everlog.index import Index, audit, losses, renew, tombstones, update
+from everlog.index import Index, losses, renew, tombstones, update
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest import revisions
@@ -146,7 +146,7 @@ class Writer:
         for notice in rewrite.recover(self.archive):
             self.index.notice(notice)
         lag = update.lag(self.index)
-        if lag.grown and not audit.sizes_read(self.index):
+        if lag.grown and self.index.is_new():
             self.index.notice("The index was missing or damaged, so it was rebuilt from the log.")
         if lag.shrunk:
             losses.note(self.archive, self.index)
@@ -219,7 +219,7 @@ class Writer:
         machine = self.archive.machine
         for name in update.lag(self.index).grown:
             if name.startswith(f"{machine}/"):
-                self.archive.log.drop_torn_line(name, update.read_size(self.index, name))
+                self.archive.log.drop_torn_line(name, update.sizes_read(self.index).get(name, 0))
                 report.notices.append(f"An unfinished last line in {name} is written again.")
                 if not crashed:  # so its record may count as logged
                     self.ledger.rewind()

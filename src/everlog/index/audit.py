@@ -10,11 +10,6 @@ def is_sound(index: Index) -> bool:
     return index.column("PRAGMA integrity_check(1)") == ["ok"]
 
 
-def sizes_read(index: Index) -> dict[str, int]:
-    """How many bytes of each day file have been indexed."""
-    return dict(index.rows("SELECT name, size FROM logs"))
-
-
 def searchable_count(index: Index) -> int:
     """How many records the full-text tables hold."""
     return int(index.value("SELECT (SELECT count(*) FROM talk) + (SELECT count(*) FROM work)"))

@@ -41,15 +41,16 @@ def stored(index: Index, id: str) -> Stored | None:
 
 def lag(index: Index) -> Lag:
     """How the log differs from what the index has read of it."""
-    read = dict(index.rows("SELECT name, size FROM logs"))
+    read = sizes_read(index)
     sizes = index.log.sizes()
     grown = {name: size - read.get(name, 0) for name, size in sizes.items()}
     shrunk = any(sizes.get(name, 0) < size for name, size in read.items())
     return Lag({name: count for name, count in grown.items() if count > 0}, shrunk)
 
 
-def read_size(index: Index, name: str) -> int:
-    return int(index.value("SELECT size FROM logs WHERE name = ?", name) or 0)
+def sizes_read(index: Index) -> dict[str, int]:
+    """How many bytes of each day file have been indexed."""
+    return dict(index.rows("SELECT name, size FROM logs"))
 
 
 def catch_up(

@@ -228,7 +228,7 @@ class _Check:
             if audit.is_sound(self._index):
                 with suppress(FileNotFoundError):  # a day file, which the comparison names
                     self._tombstones.refresh(self._index)
-                self._read = audit.sizes_read(self._index)
+                self._read = update.sizes_read(self._index)
         if self._read is None:
             self._problem("index", self._index.path, "is damaged", 0)
 
