@@ -16,7 +16,7 @@ from everlog.errors import NotFound
 from everlog.ingest import zips
 from everlog.ingest.report import Skipped
 from everlog.ingest.source import READ_ERRORS, SourceFile, unreadable
-from everlog.sources import ADAPTERS
+from everlog.sources import ADAPTERS, chatgpt
 from everlog.sources.contract import Adapter
 
 Listing = Iterator[SourceFile | Skipped]
@@ -33,9 +33,9 @@ def named(paths: Iterable[str | os.PathLike[str]], home: Path, stack: ExitStack)
         if path.is_relative_to(home):
             yield Skipped(str(path), "part of this memory itself")
         elif path.is_dir():
-            yield from _folder(path, home, stack)
+            yield from _without_attachments(_folder(path, home, stack))
         else:
-            yield from _file(path, home, stack)
+            yield from _without_attachments(_file(path, home, stack))
 
 
 def of_clients() -> Listing:
@@ -60,6 +60,17 @@ def in_order(listing: Listing) -> tuple[list[SourceFile], list[Skipped]]:
         elif item.adapter or item.path not in files:
             files[item.path] = item
     return sorted(files.values(), key=lambda f: (not f.sidecar, f.modified, f.path)), skipped
+
+
+def _without_attachments(listing: Listing) -> Listing:
+    """A file that was attached in a chat is none of the user's conversations, whatever it holds."""
+    items = list(listing)
+    attached = chatgpt.attachments([item.path for item in items if isinstance(item, SourceFile)])
+    for item in items:
+        if isinstance(item, SourceFile) and item.path in attached:
+            yield Skipped(item.path, "a file attached in a ChatGPT export")
+        else:
+            yield item
 
 
 def _folder(top: Path, home: Path, stack: ExitStack) -> Listing:

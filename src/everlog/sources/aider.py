@@ -10,7 +10,7 @@ import msgspec
 from everlog.records import Record, Step, make_id
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import Adapter, Json, Parsed, Source
-from everlog.sources.fields import absolute, flatten, moment
+from everlog.sources.fields import absolute, flatten, moment, token_counts
 
 CLIENT = "aider"
 _OPENING = "# aider chat started at "
@@ -23,6 +23,11 @@ _OWN_OUTPUT = re.compile(
 _MODEL = re.compile(r"^(?:Main model|Model): (\S+) with ", re.MULTILINE)
 _APPLIED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
 _RUN = re.compile(r"(?:!|/run\s|/test\s|/(?=git\s))\s*(?=\S)")
+# Every other slash command only addresses Aider.
+_REQUEST = re.compile(r"/(?:ask|code|architect|context|help|ok)\s+(?=\S)")
+_COMMAND = re.compile(r"/[\w-]+(?:\s|\Z)|<blank>\Z")
+_TOKENS = re.compile(r"^Tokens: (.+ received)", re.MULTILINE)
+_COUNT = re.compile(r"(\d{1,9}(?:\.\d+)?)(k?) (sent|received|cache hit)")
 _EDIT = re.compile(
     r"^<{5,9} (?:SEARCH|ORIGINAL)\n(.*?)^={5,9}\n(.*?)^>{5,9} (?:REPLACE|UPDATED)$",
     re.MULTILINE | re.DOTALL,
@@ -37,18 +42,27 @@ class State(msgspec.Struct):
     speaker: str = "preface"
     lines: list[str] = []  # of the open message
     reply: str = ""  # the latest, whose edits Aider goes on to apply
+    request: str = ""  # of the latest message, if that was a command such as `/ask`
+    line_end: str = ""  # of the file's first line
+    started_line: str = ""  # up to a CR, in a file whose lines end in LF
     fenced: bool = False
     strict: bool = False  # marked lines end in two spaces, which tells them from the model's
 
 
 def recognises_text(head: str) -> bool:
     """Whether text starts with a session, or has both user lines and Aider's own output."""
+    head = head.replace("\r", "\n")
     excerpt = re.search("^#### ", head, re.MULTILINE) and _OWN_OUTPUT.search(head)
     return head.lstrip().startswith(_OPENING) or bool(excerpt)
 
 
 def parse(entry: Json, state: State, source: Source) -> Parsed:
-    whole, line = entry["line"].endswith("\n"), entry["line"].rstrip("\r\n")
+    line, state.started_line = state.started_line + entry["line"], ""
+    state.line_end = state.line_end or line[-1:]
+    if line.endswith("\r") and state.line_end != "\r":  # as in a progress bar
+        state.started_line = line
+        return
+    whole, line = line.endswith(("\r", "\n")), line.rstrip("\r\n")
     if not whole:
         # Still being written, perhaps: a part of a mark must not pass for the model's words.
         line = line.rstrip("\ufffd")
@@ -94,6 +108,8 @@ def _close(state: State, source: Source, following: str) -> Iterator[Record]:
             state.model = next(reversed(_MODEL.findall(text)), state.model)
         else:
             state.reply = text if state.speaker == "assistant" else ""
+            asked = _REQUEST.match(text) if state.speaker == "user" else None
+            state.request = text[asked.end() :] if asked else ""
     state.speaker, state.lines = following, []
 
 
@@ -111,16 +127,27 @@ def unfinished(state: State, source: Source) -> Iterator[Record]:
     if state.speaker == "assistant":
         yield builder.reply(id, text)
     elif state.speaker != "user":
-        yield builder.meta(id, "notice", text)
+        yield builder.meta(id, "notice", text, tokens=_tokens(text))
         yield from _applied(id, text, state.reply, builder, source.cwd)
     elif run := _RUN.match(text):
         yield builder.action(
             id, "run", None, text, [Step("command", text=(run.end(), len(text)))], "user"
         )
-    elif re.fullmatch(r"/[\w-]+|<blank>", text):
+    elif text == state.request or (_COMMAND.match(text) and not _REQUEST.match(text)):
+        # Aider logs the request of a command such as `/ask` once more as it passes it on.
         yield builder.meta(id, "command", text)
+    elif text == state.reply:  # the architect's reply, as it is handed to the editor model
+        yield builder.meta(id, "task", text)
     else:
         yield builder.prompt(id, text)
+
+
+def _tokens(notice: str) -> tuple[int, int, int] | None:
+    """Add up the counts in a notice, which Aider has rounded."""
+    counts = dict.fromkeys(("sent", "received", "cache hit"), 0)
+    for number, thousands, name in _COUNT.findall(" ".join(_TOKENS.findall(notice))):
+        counts[name] += round(float(number) * (1000 if thousands else 1))
+    return token_counts(*counts.values())
 
 
 def _applied(
@@ -175,7 +202,7 @@ def workspace(history: Path) -> str | None:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=2,
     recognises=lambda _: False,
     recognises_text=recognises_text,
     state=State,

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from everlog.records import Record, Standing, Step, make_id, revision
-from everlog.sources.contract import UNDATED
+from everlog.records import Record, Standing, Step, make_id, raised, revision
+from everlog.sources.contract import UNDATED, Parsed
 from everlog.sources.fields import dig, is_everlog, listed
 
 ABOUT_LENGTH = 300  # characters of a question or action that stand beside the user's response
@@ -89,6 +89,14 @@ class RecordBuilder:
         step = Step("command", text=(0, len(command)))
         action = self.action(id, "shell", call, command, [step], "user")
         return action, self.result(result_id, "shell", call, output, error=error, echo=action.echo)
+
+
+def with_tokens(items: Parsed, tokens: tuple[int, int, int] | None) -> Parsed:
+    """Put a request's tokens on the first of its records, which outranks a copy without them."""
+    for item in items:
+        if tokens and isinstance(item, Record):
+            item.tokens, item.revision, tokens = tokens, raised(item.revision), None
+        yield item
 
 
 def todo(items: Iterable[tuple[str, str]]) -> Step:

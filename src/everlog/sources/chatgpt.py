@@ -1,10 +1,12 @@
 """Reads ChatGPT's export. An entry is a whole conversation, whose messages form a tree."""
 
+import re
 from datetime import datetime
+from pathlib import PurePath
 from typing import Any
 
 from everlog.records import Step, make_id
-from everlog.sources import tree
+from everlog.sources import citations, tree
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import UNDATED, Adapter, Json, NoState, Parsed, Problem, Source
 from everlog.sources.fields import dig, flatten, listed, moment, part_text, string
@@ -12,12 +14,33 @@ from everlog.sources.fields import dig, flatten, listed, moment, part_text, stri
 CLIENT = "chatgpt"
 _SETTINGS = ("user_editable_context", "model_editable_context")
 _NOT_CONTENT = ("content_type", "language", "response_format_name", "tether_id", "assets")
+_EXPORT = re.compile(r"conversations(?:-\d+)?\.json")
+_ATTACHED = re.compile(r"file[-_]\w")
+_FILE_ID = re.compile(r"file-[A-Za-z0-9]{20,}|file_[0-9a-f]{32}|file[-_]\w+\.dat\Z")
 
 
 def recognises(entry: Json) -> bool:
     return isinstance(entry.get("mapping"), dict) and any(
         name in entry for name in ("current_node", "create_time", "conversation_id")
     )
+
+
+def attachments(paths: list[str]) -> set[str]:
+    """Pick the files that were attached to a conversation, by their names beside an export."""
+    exports = {path.parent for path in map(PurePath, paths) if _EXPORT.fullmatch(path.name)}
+    return {
+        path
+        for folder in exports
+        for path in paths
+        if path.startswith(str(folder))
+        and PurePath(path).is_relative_to(folder)
+        and any(map(_ATTACHED.match, PurePath(path).relative_to(folder).parts))
+    }
+
+
+def has_attachment_name(path: str) -> bool:
+    """Whether a file is named with the id that ChatGPT gives to an upload."""
+    return bool(_FILE_ID.match(PurePath(path).name))
 
 
 def parse(entry: Json, state: NoState, source: Source) -> Parsed:
@@ -60,6 +83,7 @@ def parse(entry: Json, state: NoState, source: Source) -> Parsed:
             continue
         records = _message(id, name, parent if answers else None, message, builder)
         yield from tree.mark_branch(records, switches[name])
+        yield from tree.mark_branch(_beside(id, message, builder), switches[name])
 
 
 def _times(
@@ -102,7 +126,26 @@ def _message(
         steps = [step] if recipient == "container.exec" else []
         yield builder.action(id, recipient, name, f"{recipient}\n{text}", steps)
     else:
-        yield builder.reply(id, text)
+        yield builder.reply(id, citations.readable(text, message.get("metadata")))
+
+
+def _beside(id: str, message: Json, builder: RecordBuilder) -> Parsed:
+    """Record what a message has besides its text: attached files' names and pages found."""
+    files = listed(dig(message, "metadata", "attachments"))
+    if names := "\n".join(filter(None, (string(dig(file, "name")) for file in files))):
+        yield builder.meta(make_id(id, "attachment"), "attachment", names)
+    groups = listed(dig(message, "metadata", "search_result_groups"))
+    pages = [page for group in groups for page in listed(dig(group, "entries"))]
+    if found := "\n\n".join(filter(None, (_page(page, "snippet") for page in pages))):
+        yield builder.meta(make_id(id, "sources"), "sources", found)
+    for part in listed(dig(message, "content", "parts")):
+        media = "asset_pointer" in str(dig(part, "content_type"))
+        if isinstance(part, dict) and not (media or "text" in part):
+            yield Problem("an unknown kind of content block")
+
+
+def _page(fields: Any, body: str) -> str:
+    return "\n".join(filter(None, (string(dig(fields, name)) for name in ("title", "url", body))))
 
 
 def _text(content: Any) -> str:
@@ -113,6 +156,8 @@ def _text(content: Any) -> str:
         case {"thoughts": list(thoughts)}:
             texts = (string(dig(t, name)) for t in thoughts for name in ("summary", "content"))
             return "\n".join(filter(None, texts))
+        case {"text": str(), "url": str()}:
+            return _page(content, "text")
         case {"text": str(text)} | {"content": str(text)} | {"result": str(text)}:
             return text
         case dict():
@@ -121,5 +166,5 @@ def _text(content: Any) -> str:
 
 
 ADAPTER = Adapter(
-    CLIENT, version=1, recognises=recognises, state=NoState, parse=parse, repeats=True
+    CLIENT, version=2, recognises=recognises, state=NoState, parse=parse, repeats=True
 )

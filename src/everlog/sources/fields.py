@@ -70,6 +70,12 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def token_counts(sent: object, received: object, cached: object = 0) -> tuple[int, int, int] | None:
+    """Make a record's `tokens` from a client's counts, or None if it gives none."""
+    a, b, c = (n if type(n) is int and 0 < n < 2**40 else 0 for n in (sent, received, cached))
+    return (a, b, c) if a or b else None
+
+
 def embedded(value: Any) -> Any:
     """Decode a string that holds a JSON object, as tool arguments do; return others as is."""
     if isinstance(value, str) and value.startswith("{"):

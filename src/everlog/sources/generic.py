@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
-from everlog.sources import blocks, dates
+from everlog.sources import blocks, chatgpt, dates
 from everlog.sources.builder import ABOUT_LENGTH, RecordBuilder
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source, remember_call
 from everlog.sources.fields import block_text, dig, embedded, flatten, listed, moment, string
@@ -88,6 +88,9 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
     about: datetime | None = shared.get("ts")
     model = _label(fields.get("model") or (shared.get("model") if role == "assistant" else None))
     builder = RecordBuilder(CLIENT, session, ts or about, model=model, ts_inferred=ts is None)
+    if chatgpt.has_attachment_name(source.path):
+        yield builder.meta(id, "attachment", text or flatten(calls)[0])
+        return
     if thought := string(_first(fields, ("reasoningcontent", "reasoning", "thinking"))):
         yield builder.thinking(make_id(id, "thinking"), thought)
     content = _content(fields)

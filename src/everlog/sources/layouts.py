@@ -3,12 +3,13 @@
 | Layout     | An entry is                                                            |
 |------------|------------------------------------------------------------------------|
 | `lines`    | a line of JSON                                                         |
-| `text`     | a line of plain text                                                   |
+| `text`     | a line of plain text, which a carriage return alone may end too        |
 | `document` | an outermost JSON object, with the commas and brackets that precede it |
 """
 
 import codecs
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 
 from everlog.sources import jsonl
 from everlog.sources.contract import Json, Problem
@@ -16,13 +17,16 @@ from everlog.sources.contract import Json, Problem
 LINES, TEXT, DOCUMENT = "lines", "text", "document"
 LONGEST = 128 << 20  # bytes in one entry
 _BETWEEN = b"[], \t\r\n" + codecs.BOM_UTF8
+_TEXT_END = re.compile(rb"\n|\r(?=[^\n])")
 
 
 class Cutter:
     """Splits a stream of bytes into entries. An entry over the size limit comes as None."""
 
     def __init__(self, layout: str) -> None:
-        self._ends = _ObjectEnds() if layout == DOCUMENT else _line_ends
+        self._ends: Callable[[bytes], Iterable[int]] = _line_ends
+        if layout != LINES:
+            self._ends = _ObjectEnds() if layout == DOCUMENT else _TextEnds()
         self._parts: list[bytes] = []
         self.waiting = 0  # bytes of the unfinished entry
 
@@ -79,6 +83,18 @@ def _line_ends(data: bytes) -> Iterator[int]:
     end = 0
     while end := data.find(b"\n", end) + 1:
         yield end
+
+
+class _TextEnds:
+    """Finds where lines end. Only the byte after a CR tells whether it ends one."""
+
+    def __init__(self) -> None:
+        self._held = b""  # a CR that ended the bytes before
+
+    def __call__(self, data: bytes) -> list[int]:
+        held, text = len(self._held), self._held + data
+        self._held = b"\r" if text.endswith(b"\r") else b""
+        return [found.end() - held for found in _TEXT_END.finditer(text)]
 
 
 class _ObjectEnds:

@@ -33,7 +33,11 @@ def call(line: Line, item: Json) -> Parsed:
         line.state.script, line.state.repeated = id, []
         action.echo = "mcp__everlog" in text
     if id:
-        remember_call(line.state.calls, id, Call(tool, action.path, action.echo))
+        known = Call(tool, action.path, action.echo)
+        if tool == "request_user_input":
+            asked = listed(dig(embedded(given), "questions"))
+            known.questions = {str(dig(q, "id")): string(dig(q, "question")) or "" for q in asked}
+        remember_call(line.state.calls, id, known)
     yield action
 
 
@@ -53,7 +57,13 @@ def output(line: Line, item: Json) -> Parsed:
         code = int(found[1][:9])
     known.failed |= bool(_REFUSAL.match(text) if code is None else code)
     known.shown, known.running = len(text), "Process running with" in head
-    yield _result(line, id, known, text)
+    result = _result(line, id, known, text)
+    yield result
+    for name, question in known.questions.items():
+        # The chosen labels, then perhaps what the user typed.
+        chosen = filter(string, listed(dig(embedded(text), "answers", name, "answers")))
+        if answer := "\n".join(words.removeprefix("user_note: ") for words in chosen):
+            yield line.builder().response(make_id(result.id, name), "answer", answer, question, id)
 
 
 def ended(line: Line, event: Json, id: str | None) -> Parsed:

@@ -8,8 +8,9 @@ import os
 import re
 from pathlib import Path
 
-from everlog.records import Standing, Step
-from everlog.sources.codex import calls, thread
+from everlog.records import Standing, Step, make_id
+from everlog.sources.builder import RecordBuilder
+from everlog.sources.codex import calls, prompts, thread, usage
 from everlog.sources.codex.thread import CLIENT, Line, State
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import cwds, dig, flatten, listed, part_text, string
@@ -17,11 +18,11 @@ from everlog.sources.fields import cwds, dig, flatten, listed, part_text, string
 _ENVIRONMENT = re.compile(r"<environment_context>[^<]*<cwd>([^<]+)</cwd>")
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _BOOKKEEPING = frozenset(
-    """additional_tools ghost_snapshot inter_agent_communication_metadata token_usage_record
+    """additional_tools ghost_snapshot inter_agent_communication_metadata
     tool_search_call tool_search_output world_state compaction compaction_summary""".split()
 )
 _QUIET_EVENTS = re.compile(
-    r"""token_count|task_\w+|turn[._]\w+|item_\w+|context_compacted|thread_settings_applied
+    r"""task_\w+|turn[._]\w+|item_\w+|context_compacted|thread_settings_applied
     |collab_\w+|sub_agent_activity|dynamic_tool_call_\w+|\w+_review_mode|guardian_assessment
     |agent_reasoning\w+|image_generation_\w+|web_search_\w+|view_image_tool_call|undo_\w+
     |\w+_begin|\w+_delta|hook_\w+|session_configured|account/.*|codex/event/.*""",
@@ -45,6 +46,12 @@ _CLIENT_TEXT = re.compile(
 _VENDOR = re.compile(r"\s*(?:<[\w -]*(?:instructions|mode|switch|context|spec|role)>|Approved com)")
 _PLAN = re.compile(r"<proposed_plan>\s*(.*\S)\s*</proposed_plan>", re.DOTALL)
 _ROLLBACK_REACH = 100
+_PARTS = re.compile(r"\w*(?:text|image|audio)\w*|encrypted_content")
+# Completed items that repeat a response item or report a call.
+_ITEMS = re.compile(
+    r"(?:User|Agent)Message|Reasoning|Plan|CommandExecution|FileChange|\w+ToolCall|WebSearch|Sleep"
+    r"|Image\w+|ContextCompaction|Extension|SubAgentActivity|HookPrompt|\w+ReviewMode"
+)
 
 
 def recognises(entry: Json) -> bool:
@@ -60,10 +67,15 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
     kind = string(entry.get("type"))
     wrapped = isinstance(entry.get("payload"), dict)  # the oldest rollouts hold bare items
     payload: Json = entry["payload"] if wrapped else entry
-    if kind in _BOOKKEEPING or payload.get("type") == "token_count" or "record_type" in entry:
+    if kind in _BOOKKEEPING or "record_type" in entry:
         return
     ordinal = entry.get("ordinal")
-    if isinstance(ordinal, int) and 0 < ordinal < state.own_from:
+    copied = isinstance(ordinal, int) and 0 < ordinal < state.own_from
+    if kind == "token_usage_record" or payload.get("type") == "token_count":
+        line = Line(entry, payload, state, source)
+        yield from usage.count(line, payload, copied=copied or bool(state.copied_at))
+        return
+    if copied:
         return
     if isinstance(ordinal, int) and ordinal:
         state.own_from = 0
@@ -113,6 +125,9 @@ def _item(line: Line, item: Json, summary: bool) -> Parsed:
 
 def _message(line: Line, item: Json) -> Parsed:
     role, content = item.get("role"), item["content"]
+    for part in listed(content):
+        if not (part_text(part) or _PARTS.fullmatch(str(dig(part, "type") or "text"))):
+            yield Problem("an unknown kind of content block")
     if role == "assistant":
         line.state.roles.add(role)
         yield from _said(line, role, _text(content))
@@ -154,25 +169,46 @@ def _said(line: Line, role: str, text: str, *, event: bool = False) -> Parsed:
     if role == "thinking":
         yield builder.thinking(id, text)
     elif role == "assistant":
-        plan = _PLAN.search(text)
+        if plan := _PLAN.search(text):
+            line.state.plan = prompts.title(plan[1])
         yield builder.reply(id, text, steps=[Step("plan", text=plan.span(1))] if plan else None)
     else:
-        prompts = line.state.prompts
-        if id not in prompts:
+        turns = line.state.prompts
+        if id not in turns:
             line.source.occurrence(id)
-            prompts[:] = [*prompts[-_ROLLBACK_REACH:], id]
-        yield builder.prompt(id, text)
+            turns[:] = [*turns[-_ROLLBACK_REACH:], id]
+        yield from _prompt(id, text, builder, line.state)
+
+
+def _prompt(id: str, text: str, builder: RecordBuilder, state: State) -> Parsed:
+    """Make a record of each piece of a user's message. The main piece takes `id`."""
+    if state.delegated or (state.agent and not state.copied_at):
+        yield builder.meta(id, "task", text)
+        return
+    for number, piece in enumerate(prompts.divide(text, state.plan)):
+        own = make_id(id, "part", number) if number else id
+        if piece.kind == "prompt":
+            yield builder.prompt(own, piece.text)
+        elif piece.kind in ("answer", "approval"):
+            yield builder.response(own, piece.kind, piece.text, piece.about, None)
+        else:
+            yield builder.meta(own, piece.kind, piece.text)
 
 
 def _event(line: Line, event: Json) -> Parsed:
     match event:
         case {"type": "item_completed", "item": dict(item)}:
             yield from calls.ended(line, item, string(item.get("id")))
+            if item.get("type") == "UserMessage":
+                yield from _pictures(line, [dig(p, "path") for p in listed(item.get("content"))])
+            elif (kind := string(item.get("type"))) and not _ITEMS.fullmatch(kind):
+                yield Problem(f"unknown item type {kind[:40]!r}")
         case {"type": "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end"}:
             yield from calls.ended(line, event, string(event.get("call_id")))
         case {"type": "user_message", "message": str(text)}:
             if not _CLIENT_TEXT.match(text):
                 yield from _said(line, "user", text, event=True)
+            yield from _pictures(line, listed(event.get("local_images")))
         case {"type": "agent_message", "message": str(text)}:
             yield from _said(line, "assistant", text, event=True)
         case {"type": "agent_reasoning", "text": str(text)}:
@@ -189,6 +225,11 @@ def _event(line: Line, event: Json) -> Parsed:
                 del line.state.prompts[-count:]
         case _ if not _QUIET_EVENTS.fullmatch(kind := str(event.get("type"))):
             yield Problem(f"unknown event type {kind[:40]!r}")
+
+
+def _pictures(line: Line, paths: list[object]) -> Parsed:
+    """Record the names of the files that came with a prompt, which only its event has."""
+    yield from _meta(line, "attachment", "\n".join(filter(None, map(string, paths))))
 
 
 def _compaction(line: Line, summary: str | None) -> Parsed:
@@ -221,10 +262,11 @@ def transcripts() -> list[Path]:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=2,
     recognises=recognises,
     state=State,
     parse=parse,
+    unfinished=usage.unfinished,
     transcripts=transcripts,
     folders=lambda data: cwds(data) or _ENVIRONMENT.findall(data.decode("utf-8", "replace")),
 )

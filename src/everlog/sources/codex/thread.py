@@ -21,6 +21,20 @@ class Call(msgspec.Struct, array_like=True):
     failed: bool = False  # by the event that reported its end
     shown: int | None = None  # the length of the output that the model saw
     running: bool = False  # that output came before the command had ended
+    questions: dict[str, str] = {}  # that it put to the user, by id
+
+
+class Usage(msgspec.Struct):
+    """The tokens of one turn so far."""
+
+    id: str
+    turn: str
+    session: str | None
+    agent: str | None
+    ts: datetime | None = None
+    cwd: str | None = None
+    requests: int = 0
+    tokens: tuple[int, int, int] = (0, 0, 0)
 
 
 class State(msgspec.Struct):
@@ -28,6 +42,7 @@ class State(msgspec.Struct):
     session: str | None = None  # a subagent's is its parent's
     agent: str | None = None
     parent: str | None = None
+    delegated: bool = False  # another program's agent writes the prompts
     own_from: int = 0  # the first ordinal that is no copy of the parent's
     copied_at: datetime | None = None  # set within an older rollout's copy of its parent
     turn: str | None = None
@@ -41,6 +56,10 @@ class State(msgspec.Struct):
     calls: dict[str, Call] = {}
     script: str | None = None  # the running `exec` call
     repeated: list[str] = []  # hashes of the outputs of the tools that it has called
+    plan: str | None = None  # the title of the latest that was proposed
+    usage: Usage | None = None
+    total_tokens: tuple[int, int, int] | None = None  # as the latest event gave them
+    exact_usage: bool = False  # each request has a `token_usage_record`
 
 
 def begin(meta: Json, ts: datetime | None, state: State) -> None:
@@ -53,7 +72,9 @@ def begin(meta: Json, ts: datetime | None, state: State) -> None:
         dig(meta, "source", "subagent", "thread_spawn", "parent_thread_id")
     )
     state.thread, state.turn = thread, None
-    state.agent = thread if spawner or dig(meta, "source", "subagent") else None
+    started = dig(meta, "source", "subagent") or dig(meta, "source", "internal")
+    state.agent = thread if spawner or started or meta.get("thread_source") == "subagent" else None
+    state.delegated = meta.get("source") == "mcp" or meta.get("originator") == "Claude Code"
     state.session = (state.agent and (string(meta.get("session_id")) or spawner)) or thread
     state.parent = string(meta.get("forked_from_id")) or spawner
     start = meta.get("subagent_history_start_ordinal")

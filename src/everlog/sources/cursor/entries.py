@@ -13,9 +13,9 @@ import msgspec
 
 from everlog.records import Record, Standing, Step, make_id
 from everlog.sources import dates, tree
-from everlog.sources.builder import RecordBuilder
+from everlog.sources.builder import RecordBuilder, with_tokens
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
-from everlog.sources.cursor import files, tools
+from everlog.sources.cursor import files, prompts, tools
 from everlog.sources.fields import (
     UUID,
     block_text,
@@ -26,15 +26,12 @@ from everlog.sources.fields import (
     moment,
     part_text,
     string,
+    token_counts,
 )
 
 CLIENT = "cursor"
 _ROW = re.compile(r"(composerData|bubbleId):([^:]+)")
-_QUERY = re.compile(r"<user_query>\s*(.*)</user_query>", re.DOTALL)
 _TIME = re.compile(r"<timestamp>([^<]*)</timestamp>")
-_CLIENT_TEXT = re.compile(
-    r"\s*<(?:system_\w+|user_info|attached_files|git_status|rules|\w+_context)>"
-)
 _OPENING = 40  # the characters by which a reply is known while it grows
 
 
@@ -77,6 +74,9 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
             _name_session(entry, state, source)
             state.model = string(entry.get("model")) or state.model
             yield from _message(role, listed(content) or [content], state, source)
+        case {"type": "turn_ended", "error": str(text)} if text and state.session:
+            turn = _Turn(state, source, None, standing=Standing.COPY)
+            yield turn.builder.meta(turn.id("notice", text), "notice", text)
         case {"type": "turn_ended"} | {"key": str(), "value": None}:
             pass
         case _:
@@ -97,9 +97,16 @@ class _Turn:
         )
         return make_id(key, self.source.occurrence(key))
 
-    def prompt(self, text: str) -> Record:
-        self.state.prompt, self.state.waiting = self.id("prompt", text.strip()), []
-        return self.builder.prompt(self.state.prompt, text)
+    def prompt(self, text: str, *, simulated: bool = False) -> Parsed:
+        id = self.id("prompt", text.strip())
+        self.state.prompt, self.state.waiting = id, []
+        if not self.state.agent and (approval := prompts.approval(text)):
+            yield self.builder.response(id, "approval", *approval, None)
+            yield self.builder.meta(make_id(id, "context"), "context", text.strip())
+        elif simulated or prompts.is_follow_up(text):
+            yield self.builder.meta(id, "notification", text)
+        else:
+            yield self.builder.prompt(id, text)
 
     def said(self, type: str, value: object) -> Parsed:
         # The transcript has this in place of thinking.
@@ -160,14 +167,11 @@ def _message(role: str, blocks: list[Any], state: State, source: Source) -> Pars
 
 
 def _user(words: str, turn: _Turn) -> Parsed:
-    query = _QUERY.search(words)
-    typed, context = ("", words) if _CLIENT_TEXT.match(words) else (words, "")
-    if query:
-        typed, context = query[1], words[: query.start()] + words[query.end() :]
+    typed, context = prompts.divide(words)
     if context.strip():
-        yield turn.builder.meta(turn.id("editor", context), "editor", context.strip())
-    if typed.strip():
-        yield turn.prompt(typed.strip())
+        yield turn.builder.meta(turn.id("editor", context), "context", context.strip())
+    if typed:
+        yield from turn.prompt(typed)
 
 
 def _composer(row: Json, state: State, source: Source) -> Parsed:
@@ -190,14 +194,17 @@ def _bubble(row: Json, name: str | None, state: State, source: Source) -> Parsed
     stamp = row.get("createdAt") or dig(row, "timingInfo", "clientRpcSendTime")
     left = bool(name and state.live and name not in state.live)
     turn = _Turn(state, source, moment(stamp, source.zone))
-    yield from tree.mark_branch(_bubble_parts(row, turn), 1 if left else 0)
+    tokens = token_counts(*(dig(row, "tokenCount", n) for n in ("inputTokens", "outputTokens")))
+    yield from tree.mark_branch(with_tokens(_bubble_parts(row, turn), tokens), 1 if left else 0)
 
 
 def _bubble_parts(row: Json, turn: _Turn) -> Parsed:
     text = string(row.get("text")) or ""
     if row.get("type") == 1:
         if text.strip():
-            yield turn.prompt(text)
+            yield from turn.prompt(text, simulated=row.get("isSimulatedMsg") is True)
+        if attached := prompts.attached(row):
+            yield turn.builder.meta(turn.id("attachment", attached), "attachment", attached)
         return
     if row.get("type") != 2:
         yield Problem("an unknown kind of message")
@@ -212,11 +219,15 @@ def _bubble_parts(row: Json, turn: _Turn) -> Parsed:
         if outcome := tools.outcome(call):
             fields = {"error": outcome[1], "path": action.path, "echo": action.echo}
             yield turn.builder.result(make_id(action.id), tool, action.call, outcome[0], **fields)
+        if tool.lower().replace("_", "") == "askquestion":
+            for number, answer in enumerate(prompts.answers(arguments, call)):
+                id = make_id(action.id, "answer", number)
+                yield turn.builder.response(id, "answer", *answer, action.call)
 
 
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=2,
     recognises=recognises,
     state=State,
     parse=parse,

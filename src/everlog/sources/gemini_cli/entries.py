@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from everlog.records import make_id, raised
-from everlog.sources.builder import RecordBuilder
+from everlog.sources.builder import RecordBuilder, with_tokens
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
-from everlog.sources.fields import UUID, dig, listed, moment, part_text, string
+from everlog.sources.fields import UUID, dig, listed, moment, part_text, string, token_counts
 from everlog.sources.gemini_cli import files, tools
 
 CLIENT = "gemini-cli"
@@ -28,11 +28,19 @@ _CLIENT_TEXT = re.compile(
         (?P<vendor><(?:session|loaded)_context>|This\ is\ the\ Gemini\ CLI\.)
       | (?P<summary><(?:scratchpad|state_snapshot)>)
       | (?P<notice>System:\ (?:Please\ continue|Potential\ loop)|Please\ continue\.\Z)
-      | (?P<editor>Here\ is\ (?:a\ summary\ of\ changes\ in\ )?the\ user's\ editor\ context)
-      | (?P<file>---\ Content\ from\ referenced\ files)
-      | (?P<command>/[\w:-]+\s*\Z)
+      | (?P<context>Here\ is\ (?:a\ summary\ of\ changes\ in\ )?the\ user's\ editor\ context)
+      | (?P<attachment>---\ Content\ from\ referenced\ files)
+      | (?P<command>/[\w:-]+\s*\Z
+          | /(?:agents|auth|chat|dir|directory|extensions|hooks|ide|mcp|model|resume|skills|stats
+              |tools)\ [^\n]*\Z)
     )""",
     re.VERBOSE,
+)
+# Older versions join the files that a prompt names with `@` to the prompt itself.
+_FILES = re.compile(r"^(?=--- Content from referenced files ---)", re.MULTILINE)
+_STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>", re.DOTALL)
+_PART_FIELDS = frozenset(
+    ["text", "functionCall", "functionResponse", "inlineData", "thought", "thoughtSignature"]
 )
 # The messages that a compression keeps are written again in one go.
 _COPYING = timedelta(seconds=1)
@@ -123,8 +131,10 @@ def _message(message: Any, state: State, source: Source) -> Parsed:
     id = make_id(CLIENT, state.session, message.get("id") or [ts, content])
     asked, state.asked = state.asked, None
     builder = _builder(state, source, ts, message.get("model"))
+    if any(isinstance(part, dict) and part and not part.keys() & _PART_FIELDS for part in parts):
+        yield Problem("an unknown kind of content block")
     if kind == "user":
-        yield from _user(id, texts, ts, builder, state)
+        yield from _user(id, texts, _typed_command(message), ts, builder, state)
         for part in parts:
             if isinstance(response := dig(part, "functionResponse"), dict):
                 yield from _lone_response(response, builder, state, source)
@@ -140,23 +150,44 @@ def _message(message: Any, state: State, source: Source) -> Parsed:
             summary.revision = raised(summary.revision)
             yield summary
     else:
-        yield from _reply(id, message, "".join(texts), builder, state, source)
+        if not message.get("thoughts"):
+            thought = "".join(part_text(part) for part in parts if dig(part, "thought"))
+            message = message | {"thoughts": [{"description": thought}]}
+        records = _reply(id, message, "".join(texts), builder, state, source)
+        yield from with_tokens(records, _tokens(message.get("tokens")))
+
+
+def _tokens(counts: object) -> tuple[int, int, int] | None:
+    written = sum(n for name in ("output", "thoughts") if isinstance(n := dig(counts, name), int))
+    return token_counts(dig(counts, "input"), written, dig(counts, "cached"))
+
+
+def _typed_command(message: Json) -> str | None:
+    """Return the slash command that the user typed, if the message is what it expanded to."""
+    shown = message.get("displayContent")
+    text = _HOOK.sub("", "".join(map(part_text, listed(shown) or [shown]))).strip()
+    return text if re.match(r"/[\w:.-]+(?:\s|\Z)", text) else None
 
 
 def _user(
-    id: str, texts: list[str], ts: datetime | None, builder: RecordBuilder, state: State
+    id: str,
+    texts: list[str],
+    command: str | None,
+    ts: datetime | None,
+    builder: RecordBuilder,
+    state: State,
 ) -> Parsed:
     typed, in_files = [], False
     pieces = [piece for text in texts for piece in _HOOK.split(text) if piece.strip()]
     for number, text in enumerate(pieces):
         opening = _CLIENT_TEXT.match(text)
         kind = "injected" if text.startswith("<hook_context>") else opening and opening.lastgroup
-        in_files |= kind == "file"  # and so is each part after it
+        in_files |= kind == "attachment"  # and so is each part after it
         if kind == "vendor":
             found = _WORKSPACE.search(text)
             state.cwd = state.cwd or (found[1] if found else None)
         elif kind or in_files:
-            yield builder.meta(make_id(id, number), kind or "file", text)
+            yield builder.meta(make_id(id, number), kind or "attachment", text)
         elif ran := _TYPED.match(text):
             action_id, result_id = make_id(id, number), make_id(id, number, 1)
             yield from builder.user_command(action_id, result_id, id, ran[1], ran[2])
@@ -164,7 +195,22 @@ def _user(
             typed.append(text)
     if typed:
         state.asked = Prompt(id, ts, "\n".join(typed))
-        yield builder.prompt(id, state.asked.text)
+        yield from _prompt(id, state.asked.text, command, builder)
+
+
+def _prompt(id: str, sent: str, command: str | None, builder: RecordBuilder) -> Parsed:
+    """Make records of what was sent as the prompt. What the user typed takes `id`."""
+    text, *attached = _FILES.split(sent, maxsplit=1)
+    steering = _STEERING.match(text)
+    typed = command or (steering[1] if steering else text.rstrip() if attached else text)
+    if command and len(command.split()) == 1:
+        yield builder.meta(id, "command", command)
+    else:
+        yield builder.prompt(id, typed)
+    if typed.strip() != text.strip():
+        yield builder.meta(make_id(id, "context"), "context", text)
+    if attached:
+        yield builder.meta(make_id(id, "attachment"), "attachment", attached[0])
 
 
 def _reply(
@@ -184,7 +230,9 @@ def _reply(
         yield action
         if call.get("result") or call.get("status") in ("success", "error", "cancelled"):
             state.answered[:] = [*state.answered[-200:], name]
-            yield tools.result(make_id(id, name, "result"), call, action, builder, source)
+            result = tools.result(make_id(id, name, "result"), call, action, builder, source)
+            yield result
+            yield from tools.responses(call.get("args"), result, builder)
 
 
 def _lone_response(response: Json, builder: RecordBuilder, state: State, source: Source) -> Parsed:
@@ -199,7 +247,7 @@ def _lone_response(response: Json, builder: RecordBuilder, state: State, source:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=2,
     recognises=recognises,
     state=State,
     parse=parse,

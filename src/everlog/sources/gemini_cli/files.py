@@ -18,9 +18,10 @@ _WORKSPACE = re.compile(
 
 
 def transcripts() -> list[Path]:
-    root = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+    home = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser()
     return [
         Path(parent, name)
+        for root in (home / ".gemini", home / ".cache" / ".gemini")  # under the macOS sandbox
         for chats in root.glob("tmp/*/chats")
         for parent, _, names in os.walk(chats)
         for name in names

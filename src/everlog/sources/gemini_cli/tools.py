@@ -1,16 +1,18 @@
 """Translates Gemini CLI's tool calls into client-neutral `Step`s."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from everlog.records import Record, Step
+from everlog.records import Record, Step, make_id
 from everlog.sources.builder import RecordBuilder, todo_of
 from everlog.sources.contract import Json, Source
-from everlog.sources.fields import absolute, dig, flatten, listed, moment, string
+from everlog.sources.fields import absolute, dig, embedded, flatten, listed, moment, string
 from everlog.sources.gemini_cli import files
 
 # A command that fails still has the status `success`.
 _FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at", re.DOTALL)
 
 
 def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step]]:
@@ -46,6 +48,8 @@ def result(id: str, call: Json, action: Record, builder: RecordBuilder, source: 
     failed = call.get("status") in ("error", "cancelled") or any(errors)
     if action.tool == "run_shell_command":
         failed |= bool(_FAILED.search(text[-500:]))
+    elif action.tool == "exit_plan_mode":
+        failed |= _unwrapped(text).startswith(("Plan rejected", "User cancelled"))
     if text.startswith("Output too large"):
         text = _whole(text, shown, source)
 
@@ -59,6 +63,23 @@ def result(id: str, call: Json, action: Record, builder: RecordBuilder, source: 
     record = builder.result(id, action.tool or "tool", action.call, _unwrapped(text), **fields)
     record.ts = moment(call.get("timestamp"), source.zone) or record.ts
     return record
+
+
+def responses(arguments: Any, result: Record, builder: RecordBuilder) -> Iterator[Record]:
+    """Make the user's turns from a result that holds their answers, or their words on a plan."""
+    turns = []
+    if result.tool == "ask_user":
+        answers = dig(embedded(result.text), "answers")
+        for number, question in enumerate(listed(dig(arguments, "questions"))):
+            turns.append(("answer", dig(answers, str(number)), dig(question, "question")))
+    elif result.tool == "exit_plan_mode" and (feedback := _FEEDBACK.match(result.text)):
+        turns.append(("refusal", feedback[1], flatten(arguments, title=result.tool)[0]))
+    for number, (kind, text, about) in enumerate(turns):
+        if string(text):
+            id = make_id(result.id, kind, number)
+            turn = builder.response(id, kind, text, string(about) or "", result.call)
+            turn.ts = result.ts
+            yield turn
 
 
 def _whole(cut: str, shown: object, source: Source) -> str:
