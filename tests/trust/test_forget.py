@@ -55,7 +55,7 @@ def test_blanking_keeps_json_valid_at_any_depth(around, secret, ascii):
     terms.add(secret)
 
     assert terms.may_be_in(data)
-    result = blanks.overwrite(data, 0, blanks.in_json(data, blanks.Order(terms), "lines"))
+    result = blanks.overwrite(data, 0, blanks.in_json(data, blanks.Removal(terms), "lines"))
     assert len(result) == len(data)
     assert secret not in json.loads(json.loads(result)["input"])["said"]
 
