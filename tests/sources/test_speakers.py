@@ -1,6 +1,7 @@
 """Only what the user typed or chose is filed as theirs, whatever a client puts around it."""
 
 import json
+from pathlib import Path
 
 import pytest
 from sources import writers as w
@@ -188,6 +189,13 @@ def test_aiders_requests_are_told_from_its_commands_with_any_line_end(memory, tm
     assert tokens(records) == (2500, 12, 1000)
 
 
+def test_aiders_thinking_is_no_part_of_the_reply(memory, tmp_path):
+    history = AIDER.replace("Because.", "<thinking-content-7b>\nHm.\n</thinking-content-7b>\n\nSo.")
+    records = read(memory, tmp_path, history.encode(), "a.md")
+    said = [(r.type, r.text) for r in records if r.role == "assistant"]
+    assert said == [("thinking", "Hm."), ("text", "So.")]
+
+
 def test_a_carriage_return_within_a_line_of_aiders_stays(memory, tmp_path):
     records = read(memory, tmp_path, f"{AIDER}> 10%\r#### 20%  \n".encode(), "a.md")
     assert records[-1].text.endswith("10%\r#### 20%")
@@ -213,6 +221,16 @@ REFERENCES = {"content_references": [{"matched_text": "\ue200cite\ue202t0\ue201"
 def test_chatgpts_marks_become_names_and_links(memory, tmp_path, written, metadata, shown):
     chat = w.chatgpt("c", (1, 0, "assistant", written, {"metadata": metadata}))
     assert read(memory, tmp_path, export(chat), "a.json")[-1].text == shown
+
+
+def test_a_forgotten_reply_with_marks_leaves_the_originals(memory, tmp_path):
+    kept = (2, 1, "assistant", CITED.replace("today", "tomorrow"))
+    chat = w.chatgpt("c", (1, 0, "assistant", CITED, {"metadata": REFERENCES}), kept)
+    memory.forget(read(memory, tmp_path, export(chat), "a.json")[1].id)
+    (restored,) = memory.restore(tmp_path / "back").files
+
+    assert "today" not in Path(restored).read_text()
+    assert "tomorrow" in Path(restored).read_text()
 
 
 def test_a_file_attached_in_chatgpt_is_no_conversation(memory, tmp_path):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from everlog.blanking.quotes import Quotes
 from everlog.blanking.terms import Terms, unescaped
 from everlog.index.tombstones import BLANK, Span
-from everlog.sources import layouts
+from everlog.sources import citations, layouts
 
 _TOKEN = re.compile(
     r"""  "(?P<string>(?:[^"\\]++|\\.)*+)"(?P<colon>\s*+:)?
@@ -146,6 +146,10 @@ def _in_value(value: str, key: str | None, removal: Removal) -> list[Blank]:
         if not (spoken or titled):
             return [Blank(a, b) for a, b in hits if not steers or _DISTINCTIVE.match(value, a, b)]
     if removal.erase and not (removal.spared and value.strip()[:200] in removal.spared):
+        return [Blank(0, len(value))]
+    # A reply with citation marks is worded differently in its record, so no quote matches it.
+    cited = removal.quotes is not None and citations.is_written_form(value, removal.said)
+    if cited and not citations.is_written_form(value, removal.spared):
         return [Blank(0, len(value))]
     if (hits or removal.quotes) and value.startswith(('{"', '[{"', "{\n")):
         inner = _strings(value, removal)

@@ -26,6 +26,8 @@ _RUN = re.compile(r"(?:!|/run\s|/test\s|/(?=git\s))\s*(?=\S)")
 # Every other slash command only addresses Aider.
 _REQUEST = re.compile(r"/(?:ask|code|architect|context|help|ok)\s+(?=\S)")
 _COMMAND = re.compile(r"/[\w-]+(?:\s|\Z)|<blank>\Z")
+_THINKING = re.compile(r"<(thinking-content-\w+)>\s*(.*?)</\1>\s*", re.DOTALL)
+_PAGE_MARKUP = re.compile(r'(?:\s*(?:</div>|<div class="chat-transcript"[^>]*>))+')
 _TOKENS = re.compile(r"^Tokens: (.+ received)", re.MULTILINE)
 _COUNT = re.compile(r"(\d{1,9}(?:\.\d+)?)(k?) (sent|received|cache hit)")
 _EDIT = re.compile(
@@ -125,7 +127,7 @@ def unfinished(state: State, source: Source) -> Iterator[Record]:
         CLIENT, session, state.started, model=state.model, cwd=source.cwd, ts_inferred=True
     )
     if state.speaker == "assistant":
-        yield builder.reply(id, text)
+        yield from builder.cut(id, text, _reply(id, text, builder))
     elif state.speaker != "user":
         yield builder.meta(id, "notice", text, tokens=_tokens(text))
         yield from _applied(id, text, state.reply, builder, source.cwd)
@@ -140,6 +142,16 @@ def unfinished(state: State, source: Source) -> Iterator[Record]:
         yield builder.meta(id, "task", text)
     else:
         yield builder.prompt(id, text)
+
+
+def _reply(id: str, text: str, builder: RecordBuilder) -> Iterator[Record]:
+    if _PAGE_MARKUP.fullmatch(text):  # of a transcript that was published as a web page
+        yield builder.meta(id, "notice", text)
+    elif (thought := _THINKING.match(text)) and (answer := text[thought.end() :]):
+        yield builder.thinking(make_id(id, "thinking"), thought[2].rstrip())
+        yield builder.reply(id, answer)
+    else:
+        yield builder.reply(id, text)
 
 
 def _tokens(notice: str) -> tuple[int, int, int] | None:

@@ -1,6 +1,6 @@
 """Builds records, so that every adapter fills their fields in the same way."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -49,6 +49,13 @@ class RecordBuilder:
         """
         data = {"about": about[:ABOUT_LENGTH]}
         return self.record(id, "user", "text", text, kind=kind, call=call, data=data)
+
+    def cut(self, id: str, whole: str, records: Iterable[Record]) -> Iterator[Record]:
+        """Mark records as made from the text `whole` of the block `id`, which they replace."""
+        for record in records:
+            if (record.id, record.text) != (id, whole):
+                record.revision = max(record.revision, revision(self.standing, len(whole)))
+            yield record
 
     def reply(self, id: str, text: str, **more: Any) -> Record:
         return self.record(id, "assistant", "text", text, **more)

@@ -126,7 +126,8 @@ def _message(
         steps = [step] if recipient == "container.exec" else []
         yield builder.action(id, recipient, name, f"{recipient}\n{text}", steps)
     else:
-        yield builder.reply(id, citations.readable(text, message.get("metadata")))
+        reply = builder.reply(id, citations.readable(text, message.get("metadata")))
+        yield from builder.cut(id, text, [reply])
 
 
 def _beside(id: str, message: Json, builder: RecordBuilder) -> Parsed:

@@ -37,6 +37,15 @@ def readable(text: str, metadata: Any) -> str:
     return _CITED_SPAN.sub("", _MARK.sub(replace, text))
 
 
+def is_written_form(written: str, texts: str) -> bool:
+    """Whether a string has marks, and reads as one of `texts`, which NULs separate."""
+    marked = _MARK.sub("\0", _CITED_SPAN.sub("", written))
+    words = [stretch for stretch in marked.split("\0") if stretch.strip()]
+    if marked == written or not words:
+        return False
+    return any(all(stretch in text for stretch in words) for text in texts.split("\0"))
+
+
 def _shown(mark: str, reference: Any) -> str:
     kind, *arguments = mark[1:-1].split(_SEPARATOR)
     label = _label(kind, arguments)

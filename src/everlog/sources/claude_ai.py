@@ -81,7 +81,8 @@ def _message(id: str, message: Json, asked: bool, builder: RecordBuilder) -> Par
         answers = _ANSWER.findall(text) if asked and _ANSWER.match(text) else []
         for number, (question, answer) in enumerate(answers):
             own = make_id(id, "answer", number) if number else id
-            yield builder.response(own, "answer", answer, question, None)
+            turn = builder.response(own, "answer", answer, question, None)
+            yield from builder.cut(id, text, [turn])
         if not answers:
             yield builder.prompt(id, text)
 

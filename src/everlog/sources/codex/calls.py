@@ -59,11 +59,13 @@ def output(line: Line, item: Json) -> Parsed:
     known.shown, known.running = len(text), "Process running with" in head
     result = _result(line, id, known, text)
     yield result
+    builder = line.builder()
     for name, question in known.questions.items():
         # The chosen labels, then perhaps what the user typed.
         chosen = filter(string, listed(dig(embedded(text), "answers", name, "answers")))
         if answer := "\n".join(words.removeprefix("user_note: ") for words in chosen):
-            yield line.builder().response(make_id(result.id, name), "answer", answer, question, id)
+            turn = builder.response(make_id(result.id, name), "answer", answer, question, id)
+            yield from builder.cut(result.id, text, [turn])
 
 
 def ended(line: Line, event: Json, id: str | None) -> Parsed:

@@ -6,9 +6,10 @@ screen. The response item makes the record, and an event adds only what that lac
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from everlog.records import Standing, Step, make_id
+from everlog.records import Record, Standing, Step, make_id
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.codex import calls, prompts, thread, usage
 from everlog.sources.codex.thread import CLIENT, Line, State
@@ -112,15 +113,20 @@ def _item(line: Line, item: Json, summary: bool) -> Parsed:
         for part in listed(item.get("summary")) + listed(item.get("content")):
             yield from _said(line, "thinking", part_text(part))
     elif kind == "agent_message":
-        yield from _meta(
-            line, "task" if line.state.agent else "notification", _text(item["content"])
-        )
+        yield from _agent_message(line, _text(item["content"]))
     elif kind.endswith("_call"):
         yield from calls.call(line, item)
     elif kind.endswith("_call_output") or kind == "tool_result":
         yield from calls.output(line, item)
     elif kind not in _BOOKKEEPING:
         yield Problem(f"unknown item type {kind[:40]!r}")
+
+
+def _agent_message(line: Line, text: str) -> Parsed:
+    if line.state.agent:
+        yield from _meta(line, "task", text)
+    elif text.strip():
+        yield line.builder().meta(line.id("notification", text), "message", text)
 
 
 def _message(line: Line, item: Json) -> Parsed:
@@ -177,10 +183,10 @@ def _said(line: Line, role: str, text: str, *, event: bool = False) -> Parsed:
         if id not in turns:
             line.source.occurrence(id)
             turns[:] = [*turns[-_ROLLBACK_REACH:], id]
-        yield from _prompt(id, text, builder, line.state)
+        yield from builder.cut(id, text, _prompt(id, text, builder, line.state))
 
 
-def _prompt(id: str, text: str, builder: RecordBuilder, state: State) -> Parsed:
+def _prompt(id: str, text: str, builder: RecordBuilder, state: State) -> Iterator[Record]:
     """Make a record of each piece of a user's message. The main piece takes `id`."""
     if state.delegated or (state.agent and not state.copied_at):
         yield builder.meta(id, "task", text)

@@ -98,15 +98,16 @@ class _Turn:
         return make_id(key, self.source.occurrence(key))
 
     def prompt(self, text: str, *, simulated: bool = False) -> Parsed:
-        id = self.id("prompt", text.strip())
+        id, builder = self.id("prompt", text.strip()), self.builder
         self.state.prompt, self.state.waiting = id, []
         if not self.state.agent and (approval := prompts.approval(text)):
-            yield self.builder.response(id, "approval", *approval, None)
-            yield self.builder.meta(make_id(id, "context"), "context", text.strip())
+            turn = builder.response(id, "approval", *approval, None)
+            context = builder.meta(make_id(id, "context"), "context", text)
+            yield from builder.cut(id, text, [turn, context])
         elif simulated or prompts.is_follow_up(text):
-            yield self.builder.meta(id, "notification", text)
+            yield builder.meta(id, "notification", text)
         else:
-            yield self.builder.prompt(id, text)
+            yield builder.prompt(id, text)
 
     def said(self, type: str, value: object) -> Parsed:
         # The transcript has this in place of thinking.
@@ -219,10 +220,11 @@ def _bubble_parts(row: Json, turn: _Turn) -> Parsed:
         if outcome := tools.outcome(call):
             fields = {"error": outcome[1], "path": action.path, "echo": action.echo}
             yield turn.builder.result(make_id(action.id), tool, action.call, outcome[0], **fields)
-        if tool.lower().replace("_", "") == "askquestion":
+        if outcome and tool.lower().replace("_", "") == "askquestion":
             for number, answer in enumerate(prompts.answers(arguments, call)):
                 id = make_id(action.id, "answer", number)
-                yield turn.builder.response(id, "answer", *answer, action.call)
+                given = turn.builder.response(id, "answer", *answer, action.call)
+                yield from turn.builder.cut(make_id(action.id), outcome[0], [given])
 
 
 ADAPTER = Adapter(

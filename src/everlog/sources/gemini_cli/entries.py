@@ -1,13 +1,14 @@
 """The Gemini CLI adapter. It reads change logs and older whole sessions, and ignores removals."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import PureWindowsPath
 from typing import Any
 
 import msgspec
 
-from everlog.records import make_id, raised
+from everlog.records import Record, make_id, raised
 from everlog.sources.builder import RecordBuilder, with_tokens
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import UUID, dig, listed, moment, part_text, string, token_counts
@@ -81,8 +82,12 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
             if "messages" in changes:
                 state.compressed_at = None
             yield from _title(changes, state, source)
-        case {"$patch": _}:
+        case {"$patch": patch}:
             state.compressed_at = None
+            for update in listed(dig(patch, "updates")) or [patch]:
+                # Other updates shorten a message, or repeat it in another shape.
+                if dig(update, "content") and not source.occurrence(str(update.get("id"))):
+                    yield Problem("a change to a message that the file does not hold")
         case {"$rewindTo": str(id)}:
             source.abandon(f"line {id}")
         case {"type": str()}:
@@ -194,11 +199,12 @@ def _user(
         else:
             typed.append(text)
     if typed:
-        state.asked = Prompt(id, ts, "\n".join(typed))
-        yield from _prompt(id, state.asked.text, command, builder)
+        sent = "\n".join(typed)
+        state.asked = Prompt(id, ts, sent)
+        yield from builder.cut(id, sent, _prompt(id, sent, command, builder))
 
 
-def _prompt(id: str, sent: str, command: str | None, builder: RecordBuilder) -> Parsed:
+def _prompt(id: str, sent: str, command: str | None, builder: RecordBuilder) -> Iterator[Record]:
     """Make records of what was sent as the prompt. What the user typed takes `id`."""
     text, *attached = _FILES.split(sent, maxsplit=1)
     steering = _STEERING.match(text)
@@ -232,7 +238,8 @@ def _reply(
             state.answered[:] = [*state.answered[-200:], name]
             result = tools.result(make_id(id, name, "result"), call, action, builder, source)
             yield result
-            yield from tools.responses(call.get("args"), result, builder)
+            turns = tools.responses(call.get("args"), result, builder)
+            yield from builder.cut(result.id, result.text, turns)
 
 
 def _lone_response(response: Json, builder: RecordBuilder, state: State, source: Source) -> Parsed:
