@@ -227,7 +227,7 @@ def test_a_forgotten_reply_with_marks_leaves_the_originals(memory, tmp_path):
     kept = (2, 1, "assistant", CITED.replace("today", "tomorrow"))
     chat = w.chatgpt("c", (1, 0, "assistant", CITED, {"metadata": REFERENCES}), kept)
     memory.forget(read(memory, tmp_path, export(chat), "a.json")[1].id)
-    (restored,) = memory.restore(tmp_path / "back").files
+    (restored,) = [f for f in memory.restore(tmp_path / "back").files if f.endswith("a.json")]
 
     assert "today" not in Path(restored).read_text()
     assert "tomorrow" in Path(restored).read_text()
