@@ -143,3 +143,19 @@ def test_only_what_was_typed_into_a_clients_wrapping_is_the_users(memory, tmp_pa
         ("refusal", "keep b"),
     ]
     assert [kind for role, kind, *_ in found if role != "user"] == ["context", *["result"] * 3]
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 7},
+        {
+            "prompt_tokens": 100,
+            "completion_tokens": 7,
+            "prompt_tokens_details": {"cached_tokens": 90},
+        },
+    ],
+)
+def test_both_vendors_token_counts_read_alike(memory, tmp_path, usage):
+    said(memory, tmp_path, ("assistant", {"content": "Hi", "usage": usage}))
+    assert [r.tokens for r in memory.records()] == [(100, 7, 90)]

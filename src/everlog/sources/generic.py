@@ -1,6 +1,8 @@
 """Reads generic files: `{ts, role, text}` up to all seven fields, or OpenAI-style `messages`."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -8,9 +10,18 @@ import msgspec
 
 from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
 from everlog.sources import blocks, chatgpt, dates
-from everlog.sources.builder import ABOUT_LENGTH, RecordBuilder
+from everlog.sources.builder import ABOUT_LENGTH, RecordBuilder, with_tokens
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source, remember_call
-from everlog.sources.fields import block_text, dig, embedded, flatten, listed, moment, string
+from everlog.sources.fields import (
+    block_text,
+    dig,
+    embedded,
+    flatten,
+    listed,
+    moment,
+    string,
+    token_counts,
+)
 
 CLIENT = "generic"
 ROLES = {
@@ -91,11 +102,29 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
     if chatgpt.has_attachment_name(source.path):
         yield builder.meta(id, "attachment", text or flatten(calls)[0])
         return
+    records = _records(id, role, fields, builder, state)
+    yield from with_tokens(records, _tokens(_first(fields, ("usage", "metrics"))))
+
+
+def _tokens(usage: object) -> tuple[int, int, int] | None:
+    """Read a message's counts. Only Anthropic's leave the cache out of the input."""
+    given = _by_name(usage) if isinstance(usage, dict) else {}
+    counts = Counter({name: count for name, count in given.items() if isinstance(count, int)})
+    read, written = counts["cachereadinputtokens"], counts["cachecreationinputtokens"]
+    return token_counts(
+        counts["prompttokens"] or counts["inputtokens"] + read + written,
+        counts["completiontokens"] or counts["outputtokens"],
+        read or counts["cachereadtokens"] or dig(given, "prompttokensdetails", "cached_tokens"),
+    )
+
+
+def _records(id: str, role: str, fields: Json, builder: RecordBuilder, state: State) -> Parsed:
+    content, text, calls = _content(fields), _text(fields), listed(fields.get("toolcalls"))
     if thought := string(_first(fields, ("reasoningcontent", "reasoning", "thinking"))):
         yield builder.thinking(make_id(id, "thinking"), thought)
-    content = _content(fields)
     if isinstance(content, list) and content:
-        yield from _parts(id, role, blocks.divide(role, content), fields, builder, state)
+        parts = _parts(id, role, blocks.divide(role, content), fields, builder, state)
+        yield from builder.cut(id, text or "", parts)
     elif text is not None and (text or not calls):
         yield _said(id, role, text, fields, builder, state)
     for number, call in enumerate(calls):
@@ -106,7 +135,7 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
 
 def _parts(
     id: str, role: str, parts: list[blocks.Part], fields: Json, builder: RecordBuilder, state: State
-) -> Parsed:
+) -> Iterator[Record]:
     """Make a record of each part. The speaker's words, or else the first part, take `id`."""
     main = next((n for n, part in enumerate(parts) if part.type == "text"), 0)
     for number, part in enumerate(parts):
