@@ -17,6 +17,7 @@ DAY = 86_400_000_000  # in microseconds, the unit of the index's times
 
 # A span of the record's text or, where the text does not hold it as it is, the string itself.
 Value = tuple[int, int] | str
+Span = tuple[int, int]
 
 
 class Step(msgspec.Struct, omit_defaults=True):
@@ -45,6 +46,14 @@ class Step(msgspec.Struct, omit_defaults=True):
     text: Value | None = None
     old: Value | None = None
     every: bool = False
+
+
+class Part(msgspec.Struct, array_like=True):
+    """The whole text that a record was cut from. What is forgotten of it leaves the record too."""
+
+    id: str
+    length: int
+    spans: list[Span]  # of the whole; joined with spaces, they are the record's text
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -82,6 +91,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     withdrawn: bool = False
     # Input, output, and input read from the cache. Each request is counted on one record only.
     tokens: tuple[int, int, int] | None = None
+    part: Part | None = None
     revision: int = 0
     source: str | None = None
 

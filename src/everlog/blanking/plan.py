@@ -246,6 +246,10 @@ class Plan:
             return log.filler(len(line)) if found else line
         if self._tombstones.gone(record):
             return log.filler(len(line))
+        if record.call in self._quotes.calls and (about := (record.data or {}).get("about")):
+            # A refusal or an answer repeats the start of its call.
+            record.data = {"about": blanked(about, [(0, len(about))])}
+            line = log.encode(record, len(line))
         if record.type == "tombstone" or not self._terms.may_be_in(line):
             return line
         terms = terms_of(text for text in self._texts.all if text.names(record))

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from everlog.blanking.stream import StreamCopy
 from everlog.blanking.terms import Terms
-from everlog.index.tombstones import Tombstone, is_blank
+from everlog.index.tombstones import Tombstone, ids_of, unblanked
 from everlog.records import EPOCH, Record
 
 _RETELLINGS = ("compaction", "summary", "title")
@@ -34,7 +34,7 @@ class Text:
         self._until = (tombstone.until or EPOCH) if tombstone.places or tombstone.entries else EPOCH
 
     def names(self, record: Record) -> bool:
-        return self.everywhere or record.id in self.ids
+        return self.everywhere or not self.ids.isdisjoint(ids_of(record))
 
     def reaches(self, record: Record) -> bool:
         """For a record of a client's file that held the text."""
@@ -57,10 +57,9 @@ class Texts:
                 self._by_id[id].append(text)
 
     def learn_from_record(self, record: Record, copy: StreamCopy | None) -> None:
-        for text in self._by_id.get(record.id, ()):
-            for length, start, end in text.tombstone.spans.get(record.id, ()):
-                if length == len(record.text) and not is_blank(record.text[start:end]):
-                    text.terms.learn(record.text[start:end])
+        for text in [text for id in ids_of(record) for text in self._by_id.get(id, ())]:
+            for start, end in unblanked(record, text.tombstone.spans):
+                text.terms.learn(record.text[start:end])
             if record.session:
                 text.sessions.add(record.session)
             if copy:

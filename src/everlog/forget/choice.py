@@ -87,6 +87,7 @@ def _choose(
     if shown is not None:
         allowed, scope = allowed.with_ids(shown), scope.with_ids(shown)
     chosen = scope.in_order(index)
+    chosen += _wholes(index, chosen, allowed)
     echoes = list(_echoes(index, scope, allowed, set(chosen))) if chosen else []
     notices = list(report.repeats(index, chosen, {*chosen, *echoes}))
     if echoes:
@@ -97,6 +98,13 @@ def _choose(
         sessions = dict.fromkeys(filter(UUID.fullmatch, audit.whole_sessions(index, scope)), until)
     ids = Scope().among("n", chosen + echoes).select(index, "id")
     return Choice(Tombstone(ids, sessions, until=now), notices)
+
+
+def _wholes(index: Index, chosen: list[int], allowed: Scope) -> list[int]:
+    """The results that hold a chosen refusal or answer, which would keep its words."""
+    turns = Scope().among("n", chosen).where("r.kind IN ('refusal', 'answer')").select(index)
+    wholes = [record.part.id for _, record in index.records(turns) if record.part]
+    return sorted({*allowed.with_ids(wholes).select(index)} - {*chosen})
 
 
 def _echoes(index: Index, scope: Scope, allowed: Scope, chosen: set[int]) -> Iterator[int]:

@@ -1,7 +1,7 @@
 """Read the tombstones, which say what was forgotten, and tell if any is yet to be applied."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from everlog.archive import Archive, machine
 from everlog.index import Index
 from everlog.index.scope import Scope
 from everlog.records import EPOCH, Record
+from everlog.records import Span as Span
 
 BLANK = "*"
-Span = tuple[int, int]
 Locator = tuple[int, int, int, int]  # an entry's size, the CRC of its bytes before a span, the span
 
 
@@ -69,27 +69,24 @@ class Tombstones:
             self.texts.append(tombstone)
 
     def gone(self, record: Record) -> bool:
-        """Whether the whole record was forgotten, by its id or with its session."""
-        if record.id in self.records:
+        """Whether the whole record was forgotten, by its id, with its whole or its session."""
+        if not self.records.isdisjoint(ids_of(record)):
             return True
         until = self.sessions.get(record.session or "")
         return bool(until and record.ts <= until and record.client not in ("generic", "everlog"))
 
     def forgotten_at(self, record: Record) -> datetime:
         """When a record that is `gone` was forgotten."""
-        return self._times.get(record.id) or self.sessions.get(record.session or "", EPOCH)
+        times = filter(None, map(self._times.get, ids_of(record)))
+        return next(times, None) or self.sessions.get(record.session or "", EPOCH)
 
     def has_blanks(self, record: Record) -> bool:
         """Whether a tombstone names a text in it."""
-        return record.id in self._spans
+        return any(id in self._spans for id in ids_of(record))
 
     def spans(self, record: Record) -> list[Span]:
         """The forgotten parts of its text that this copy of a record still has."""
-        return [
-            (start, end)
-            for length, start, end in self._spans.get(record.id, ())
-            if length == len(record.text) and not is_blank(record.text[start:end])
-        ]
+        return list(unblanked(record, self._spans))
 
     def holds(self, record: Record) -> bool:
         """Whether the record, or the source around it, may have something that was forgotten."""
@@ -100,6 +97,27 @@ class Tombstones:
         if self.gone(record):
             return None
         return msgspec.structs.replace(record, text=blanked(record.text, self.spans(record)))
+
+
+def ids_of(record: Record) -> tuple[str, ...]:
+    """The ids by which a tombstone may name a record: its own, and that of its whole."""
+    return (record.id, record.part.id) if record.part else (record.id,)
+
+
+def unblanked(record: Record, spans: Mapping[str, list[tuple[int, int, int]]]) -> Iterator[Span]:
+    """Find a tombstone's spans in a record's text, where they are not blank yet."""
+    size = len(record.text)
+    found = [(start, end) for length, start, end in spans.get(record.id, ()) if length == size]
+    if part := record.part:
+        shift = 0
+        for first, last in part.spans:
+            found += [
+                (max(start, first) - first + shift, min(end, last) - first + shift)
+                for length, start, end in spans.get(part.id, ())
+                if length == part.length and start < last and first < end
+            ]
+            shift += last - first + 1
+    return (span for span in dict.fromkeys(found) if not is_blank(record.text[slice(*span)]))
 
 
 def is_blank(text: str) -> bool:

@@ -64,6 +64,9 @@ def rename(record: Record, renamed: dict[str, str]) -> Record:
     """Give a record from blanked bytes its true ids. One that was forgotten is left with none."""
     if renamed:
         record.id = renamed.get(record.id, record.id)
+        if record.part:
+            record.part.id = renamed.get(record.part.id, record.part.id)
+            record.id = record.id if record.part.id else ""
         record.session = renamed.get(record.session or "") or record.session
         record.call = renamed.get(record.call or "") or record.call
     return record

@@ -6,8 +6,14 @@ import re
 TERMINAL_GLYPHS = "│─⎿⏺"
 
 # What Claude Code appends to an approved plan, in the user's name.
-_APPENDED = "If you need specific details from before exiting plan mode"
-_SETTINGS = ("/model ", "/effort ", "/config ", "/rename ", "/theme ", "/permissions ", "/add-dir ")
+PLAN_TRAILER = "If you need specific details from before exiting plan mode"
+# Slash commands that address the client, whatever follows them.
+CLIENT_COMMANDS = frozenset(
+    f"/{name}"
+    for name in """add-dir agents approvals branch cd clear color compact config context copy cost
+    doctor effort exit export fast fork help hooks ide login logout mcp memory model output-style
+    permissions plugin quit rename resume rewind sandbox status tag theme usage vim""".split()
+)
 _MACHINE_WRITTEN = (
     "<task-notification>",
     "<agent-notification>",
@@ -26,7 +32,7 @@ def is_machine_written(prompt: str) -> bool:
 
 def is_setting(message: str) -> bool:
     """Whether it is a command to the client, which asks nothing of the assistant."""
-    return as_typed(message[:500]).startswith(_SETTINGS)
+    return as_typed(message[:500]).partition(" ")[0] in CLIENT_COMMANDS
 
 
 def as_typed(message: str) -> str:
@@ -37,7 +43,7 @@ def as_typed(message: str) -> str:
             for tag in ("name", "args")
         )
         return f"{name} {arguments}"
-    return message.partition(_APPENDED)[0]
+    return message.partition(PLAN_TRAILER)[0]
 
 
 def without_reminders(text: str) -> str:

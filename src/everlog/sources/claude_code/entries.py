@@ -1,13 +1,14 @@
 """The Claude Code adapter, which turns each type of transcript line into records."""
 
+import re
 from datetime import datetime
 from typing import Any
 
-from everlog.records import Record, Standing, make_id, revision
+from everlog.records import Part, Record, Standing, make_id, revision
 from everlog.sources.claude_code import files, messages, prompts
 from everlog.sources.claude_code.line import CLIENT, Line, State
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
-from everlog.sources.fields import cwds, flatten, moment, string
+from everlog.sources.fields import cwds, dig, flatten, moment, string
 
 # Lines that hold the client's own state, or repeat what another line says.
 _BOOKKEEPING = frozenset(
@@ -16,7 +17,7 @@ _BOOKKEEPING = frozenset(
     content-replacement cost-state frame-link last-prompt mode permission-mode relocated result
     started tag tools-used worktree-state""".split()
 )
-_QUIET_SYSTEM = frozenset("session_start stop_hook_summary turn_duration ui_telemetry".split())
+_QUIET_SYSTEM = frozenset("session_start stop_hook_summary turn_duration".split())
 # The vendor's own prompts and listings.
 _QUIET_ATTACHMENTS = frozenset(
     """agent_listing_delta auto_mode batching_reminder_sent budget_usd command_permissions
@@ -26,13 +27,32 @@ _QUIET_ATTACHMENTS = frozenset(
     ultra_effort_enter ultra_effort_exit""".split()
 )
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
-_SYSTEM_TEXT = ("content", "summary", "error", "systemPayload")
+_OWN_FIELDS = ("message", "attachment", "content", "data", "isSidechain", "userType")
+_SYSTEM_TEXT = ("content", "summary", "error")
+# Progress that a later result repeats.
+_QUIET_PROGRESS = frozenset(
+    """bash_progress hook_progress mcp_progress powershell_progress query_update
+    search_results_received waiting_for_task""".split()
+)
+# The fields that place a line, and say nothing themselves.
+_ENVELOPE = re.compile(
+    r"(?:sub)?type|uuid|timestamp|cwd|version|gitBranch|slug|level|userType|entrypoint"
+    r"|sessionKind|.*(?:Id|ID|Uuid|_id)"
+)
+# Files that the user attached to a prompt, and what their editor showed.
+_ATTACHMENT_KINDS = {
+    "file": "attachment",
+    "opened_file_in_ide": "context",
+    "selected_lines_in_ide": "context",
+}
 
 
 def recognises(entry: Json) -> bool:
+    if _is_qwen(entry):
+        return False
     match entry:
         case {"type": str(), "uuid": str(), "sessionId": str()}:
-            return True
+            return not entry.keys().isdisjoint(_OWN_FIELDS)
         case {"type": "user" | "assistant", "message": {"content": _}}:
             return "timestamp" in entry or "uuid" in entry or "sessionId" in entry
         case {"type": "summary", "leafUuid": _} | {"type": "file-history-snapshot"}:
@@ -42,15 +62,38 @@ def recognises(entry: Json) -> bool:
     return False
 
 
+def _is_qwen(entry: Json) -> bool:
+    """Qwen Code writes the same envelope around messages of another shape."""
+    return "systemPayload" in entry or "provenance" in entry or bool(dig(entry, "message", "parts"))
+
+
 def parse(entry: Json, state: State, source: Source) -> Parsed:
+    if _is_qwen(entry) and dig(entry, "message", "content") is None:
+        yield Problem("a line of Qwen Code's, not of Claude Code's")
+        return
     line = Line(entry, state, source)
+    for item in _read(line):
+        if isinstance(item, Record) and (own := line.renumbered.get(item.id)):
+            # A fork of this fork names the line by its new uuid, and must not add it again.
+            yield line.meta(own, "copy", "", revision=revision(Standing.WITHDRAWN), withdrawn=True)
+            # What was forgotten under that uuid stays forgotten.
+            size = len(item.text)
+            item.part = item.part or Part(item.id, size, [(0, size)])
+            item.part.id = line.renumbered.get(item.part.id, own)
+        yield item
+
+
+def _read(line: Line) -> Parsed:
+    entry = line.entry
     if line.ts is UNDATED and entry.get("type") in ("user", "assistant"):
         yield Problem("no readable timestamp, so the time is inferred")
     match entry:
         case {"type": "user" | "assistant"}:
             found = list(messages.message(line))
-            if any(isinstance(r, Record) and (r.role, r.type) == ("user", "text") for r in found):
+            if any(isinstance(item, Record) and _opens_turn(item) for item in found):
                 _notice_rewind(line)
+            elif entry["type"] == "assistant" and entry.get("parentUuid") and not line.agent:
+                line.state.linked = True
             yield from found
         case {"type": "progress"}:
             yield from _progress(line)
@@ -64,6 +107,8 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
             yield from _backups(line, snapshot.get("trackedFileBackups"))
         case {"type": "file-history-delta", "trackingPath": str(path)}:
             yield from _backups(line, {path: entry.get("backup")})
+        case {"type": "continued-in", "continuedInSessionId": str(session)}:
+            yield from _label(line, "continued-in", session)
         case {"type": "pr-link", "prUrl": str(url)}:
             yield from _label(line, "pull-request", url)
         case {"type": str(kind)} if kind in _TITLES:
@@ -81,12 +126,16 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
             yield Problem("a line without a type")
 
 
+def _opens_turn(record: Record) -> bool:
+    return record.role == "user" and record.kind is None
+
+
 def _notice_rewind(line: Line) -> None:
     """Mark a prompt as abandoned when the user rewinds and types another after the same line."""
     match line.entry:
-        case {"uuid": str(uuid), "parentUuid": str(parent)} if not line.source.occurrence(uuid):
+        case {"uuid": str(uuid), "parentUuid": parent} if not line.source.occurrence(uuid):
             key = make_id("after", line.state.session, parent)
-            if line.source.occurrence(key):
+            if line.source.occurrence(key) and (parent or line.state.linked):
                 line.source.abandon(key)
 
 
@@ -94,7 +143,7 @@ def _progress(line: Line) -> Parsed:
     """Read a subagent's messages from a progress line, the only copy in some versions."""
     data: Any = line.entry.get("data")
     match data:
-        case {"type": "agent_progress", "message": dict(latest)}:
+        case {"type": "agent_progress" | "skill_progress", "message": dict(latest)}:
             earlier = data.get("normalizedMessages")
             outer = {"isSidechain": True, "agentId": data.get("agentId")}
             outer["gitBranch"] = line.entry.get("gitBranch")
@@ -104,6 +153,8 @@ def _progress(line: Line) -> Parsed:
                 if message.get("type") in ("user", "assistant"):
                     inner = Line(message | outer, line.state, line.source, nested=True)
                     yield from messages.message(inner)
+        case {"type": str(kind)} if kind not in _QUIET_PROGRESS and kind != "agent_progress":
+            yield Problem(f"unknown progress type {kind[:40]!r}")
 
 
 def _is_prose(entry: Any) -> bool:
@@ -116,8 +167,7 @@ def _is_prose(entry: Any) -> bool:
 def _attachment(line: Line, kind: str, attachment: Json) -> Parsed:
     match attachment:
         case {"type": "queued_command", "prompt": str() | list() as prompt}:
-            human = attachment.get("commandMode", "prompt") == "prompt"
-            yield from messages.blocks(line, prompt, None if human else "notification")
+            yield from messages.blocks(line, prompt, prompts.sender_kind(attachment))
         case {"type": "hook_additional_context" | "hook_success"}:
             # A hook's JSON output comes twice; `content` is what the model was shown.
             content = attachment.get("content")
@@ -127,7 +177,8 @@ def _attachment(line: Line, kind: str, attachment: Json) -> Parsed:
             text, _ = flatten({name: v for name, v in attachment.items() if name != "type"})
             if text:
                 path = string(attachment.get("filename"))
-                yield line.meta(line.id(0), kind.replace("_", "-"), text, path=path)
+                name = _ATTACHMENT_KINDS.get(kind, kind.replace("_", "-"))
+                yield line.meta(line.id(0), name, text, path=path)
 
 
 def _system(line: Line) -> Parsed:
@@ -137,11 +188,17 @@ def _system(line: Line) -> Parsed:
         yield line.meta(line.id(0), "compaction", string(content) or "")
     elif kind == "local_command" and isinstance(content, str):
         yield from prompts.delivered(line, content, mid_turn=False)
-        yield line.meta(line.id(0), "command", content)
+        tagged = content.startswith("<command-")
+        yield from prompts.said(line, line.id(0), line.id, content, None if tagged else "command")
     elif content and kind not in _QUIET_SYSTEM:
         if isinstance(content, dict):
             content = {name: value for name, value in content.items() if name != "headers"}
         yield line.meta(line.id(0), kind.replace("_", "-"), flatten(content)[0])
+    elif kind not in _QUIET_SYSTEM and any(
+        isinstance(value, str | list | dict) and value and not _ENVELOPE.fullmatch(name)
+        for name, value in line.entry.items()
+    ):
+        yield Problem(f"a system line of type {kind[:40]!r} with unknown fields")
 
 
 def _label(line: Line, kind: str, text: str) -> Parsed:
@@ -174,7 +231,7 @@ def _backup_standing(state: State, made: datetime) -> Standing:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=2,
     recognises=recognises,
     state=State,
     parse=parse,

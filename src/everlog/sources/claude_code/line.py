@@ -20,6 +20,7 @@ class Call(msgspec.Struct, array_like=True):
     path: str | None = None
     echo: bool = False
     whole: bool = False  # it reads a file with no offset or limit
+    about: str = ""  # how a refusal or an approval names it
 
 
 class Queued(msgspec.Struct, array_like=True):
@@ -36,11 +37,13 @@ class State(msgspec.Struct):
     cwd: str | None = None
     opened: datetime | None = None  # when the file was started, if its first dated line says
     dated: bool = False
+    linked: bool = False  # its lines name their parents, so one with none starts afresh
     copying: bool = False  # the latest dated line was a copy of a parent's
     calls: dict[str, Call] = {}
     queue: list[Queued] = []
     backups: dict[str, str] = {}  # the latest backup of each tracked file
     tasks: dict[str, tuple[str, str]] = {}  # status and subject, by id
+    counted: dict[str, dict[str, tuple[int, int, int]]] = {}  # tokens, by request and record
 
 
 class Line(RecordBuilder):
@@ -59,9 +62,14 @@ class Line(RecordBuilder):
 
         # A fork copies its parent's lines. Where that shows, the parent's own line outranks it.
         copied = nested or (state.opened is not None and self.ts < state.opened)
+        self._original: tuple[str, str] | None = None  # session and uuid, if it was renumbered
+        self.renumbered: dict[str, str] = {}  # the id that the line's own uuid gives, by true id
         match entry.get("forkedFrom"):
             case {"sessionId": str(parent)}:
                 self.session, copied = parent, True
+                uuid = string(dig(entry, "forkedFrom", "messageUuid"))
+                if uuid and entry.get("uuid") not in (None, uuid):
+                    self._original = (parent, uuid)
         if self.ts is not UNDATED and not nested:
             state.copying = copied
         sidechain = entry.get("isSidechain")
@@ -78,11 +86,19 @@ class Line(RecordBuilder):
         )
 
     def id(self, *block: object) -> str:
-        """Make an id from the line's UUID, which forks keep, or else from its session and time."""
-        uuid = self.entry.get("uuid")
-        if isinstance(uuid, str) and UUID.fullmatch(uuid):
-            return make_id(CLIENT, uuid, *block)
-        if uuid:
-            return make_id(CLIENT, self.state.session, uuid, *block)
+        """Make an id from the uuid of the line or its original, or else from session and time."""
+        if uuid := self.entry.get("uuid"):
+            own = _id(self.state.session, uuid, block)
+            if self._original is None:
+                return own
+            original = _id(*self._original, block)
+            self.renumbered[original] = own
+            return original
         key = make_id(CLIENT, self.state.session, self.ts, self.entry.get("message"), *block)
         return make_id(key, self.source.occurrence(key))
+
+
+def _id(session: str | None, uuid: object, block: tuple[object, ...]) -> str:
+    if isinstance(uuid, str) and UUID.fullmatch(uuid):
+        return make_id(CLIENT, uuid, *block)
+    return make_id(CLIENT, session, uuid, *block)

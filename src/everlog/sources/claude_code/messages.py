@@ -1,9 +1,11 @@
 """Turns the blocks of a `user` or `assistant` message into records."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from everlog.records import Record, Standing, revision
-from everlog.sources.claude_code import files, prompts, results, tools
+from everlog.sources.claude_code import files, prompts, responses, results, tools, usage
 from everlog.sources.claude_code.line import Call, Line
 from everlog.sources.contract import Json, Parsed, Problem, remember_call
 from everlog.sources.fields import flatten, is_everlog, string
@@ -15,12 +17,16 @@ _OPAQUE = ("image", "document", "redacted_thinking", "fallback")
 def message(line: Line) -> Parsed:
     match line.entry.get("message"):
         case {"content": str() | list() as content}:
-            yield from blocks(line, content)
+            found = list(blocks(line, content))
+            if first := next((item for item in found if isinstance(item, Record)), None):
+                usage.count(line, first)
+            yield from found
         case _:
             yield Problem("a message without content")
 
 
 def blocks(line: Line, content: str | list[Any], meta_kind: str | None = None) -> Parsed:
+    plan: tuple[str, str | None] | None = None  # the title and call of one that this line approves
     for number, block in enumerate([content] if isinstance(content, str) else content):
         match block:
             case str(text) | {"type": "text", "text": str(text)}:
@@ -29,25 +35,42 @@ def blocks(line: Line, content: str | list[Any], meta_kind: str | None = None) -
                 if line.entry.get("type") == "assistant":
                     yield _reply(line, number, "text", text)
                 else:
-                    yield from _prompt(line, number, text, meta_kind)
+                    yield from _prompt(line, number, text, meta_kind, plan)
             case {"type": "thinking", "thinking": str(text)}:
                 if text.strip():
                     yield _reply(line, number, "thinking", text)
             case {"type": "tool_use" | "server_tool_use" | "mcp_tool_use"}:
                 yield action(line, number, block)
             case {"type": str(kind)} if kind.endswith("tool_result"):
-                yield result(line, number, block)
+                record, call = _result(line, number, block)
+                yield record
+                yield from responses.turns(line, record, call)
+                if call.tool == "ExitPlanMode" and not record.error:
+                    plan = (call.about, record.call)
+            case {"type": "document", "source": {"type": "text", "data": str(text)}}:
+                name = string(block.get("title"))
+                yield line.meta(line.id(number, "document"), "attachment", text, path=name)
             case {"type": kind} if kind in _OPAQUE:
                 pass
             case _:
                 yield Problem("an unknown kind of content block")
 
 
-def _prompt(line: Line, number: int, text: str, meta_kind: str | None) -> Parsed:
+def _prompt(
+    line: Line, number: int, text: str, meta_kind: str | None, plan: tuple[str, str | None] | None
+) -> Iterator[Record]:
     if not line.agent:
         yield from prompts.delivered(line, text, mid_turn=line.entry.get("type") == "attachment")
     # A prompt never changes, so other words under the same uuid are another prompt.
-    yield prompts.said(line, line.id(number, text), text, meta_kind)
+    for record in prompts.said(
+        line, line.id(number, text), partial(line.id, number), text, meta_kind
+    ):
+        if plan and record.type == "text":
+            approval = line.response(record.id, "approval", record.text, *plan)
+            approval.part = record.part
+            yield approval
+        else:
+            yield record
 
 
 def _reply(line: Line, number: int, type: str, text: str) -> Record:
@@ -67,6 +90,7 @@ def action(line: Line, number: int, block: Json) -> Record:
         path=values.get("file_path") or values.get("notebook_path"),
         echo=is_everlog(tool, values.get("command", "")),
         whole=tool == "Read" and values.keys() == {"file_path"},
+        about=responses.plan_title(values["plan"]) if "plan" in values else responses.about(text),
     )
     if call_id:
         remember_call(line.state.calls, call_id, call)
@@ -76,6 +100,10 @@ def action(line: Line, number: int, block: Json) -> Record:
 
 
 def result(line: Line, number: int, block: Json) -> Record:
+    return _result(line, number, block)[0]
+
+
+def _result(line: Line, number: int, block: Json) -> tuple[Record, Call]:
     call_id = string(block.get("tool_use_id"))
     known = line.state.calls.pop(call_id or "", None)
     call = known or Call(string(block.get("name")) or "tool")
@@ -85,7 +113,7 @@ def result(line: Line, number: int, block: Json) -> Record:
         text = _whole_output(line, text, details)
     error = bool(block.get("is_error"))
     shown = {} if error else results.shown(call, text, details, line.state)
-    return line.result(
+    record = line.result(
         line.id(number, call_id),
         call.tool,
         call_id,
@@ -97,6 +125,7 @@ def result(line: Line, number: int, block: Json) -> Record:
         revision=revision(line.standing if known else Standing.COPY, len(text)),
         **shown,
     )
+    return record, call
 
 
 def _output(content: Any) -> str:
