@@ -1,7 +1,8 @@
 """Every derived store in a home. Each can be deleted at any time, and comes back by itself.
 
-A store of another version is never migrated: it starts empty. A change to a database's tables
-makes another version by itself. Raise `version` when only their content changes.
+A store of another version is never migrated: it starts empty, and only the index's vectors are
+carried over. A change to a database's tables makes another version by itself. Raise `version` when
+only their content changes.
 """
 
 from enum import Enum, auto
@@ -37,12 +38,14 @@ FACTS = Store("index/facts.db", 7, Purge.DELETE)
 BRIEFING = Store("index/briefing.db", 3, Purge.DELETE)
 # The tombstones that have been applied. Without it, `blanking.sweep` applies all of them again.
 APPLIED = Store("index/swept.json", 1, Purge.KEEP)
+# The streams that newer adapters have parsed again. Without it, `home.upgrade` repeats that.
+CORRECTED = Store("index/corrected.json", 1, Purge.KEEP)
 # The tokens that the language model has used today. Without it, the count starts from zero.
 TOKENS = Store("index/llm-tokens.json", 1, Purge.KEEP)
 # What hooks read. `views.prepare` rebuilds each view from the index.
 VIEWS = Store(paths.VIEWS, 3, Purge.DELETE)
 
-ALL = (INDEX, NEXT_INDEX, LEDGER, FACTS, BRIEFING, APPLIED, TOKENS, VIEWS)
+ALL = (INDEX, NEXT_INDEX, LEDGER, FACTS, BRIEFING, APPLIED, CORRECTED, TOKENS, VIEWS)
 DATABASES = tuple(store for store in ALL if store.path.endswith(".db"))
 
 

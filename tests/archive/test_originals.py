@@ -81,7 +81,7 @@ def test_a_large_file_is_known_by_its_ends(memory, user_home, monkeypatch):
 def test_batches_and_pieces_may_end_within_a_line(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(capture, "_PIECE_BYTES", 70)
     monkeypatch.setattr(capture, "_END_BYTES", 10)
-    monkeypatch.setattr("everlog.home.writer._BATCH_BYTES", 200)
+    monkeypatch.setattr("everlog.home.writer.BATCH_BYTES", 200)
     texts = [f"word{n} " * n for n in range(1, 12)]
     report = memory.ingest(write(tmp_path / "a", said(*texts)))
 

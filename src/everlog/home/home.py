@@ -52,6 +52,7 @@ class Home:
         self._index: Index | None = None
         self._writer: Writer | None = None
         self._caught_up_with: dict[str, int] | None = None  # the other machines' logs
+        self._may_need_corrections = True
         with self.guarded():
             self.archive = Archive(self.path)
             self.config = config.load(self.path)
@@ -184,15 +185,25 @@ class Home:
         with self.guarded():
             if not (self._quick or self.index.db.in_transaction):
                 self.catch_up()
+                self._mention_corrections()
             with self.index.db:
                 yield self.index
+
+    def _mention_corrections(self) -> None:
+        from everlog.ingest import corrections
+
+        if self._may_need_corrections and corrections.pending(self.archive, self.index):
+            self.index.notice(corrections.PENDING)
+        else:
+            self._may_need_corrections = False
+            self.index.retract(corrections.PENDING)
 
     def catch_up(self) -> None:
         """Follow the log: once, and again when another machine may have sent a tombstone."""
         arrivals = self.archive.arrivals()
         if arrivals == self._caught_up_with:
             return
-        self._caught_up_with = None
+        self._caught_up_with, self._may_need_corrections = None, True
         lag = update.lag(self.index)
         if (
             lag.grown or lag.shrunk or self._has_pending_tombstones()
@@ -233,17 +244,25 @@ class Home:
         trust_stamps: bool = True,
         date_order: str | None = None,
     ) -> "Report":
-        """Store what is new in the listed files or, by default, in the clients' own folders."""
+        """Store what is new in the listed files or, by default, in the clients' own folders.
+
+        What an older Everlog has stored is corrected first.
+        """
+        from everlog.home import upgrade
         from everlog.ingest import files
 
         with self.guarded():
-            return self.writer.ingest(
+            corrected = upgrade.run(self.writer, progress)
+            report = self.writer.ingest(
                 files.of_clients() if listing is None else listing,
                 self.exclusions(),
                 progress,
                 trust_stamps=trust_stamps,
                 date_order=date_order,
             )
+        report.revised += corrected.stored + corrected.revised
+        report.notices[:0] = corrected.notices
+        return report
 
     def exclusions(self) -> "Exclusions":
         from everlog.ingest.exclusions import Exclusions

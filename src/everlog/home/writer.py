@@ -15,10 +15,10 @@ import msgspec
 from everlog import paths
 from everlog.archive import Archive, anchors, rewrite
 from everlog.errors import BadInput
-from everlog.index import Index, losses, renew, tombstones, update
+from everlog.index import Index, audit, losses, renew, tombstones, update
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
-from everlog.ingest import revisions
+from everlog.ingest import corrections, revisions
 from everlog.ingest.capture import Capture
 from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.files import Listing, in_order
@@ -30,7 +30,7 @@ from everlog.records import Record
 from everlog.sources import own
 
 # The lock is given up after about this many source bytes.
-_BATCH_BYTES = 16 << 20
+BATCH_BYTES = 16 << 20
 
 
 class Writer:
@@ -69,14 +69,14 @@ class Writer:
 
         def batch() -> None:
             new = 0
-            while waiting and new < _BATCH_BYTES:
+            while waiting and new < BATCH_BYTES:
                 file = waiting.popleft()
                 added = capture.file(file, trust_stamp=trust_stamps)
                 advance(file.size if file.sidecar else max(file.size - added, 0))
                 new += added
             if capture.with_blanks:
                 self._sweep_sources(capture.with_blanks)
-            advance(self._log(report)[1])
+            advance(self.log_batch(report)[1])
 
         self._repeat(batch, report, waiting)
         report.skipped.sort(key=lambda skip: skip.file)
@@ -93,7 +93,7 @@ class Writer:
         self._swept.clear()
         Capture(self.archive, self.ledger, self._timezone, report).own(line)
         self.added += 1
-        logged = self._log(report)[0]
+        logged = self.log_batch(report)[0]
         if not logged:
             self.drain(report)
             raise BadInput("This very message, with its time, was forgotten, and stays so.")
@@ -115,18 +115,21 @@ class Writer:
             report.files = len(streams)
             report.notices += self.ledger.reconcile(streams)
             self.ledger.start_reparse()
+            corrected = corrections.due(self.archive, self.index)
         total = self.ledger.pending_size()
 
         def batch() -> None:
-            self._log(report)
+            self.log_batch(report)
             if progress:
                 progress(max(total - self.ledger.pending_size(), 0), total)
 
         self._repeat(batch, report)
         with self.writing(report):
-            withdrawals = revisions.end_reparse(self.ledger, self.index)
+            withdrawals = revisions.end_reparse(self.ledger, self.index, audit.ids(self.index))
             report.revised += len(withdrawals)
-            self._append(withdrawals)
+            self.append(withdrawals)
+            if corrected:
+                corrections.note_done(self.archive.home, corrected)
         return report
 
     def catch_up(self) -> bool:
@@ -141,10 +144,14 @@ class Writer:
                     self.index.notice(notice)
         return held
 
-    def follow_log(self) -> None:
+    def follow_log(self, progress: Progress | None = None) -> None:
         """Index all that the log holds, other machines' lines too. Needs the lock."""
         for notice in rewrite.recover(self.archive):
             self.index.notice(notice)
+        if self.index.outdated:
+            self.index.reopen()  # another process may have rebuilt it
+        if self.index.outdated:
+            renew.rebuild(self.index, progress, may_shrink=True)
         lag = update.lag(self.index)
         if lag.grown and self.index.is_new():
             self.index.notice("The index was missing or damaged, so it was rebuilt from the log.")
@@ -230,14 +237,14 @@ class Writer:
         """Log all that is pending, and give the last batch."""
         records: list[Record] = []
         while self.ledger.next_pending():
-            records = self._log(report)[0]
+            records = self.log_batch(report)[0]
         return records
 
-    def _log(self, report: Report) -> tuple[list[Record], int]:
+    def log_batch(self, report: Report) -> tuple[list[Record], int]:
         """Parse one batch of pending originals into the log and the index."""
         records, size, to_sweep = [], 0, None
-        while size < 2 * _BATCH_BYTES and (stream := self.ledger.next_pending()):
-            found, read = parse_next(stream, self.ledger, report, _BATCH_BYTES)
+        while size < 2 * BATCH_BYTES and (stream := self.ledger.next_pending()):
+            found, read = parse_next(stream, self.ledger, report, BATCH_BYTES)
             size += read
             if not (self._tombstones.ids and any(map(self._tombstones.holds, found))):
                 records += found
@@ -248,13 +255,13 @@ class Writer:
                 to_sweep = stream.path
                 break
         self.ledger.note_met(record.id for record in records)
-        self._append(revisions.to_log(records, self.index, report))
+        self.append(revisions.to_log(records, self.index, report))
         if to_sweep:
             self._swept.add(to_sweep)
             self._sweep({to_sweep: None})
         return records, size
 
-    def _append(self, records: Iterable[Record]) -> None:
+    def append(self, records: Iterable[Record]) -> None:
         names = self.archive.log.append(self.archive.machine, records)
         anchors.hold(self.archive, (self.archive.root / name for name in names))
         update.catch_up(self.index, names)

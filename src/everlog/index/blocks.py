@@ -3,7 +3,8 @@
 import os
 from array import array
 
-from everlog.index import Index
+from everlog.index import Index, schema
+from everlog.records import Record, digest
 
 ROWS = 1024  # a block is closed once it has this many
 
@@ -50,7 +51,7 @@ def remove(index: Index, block: int | None, owner: int) -> None:
 
 
 def copy_vectors(old: Index, new: Index) -> None:
-    """Give a new index the vectors of the records that it shares, unchanged, with an old one."""
+    """Give a new index the vectors of the texts that it shares with an old one."""
     if not (made_by := model(old)):
         return
     start_over(new, *made_by)
@@ -79,8 +80,23 @@ def drop_highlights(index: Index) -> None:
 
 def _same_record(old: Index, n: int, new: Index) -> int | None:
     row = old.value("SELECT id, digest FROM records WHERE n = ?", n)
-    found: int | None = row and new.value("SELECT n FROM records WHERE id = ? AND digest = ?", *row)
-    return found
+    found = row and new.value("SELECT n, digest FROM records WHERE id = ?", row[0])
+    if not found:
+        return None
+    if found[1] == row[1] or ((revised := new.record(found[0])) and still_fits(old, n, revised)):
+        return int(found[0])
+    return None
+
+
+def still_fits(index: Index, n: int, revised: Record) -> bool:
+    """Whether the vectors of the record in this row also stand for a revision of it."""
+    hashed, tier = index.value("SELECT digest, tier FROM records WHERE n = ?", n)
+    embedded = index.record(n)
+    return (
+        embedded is not None
+        and digest(embedded) == hashed  # or `forget` has blanked the line since
+        and (embedded.text, tier) == (revised.text, schema.tier(revised))
+    )
 
 
 def _write(index: Index, block: int | None, owners: "array[int]", vectors: bytes) -> None:

@@ -1,9 +1,12 @@
 """Open the index, run queries on it, and read from the log the records that its rows point at."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any
+
+import apsw
 
 from everlog import stores
 from everlog.archive.log import Log
@@ -12,22 +15,49 @@ from everlog.index import schema
 from everlog.records import Record
 
 _STALE = "Another process is writing, so this may be stale."
+_UPGRADING = "The index is being rebuilt after an upgrade; ask again in a moment."
 
 
 class Index:
+    """An index of another version is `outdated`. It looks empty, and its file stays as it is until
+    `renew.rebuild` has taken the vectors from it.
+    """
+
     def __init__(self, path: Path, log: Log, zone: tzinfo) -> None:
         self.path, self.log, self.zone = path, log, zone
         self.home = path.parents[1]
         self._notices: dict[str, None] = {}
+        self._outdated: apsw.Connection | None = None
         self._connect()
 
     def _connect(self) -> None:
         self._inode = -1  # so that, if this fails, the next use tries again
-        self.db = schema.connect(self.path, schema.TABLES, stores.INDEX.version)
+        self.db = schema.connect(self.path, schema.TABLES, stores.INDEX.version, keep=True)
+        if not _is_current(self.db):
+            self._outdated, self.db = self.db, schema.empty(schema.TABLES)
         self._inode = self.path.stat().st_ino
 
+    @property
+    def outdated(self) -> bool:
+        return self._outdated is not None
+
+    @contextmanager
+    def as_stored(self) -> Iterator[None]:
+        """Query the file itself, even if it is outdated."""
+        if self._outdated is None:
+            yield
+            return
+        self.db.close()
+        self.db = self._outdated
+        try:
+            yield
+        finally:
+            self.reopen()
+
     def replaced(self) -> bool:
-        """Whether the file that is open has been deleted since."""
+        """Whether the file that is open has since been deleted or, if outdated, rebuilt."""
+        if self._outdated and _is_current(self._outdated):
+            return True
         try:
             return self.path.stat().st_ino != self._inode
         except FileNotFoundError:
@@ -41,6 +71,9 @@ class Index:
 
     def close(self) -> None:
         self.db.close()
+        if self._outdated:
+            self._outdated.close()
+            self._outdated = None
 
     def reset(self) -> None:
         """Delete the file, and start again with an empty one."""
@@ -102,9 +135,15 @@ class Index:
         """Keep a message for the user. The next answer carries it."""
         self._notices[text] = None
 
+    def retract(self, text: str) -> None:
+        """Drop a notice that no longer holds."""
+        self._notices.pop(text, None)
+
     def mark_stale(self) -> None:
         """Note that the index could not catch up with the log. The next answer says so."""
         self.notice(_STALE)
+        if self.outdated:
+            self.notice(_UPGRADING)
 
     @property
     def stale(self) -> bool:
@@ -114,6 +153,10 @@ class Index:
     def take_notices(self) -> list[str]:
         notices, self._notices = list(self._notices), {}
         return notices
+
+
+def _is_current(db: apsw.Connection) -> bool:
+    return schema.is_current(db, schema.TABLES, stores.INDEX.version)
 
 
 def damage_notice(name: str) -> str:

@@ -25,8 +25,8 @@ def rebuild(
     path = index.home / stores.NEXT_INDEX.path
     if forgetting:
         schema.discard(path)  # an interrupted rebuild may have read the old lines
-    with closing(Index(path, index.log, index.zone)) as fresh:
-        if update.lag(fresh).shrunk:
+    with closing(Index(path, index.log, index.zone)) as fresh, index.as_stored():
+        if fresh.outdated or update.lag(fresh).shrunk:
             fresh.reset()
         grown = update.lag(fresh).grown
         update.catch_up(fresh, grown, update.counter(progress, sum(grown.values())))

@@ -42,11 +42,18 @@ CREATE TABLE records(
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, revision INT, digest INT,
     log INT, start INT, length INT,
     ts INT, session INT, place INT, actor TEXT, role TEXT, type TEXT, kind TEXT, tier INT,
-    origin TEXT);
+    origin TEXT, parse INT);
 CREATE INDEX records_own ON records(type, ts) WHERE type IN {OWN_TYPES};
 CREATE INDEX records_by_time ON records(ts);
 CREATE INDEX records_by_session ON records(session, ts);
 CREATE TABLE withdrawn(id TEXT PRIMARY KEY, revision INT, digest INT) WITHOUT ROWID;
+-- Where the losing revisions of the user's turns lie, since a pin may point into one.
+CREATE TABLE superseded(id TEXT, log INT, start INT, length INT);
+CREATE INDEX superseded_by_id ON superseded(id);
+-- How many log lines each version of an adapter has made from each stream.
+CREATE TABLE parses(
+    n INTEGER PRIMARY KEY, stream TEXT, version INT, client TEXT, lines INT,
+    UNIQUE(stream, version));
 
 -- Records without a session share the name ''.
 CREATE TABLE sessions(n INTEGER PRIMARY KEY, name TEXT UNIQUE);
@@ -84,22 +91,38 @@ CREATE TABLE embedder(name TEXT, fingerprint TEXT, seen INT);
 """
 
 
-def connect(path: Path, tables: str, version: int = 0) -> apsw.Connection:
+def connect(path: Path, tables: str, version: int = 0, *, keep: bool = False) -> apsw.Connection:
     """Open a disposable database. One that is new, corrupt or of another version starts empty.
 
     Any change to `tables` makes another version. Raise `version` when only their filling changes.
+    With `keep`, one of another version stays as it is.
     """
-    version = zlib.crc32(f"{version} {tables}".encode()) % 2**30 + 1
+    version = _user_version(tables, version)
     try:
         try:
-            return _opened(path, tables, version)
+            return _opened(path, tables, version, keep)
         except (apsw.CorruptError, apsw.NotADBError):
             discard(path)
-            return _opened(path, tables, version)
+            return _opened(path, tables, version, keep)
     except (OSError, apsw.Error) as error:
         if why := unwritable.reason(error):
             raise unwritable.refusal(path.parent.parent, why) from error
         raise
+
+
+def is_current(db: apsw.Connection, tables: str, version: int) -> bool:
+    return bool(db.pragma("user_version") == _user_version(tables, version))
+
+
+def _user_version(tables: str, version: int) -> int:
+    return zlib.crc32(f"{version} {tables}".encode()) % 2**30 + 1
+
+
+def empty(tables: str) -> apsw.Connection:
+    """A private database with these tables, which is gone when it is closed."""
+    db = apsw.Connection("")
+    db.execute(tables)
+    return db
 
 
 def discard(path: Path) -> None:
@@ -107,28 +130,28 @@ def discard(path: Path) -> None:
         path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
-def _opened(path: Path, tables: str, version: int) -> apsw.Connection:
+def _opened(path: Path, tables: str, version: int, keep: bool) -> apsw.Connection:
     disk.make_folder(path.parent)
     path.touch(0o600)
     with ExitStack() as on_failure:
         db = on_failure.enter_context(closing(apsw.Connection(str(path))))
-        _prepare(db, path, tables, version)
+        _prepare(db, path, tables, version, keep)
         on_failure.pop_all()
     return db
 
 
-def _prepare(db: apsw.Connection, path: Path, tables: str, version: int) -> None:
+def _prepare(db: apsw.Connection, path: Path, tables: str, version: int, keep: bool) -> None:
     db.set_busy_timeout(60_000)
     # Losing the last commits to a power cut is fine: both databases catch up from the archive.
     db.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000").fetchall()
     db.pragma("fullfsync", 1)  # only macOS has it, and needs it
-    if db.pragma("user_version") != version:
-        empty = apsw.Connection("")
-        empty.execute(f"{tables}; PRAGMA user_version = {version}")
+    found = db.pragma("user_version")
+    if found != version and not (keep and found):
+        fresh = empty(f"{tables}; PRAGMA user_version = {version}")
         with disk.lock(path.with_suffix(".setup")):
             if db.pragma("user_version") != version:
                 db.pragma("journal_mode", "wal")
-                copy(empty, db)
+                copy(fresh, db)
     db.execute("SELECT count(*) FROM sqlite_schema").fetchall()
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, deque
 
 from everlog import when
-from everlog.index import Index, blocks, fts
+from everlog.index import Index, fts
 from everlog.records import Record, micros
 from everlog.text import sentences
 
@@ -23,14 +23,16 @@ class Turns:
         self._changed: dict[int, int] = {}  # the earliest changed turn's time, by session
         self._stems = Counter[str]()
 
-    def add(self, n: int, record: Record, session: int, place: int, folded: bytes) -> None:
+    def add(
+        self, n: int, record: Record, session: int, place: int, folded: bytes, block: int | None
+    ) -> None:
         said = folded[:_LONGEST].decode(errors="ignore").split()
         ts, actor, stems = micros(record.ts), record.actor.casefold(), fts.stems(said)
         dates = when.mentions(record.text, record.ts.astimezone(self._index.zone))
         traits = _traits(record.text, dated=bool(dates))
         self._db.execute(
-            "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
-            (n, session, ts, place, actor, record.role, len(said), traits, stems),
+            "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
+            (n, session, ts, place, actor, record.role, len(said), traits, block, stems),
         )
         for date in dates:
             row = (n, *map(micros, date.window))
@@ -41,13 +43,12 @@ class Turns:
     def remove(self, n: int) -> bool:
         """Remove a record's turn. Returns False if it has none."""
         turn = self._index.value(
-            "DELETE FROM turns WHERE n = ? RETURNING session, ts, actor, words, block, stems", n
+            "DELETE FROM turns WHERE n = ? RETURNING session, ts, actor, words, stems", n
         )
         if turn:
-            session, ts, actor, length, block, stems = turn
+            session, ts, actor, length, stems = turn
             self._stems.subtract(set(stems.split()))
             self._count(session, ts, actor, -1, -length)
-            blocks.remove(self._index, block, n)
             self._db.execute("DELETE FROM mentions WHERE n = ?", (n,))
         return bool(turn)
 

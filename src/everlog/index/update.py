@@ -1,5 +1,6 @@
 """Bring the index up to the log. Callers hold the write lock."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from everlog.index.database import damage_notice
 from everlog.index.schema import Tier
 from everlog.index.turns import Turns
 from everlog.origin import origin_of
-from everlog.records import Record, digest, micros
+from everlog.records import Record, digest, micros, parser_version
 from everlog.text import words
 
 Progress = Callable[[int, int], None]  # done, total
@@ -104,6 +105,8 @@ class _Batch:
         self._folded: dict[str, dict[int, bytes]] = {"talk": {}, "work": {}}
         self._places: dict[tuple[str | None, ...], tuple[int, int]] = {}
         self._turns = Turns(index)
+        self._parses: dict[tuple[str, int], int] = {}
+        self._lines = Counter[int]()  # by parse
 
     def read(self, name: str) -> bool:
         """Index lines of one file until the batch is full. True if the file is finished."""
@@ -123,6 +126,9 @@ class _Batch:
 
     def finish(self) -> None:
         self._turns.finish()
+        self.db.executemany(
+            "UPDATE parses SET lines = lines + ?2 WHERE n = ?1", self._lines.items()
+        )
         texts = [text for table in self._folded.values() for text in table.values()]
         self.db.executemany(
             "INSERT OR IGNORE INTO vocabulary VALUES (CAST(? AS TEXT))",
@@ -133,11 +139,15 @@ class _Batch:
             self.db.executemany(insert, sorted(rows.items()))
 
     def _add(self, record: Record, log: int, line: Line) -> None:
-        hashed = digest(record)
+        hashed, parse, block = digest(record), self._count_line(record), None
         old = stored(self.index, record.id)
         if old:
             if not self._wins(record, hashed, old):
+                if (record.role, record.type) == ("user", "text"):
+                    where = (record.id, log, line.start, line.length)
+                    self.db.execute("INSERT INTO superseded VALUES (?, ?, ?, ?)", where)
                 return
+            block = self._keep_vectors(old.n, record)
             self._remove(record.id, old.n)
         if record.withdrawn:
             row = (record.id, record.revision, hashed)
@@ -147,17 +157,19 @@ class _Batch:
         session, place = self._place(record)
         ts, tier = micros(record.ts), schema.tier(record)
         self.db.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (old and old.n, record.id, record.revision, hashed, log, line.start, line.length,
              ts, session, place, record.actor.casefold(), record.role, record.type, record.kind,
-             tier, origin_of(record)),
+             tier, origin_of(record), parse),
         )  # fmt: skip
         n = self.db.last_insert_rowid()
         activity.add(self.db, n, record)
         folded = words.fold(record.text)
         self._folded["talk" if tier == Tier.DIALOGUE else "work"][n] = folded
         if tier == Tier.DIALOGUE:
-            self._turns.add(n, record, session, place, folded)
+            self._turns.add(n, record, session, place, folded, block)
+        elif block:
+            self.db.execute("INSERT INTO highlights VALUES (?, ?)", (n, block))
         elif record.kind == "compaction" and not record.agent:
             self.db.execute("INSERT INTO compactions VALUES (?)", (n,))
 
@@ -168,6 +180,31 @@ class _Batch:
         other = self.index.record(old.n)
         return other is None or (record.source or "") > (other.source or "")
 
+    def _count_line(self, record: Record) -> int:
+        """Count a log line for the stream and parser version that made it, and give their row."""
+        key = ((record.source or "").partition(":")[0], parser_version(record.revision))
+        if key not in self._parses:
+            self._parses[key] = self.index.value(
+                """INSERT INTO parses VALUES (NULL, ?, ?, ?, 0)
+                ON CONFLICT DO UPDATE SET n = n RETURNING n""",
+                *(*key, record.client),
+            )
+        self._lines[self._parses[key]] += 1
+        return self._parses[key]
+
+    def _keep_vectors(self, n: int | None, revised: Record) -> int | None:
+        """The block with a row's vectors if they fit its revision. Otherwise they are removed."""
+        block: int | None = self.index.value(
+            "SELECT block FROM turns WHERE n = ?1 UNION SELECT block FROM highlights WHERE n = ?1",
+            n,
+        )
+        if n is None or block is None:
+            return None
+        if not revised.withdrawn and blocks.still_fits(self.index, n, revised):
+            return block
+        blocks.remove(self.index, block, n)
+        return None
+
     def _remove(self, id: str, n: int | None) -> None:
         self.db.execute("DELETE FROM withdrawn WHERE id = ?", (id,))
         if n is None:
@@ -176,9 +213,12 @@ class _Batch:
         if self._folded[table].pop(n, None) is None:
             self.db.execute(f"DELETE FROM {table} WHERE rowid = ?", (n,))
         activity.remove(self.db, n)
-        block = self.index.value("DELETE FROM highlights WHERE n = ? RETURNING block", n)
-        blocks.remove(self.index, block, n)
-        for table in ("records", "compactions"):
+        self.db.execute(
+            """INSERT INTO superseded SELECT id, log, start, length FROM records
+            WHERE n = ? AND role = 'user' AND type = 'text'""",
+            (n,),
+        )
+        for table in ("records", "compactions", "highlights"):
             self.db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
 
     def _place(self, record: Record) -> tuple[int, int]:

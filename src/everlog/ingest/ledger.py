@@ -169,9 +169,26 @@ class Ledger:
         query = "UPDATE streams SET cursor = ?, pending = ? WHERE n = ?"
         self.db.execute(query, (cursor, pending, stream))
 
-    def rewind(self) -> None:
-        """Have every stream parsed again from its start."""
-        self.db.execute(_REWIND)
+    def rewind(self, names: Iterable[str] | None = None) -> None:
+        """Have these streams, or else all, parsed again from their start."""
+        if names is None:
+            self.db.execute(_REWIND)
+        else:
+            self.db.executemany(f"{_REWIND} WHERE file = ?", zip(names))
+
+    def postpone(self, names: Iterable[str], cursor: bytes) -> None:
+        """Leave these streams unparsed until they are rewound."""
+        query = "UPDATE streams SET cursor = ?, pending = 0 WHERE file = ?"
+        self.db.executemany(query, ((cursor, name) for name in names))
+
+    def unparsed(self) -> set[str]:
+        """The streams that await parsing from their start."""
+        query = "SELECT file FROM streams WHERE pending AND cursor IS NULL"
+        return {name for (name,) in self.db.execute(query)}
+
+    def in_order_of_capture(self) -> list[tuple[str, int]]:
+        """Each stream's name and size."""
+        return list(self.db.execute("SELECT file, size FROM streams ORDER BY captured"))
 
     def cursors(self) -> dict[str, bytes | None]:
         """Where parsing resumes in each sound stream, by the stream's name."""
@@ -180,6 +197,10 @@ class Ledger:
     def start_reparse(self) -> None:
         self.rewind()
         self.db.execute("DELETE FROM met; INSERT INTO met VALUES ('')")
+
+    def join_reparse(self) -> None:
+        """Start to note the records that are met, or go on with it."""
+        self.db.execute("INSERT OR IGNORE INTO met VALUES ('')")
 
     def note_met(self, ids: Iterable[str]) -> None:
         """Any writer may parse a part of a reparse, so each one notes the records that it meets."""

@@ -1,16 +1,18 @@
 """Decide which parsed records the log lacks, and which logged ones a new parser withdraws."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 import msgspec
 
-from everlog.index import Index, audit, update
+from everlog.index import Index, update
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import Cursor
 from everlog.ingest.report import Report
 from everlog.records import Record, digest, parser_version, same_source
 from everlog.sources import ADAPTERS
+
+UNREAD = msgspec.json.encode(Cursor(version=0, line=0))  # the cursor of a postponed stream
 
 
 def to_log(records: list[Record], index: Index, report: Report) -> Iterator[Record]:
@@ -58,8 +60,11 @@ def _corrects(record: Record, old: update.Stored, index: Index) -> bool:
     )
 
 
-def end_reparse(ledger: Ledger, index: Index) -> list[Record]:
-    """Withdrawals of the records that an older parser made and that no source gives any more."""
+def end_reparse(ledger: Ledger, index: Index, among: Iterable[tuple[int, str]]) -> list[Record]:
+    """Withdrawals of the records that an older parser made and that no source gives any more.
+
+    `among` has the row and id of each record that the reparse should have met.
+    """
     if not ledger.has_met("") or ledger.next_pending():
         return []
     # A stream that is damaged, or only partly here, says nothing about its later lines.
@@ -71,7 +76,7 @@ def end_reparse(ledger: Ledger, index: Index) -> list[Record]:
             read[path.stem] = (adapter.version, lines)
 
     withdrawals = []
-    unmet = [n for n, id in audit.ids(index) if not ledger.has_met(id)]
+    unmet = [n for n, id in among if not ledger.has_met(id)]
     for _, record in index.records(unmet):
         stream, _, line = (record.source or "").partition(":")
         version, lines = read.get(stream, (0, 0))
