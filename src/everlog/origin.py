@@ -23,6 +23,7 @@ class Origin(StrEnum):
 
 
 SPOKEN = (Origin.HUMAN, Origin.ASSISTANT, Origin.ABANDONED)  # what the dialogue consists of
+_RESPONSES = ("answer", "refusal", "approval")
 _OF_KIND = {
     "task": Origin.AGENT,
     "message": Origin.AGENT,
@@ -58,3 +59,14 @@ def is_prompt(record: "Record") -> bool:
 def is_dialogue(record: "Record") -> bool:
     """Whether a record is a turn of the user's or the assistant's, abandoned or not."""
     return record.type == "text" and author_of(record) in (Origin.HUMAN, Origin.ASSISTANT)
+
+
+def about(record: "Record") -> str:
+    """The question, action or plan that a user's turn responds to through a tool call, if any."""
+    responds = record.type == "text" and record.kind in _RESPONSES
+    return str((record.data or {}).get("about") or "") if responds else ""
+
+
+def searchable(record: "Record") -> str:
+    """The words that a record is found by: its own, and those that it responds to."""
+    return f"{record.text}\n{asked}" if (asked := about(record)) else record.text

@@ -82,7 +82,7 @@ def view(snapshot: Snapshot, project: str) -> Json:
     """The prompts of the project's latest stretch of work, however long ago that was."""
     index = snapshot.index
     rows = _last_stretch(index, snapshot.scope(project, with_global=True), "n, ts, session")
-    read = [r for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:]) if not r.abandoned]
+    read = [r for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:])]
     kept = [topics.prompt(r.ts.timestamp(), r.session or "", r.client, r.id, r.text) for r in read]
     # Older prompts are not read, only counted as the topics that they make.
     unread = [

@@ -8,6 +8,7 @@ from everlog.home import Home
 from everlog.index import Index, update
 from everlog.index.scope import Scope
 from everlog.index.tombstones import Tombstones
+from everlog.origin import Origin
 from everlog.recall.answer import Hit
 from everlog.recall.ask import ask
 from everlog.recall.ranking import RULES
@@ -42,7 +43,7 @@ def lines(
         nearby = projects.get(folders.portable(hit.cwd or "")) == here
         return hit.score + (RULES["project"] if nearby else 0)
 
-    hits = [hit for hit in hits if hit.role in ("user", "assistant") and is_new(hit)]
+    hits = [hit for hit in hits if hit.origin in (Origin.HUMAN, Origin.ASSISTANT) and is_new(hit)]
     hits.sort(key=score, reverse=True)
     hits = sorted(hits[: _WEAK_LINES if answer.weak else _LINES], key=lambda hit: hit.ts)
     head = " ".join(["Earlier words that this prompt may refer to.", *notices])
@@ -61,7 +62,7 @@ def _unforgotten(index: Index, hits: list[Hit]) -> list[Hit]:
 def _without_empty_window(home: Home, question: str) -> tuple[str, list[str]]:
     """Drop a time in which nothing was said, which spares `recall` the widening."""
     reading = when.read(question, home.now())
-    talk = reading.window and Scope().dialogue().about(reading.window)
+    talk = reading.window and Scope().dialogue().not_abandoned().about(reading.window)
     if talk and not talk.exists(home.index):
         return reading.rest, ["Nothing was said in the time that it names."]
     return question, []

@@ -79,7 +79,7 @@ class ProjectState:
 
     def _exchange(self) -> Iterator[Piece]:
         latest = self._snapshot.timed(self._scope).prompts().latest(self._index, 12)
-        asked = [r for r in latest if not r.abandoned and not client_syntax.is_setting(r.text)]
+        asked = [r for r in latest if not client_syntax.is_setting(r.text)]
         if not asked:
             return
         last = asked[0]

@@ -16,7 +16,7 @@ from everlog.home import Home
 from everlog.index.filters import Time
 from everlog.index.projects import Projects
 from everlog.paths import StrPath
-from everlog.records import micros
+from everlog.records import micros, parser_version
 
 _LONGEST_FACT = 1000
 _BETWEEN_EXTRACTIONS = 300  # seconds; one briefing reads the facts several times
@@ -71,7 +71,10 @@ def add(
 
 def mark(home: Home, op: Op, id: str) -> Fact:
     fact = _find(home, id)
-    home.add("fact", "", role="user", data=asdict(Mark(op, fact.record, fact.span)))
+    with home.reading() as index:
+        record = index.by_id(fact.record)
+    parser = parser_version(record.revision) if record else None
+    home.add("fact", "", role="user", data=asdict(Mark(op, fact.record, fact.span, parser)))
     fact.pinned, fact.dismissed = op == "pin", op == "dismiss"
     return fact
 

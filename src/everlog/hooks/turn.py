@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _LONG_AWAY = 3600  # seconds, after which the whole block is sent again
 _WITHHELD = "Everlog is applying a `forget` from another machine, and says more at the next prompt."
+_UPGRADING = "Everlog is rebuilding its index after an upgrade, and says more when that is done."
 _HANDOFF = (
     "Everlog: this session has used {share:.0%} of its context. At the next good moment, call "
     "Everlog's `note` tool once with what was done, where things stand and what is left."
@@ -122,13 +123,25 @@ class Turn:
             self._context.append(quoting.fence("\n".join(lines)))
 
     def _withhold(self) -> bool:
-        """Whether a tombstone waits for the worker. Until it is applied, no memory is shown."""
-        if not arrivals.tombstone_waits(self._home):
+        """Whether a tombstone or an upgrade waits for the worker, so that no memory is shown."""
+        if arrivals.tombstone_waits(self._home):
+            self._context.append(_WITHHELD)
+        elif self._index_is_outdated():
+            self._context.append(_UPGRADING)
+        else:
             return False
-        self._context.append(_WITHHELD)
         if self._state.get("due"):
             files.write_text(self._postponed, "")
         return True
+
+    def _index_is_outdated(self) -> bool:
+        """Asked only when the views are missing, so that the index would be opened anyway."""
+        if (self._home / stores.INDEX.path).exists() and not files.read(
+            self._home / files.CATALOGUE
+        ):
+            with self._noting_failure(), self._open() as home:
+                return home.index.outdated
+        return False
 
     def _add_where_we_are(
         self, catalogue: files.Json, spooled: list[Spooled], said: topics.Prompt | None
@@ -191,7 +204,7 @@ def _prepare(home: "Home", view: Path, project: str | None) -> None:
     from everlog.views import prepare
 
     # A stale copy may have brought forgotten text back, which no view must take up.
-    if not home.apply_tombstones():
+    if home.index.outdated or not home.apply_tombstones():
         return
     if project is None:
         prepare.where_we_are(home)

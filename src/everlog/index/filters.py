@@ -9,7 +9,7 @@ from everlog.index import Index
 from everlog.index.past_sessions import PastSessions
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_number
-from everlog.origin import Origin
+from everlog.origin import SPOKEN, Origin
 from everlog.records import EPOCH, TYPES, encodable
 from everlog.when import Window
 
@@ -68,6 +68,11 @@ def narrow(index: Index, filters: Filters, now: datetime) -> Narrowed:
     else:
         end = max(period(now.date(), now, history).end, start)
     return Narrowed(scope, Window(start, end), history)
+
+
+def within_dialogue(filters: Filters) -> bool:
+    """Whether a listing with these filters may leave out all but the dialogue."""
+    return not filters.get("type") and (filters.get("origin") or Origin.HUMAN) in SPOKEN
 
 
 def _places_of(index: Index, client: str) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from everlog.index import Index, fts
 from everlog.index.scope import NEWEST_FIRST, Scope
+from everlog.origin import searchable
 from everlog.records import Record
 from everlog.text import words
 
@@ -28,7 +29,7 @@ def holding(index: Index, text: str, scope: Scope) -> Found:
         yield n, record
     candidates = _matching(index, _open_ended(index, text), scope)
     for n, record in index.records(n for n in candidates if n not in seen):
-        if needle in record.text.casefold():
+        if needle in searchable(record).casefold():
             yield n, record
 
 
@@ -38,7 +39,7 @@ def whole_words(index: Index, text: str, scope: Scope) -> Found:
     if parts:
         query = fts.phrase(parts[:_LONGEST_PHRASE])
         for n, record in index.records(_matching(index, query, scope)):
-            if _stands_alone(needle, record.text.casefold()):
+            if _stands_alone(needle, searchable(record).casefold()):
                 yield n, record
 
 

@@ -2,6 +2,7 @@
 
 from everlog.index import Index
 from everlog.index.scope import Scope
+from everlog.origin import Origin
 from everlog.records import OWN_TYPES
 
 _CHECKSUM = "sum(digest % 1000003)"  # changes when a record is added, revised or removed
@@ -36,9 +37,10 @@ def by_session(index: Index, since: int) -> list[tuple[str, int]]:
 
 
 def of_user_turns(index: Index) -> list[tuple[int, int, int]]:
-    """The digest, place and row number of each of the user's turns."""
+    """The digest, place and row number of each turn that the user typed and that stood."""
     return index.rows(
-        "SELECT r.digest, r.place, n FROM turns t JOIN records r USING (n) WHERE t.role = 'user'"
+        "SELECT r.digest, r.place, n FROM turns JOIN records r USING (n) WHERE origin = ?",
+        Origin.HUMAN,
     )
 
 

@@ -10,7 +10,7 @@ from everlog.index import Index, activity, blocks, schema
 from everlog.index.database import damage_notice
 from everlog.index.schema import Tier
 from everlog.index.turns import Turns
-from everlog.origin import origin_of
+from everlog.origin import origin_of, searchable
 from everlog.records import Record, digest, micros, parser_version
 from everlog.text import words
 
@@ -164,7 +164,7 @@ class _Batch:
         )  # fmt: skip
         n = self.db.last_insert_rowid()
         activity.add(self.db, n, record)
-        folded = words.fold(record.text)
+        folded = words.fold(searchable(record))
         self._folded["talk" if tier == Tier.DIALOGUE else "work"][n] = folded
         if tier == Tier.DIALOGUE:
             self._turns.add(n, record, session, place, folded, block)

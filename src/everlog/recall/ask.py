@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from everlog.home import Home
-from everlog.index.filters import Filters, Time
+from everlog.index.filters import Filters, Time, within_dialogue
 from everlog.recall.answer import Answer
 from everlog.recall.pipeline import Recall, Request
 
@@ -30,7 +30,7 @@ def ask(
     explain: bool = False,
 ) -> Answer:
     """Call this inside `Home.reading`."""
-    moment, typed = home.now(now), bool(filters.get("type"))
+    moment, typed = home.now(now), not within_dialogue(filters)
     narrowed = home.narrow(filters, moment)
     request = Request(
         question, moment, narrowed, limit, offset, mode, order, typed, also, cwd, explain

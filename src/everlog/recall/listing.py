@@ -25,7 +25,10 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
     page = list(islice(found, offset, wanted))
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
     for _, record, span in sorted(page[:limit], key=lambda match: (match[1].ts, match[0])):
-        shown = excerpts.around(record.text, *span) if span else excerpts.holding(record.text, text)
+        inside = span if span and span[0] < len(record.text) else None  # or in what it responds to
+        shown = (
+            excerpts.around(record.text, *inside) if inside else excerpts.holding(record.text, text)
+        )
         answer.hits.append(Hit.of(record, shown, score=1.0))
     if not page:
         answer.notices.append(NOTHING_FOUND)

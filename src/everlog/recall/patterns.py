@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from everlog.errors import BadInput, Error
+from everlog.origin import searchable
 from everlog.records import Record
 
 SECONDS = 10.0
@@ -37,7 +38,7 @@ def matches(
     try:
         for batch, size in _batches(records):
             try:
-                pickle.dump((compiled, [r.text for _, r in batch], most, left), child.stdin)
+                pickle.dump((compiled, [searchable(r) for _, r in batch], most, left), child.stdin)
                 child.stdin.flush()
                 spans, spent = pickle.load(child.stdout)
             except (OSError, EOFError, pickle.UnpicklingError) as error:

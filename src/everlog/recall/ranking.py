@@ -13,6 +13,7 @@ import msgspec
 from everlog.index import Index
 from everlog.index.retrieval import Other, Turn
 from everlog.index.scope import Scope
+from everlog.origin import Origin
 from everlog.recall import candidates, features
 from everlog.recall.candidates import Candidates
 from everlog.recall.features import Table
@@ -25,7 +26,14 @@ if TYPE_CHECKING:
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Scores are log odds.
-RULES = {"verbatim": 50.0, "identifier": 8.0, "project": 0.7, "repeat": -4.0, "phrasings": 1.0}
+RULES = {
+    "verbatim": 50.0,
+    "identifier": 8.0,
+    "project": 0.7,
+    "repeat": -4.0,
+    "phrasings": 1.0,
+    "abandoned": -3.0,
+}
 KEPT = 50  # candidates that later steps may still reorder
 
 
@@ -90,6 +98,9 @@ class Ranker(NamedTuple):
             columns["identifier"] = [
                 sum(share for each, share in worth if row.n in each) / len(held) for row in rows
             ]
+        listed = Scope().among("n", [row.n for row in rows])
+        if left := set(listed.of_origin(Origin.ABANDONED).select(self.store)):
+            columns["abandoned"] = [float(row.n in left) for row in rows]
         if self.nearby:
             columns["project"] = [float(row.place in self.nearby) for row in rows]
         if self.time:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from everlog.index import Index, numbers
 from everlog.index.activity.tables import TROUBLE, Does, Shows
 from everlog.index.scope import Scope, record_number
+from everlog.origin import Origin
 from everlog.records import Record
 
 END = 2**62  # later than any record
@@ -14,6 +15,8 @@ UNFINISHED = (Shows.REFUSED | Shows.PENDING | Shows.TRANSIENT).value
 _LONGEST_COMMAND = 600_000_000  # microseconds
 # Spelt as in the partial index `calls_of_git`, so that SQLite uses it.
 _GIT_CALLS = f"SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d}"
+# Abandoned words explain a call only if the call was abandoned too.
+_ON_ITS_BRANCH = f"(r.origin != '{Origin.ABANDONED}' OR r.origin = call.origin)"
 
 
 class Call(NamedTuple):
@@ -47,8 +50,9 @@ def in_session(index: Index, session: int, until: int) -> list[Call | Prompt]:
     """A session's calls and prompts, in the order in which they ended."""
     scope = Scope().among("session", [session]).where("does AND done <= ?", until)
     prompts = index.rows(
-        """SELECT n, ts, coalesce(shows, 0), errors FROM turns LEFT JOIN signs USING (n)
-        WHERE session = ? AND role = 'user' AND ts <= ?""",
+        f"""SELECT n, t.ts, coalesce(shows, 0), errors
+        FROM turns t CROSS JOIN records USING (n) LEFT JOIN signs USING (n)
+        WHERE t.session = ? AND origin = '{Origin.HUMAN}' AND t.ts <= ?""",
         session,
         until,
     )
@@ -166,9 +170,9 @@ def with_id(index: Index, text: str) -> int | None:
 def prompt_before(index: Index, call: int) -> Record | None:
     """What the user had last said before the call in this row."""
     n = index.value(
-        """SELECT t.n FROM records call JOIN turns t USING (session)
+        f"""SELECT t.n FROM records call JOIN turns t USING (session) JOIN records r ON r.n = t.n
         WHERE call.n = ? AND t.ts <= call.ts AND (t.ts < call.ts OR t.n < call.n)
-            AND t.role = 'user'
+            AND t.role = 'user' AND {_ON_ITS_BRANCH}
         ORDER BY t.ts DESC, t.n DESC LIMIT 1""",
         call,
     )
@@ -178,9 +182,9 @@ def prompt_before(index: Index, call: int) -> Record | None:
 def reasoning_before(index: Index, n: int) -> int | None:
     """The row of what the assistant last said or thought, in the same turn, before a call."""
     row = index.value(
-        """SELECT r.n, r.role FROM records call JOIN records r USING (session)
+        f"""SELECT r.n, r.role FROM records call JOIN records r USING (session)
         WHERE call.n = ? AND r.ts <= call.ts AND (r.ts < call.ts OR r.n < call.n)
-            AND r.type IN ('text', 'thinking')
+            AND r.type IN ('text', 'thinking') AND {_ON_ITS_BRANCH}
         ORDER BY r.ts DESC, r.n DESC LIMIT 1""",
         n,
     )
