@@ -8,7 +8,7 @@ from everlog import Fact, Facts
 from everlog.cli.render import Lines, summary
 from everlog.display import count, harmless
 
-_DONE = {"add": "Added", "pin": "Pinned", "dismiss": "Dismissed", "reset": "Left to the gate"}
+_DONE = {"add": "Added", "pin": "Pinned", "dismiss": "Dismissed", "reset": "Reset"}
 _SCORES = ("salience", "novelty", "surprise")
 
 

@@ -119,6 +119,7 @@ class Standing:
             scope="global" if row.project == cache.GLOBAL else "project",
             project=self._names.get(row.project),
             kind=said.kind,
+            personal=said.personal,
             score=round(self._rank(row), 3),
             pinned=self._marked.get(row) == "pin",
             dismissed=self._marked.get(row) == "dismiss",

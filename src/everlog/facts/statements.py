@@ -28,6 +28,10 @@ class Statement(msgspec.Struct, array_like=True):
     generated: bool = False
 
     @property
+    def personal(self) -> bool:
+        return self.kind == "personal"
+
+    @property
     def salience(self) -> float:
         return round(min(sum(self.cues.values()), 1), 3)
 
