@@ -2,9 +2,19 @@ import os
 from dataclasses import replace
 
 import pytest
-from sources.writers import SESSION, at, claude, claude_path, grow, lines, prompts, uid, write
+from sources.writers import (
+    SESSION,
+    at,
+    claude,
+    claude_path,
+    grow,
+    lines,
+    prompts,
+    stored_bytes,
+    uid,
+    write,
+)
 
-from everlog.archive import originals
 from everlog.records import make_id
 from everlog.sources import ADAPTERS
 from everlog.sources.claude_code import responses, wrapping
@@ -285,16 +295,11 @@ def test_text_in_an_unknown_place_is_reported(memory, tmp_path):
 def test_qwen_codes_files_are_not_claude_codes(memory, tmp_path):
     entry = claude(1, "user", None, message={"role": "user", "parts": [{"text": "hi"}]})
     system = {"type": "system", "subtype": "ui_telemetry", "uuid": uid(2), "sessionId": SESSION}
+    system["message"] = {"parts": []}
     memory.ingest(write(tmp_path / "a.jsonl", lines(entry, system)))
 
     assert "claude-code" not in {r.client for r in memory.records()}
     assert not list(memory.home.glob("archive/*/originals/claude-code/*"))
-
-
-def stored_bytes(memory):
-    streams = memory.home.glob("archive/*/originals/*/*.zst")
-    unpacked = (piece.data() for path in streams for piece in originals.pieces(path))
-    return b"".join([*unpacked, *(p.read_bytes() for p in memory.home.glob("archive/*/log/*"))])
 
 
 @pytest.mark.parametrize("chosen", ["text", "result"])

@@ -10,7 +10,7 @@ from sources.story import TELLINGS
 from sources.writers import START, grow, prompts, write
 
 from everlog import Memory
-from everlog.sources import ADAPTERS
+from everlog.sources import ADAPTERS, history
 
 
 def each(condition=lambda _: True):
@@ -29,7 +29,10 @@ def contents(memory):
 
 
 def test_every_client_tells_the_story():
-    assert {telling.client for telling in TELLINGS.values()} == set(ADAPTERS) - {"everlog"}
+    assert {telling.client for telling in TELLINGS.values()} == set(ADAPTERS) - {
+        "everlog",
+        *history.ADAPTERS,
+    }
 
 
 @each()

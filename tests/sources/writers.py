@@ -6,6 +6,8 @@ import uuid
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+from everlog.archive import originals
+
 START = datetime(2026, 3, 4, 10, tzinfo=UTC)
 SHOP = "/home/user/shop"
 SESSION = "0195aaaa-1111-7222-8333-444455556666"
@@ -36,6 +38,12 @@ def grow(path, data):
 
 def prompts(memory):
     return [r.text for r in memory.records() if (r.role, r.type) == ("user", "text")]
+
+
+def stored_bytes(memory):
+    streams = memory.home.glob("archive/*/originals/*/*.zst")
+    unpacked = (piece.data() for path in streams for piece in originals.pieces(path))
+    return b"".join([*unpacked, *(p.read_bytes() for p in memory.home.glob("archive/*/log/*"))])
 
 
 def claude(n, type, content, parent=None, session=SESSION, cwd=SHOP, **more):

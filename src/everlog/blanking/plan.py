@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from everlog.archive import Archive, log, originals
+from everlog.blanking.history_lines import ForgottenPrompts, is_history
 from everlog.blanking.quotes import Quotes
 from everlog.blanking.stream import StreamCopy
 from everlog.blanking.terms import Terms
@@ -43,6 +44,7 @@ class Plan:
         self._text_given = text is not None
         self._texts = Texts(tombstones.texts, text)
         self._terms, self._quotes = Terms(), Quotes()
+        self._prompts = ForgottenPrompts(tombstones)
         self.streams: list[StreamCopy] = []  # those that change
         self._opened: list[StreamCopy] = []
         self.logs: list[str] = []
@@ -88,7 +90,8 @@ class Plan:
 
     def _open(self, names: set[str], sources: Mapping[Path, SourceFile | None]) -> list[StreamCopy]:
         copies = []
-        for name in sorted(names):
+        # A history comes last, when the forgotten prompts are known.
+        for name in sorted(names, key=lambda name: (is_history(name), name)):
             path = self.archive.root / name
             try:
                 if (note := originals.first_note(path)) and note.origin:
@@ -107,6 +110,12 @@ class Plan:
 
     def _learn(self, record: Record, copy: StreamCopy | None = None) -> bool:
         """Note what a record shows of forgotten words, and say whether it is gone."""
+        self._prompts.add(record)
+        if copy and record.id and self._prompts.repeated_by(record):
+            self.found.records.append(record.id)
+            self._tombstones.records.add(record.id)
+            self._sessions.add(record.session or "")
+            return True
         if not record.id:
             return True  # and has been blanked
         if self._tombstones.gone(record):

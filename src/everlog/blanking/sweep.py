@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from everlog import disk, stores
 from everlog.archive import Archive
 from everlog.archive.rewrite import Rewrite
-from everlog.blanking import growth
+from everlog.blanking import growth, history_lines
 from everlog.index import Index, renew
 from everlog.index.tombstones import Applied, Tombstone, Tombstones
 from everlog.index.update import Progress
@@ -41,7 +41,8 @@ def sweep(
     applied, plan = Applied.load(archive.home), Plan(archive, ledger, known)
     new = not applied.tombstones >= set(known.ids)
     names = {name for name, stamp in plan.stamps.items() if new or applied.files.get(name) != stamp}
-    plan.make(names | set(map(archive.name, suspects)), suspects)
+    names |= set(map(archive.name, suspects))
+    plan.make(names | history_lines.evidence(archive, names, suspects, plan.stamps), suspects)
     for damage in plan.damage.values():
         index.notice(f"Forgotten text may remain: {damage}")
     carry_out(plan, index, everywhere=new)

@@ -18,7 +18,7 @@ from everlog.errors import BadInput
 from everlog.index import Index, audit, losses, renew, tombstones, update
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
-from everlog.ingest import corrections, revisions
+from everlog.ingest import corrections, repeats, revisions
 from everlog.ingest.capture import Capture
 from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.files import Listing, in_order
@@ -27,7 +27,7 @@ from everlog.ingest.parse import parse_next
 from everlog.ingest.report import Report
 from everlog.ingest.source import SourceFile
 from everlog.records import Record
-from everlog.sources import own
+from everlog.sources import history, own
 
 # The lock is given up after about this many source bytes.
 BATCH_BYTES = 16 << 20
@@ -77,6 +77,7 @@ class Writer:
             if capture.with_blanks:
                 self._sweep_sources(capture.with_blanks)
             advance(self.log_batch(report)[1])
+            self.append(list(repeats.overtaken(self.index, self.ledger)))
 
         self._repeat(batch, report, waiting)
         report.skipped.sort(key=lambda skip: skip.file)
@@ -246,7 +247,7 @@ class Writer:
         while size < 2 * BATCH_BYTES and (stream := self.ledger.next_pending()):
             found, read = parse_next(stream, self.ledger, report, BATCH_BYTES)
             size += read
-            if not (self._tombstones.ids and any(map(self._tombstones.holds, found))):
+            if not (self._tombstones.ids and any(map(self._may_be_forgotten, found))):
                 records += found
             elif stream.path in self._swept:
                 records += filter(None, map(self._tombstones.censored, found))
@@ -255,11 +256,20 @@ class Writer:
                 to_sweep = stream.path
                 break
         self.ledger.note_met(record.id for record in records)
-        self.append(revisions.to_log(records, self.index, report))
+        said = [record for record in records if not history.is_listed(record)]
+        self.append(revisions.to_log(said, self.index, report))
+        if listed := list(filter(history.is_listed, records)):
+            listed = repeats.without_repeats(listed, self.index, self.ledger)
+            self.append(revisions.to_log(listed, self.index, report))
         if to_sweep:
             self._swept.add(to_sweep)
             self._sweep({to_sweep: None})
         return records, size
+
+    def _may_be_forgotten(self, record: Record) -> bool:
+        """A history that arrives after a `forget` may repeat the prompts that it took."""
+        late = record.ts <= self._tombstones.latest and repeats.is_unseen(record, self.index)
+        return late or self._tombstones.holds(record)
 
     def append(self, records: Iterable[Record]) -> None:
         names = self.archive.log.append(self.archive.machine, records)

@@ -42,6 +42,7 @@ class Tombstones:
         self.records: set[str] = set()
         self.sessions: dict[str, datetime] = {}
         self.texts: list[Tombstone] = []  # those that blank a text
+        self.latest = EPOCH  # when something was last forgotten
         self._times: dict[str, datetime] = {}  # when each of `records` was forgotten
         self._located: set[str] = set()
         self._spans: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
@@ -58,6 +59,7 @@ class Tombstones:
         return bool(self.ids)
 
     def add(self, tombstone: Tombstone) -> None:
+        self.latest = max(self.latest, tombstone.until or EPOCH)
         self.records.update(tombstone.records)
         self._times |= dict.fromkeys(tombstone.records, tombstone.until or EPOCH)
         for session, until in tombstone.sessions.items():

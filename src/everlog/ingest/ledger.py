@@ -34,6 +34,9 @@ CREATE TABLE problems(stream INT, line INT, reason TEXT, PRIMARY KEY(stream, lin
 CREATE TABLE held(hash BLOB PRIMARY KEY, stream INT, offset INT) WITHOUT ROWID;
 -- Where each transcript began, so that an excluded one is read only when it changes.
 CREATE TABLE workspaces(series TEXT PRIMARY KEY, stamp TEXT, folder TEXT) WITHOUT ROWID;
+-- The lines of a client's history that a transcript repeats, and the last record checked for that.
+CREATE TABLE pairs(listed TEXT PRIMARY KEY, said TEXT UNIQUE) WITHOUT ROWID;
+CREATE TABLE paired_up_to(n INT, id TEXT);
 -- The ids that a reparse has met. The empty id shows that one is running.
 CREATE TABLE met(id TEXT PRIMARY KEY) WITHOUT ROWID
 """
@@ -193,6 +196,20 @@ class Ledger:
     def cursors(self) -> dict[str, bytes | None]:
         """Where parsing resumes in each sound stream, by the stream's name."""
         return dict(self.db.execute("SELECT file, cursor FROM streams WHERE NOT closed"))
+
+    def pair(self, listed: str, said: str) -> bool:
+        """Note that a transcript's record repeats a line of a history, unless either is taken."""
+        self.db.execute("INSERT OR IGNORE INTO pairs VALUES (?, ?)", (listed, said))
+        return self.db.changes() > 0
+
+    def is_paired(self, listed: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM pairs WHERE listed = ?", (listed,)).get)
+
+    def paired_up_to(self) -> tuple[int, str]:
+        return self.db.execute("SELECT n, id FROM paired_up_to").get or (0, "")
+
+    def note_paired_up_to(self, n: int, id: str) -> None:
+        self.db.execute("DELETE FROM paired_up_to; INSERT INTO paired_up_to VALUES (?, ?)", (n, id))
 
     def start_reparse(self) -> None:
         self.rewind()

@@ -64,7 +64,8 @@ def recognises(entry: Json) -> bool:
 
 def _is_qwen(entry: Json) -> bool:
     """Qwen Code writes the same envelope around messages of another shape."""
-    return "systemPayload" in entry or "provenance" in entry or bool(dig(entry, "message", "parts"))
+    parts = dig(entry, "message", "parts")
+    return parts is not None or "systemPayload" in entry or "provenance" in entry
 
 
 def parse(entry: Json, state: State, source: Source) -> Parsed:
