@@ -1,6 +1,7 @@
 """Only what the user typed or chose is filed as theirs, whatever a client puts around it."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ from sources import writers as w
 from sources.test_codex import call, minted, output, turn
 from sources.test_exports import export, zipped
 from sources.writers import codex, codex_meta, codex_says, grow, lines, write
+
+from everlog.sources.codex import prompts
+from everlog.sources.registry import ADAPTERS
 
 IDE = "# Context from my IDE setup:\n\n## Open tabs:\n- kiln.py: src/kiln.py\n\n"
 REQUEST = "## My request for Codex:\n"
@@ -256,3 +260,20 @@ def test_claude_ai_gives_answers_and_the_names_of_files(memory, tmp_path):
 
     assert turns(records) == [filled, ("answer", "Red", "Which?"), ("answer", "Now", "When?")]
     assert [r.text for r in records if r.kind == "attachment"] == ["kiln.png"]
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_what_was_forgotten_before_a_prompt_was_divided_stays_so(
+    memory, tmp_path, monkeypatch, whole
+):
+    data = lines(codex_meta(), codex_says(1, "user", f"{IDE}{REQUEST}cool the kiln"))
+    with monkeypatch.context() as older:
+        older.setitem(ADAPTERS, "codex", replace(ADAPTERS["codex"], version=1))
+        older.setattr(prompts, "divide", lambda text, plan: [prompts.Piece("prompt", text)])
+        (prompt,) = read(memory, tmp_path, data)
+        memory.forget(prompt.id) if whole else memory.forget(text="kiln")
+    memory.reparse()
+    records = read(memory, tmp_path, data, "copy.jsonl")
+
+    assert turns(records) == ([] if whole else ["cool the ****"])
+    assert not any("kiln" in record.text for record in records)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from everlog.records import Record, Standing, Step, make_id, raised, revision
+from everlog.records import Part, Record, Standing, Step, make_id, raised, revision
 from everlog.sources.contract import UNDATED, Parsed
 from everlog.sources.fields import dig, is_everlog, listed
 
@@ -51,9 +51,12 @@ class RecordBuilder:
         return self.record(id, "user", "text", text, kind=kind, call=call, data=data)
 
     def cut(self, id: str, whole: str, records: Iterable[Record]) -> Iterator[Record]:
-        """Mark records as made from the text `whole` of the block `id`, which they replace."""
+        """Mark records as cut from `whole`, the text of `id`, so its tombstones cover them."""
         for record in records:
             if (record.id, record.text) != (id, whole):
+                start = whole.find(record.text)
+                spans = [] if start < 0 else [(start, start + len(record.text))]
+                record.part = Part(id, len(whole), spans)
                 record.revision = max(record.revision, revision(self.standing, len(whole)))
             yield record
 
