@@ -348,3 +348,14 @@ def test_what_was_forgotten_before_a_record_was_split_stays_so(
     read(memory, tmp_path, *entries, name="copy.jsonl")
     assert prompts(memory) == expected
     assert b"heron" not in stored_bytes(memory)
+
+
+def test_subagents_do_not_crowd_out_the_users_own_line(memory, tmp_path):
+    entries = [claude(1, "user", "the heron glaze needs rutile")]
+    for n in range(2, 30):
+        said = f"the heron glaze lists rutile {n}"
+        entries.append(claude(n, "assistant", said, isSidechain=True, agentId=f"a{n}"))
+    read(memory, tmp_path, *entries)
+    answer = memory.recall("rutile in the heron glaze", mode="words", order="rank")
+
+    assert answer.hits[0].role == "user"

@@ -35,6 +35,8 @@ RULES = {
     "abandoned": -3.0,
 }
 KEPT = 50  # candidates that later steps may still reorder
+_CROWD = 5  # subagents' records above a turn of the user's
+_ROUNDING = 1e-6
 
 
 @cache
@@ -86,7 +88,27 @@ class Ranker(NamedTuple):
         for rows, table in ((found.turns, turns), (found.others, others)):
             self._add_rules(rows, table, found)
             ranked += self._best(rows, table, found, max(wanted + 1, KEPT))
+        self._lift_user(ranked)
         return best_first(ranked)
+
+    def _lift_user(self, ranked: list[Ranked]) -> None:
+        """Subagents repeat one another, and must not crowd out the user's equally good turn."""
+        listed = Scope().among("n", [item.found.n for item in ranked])
+        agents = set(listed.of_origin(Origin.AGENT).select(self.store))
+        if len(agents) < _CROWD:
+            return
+        typed = set(listed.prompts().select(self.store))
+        turns = [item for item in ranked if item.found.n in typed]
+        if turn := max(turns, key=lambda item: (item.coverage, item.score), default=None):
+            above = [
+                item.score - turn.score
+                for item in ranked
+                if item.found.n in agents
+                and item.score >= turn.score
+                and item.coverage <= turn.coverage + _ROUNDING
+            ]
+            if len(above) >= _CROWD:
+                turn.add("before subagents", 1.0, max(above) + _ROUNDING)
 
     def _add_rules(self, rows: Sequence[Turn | Other], table: Table, found: Candidates) -> None:
         columns = table.columns
