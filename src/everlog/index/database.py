@@ -71,7 +71,7 @@ class Index:
 
     def close(self) -> None:
         self.db.close()
-        if self._outdated:
+        if self._outdated is not None:  # a closed connection is false
             self._outdated.close()
             self._outdated = None
 
