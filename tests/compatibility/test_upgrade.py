@@ -156,6 +156,15 @@ def test_vectors_outlive_new_tables_and_all_revisions_that_keep_the_text(tmp_pat
     assert embedded(home) == ["Noted."]
 
 
+def test_a_sync_rebuilds_an_outdated_index_and_corrects_in_one_run(old):
+    with older_adapter():
+        make_outdated(old)
+    with Memory(old) as memory:
+        memory.sync()
+        assert texts(memory) == [DECISION, "Noted."]
+    assert embedded(old) == ["Noted."]
+
+
 def test_a_reader_does_not_wait_for_another_process_to_rebuild_the_index(old):
     make_outdated(old)
     with Memory(old) as memory:

@@ -41,7 +41,7 @@ def run(writer: Writer, progress: Progress | None) -> Report:
 
 
 def _next_batch(writer: Writer, due: list[Due], report: Report) -> int | None:
-    """Parse some of the streams, and count those that are taken up. None when all are finished."""
+    """Parse some of the streams, and count those that are done. None when all are finished."""
     ledger, archive = writer.ledger, writer.archive
     ledger.join_reparse()
     _enter_other_machines(writer, {stream.path.parent for stream in due}, report)
@@ -64,7 +64,8 @@ def _next_batch(writer: Writer, due: list[Due], report: Report) -> int | None:
     ledger.rewind(taken)
     ledger.note_met(keys[name] for name in taken)
     writer.log_batch(report)
-    return len(due) - sum(name not in taken for name, _ in waiting)
+    left = {name for name, _ in waiting} - taken
+    return len(keys.keys() - left - ledger.unparsed())
 
 
 def _enter_other_machines(writer: Writer, folders: set[Path], report: Report) -> None:
