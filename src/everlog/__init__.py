@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from everlog.episodes.episodes import Episode
     from everlog.facts.fact import Fact, Facts
     from everlog.forget.report import Forgotten
-    from everlog.index.browse import Context, Session, Stats
+    from everlog.index.browse import Context, Stats
     from everlog.index.filters import Filters
     from everlog.index.overview import Conversation
+    from everlog.index.sessions import Session
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
     from everlog.memory import Memory
@@ -48,7 +49,8 @@ _EXPORTS = {
     "everlog.episodes.episodes": ["Episode"],
     "everlog.facts.fact": ["Fact", "Facts"],
     "everlog.forget.report": ["Forgotten"],
-    "everlog.index.browse": ["Context", "Session", "Stats"],
+    "everlog.index.browse": ["Context", "Stats"],
+    "everlog.index.sessions": ["Session"],
     "everlog.index.filters": ["Filters"],
     "everlog.index.overview": ["Conversation"],
     "everlog.ingest.report": ["Report"],

@@ -8,10 +8,11 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING
 
-from everlog import folders, secrets
+from everlog import secrets
 from everlog.text import excerpts
 
 if TYPE_CHECKING:
+    from everlog.index.sessions import Session
     from everlog.records import Record
 
 SHORT_ID = 12
@@ -88,12 +89,20 @@ def record_time(record: "Record", zone: tzinfo) -> str:
     return f"{said} (inferred)" if record.ts_inferred else said
 
 
-def project(record: "Record") -> str | None:
-    """The name of a record's project. It comes from the record alone, so it costs no query."""
-    if record.remote and not record.repo:
-        return folders.project_name(record.remote)
-    place = record.repo or record.cwd
-    return folders.project_name(folders.canonical(place)) if place else None
+def effort(session: "Session") -> list[str]:
+    """How much happened in a session: its turns, tool calls, edits and tokens, where it has any."""
+    counts = {"turn": session.turns, "tool call": session.tool_calls, "edit": session.edits}
+    found = [count(number, noun) for noun, number in counts.items() if number]
+    if used := session.tokens:
+        cached = f" ({_rounded(used.cached)} cached)" if used.cached else ""
+        found.append(f"{_rounded(used.input)} tokens in{cached}, {_rounded(used.output)} out")
+    return found or [count(session.records, "record")]
+
+
+def _rounded(number: int) -> str:
+    if number >= 999_500:
+        return f"{number / 1e6:,.1f}M"
+    return f"{number / 1e3:.0f}k" if number >= 10_000 else f"{number:,}"
 
 
 def kind(record: "Record") -> str | None:

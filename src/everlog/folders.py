@@ -18,8 +18,16 @@ _CODEX_WORKTREE = re.compile(r"(.*/\.codex/worktrees/[^/]+/[^/]+)/.*")
 _SHARED = re.compile(r"(?:\w:)?(?:/(?:home|Users)(?:/[^/]+)?|/root|(?:/private)?/tmp|/?)")
 
 
-def project_name(root: str) -> str:
-    return root.rpartition("/")[2] or root
+def project_name(root: str, remote: str | None = None) -> str:
+    """The last part of the remote, as the folder spells it; without a remote, the folder's name."""
+    folder = root.rpartition("/")[2] or root
+    name = remote.rpartition("/")[2] if remote else folder
+    return folder if name.casefold() in ("", folder.casefold()) else name
+
+
+def is_placed(cwd: str | None) -> bool:
+    """Whether a working directory names a folder. "." and ".." do not say which one they mean."""
+    return bool(cwd) and posixpath.basename(full_path(cwd or "", None)) not in (".", "..")
 
 
 def project_at(cwd: str | None, known: Mapping[str, str]) -> str:
@@ -49,7 +57,7 @@ def upwards(folder: str) -> Iterator[str]:
 
 def canonical(path: str, moved: Mapping[str, str] | None = None) -> str:
     """A folder as projects are compared: outside its worktree, and where it is now."""
-    path = WORKTREE.sub("", _CODEX_WORKTREE.sub(r"\1", portable(path))) or "/"
+    path = WORKTREE.sub("", _CODEX_WORKTREE.sub(r"\1", full_path(path, None))) or "/"
     moves = {
         portable(_expanded(old)): portable(_expanded(new)) for old, new in (moved or {}).items()
     }

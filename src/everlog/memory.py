@@ -19,11 +19,12 @@ from everlog import arguments, export, paths
 from everlog.errors import ArchiveDamaged, BadInput, NotFound
 from everlog.home import Home
 from everlog.home.fallback import Fallback
-from everlog.index import browse, overview
-from everlog.index.browse import Context, Session, Stats
+from everlog.index import browse, overview, sessions
+from everlog.index.browse import Context, Stats
 from everlog.index.filters import Filters, Time
 from everlog.index.overview import Choices, Conversation, KnownFile
 from everlog.index.scope import session_number
+from everlog.index.sessions import Session
 from everlog.index.update import Progress
 from everlog.origin import SPOKEN, Origin
 from everlog.paths import StrPath
@@ -317,7 +318,7 @@ class Memory:
         """The most recently active first."""
         with self._home.reading() as index:
             scope = self._home.narrow(filters).scope
-            return browse.sessions(index, scope, *arguments.page(limit, offset))
+            return sessions.latest(index, scope, *arguments.page(limit, offset))
 
     @_reads
     def conversation(
@@ -367,6 +368,15 @@ class Memory:
         """How much the memory holds, and how much of it is embedded."""
         with self._home.reading() as index:
             return browse.stats(index, self.home, self._home.writer.ledger.problem_count())
+
+    @_reads
+    def take_notices(self) -> list[str]:
+        """The notices that no answer has carried yet, such as a guess at a project's name.
+
+        Ask after a call that returns a plain list, as `sessions`, `records` and `files` do.
+        """
+        with self._home.guarded():
+            return self._home.index.take_notices()
 
     # Reconstruct
 
@@ -597,15 +607,20 @@ class Memory:
         role: str = "user",
         session: str | None = None,
         cwd: StrPath | None = None,
+        project: str | None = None,
     ) -> Record:
-        """Store a handoff note: what was done, where things stand and what is left."""
+        """Store a handoff note: what was done, where things stand and what is left.
+
+        It belongs to `project`, named exactly, or else to the one at `cwd`.
+        """
         from everlog.briefing.snapshot import Snapshot
 
         arguments.choose("role", role, ("user", "assistant"))
         if isinstance(text, str) and not text.strip():
             raise BadInput("A note needs some text.")
+        name = project and arguments.query(project)
         with self._home.reading() as index:
-            folder = Snapshot(index, self._home.now()).owning(paths.resolved(cwd))
+            folder = Snapshot(index, self._home.now()).owning(paths.resolved(cwd), name)
         note = self._home.add("note", text, role=role, actor=actor, session=session, cwd=folder)
         self._expire_views()
         return note

@@ -12,7 +12,7 @@ from everlog.commits import Commit
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.errors import NotFound
-from everlog.folders import full_path, project_name, within
+from everlog.folders import full_path, within
 from everlog.index import Index
 from everlog.index.activity import Shows, calls, touches
 from everlog.index.projects import Projects
@@ -71,10 +71,10 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
 
     scope, sessions = known.scope([project]).until(until), last[:_SESSIONS]
     recent = scope.among("session", sessions)
-    # Of several clones, the one in use is the one to name.
+    # Of several clones, the one in use is the one whose files are meant.
     place, ts = recent.among("session", sessions[:1]).rows(index, "place, max(ts)")[0]
     (root,) = known.clone_roots([place])
-    found = Status(project=project_name(root), root=root, active=from_micros(ts))
+    found = Status(project=project.name, root=root, active=from_micros(ts))
     # A session may step out of the project, to try something in a scratch repository.
     roots = known.roots_by_folder()
     tops = {full_path(top, None) for top in roots if roots[top] == project.root}

@@ -28,13 +28,14 @@ def connect(memory, project):
     """The SDK's own client, joined to the server in this process."""
 
     @contextmanager
-    def connected(name="tests"):
-        server = build(SyncedMemory(memory.home, None, lambda: None), project)
-        client = Client(server, client_info=types.Implementation(name=name, version="1"))
+    def connected(name="tests", cwd=project, **options):
+        server = build(SyncedMemory(memory.home, None, lambda: None), cwd)
+        info = types.Implementation(name=name, version="1")
+        client = Client(server, client_info=info, **options)
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 
-            def call(tool, fails=False, **arguments):
-                result = portal.call(client.call_tool, tool, arguments)
+            def call(tool, fails=False, meta=None, **arguments):
+                result = portal.call(lambda: client.call_tool(tool, arguments, meta=meta))
                 [content] = result.content
                 assert result.is_error == fails, content.text
                 return content.text

@@ -31,7 +31,7 @@ CALLS = [
     ("search", {"text": "bad signature", "context": 1}, "The body is re-serialised"),
     ("read", {"session": "s1"}, "Fixed: it signs the raw body"),
     ("read", {"project": "shop", "everything": True}, "1 passed"),
-    ("sessions", {}, "claude-code | shop | 3 turns | session=s1"),
+    ("sessions", {}, "claude-code | shop | 3 turns, 5 tool calls"),
     ("sessions", {"projects": True}, "shop: 13 records"),
     ("now", {}, "2026-03-01 10:01"),
     ("now", {"briefing": True}, "abc1234"),

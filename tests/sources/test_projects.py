@@ -4,7 +4,7 @@ import pytest
 from sources import writers as w
 from sources.writers import claude, claude_path, codex_meta, codex_says, grow, lines, uid, write
 
-from everlog import display, folders
+from everlog import folders
 from everlog.errors import BadInput, NotFound
 
 
@@ -40,7 +40,7 @@ def test_a_project_is_its_repository(memory, user_home, tmp_path):
     memory.ingest(write(tmp_path / "rollout", rollout))
 
     assert memory.stats().projects == {str(shop): 4, str(other): 1}
-    assert {display.project(record) for record in memory.records()} == {"shop"}
+    assert {hit.project for hit in memory.timeline().hits} == {"shop"}
 
 
 def test_worktrees_and_subfolders_join_without_the_repository_at_hand(memory, user_home):
@@ -49,7 +49,7 @@ def test_worktrees_and_subfolders_join_without_the_repository_at_hand(memory, us
     memory.sync()
 
     assert memory.stats().projects == {"/x/cli": 4, "/x": 1, "/y/cli": 1}
-    assert display.project(next(memory.records())) == "cli"
+    assert {hit.project for hit in memory.timeline().hits} == {"cli", "x"}
 
 
 def test_a_later_line_keeps_the_repository_that_an_earlier_one_named(memory, tmp_path):
@@ -138,7 +138,7 @@ def test_what_destroys_needs_one_exact_project(memory, user_home):
     assert set(memory.stats().projects) == {"/x/shop", "/x/diary"}
 
 
-def test_clones_of_one_remote_go_by_the_root_that_was_seen_first(memory, tmp_path):
+def test_clones_of_one_remote_go_by_its_name(memory, tmp_path):
     clones = [repository(tmp_path / name, "git@example.com:us/shop.git") for name in "ab"]
     for n, clone in enumerate(clones):
         said = claude(n, "user", "hello", session=uid(n), cwd=clone)
@@ -146,8 +146,8 @@ def test_clones_of_one_remote_go_by_the_root_that_was_seen_first(memory, tmp_pat
 
     assert memory.stats().projects == {str(clones[0]): 2}
     assert memory.choices().projects == [str(clones[0])]
-    assert {session.project for session in memory.sessions()} == {"a"}
-    assert memory.status("b").root == str(clones[0])
+    assert {session.project for session in memory.sessions()} == {"shop"}
+    assert memory.status("b").project == "shop"
 
 
 def test_a_new_worktree_belongs_to_its_repository(memory, user_home, tmp_path):
@@ -166,3 +166,66 @@ def test_a_chat_in_a_home_folder_claims_nothing_below_it(memory, user_home, home
     assert folders.project_at(f"{home}/shop", {home: home}) == f"{home}/shop"
     with pytest.raises(NotFound):
         memory.search("in", project=f"{home}/shop")
+
+
+def test_a_mark_in_a_parent_folder_leaves_a_child_project_its_own(memory, user_home):
+    work_in(user_home, "/x/shop", "/x")
+    memory.sync()
+    memory.mark("ship refunds", cwd="/x/shop")
+    memory.add_fact("We deploy on Tuesdays.", cwd="/x/shop")
+    memory.note("refunds are half done", cwd="/x/shop")
+    memory.mark("tidy up", cwd="/x")
+    memory.note("for the parent", session=uid(0), project="x")
+
+    assert {m.topic: m.project for m in memory.marks()} == {
+        "ship refunds": "/x/shop",
+        "tidy up": "/x",
+    }
+    assert memory.stats().projects == {"/x/shop": 4, "/x": 3}
+
+
+def test_a_project_has_one_name_whichever_clone_came_first(memory, user_home, tmp_path):
+    url = "git@example.com:us/Shop.git"
+    trial, shop = (repository(tmp_path / name, url) for name in ("shop-issue-90", "shop"))
+    for n, folder in enumerate([trial, shop, trial / "src"]):
+        said = claude(n, "user", "add refunds to the webhook", session=uid(n), cwd=folder)
+        memory.ingest(write(tmp_path / f"{n}.jsonl", lines(said)))
+    mark = memory.mark("refunds", cwd=trial)
+
+    names = {session.project for session in memory.sessions()}
+    names |= {hit.project for hit in memory.search("refunds").hits}
+    names |= {memory.status(cwd=trial).project, mark.project_name, memory.show(mark.id).project}
+    assert names == {"shop"}
+    assert memory.choices().names == {str(shop): "shop"}
+    assert memory.brief(cwd=trial).text.startswith("# Briefing on shop,")
+
+
+@pytest.mark.parametrize(("cwd", "name"), [(".", None), ("../", None), ("/x/shop/.", "shop")])
+def test_no_project_is_called_by_dots(memory, user_home, cwd, name):
+    work_in(user_home, cwd)
+    memory.sync()
+
+    assert [session.project for session in memory.sessions()] == [name]
+
+
+@pytest.mark.parametrize(("second", "projects"), [("them/shop", 1), ("us/diary", 2)])
+def test_a_repository_that_changes_its_owner_stays_one_project(memory, tmp_path, second, projects):
+    for n, remote in enumerate(["us/shop", second]):
+        meta = codex_meta(cwd="/x/shop")
+        meta["payload"] |= {"id": uid(n), "git": {"repository_url": f"git@example.com:{remote}"}}
+        meta["payload"].pop("session_id", None)
+        memory.ingest(write(tmp_path / f"{n}.jsonl", lines(meta, codex_says(n, "user", remote))))
+
+    assert len({session.project for session in memory.sessions()}) == projects
+    notices = memory.status("shop").notices
+    assert len(notices) == projects - 1
+    assert all("us/shop" in notice and "us/diary" in notice for notice in notices)
+
+
+def test_a_call_that_returns_a_list_leaves_its_guess_as_a_notice(memory, user_home):
+    work_in(user_home, "/x/shop")
+    memory.sync()
+
+    assert memory.sessions(project="shopp")
+    assert memory.take_notices() == ["No project is called 'shopp', so it was read as shop."]
+    assert memory.take_notices() == []

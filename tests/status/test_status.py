@@ -60,7 +60,7 @@ def test_status_names_the_clone_that_was_used_last(remember, tmp_path):
         session.user("add refunds")
         memory = remember(session)
     assert memory.status("shop-trial").root == (tmp_path / "shop").as_posix()
-    assert memory.status("shop", now=START + timedelta(hours=1)).project == "shop-trial"
+    assert memory.status("shop", now=START + timedelta(hours=1)).root.endswith("shop-trial")
 
 
 def test_an_unknown_project_or_folder_is_an_error(memory):

@@ -58,7 +58,7 @@ def compose(home: Home, project: str, now: Time | None, size: int | None = None)
             summaries.attach(index, periods)
         pieces = [*ProjectState(snapshot, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
     whole = project in (folders.EVERYTHING, folders.GLOBAL)
-    name = "" if whole else f" on {display.masked_line(folders.project_name(project), 40)}"
+    name = "" if whole else f" on {display.masked_line(snapshot.name(project), 40)}"
     head = (
         f"# Briefing{name}, as of {display.moment(snapshot.moment)}\n"
         "Verbatim excerpts; `everlog show ID` or Everlog's tools give any [ID] in full."

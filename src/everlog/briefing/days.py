@@ -66,9 +66,7 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
         first, last = records[0], records[-1]
         where = [] if first.client in ("generic", "everlog") else [first.client]
         if named and first.cwd:
-            where.append(
-                folders.project_name(snapshot.folders.get(folders.portable(first.cwd), ""))
-            )
+            where.append(snapshot.name(snapshot.folders.get(folders.portable(first.cwd), "")))
         hours = f"{display.moment(first.ts, zone)}–{last.ts.astimezone(zone):%H:%M}"
         title = display.joined(", ", hours, *where)
         if offered:

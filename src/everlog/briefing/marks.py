@@ -32,6 +32,7 @@ class Mark(msgspec.Struct):
     priority: str
     flagged: bool
     done: bool
+    project_name: str | None = None
 
 
 def read(snapshot: Snapshot) -> list[Mark]:
@@ -43,14 +44,16 @@ def read(snapshot: Snapshot) -> list[Mark]:
         id = data.get("mark") or record.id
         first = marks.get(id)
         priority = data.get("priority")
+        root = first.project if first else snapshot.projects.root_of(places[n])
         marks[id] = Mark(
             id,
             first.ts if first else record.ts,
             record.text,
-            first.project if first else snapshot.projects.root_of(places[n]),
+            root,
             priority if priority in PRIORITIES else "normal",
             bool(data.get("flagged")),
             bool(data.get("done")),
+            root and snapshot.name(root),
         )
     newest_first = reversed(marks.values())
     return sorted(newest_first, key=lambda m: (m.done, PRIORITIES.index(m.priority), not m.flagged))

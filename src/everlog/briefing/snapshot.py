@@ -25,6 +25,9 @@ class Snapshot:
     def root_of(self, place: int) -> str:
         return self.projects.root_of(place) or folders.GLOBAL
 
+    def name(self, root: str) -> str:
+        return self.projects.names.get(root) or folders.project_name(root)
+
     def project(self, name: str | None, cwd: Path | None) -> str:
         """The project with this name, or at this folder. Outside every project, everything."""
         if name:
@@ -33,8 +36,10 @@ class Snapshot:
         talk = Scope().among("place", self._places.get(root, ())).dialogue()
         return root if talk.exists(self.index) else folders.EVERYTHING
 
-    def owning(self, cwd: Path | None) -> str | None:
+    def owning(self, cwd: Path | None, name: str | None = None) -> str | None:
         """The folder to note on a new record: None unless it is in a project or a repository."""
+        if name:
+            return self.projects.folder_of(self.projects.exactly(name, inside=True))
         if cwd is None:
             return None
         root = folders.project_at(str(cwd), self.folders)

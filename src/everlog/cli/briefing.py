@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from everlog import folders
 from everlog.briefing.now import PRIORITIES
 from everlog.cli import options, render, render_facts
 from everlog.cli.options import open_memory
@@ -68,13 +67,20 @@ def mark(
 @options.words("text")
 @click.option("--actor", metavar="NAME", help="Who writes it. [default: the role]")
 @click.option("--role", type=click.Choice(["user", "assistant"]), default="user")
+@click.option("--project", metavar="NAME", help="A project's name or folder. [default: this one]")
 @click.option("--global", "everywhere", is_flag=True, help="Tie it to no project.")
 @options.as_json
-def note(text: str, actor: str | None, role: str, everywhere: bool, as_json: bool) -> None:
+def note(
+    text: str, actor: str | None, role: str, project: str | None, everywhere: bool, as_json: bool
+) -> None:
     """Leave a handoff note for the next session. Without TEXT, reads standard input."""
+    if project and everywhere:
+        raise click.UsageError("Give only one of --project and --global.")
     if text == "-" or not (text or sys.stdin.isatty()):
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
-    record = open_memory().note(text, actor=actor, role=role, cwd=_here(everywhere))
+    record = open_memory().note(
+        text, actor=actor, role=role, project=project, cwd=_here(everywhere)
+    )
     render.emit(record if as_json else render.summary(f"Noted as {short_id(record.id)}."))
 
 
@@ -97,7 +103,7 @@ def _marks(marks: list["Mark"], zone: tzinfo) -> render.Lines:
     for one in marks:
         state = "done" if one.done else one.priority
         colour = {"critical": "red", "high": "yellow"}.get(state)
-        where = f"  ({folders.project_name(one.project)})" if one.project else ""
+        where = f"  ({one.project_name})" if one.project else ""
         yield (
             f"{click.style(one.id[:8], dim=True)}  {one.ts.astimezone(zone):%Y-%m-%d %H:%M}  "
             f"{click.style(f'{state:8}', fg=colour)}  {'⚑ ' if one.flagged else ''}"

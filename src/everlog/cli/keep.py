@@ -110,7 +110,9 @@ def restore(to: str, as_json: bool) -> None:
 def export(format: str | None, out: Path | None, **filters: Any) -> None:
     """Write a session or a period as Markdown or JSONL."""
     format = format or ("jsonl" if out and out.suffix == ".jsonl" else "markdown")
-    pieces = open_memory().export(format, **filters)
+    memory = open_memory()
+    pieces = memory.export(format, **filters)
+    options.warn_of_notices(memory)
     if out:
         out.touch(0o600)  # a new file is private, like the archive
         with out.open("w", encoding="utf-8", newline="") as file:

@@ -33,6 +33,12 @@ def open_memory() -> "Memory":
     return memory
 
 
+def warn_of_notices(memory: "Memory") -> None:
+    """Print, on standard error, the notices that the result had no place for."""
+    for line in render.warnings(memory.take_notices()):
+        click.echo(line, err=True)
+
+
 def prints(lines: Callable[..., render.Lines]) -> Decorator:
     """For a command that takes the open memory and returns a result. It adds `--json`.
 
@@ -46,6 +52,7 @@ def prints(lines: Callable[..., render.Lines]) -> Decorator:
             memory = open_memory()
             found = ask(memory, **choices)
             render.emit(found if as_json else lines(found, memory.zone, **style))
+            warn_of_notices(memory)
 
         return as_json(command)
 

@@ -89,7 +89,7 @@ def answer(found: Answer, zone: tzinfo, full: bool) -> Lines:
         text = hit.text if full else hit.excerpt
         shortened |= text != hit.text
         yield ""
-        yield _heading(hit, zone) + _marks(hit)
+        yield _heading(hit, zone, hit.project) + _marks(hit)
         yield from _body(text, squeeze=not full)
         for reference in hit.refers[:3]:
             yield dim(f"  ({harmless(reference.phrase)}: {display.span(*reference.window)})")
@@ -111,7 +111,8 @@ def context(found: Context, zone: tzinfo) -> Lines:
     for other in (*found.before, record, *found.after):
         yield ""
         asked = other is record
-        yield _heading(other, zone) + (click.style("  ◀", bold=True) if asked else "")
+        heading = _heading(other, zone, found.project if asked else None)
+        yield heading + (click.style("  ◀", bold=True) if asked else "")
         yield from _body(other.text if asked else excerpts.around(other.text), squeeze=False)
 
 
@@ -120,11 +121,12 @@ def sessions(found: list[Session], zone: tzinfo) -> Lines:
         yield "No sessions."
     for session in found:
         span = "Undated" if session.undated else display.span(session.start, session.end, zone)
-        facts = [session.id or "(no session)", session.project, count(session.turns, "turn")]
-        about = _one_line(display.joined("  ", *facts, session.title))
+        facts = [session.id or "(no session)", session.project]
+        about = _one_line(display.joined("  ", *facts, ", ".join(display.effort(session))))
         yield f"{click.style(span, fg='cyan')}  {about}"
-        if opening := excerpts.one_line(session.opening or "", 96):
-            yield f"  {harmless(opening)}"
+        yield f"  {click.style(_one_line(session.title or ''), bold=True)}"
+        if session.opening and session.titled_by == "client":
+            yield f"  {harmless(excerpts.one_line(session.opening, 96))}"
 
 
 def stats(found: Stats, zone: tzinfo) -> Lines:
@@ -151,9 +153,9 @@ def stats(found: Stats, zone: tzinfo) -> Lines:
     yield from warnings(found.notices)
 
 
-def _heading(record: Record, zone: tzinfo) -> str:
+def _heading(record: Record, zone: tzinfo, project: str | None) -> str:
     who = click.style(_one_line(" ".join(display.labels(record))), bold=True)
-    where = dim(_one_line(f"{short_id(record.id)}  {display.project(record) or ''}"))
+    where = dim(_one_line(f"{short_id(record.id)}  {project or ''}"))
     return f"{click.style(display.record_time(record, zone), fg='cyan')}  {who}  {where}"
 
 

@@ -10,6 +10,7 @@ from everlog.episodes.tracking import AttemptRows, Problem
 from everlog.folders import full_path
 from everlog.index import Index
 from everlog.index.activity import calls, outcomes
+from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.records import Record, command_of, from_micros
 from everlog.replay import diffs
@@ -34,6 +35,7 @@ class Episode(msgspec.Struct):
     problem: Record
     attempts: list[Attempt]  # that were not the fix, in order
     fix: Attempt | None  # its `outcome` is the check that passed
+    project: str | None = None  # its name
 
 
 def latest(index: Index, scope: Scope, until: int = calls.END) -> Iterator[Problem]:
@@ -149,6 +151,7 @@ def load(index: Index, problem: Problem) -> Episode | None:
         problem=first,
         attempts=[attempt(one) for one in problem.tries()],
         fix=attempt(problem.fix) if problem.fix else None,
+        project=Projects(index).name_of(first.id),
     )
 
 

@@ -1,4 +1,4 @@
-"""List sessions, show a record among its neighbours, and count what the home holds."""
+"""Show a record among its neighbours, and count what the home holds."""
 
 from collections import Counter
 from datetime import datetime
@@ -9,8 +9,7 @@ import msgspec
 from everlog import paths
 from everlog.errors import NotFound
 from everlog.index import Index, blocks
-from everlog.index.projects import Project, Projects
-from everlog.index.schema import Tier
+from everlog.index.projects import Projects
 from everlog.index.scope import Scope, record_number
 from everlog.records import Record, from_micros
 
@@ -21,23 +20,11 @@ _PARTS = {
 }
 
 
-class Session(msgspec.Struct):
-    id: str | None
-    client: str
-    project: str | None
-    start: datetime
-    end: datetime
-    records: int
-    turns: int
-    opening: str | None  # the first prompt, whole
-    title: str | None  # as the client last named it
-    undated: bool  # its times are only those of the file that held it
-
-
 class Context(msgspec.Struct):
     record: Record
     before: list[Record]
     after: list[Record]
+    project: str | None = None  # the name of the record's
 
 
 class Stats(msgspec.Struct, kw_only=True):
@@ -57,45 +44,6 @@ class Stats(msgspec.Struct, kw_only=True):
     notices: list[str]
 
 
-def sessions(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
-    """The sessions with a record in the scope, the latest first and the undated last."""
-    rows = index.rows(
-        f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE}),
-            min(r.n IN undated) AS loose
-        FROM records r WHERE {scope.sql}
-        GROUP BY session ORDER BY loose, last DESC LIMIT ? OFFSET ?""",
-        *scope.values,
-        limit,
-        offset,
-    )
-    known = Projects(index).by_place
-    return [_session(index, known, row) for row in rows]
-
-
-def _session(index: Index, known: dict[int, Project], row: tuple[int, ...]) -> Session:
-    n, start, end, records, turns, undated = row
-
-    def text(query: str) -> str | None:
-        return next((record.text for _, record in index.records(index.column(query, n))), None)
-
-    places = index.rows("SELECT n, client FROM places WHERE session = ? ORDER BY n", n)
-    return Session(
-        id=index.value("SELECT name FROM sessions WHERE n = ?", n) or None,
-        client=places[0][1],
-        project=next((known[place].name for place, _ in places if place in known), None),
-        start=from_micros(start),
-        end=from_micros(end),
-        records=records,
-        turns=turns,
-        opening=text(
-            "SELECT n FROM turns WHERE session = ? AND role = 'user' ORDER BY position LIMIT 1"
-        ),
-        title=text("""SELECT n FROM records WHERE session = ? AND kind = 'title'
-            ORDER BY ts DESC, n DESC LIMIT 1"""),
-        undated=bool(undated),
-    )
-
-
 def context(index: Index, id: str, around: int) -> Context:
     """A record, by its id or the start of it, between its session's neighbouring records."""
     if (n := record_number(index, id)) is None:
@@ -106,7 +54,7 @@ def context(index: Index, id: str, around: int) -> Context:
     own = Scope().among("session", [session])
     before = own.where("(ts, n) < (?, ?)", ts, n).latest(index, around)
     after = own.where("(ts, n) > (?, ?)", ts, n).first(index, around)
-    return Context(record, before[::-1], after)
+    return Context(record, before[::-1], after, Projects(index).name_of(record.id))
 
 
 def stats(index: Index, home: Path, unparsed: int) -> Stats:

@@ -5,11 +5,11 @@ from datetime import date, datetime
 
 import msgspec
 
-from everlog.index import Index, browse
+from everlog.index import Index, sessions
 from everlog.index.activity import Shows
-from everlog.index.browse import Session
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope
+from everlog.index.sessions import Session
 from everlog.records import Record, from_micros
 
 # Every zone's offset is a multiple of this, so no such stretch lies in two days.
@@ -21,6 +21,7 @@ class Choices(msgspec.Struct):
 
     projects: list[str]  # root folders
     clients: list[str]
+    names: dict[str, str] = {}  # of the projects, by root folder
 
 
 class KnownFile(msgspec.Struct):
@@ -28,6 +29,7 @@ class KnownFile(msgspec.Struct):
     project: str | None  # the root folder of the one that changed it last
     changes: int  # calls that changed it
     ts: datetime  # of the last
+    project_name: str | None = None
 
 
 class Conversation(msgspec.Struct):
@@ -48,8 +50,9 @@ def days(index: Index, scope: Scope) -> dict[date, int]:
 
 
 def choices(index: Index) -> Choices:
-    roots = sorted({project.root for project in Projects(index).by_place.values()})
-    return Choices(roots, index.column("SELECT DISTINCT client FROM places ORDER BY 1"))
+    names = Projects(index).names
+    clients = index.column("SELECT DISTINCT client FROM places ORDER BY 1")
+    return Choices(sorted(names), clients, names)
 
 
 def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> list[KnownFile]:
@@ -64,7 +67,13 @@ def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> lis
     )
     known = Projects(index)
     return [
-        KnownFile(path, known.root_of(place), count, from_micros(ts))
+        KnownFile(
+            path,
+            known.root_of(place),
+            count,
+            from_micros(ts),
+            known.names.get(known.root_of(place) or ""),
+        )
         for path, place, count, ts in rows
     ]
 
@@ -83,7 +92,7 @@ def position(index: Index, id: str) -> tuple[int, int]:
 def conversation(index: Index, session: int, page: int, size: int) -> Conversation | None:
     """One page of a session, or its last if `page` is past the end. None if it has no records."""
     scope = Scope().among("session", [session])
-    if not (summaries := browse.sessions(index, scope, 1, 0)):
+    if not (summaries := sessions.latest(index, scope, 1, 0)):
         return None
     pages = -(-summaries[0].records // size)
     page = min(page, pages)

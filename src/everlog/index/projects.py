@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from everlog.folders import canonical, portable, project_name, upwards, within
 from everlog.index import Index
 from everlog.index.scope import NEWEST_FIRST, Scope
 from everlog.records import encodable
+from everlog.sources import own
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _SIMILAR = 0.75  # how like a project's name a misspelling must be
@@ -30,26 +31,46 @@ class Project(NamedTuple):
 
     @property
     def name(self) -> str:
-        return project_name(self.root)
+        return project_name(self.root, self.key)
 
 
 class Projects:
-    """The projects in the index now. Clones of one remote go by the root that was seen first."""
+    """The projects in the index now. Each has one name, and one root for all its clones."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._moved = config.load(index.home).projects.moved
+        # Session 0 stands for none: records without one, and Everlog's own, did not move about.
         rows = index.rows(
-            "SELECT n, session, cwd, repo, remote FROM places WHERE cwd != '' ORDER BY n"
+            """SELECT p.n, iif(s.name = '' OR client = ?, 0, session), cwd, repo, remote
+            FROM places p JOIN sessions s ON s.n = session ORDER BY p.n""",
+            own.CLIENT,
         )
+        placed = set(filter(folders.is_placed, {row[2] for row in rows}))
+        self._global = [row[0] for row in rows if row[2] not in placed]
+        rows = [row for row in rows if row[2] in placed]
         self._cwds: dict[int, str] = {row[0]: row[2] for row in rows}
         self._clones = _by_place(tuple(rows), tuple(self._moved.items()))
-        first = {clone.key: clone for clone in reversed(self._clones.values())}
+        main = _main_clones(list(dict.fromkeys(self._clones.values())))
         # Places with no working directory are global, and are left out.
-        self.by_place = {place: first[clone.key] for place, clone in self._clones.items()}
+        self.by_place = {place: main[clone.key] for place, clone in self._clones.items()}
 
     def root_of(self, place: int) -> str | None:
         return self.by_place[place].root if place in self.by_place else None
+
+    def name_of(self, id: str) -> str | None:
+        """The name of the project of the record with this id."""
+        place = self._index.value("SELECT place FROM records WHERE id = ?", id)
+        return self.by_place[place].name if place in self.by_place else None
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The name of the project at each root. Of several that have used it, the newest."""
+        return {project.root: project.name for project in dict.fromkeys(self.by_place.values())}
+
+    def stays(self) -> set[tuple[str, str, Project]]:
+        """Each working directory, with the root of its clone and its project."""
+        return {(self._cwds[n], self._clones[n].root, p) for n, p in self.by_place.items()}
 
     def clone_roots(self, places: Collection[int]) -> list[str]:
         """The root of each clone that one of these places lies in."""
@@ -59,7 +80,7 @@ class Projects:
         return [place for place, project in self.by_place.items() if project in projects]
 
     def global_places(self) -> list[int]:
-        return self._index.column("SELECT n FROM places WHERE cwd = ''")
+        return self._global
 
     def scope(self, projects: Collection[Project]) -> Scope:
         return Scope().among("place", self.places(projects))
@@ -83,10 +104,9 @@ class Projects:
         spellings.add(folders.project_at(_resolved(str(folder)), {}))
         spellings |= {canonical(spelling, self._moved) for spelling in spellings}
         above = {top for spelling in spellings for top in upwards(spelling)}
-        stays = {(self._cwds[n], self._clones[n].root, p) for n, p in self.by_place.items()}
         holding = [
             (len(top), project)
-            for cwd, root, project in stays
+            for cwd, root, project in self.stays()
             for top in (root, canonical(cwd))
             if top in above
         ]
@@ -120,9 +140,15 @@ class Projects:
         past = self.scope(projects).until(now)
         last = past.select(self._index, "place", f"{NEWEST_FIRST} LIMIT 1")
         project = self.by_place[max(last or self.places(projects))]
-        others = ", ".join(sorted(other.root for other in projects - {project}))
-        self._index.notice(f"This is {project.root}; the name also fits {others}.")
+        self.say_chosen(project, projects)
         return project
+
+    def say_chosen(self, project: Project, projects: set[Project]) -> None:
+        """Leave a notice that one of several projects was taken."""
+        labels = _labels(projects)
+        chosen = labels.pop(project)
+        others = ", ".join(sorted(labels.values()))
+        self._index.notice(f"This is {chosen}; the name also fits {others}.")
 
     def exactly(self, wanted: str, *, inside: bool = False) -> Project:
         """The one project with this name, remote or root. For calls that write or destroy.
@@ -166,12 +192,38 @@ class Projects:
 
     def _similar(self, wanted: str) -> set[Project]:
         letters = _letters(wanted)
-        if not letters or _is_path(wanted):
+        if len(letters) < 2 or _is_path(wanted):
             return set()
-        names = {self.by_place[n]: _letters(clone.name) for n, clone in self._clones.items()}
-        near = [name for name in names.values() if letters in name]
-        near = near or difflib.get_close_matches(letters, names.values(), 1, _SIMILAR)
-        return {project for project, name in names.items() if name in near}
+        names = {
+            (project, _letters(name))
+            for _, root, project in self.stays()
+            for name in (project.name, project_name(root))
+        }
+        spellings = {name for _, name in names}
+        near = [name for name in spellings if letters in name]
+        near = near or difflib.get_close_matches(letters, spellings, 1, _SIMILAR)
+        return {project for project, name in names if name in near}
+
+
+def _main_clones(clones: list[Project]) -> dict[str, Project]:
+    """The project for each key, from the clones in the order in which they were seen.
+
+    Remotes of one name that have used one folder are one repository, which was moved or forked.
+    Its root is the first folder that has the remote's name, or else the first of all.
+    """
+    groups: dict[str, list[Project]] = {}
+    for clone in clones:
+        groups.setdefault(clone.key, []).append(clone)
+    earlier: dict[tuple[str, str], str] = {}
+    for clone in clones:
+        other = earlier.setdefault((clone.root, clone.name.casefold()), clone.key)
+        if groups[other] is not groups[clone.key]:
+            joined = sorted(groups[other] + groups[clone.key], key=clones.index)
+            groups |= {member.key: joined for member in joined}
+    return {
+        key: min(group, key=lambda clone: clone.name != project_name(clone.root))
+        for key, group in groups.items()
+    }
 
 
 @lru_cache(maxsize=1)
@@ -201,7 +253,8 @@ def _by_place(
     projects = {}
     for n, session, cwd, repo, remote in rows:
         # Where the repository was not at hand, a session that went into a subfolder stayed in it.
-        top = min((other for other in visited[session] if within(now[cwd], other)), key=len)
+        seen = visited[session] if session else [now[cwd]]
+        top = min((other for other in seen if within(now[cwd], other)), key=len)
         found = known[now[repo]] if repo else _enclosing(now[cwd], known) or Project(top, top)
         projects[n] = found._replace(key=remote or found.key)
     return projects
@@ -228,8 +281,19 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
+def _labels(projects: set[Project]) -> dict[Project, str]:
+    """Each project's root, with its remote where several have used that folder."""
+    roots = [project.root for project in projects]
+    return {
+        project: project.root
+        if roots.count(project.root) == 1
+        else f"{project.root} ({project.key})"
+        for project in projects
+    }
+
+
 def _roots(projects: set[Project]) -> str:
-    return ", ".join(sorted(project.root for project in projects))
+    return ", ".join(sorted(_labels(projects).values()))
 
 
 def _unknown(wanted: str) -> NotFound:

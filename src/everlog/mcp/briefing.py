@@ -6,8 +6,9 @@ from msgspec import Meta
 
 from everlog import Memory, display, secrets
 from everlog.mcp import quote, reply
+from everlog.mcp.caller import Caller, session_of
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Caller, Paged, Tool
+from everlog.mcp.tool import Paged, Tool
 
 Here = Annotated[str, Meta(description="Default: the current one")]
 
@@ -55,7 +56,14 @@ class Note(Tool, kw_only=True):
     read_only: ClassVar[bool] = False
 
     text: str
+    project: Here = ""
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
-        saved = memory.note(self.text, role="assistant", session=caller.session, cwd=caller.cwd)
-        return Reply([f"Noted as {quote.id(saved.id)}."])
+        session = session_of(memory, caller)
+        saved = memory.note(
+            self.text, role="assistant", session=session, cwd=caller.cwd, project=self.project
+        )
+        project = memory.show(saved.id, context=0).project
+        return Reply(
+            [f"Noted as {quote.id(saved.id)}, for {quote.line(project or 'every project')}."]
+        )

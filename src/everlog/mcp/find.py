@@ -8,8 +8,9 @@ from msgspec import Meta
 from everlog import Answer, Memory, display
 from everlog.errors import BadInput
 from everlog.mcp import quote, reconstruct, reply
+from everlog.mcp.caller import Caller, session_of
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Caller, Count, Filtered
+from everlog.mcp.tool import Count, Filtered
 from everlog.origin import Origin
 
 _NEIGHBOUR = 200  # characters
@@ -106,20 +107,22 @@ class Read(Filtered, kw_only=True):
         )
         items, session = [], None
         for n, hit in enumerate(answer.hits):
-            title = quote.heading(hit, memory.zone, placed=not n or hit.session != session)
+            placed = not n or hit.session != session
+            title = quote.heading(hit, memory.zone, hit.project, placed=placed)
             items.append(quote.block(title, display.masked_start(hit.text, _TURN)))
             session = hit.session
         return _page(answer, items, self.offset, memory.zone)
 
     def _record(self, memory: Memory) -> Reply:
-        found = memory.show(self.id, context=0).record
+        shown = memory.show(self.id, context=0)
+        found, title = shown.record, quote.heading(shown.record, memory.zone, shown.project)
         room = reply.ROOM // 3 if self.context else reply.ROOM  # the neighbours need theirs
-        cut = reply.part(quote.heading(found, memory.zone), found.text, self.offset, room)
+        cut = reply.part(title, found.text, self.offset, room)
         return cut._replace(items=[_surrounded(memory, found.id, cut.items[0], self.context)])
 
 
 class Sessions(Filtered, kw_only=True):
-    """List sessions, the latest first, with titles and opening prompts; or list the projects."""
+    """List sessions, the latest first, with titles and counts; or list the projects."""
 
     projects: bool = False
 
@@ -135,21 +138,21 @@ class Sessions(Filtered, kw_only=True):
         items = []
         for one in memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters):
             span = "undated" if one.undated else display.span(one.start, one.end, memory.zone)
-            labels = [span, one.client, one.project, display.count(one.turns, "turn")]
-            title = quote.title(
-                *labels, one.id and f"session={one.id}", quote.line(one.title or "")
-            )
-            items.append(quote.block(title, quote.line(one.opening or "")))
+            labels = [span, one.client, one.project, ", ".join(display.effort(one))]
+            texts = [one.title, one.opening if one.titled_by == "client" else None]
+            about = "\n".join(quote.line(text) for text in texts if text)
+            items.append(quote.block(quote.title(*labels, one.id and f"session={one.id}"), about))
         return reply.page(items, self.offset, self.count)
 
 
 def _asking(memory: Memory, caller: Caller) -> datetime | None:
     """When the user gave the caller the prompt that it is working on, if that was just now."""
+    session = session_of(memory, caller)
     said = [
         record.ts
         for record in memory.records(since=datetime.now(UTC) - _FRESH, actor="user", type="text")
         if caller.client.startswith(record.client)
-        and caller.session in (None, record.session)
+        and session in (None, record.session)
         and not record.agent
     ]
     return max(said, default=None)

@@ -18,13 +18,14 @@ def id(whole: str) -> str:
     return f"id={display.short_id(whole)}"
 
 
-def heading(record: Record, zone: tzinfo, *, placed: bool = True) -> str:
+def heading(
+    record: Record, zone: tzinfo, project: str | None = None, *, placed: bool = True
+) -> str:
     """When, who and what; unless a heading before it has said so, also where."""
     labels: list[str | None] = [display.record_time(record, zone), *display.labels(record)]
     labels.append(id(record.id))
     if placed:
-        folder = display.project(record)
-        labels += [record.client, folder, record.session and f"session={record.session}"]
+        labels += [record.client, project, record.session and f"session={record.session}"]
     return title(*labels)
 
 
@@ -48,4 +49,4 @@ def hit(found: Hit, zone: tzinfo) -> str:
         for date in found.refers[:3]
     ]
     excerpt = secrets.mask_excerpt(found.text, found.excerpt)
-    return block(heading(found, zone) + marks, excerpt) + "".join(dates)
+    return block(heading(found, zone, found.project) + marks, excerpt) + "".join(dates)

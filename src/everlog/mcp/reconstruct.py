@@ -9,8 +9,9 @@ from everlog import Memory, Record, display, secrets
 from everlog.errors import BadInput
 from everlog.mcp import quote, reply
 from everlog.mcp.briefing import Here
+from everlog.mcp.caller import Caller
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Caller, Count, Filtered, Paged, Tool
+from everlog.mcp.tool import Count, Filtered, Paged, Tool
 
 if TYPE_CHECKING:
     from everlog import Commit, Episode
@@ -137,7 +138,7 @@ class FileHistory(Paged, kw_only=True):
 
 
 def episode(found: "Episode", zone: tzinfo) -> str:
-    title = f"Problem ({found.status}): {quote.heading(found.problem, zone)}"
+    title = f"Problem ({found.status}): {quote.heading(found.problem, zone, found.project)}"
     error = secrets.mask_excerpt(found.problem.text, found.error)
     parts = [quote.block(title, display.masked_start(error, _LONG))]
     parts += _records(zone, ("Command", found.command))

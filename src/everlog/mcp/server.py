@@ -1,6 +1,7 @@
 """The server proper, on the official SDK."""
 
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -13,10 +14,11 @@ from mcp.server.stdio import stdio_server
 
 from everlog.errors import BadInput, Error
 from everlog.mcp import reply
+from everlog.mcp.caller import Caller
 from everlog.mcp.catalogue import INSTRUCTIONS, NAME, TOOLS, VERSION, described
 from everlog.mcp.handshake import Streams
 from everlog.mcp.synced import SyncedMemory
-from everlog.mcp.tool import Caller
+from everlog.mcp.workspace import Workspace
 
 
 def run(synced: SyncedMemory, cwd: Path, streams: Streams) -> None:
@@ -29,14 +31,17 @@ def run(synced: SyncedMemory, cwd: Path, streams: Streams) -> None:
 
 
 def build(synced: SyncedMemory, cwd: Path) -> Server[Any]:
+    workspace, started = Workspace(cwd), datetime.now(UTC)
+
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, described())))
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        caller = _caller(context, await workspace.folder(context), started)
         text, failed = await anyio.to_thread.run_sync(
-            _answer, synced, call, _caller(context, cwd), abandon_on_cancel=True
+            _answer, synced, call, caller, abandon_on_cancel=True
         )
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
@@ -57,15 +62,23 @@ def _answer(
             raise BadInput(f"There is no such tool, only {', '.join(TOOLS)}.")
         tool = TOOLS[call.name].parse(call.arguments or {})
         with synced.open() as (memory, notices):
-            return tool.run(memory, caller).with_notices(notices).text(), False
+            answer = tool.run(memory, caller)
+            return answer.with_notices([*notices, *memory.take_notices()]).text(), False
     except Error as error:
         return reply.failure(str(error)), True
 
 
-def _caller(context: ServerRequestContext[Any], cwd: Path) -> Caller:
+def _caller(context: ServerRequestContext[Any], cwd: Path, started: datetime) -> Caller:
     known = context.session.client_params
-    thread = dict(context.meta or {}).get("threadId")  # Codex
+    meta = {key: value for key, value in (context.meta or {}).items() if isinstance(value, str)}
     name = known.client_info.name if known else ""
     # Another client that Claude Code has started inherits its variables.
     inherited = os.environ.get("CLAUDE_CODE_SESSION_ID") if name == "claude-code" else None
-    return Caller(name, thread if isinstance(thread, str) else inherited, cwd)
+    return Caller(
+        name,
+        cwd,
+        started,
+        session=meta.get("threadId"),  # Codex
+        first_session=inherited,
+        call=meta.get("claudecode/toolUseId"),
+    )

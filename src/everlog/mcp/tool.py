@@ -1,23 +1,17 @@
 """A tool is a struct: its docstring describes it, and its fields are its arguments."""
 
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 from msgspec import Meta
 
 from everlog import Filters, Memory
 from everlog.errors import BadInput
+from everlog.mcp.caller import Caller
 from everlog.mcp.reply import Reply
 
 Count = Annotated[int, Meta(ge=0)]
 _MOST_ITEMS = 100  # more than fit into a reply
-
-
-class Caller(NamedTuple):
-    client: str  # as it calls itself, such as "codex-mcp-client"
-    session: str | None
-    cwd: Path  # clients start their servers in the project
 
 
 class Tool(msgspec.Struct, kw_only=True):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from everlog.index.projects import Projects
 from everlog.origin import origin_of
 from everlog.records import Record
 from everlog.when import Window
@@ -32,6 +33,7 @@ class Hit(Record, kw_only=True):
     refers: list[Reference] = []
     why: dict[str, float] | None = None  # each feature's part of the score, when asked for
     origin: str = ""  # such as "human" or "tool": see `Origin`
+    project: str | None = None  # its name
 
     @classmethod
     def of(cls, record: Record, excerpt: str, score: float = 0.0, **more: Any) -> "Hit":
@@ -57,7 +59,11 @@ class Answer(msgspec.Struct):
 
 
 def with_notices(answer: Answer, index: "Index") -> Answer:
-    """Add what the index has to report since the last answer, and whether it is stale."""
+    """Add the names of the hits' projects, what the index has to report, and if it is stale."""
+    if any(hit.cwd for hit in answer.hits):
+        known = Projects(index)
+        for hit in answer.hits:
+            hit.project = known.name_of(hit.id)
     answer.stale = index.stale
     answer.notices += index.take_notices()
     return answer

@@ -45,6 +45,7 @@ def home(request: PageRequest) -> Response:
         year=year,
         years=years,
         now=now,
+        name=memory.choices().names.get(now.project or ""),
         topics=[topic for topic in reversed(now.topics) if request.client in (None, topic.client)],
         sessions=[one for one in sessions if one.id or one.turns][:_LATEST_SESSIONS] or sessions,
     )

@@ -50,9 +50,10 @@ class PageRequest:
     @cached_property
     def choices(self) -> tuple[dict[str, str], list[str]]:
         found = self.memory.choices()
-        return wording.project_names(found.projects), found.clients
+        return wording.project_names(found.names), found.clients
 
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        values["pending"] = self.memory.take_notices()
         return _render(template, status, request=self, zone=self.memory.zone, **values)
 
     def redirect(self, address: Markup) -> Response:
@@ -66,7 +67,7 @@ def link(where: str, /, **values: object) -> Markup:
 
 
 def failure(status: int, message: str) -> Response:
-    return _render("failure.html", status, request=None, code=status, message=message)
+    return _render("failure.html", status, request=None, pending=[], code=status, message=message)
 
 
 def _render(template: str, status: int, /, **values: Any) -> Response:
@@ -113,6 +114,7 @@ _TEMPLATES.filters |= {
     "code": markup.code,
     "counted": display.count,
     "day": wording.day,
+    "effort": display.effort,
     "ending": gist,
     "full": full_path,
     "gist": thread.gist,
@@ -123,7 +125,6 @@ _TEMPLATES.filters |= {
     "name": wording.name,
     "picked_from": lambda text, record: markup.plain(masking.mask_lines(text, record.text)),
     "plain": markup.plain,
-    "project": display.project,
     "sentence": lambda text: markup.sentence(masking.mask(text)),
     "speaker": thread.speaker,
     "start": _start,

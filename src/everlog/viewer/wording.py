@@ -42,11 +42,11 @@ def below(path: str, root: str | None) -> str:
     return path[len(root) + 1 :] if root and path.startswith((f"{root}/", f"{root}\\")) else path
 
 
-def project_names(roots: list[str]) -> dict[str, str]:
+def project_names(by_root: dict[str, str]) -> dict[str, str]:
     """Each root's name, in order, with its parent where another has the same."""
-    taken = Counter(map(name, roots))
+    taken = Counter(by_root.values())
     names = {
-        root: f"{name(root)} ({root.rpartition('/')[0]})" if taken[name(root)] > 1 else name(root)
-        for root in roots
+        root: f"{called} ({root.rpartition('/')[0]})" if taken[called] > 1 else called
+        for root, called in by_root.items()
     }
     return dict(sorted(names.items(), key=lambda item: item[1].casefold()))

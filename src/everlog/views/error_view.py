@@ -46,9 +46,7 @@ def _signatures(episode: Episode) -> Iterator[str]:
 
 def _notice(index: Index, episode: Episode) -> str:
     """Say when the error was met and how it ended. Output must never reach a model unasked."""
-    record = episode.problem
-    folder = display.project(record)
-    where = f" in {_plain(folder)}" if folder else ""
+    where = f" in {_plain(episode.project)}" if episode.project else ""
     end = "it was left open"
     if episode.fix:
         changed = ", ".join(map(_plain, episodes.changed_files(episode.fix)[:3]))

@@ -30,6 +30,8 @@ def add(db: apsw.Connection, n: int, record: Record) -> None:
     if shows := _flags(record):
         errors = outcomes.fingerprints(record.text) if shows & Shows.COMPLAINT else ""
         db.execute("INSERT INTO signs VALUES (?, ?, ?)", (n, shows, errors))
+    if record.tokens:
+        db.execute("INSERT INTO usage VALUES (?, ?, ?, ?, ?)", (n, record.model, *record.tokens))
     if record.ts_inferred and record.revision < _DATED and not record.cwd:
         db.execute("INSERT INTO undated VALUES (?)", (n,))
 

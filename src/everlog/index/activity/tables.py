@@ -77,6 +77,9 @@ CREATE TABLE files(n INTEGER PRIMARY KEY, path TEXT UNIQUE);
 CREATE TABLE touches(n INT, file INT, changes INT, PRIMARY KEY(n, file)) WITHOUT ROWID;
 CREATE INDEX touches_by_file ON touches(file);
 
+-- The tokens that a record stands for. `records` gives their time, session and place.
+CREATE TABLE usage(n INTEGER PRIMARY KEY, model TEXT, input INT, output INT, cached INT);
+
 -- Loose copies with no folder and no time but their file's, which says when they were copied.
 CREATE TABLE undated(n INTEGER PRIMARY KEY);
 """
@@ -91,5 +94,5 @@ def add(db: apsw.Connection, n: int, record: Record) -> None:
 
 
 def remove(db: apsw.Connection, n: int) -> None:
-    for table in ("calls", "results", "polls", "signs", "touches", "undated"):
+    for table in ("calls", "results", "polls", "signs", "touches", "usage", "undated"):
         db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
