@@ -12,7 +12,6 @@ from everlog import secrets
 from everlog.text import excerpts
 
 if TYPE_CHECKING:
-    from everlog.index.sessions import Session
     from everlog.records import Record
 
 SHORT_ID = 12
@@ -89,17 +88,8 @@ def record_time(record: "Record", zone: tzinfo) -> str:
     return f"{said} (inferred)" if record.ts_inferred else said
 
 
-def effort(session: "Session") -> list[str]:
-    """How much happened in a session: its turns, tool calls, edits and tokens, where it has any."""
-    counts = {"turn": session.turns, "tool call": session.tool_calls, "edit": session.edits}
-    found = [count(number, noun) for noun, number in counts.items() if number]
-    if used := session.tokens:
-        cached = f" ({_rounded(used.cached)} cached)" if used.cached else ""
-        found.append(f"{_rounded(used.input)} tokens in{cached}, {_rounded(used.output)} out")
-    return found or [count(session.records, "record")]
-
-
-def _rounded(number: int) -> str:
+def rounded(number: int) -> str:
+    """A count in few digits, such as "9,500", "12k" or "1.2M"."""
     if number >= 999_500:
         return f"{number / 1e6:,.1f}M"
     return f"{number / 1e3:.0f}k" if number >= 10_000 else f"{number:,}"

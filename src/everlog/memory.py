@@ -389,18 +389,20 @@ class Memory:
         *,
         lines: tuple[int, int] | str | None = None,
         cwd: StrPath | None = None,
+        project: str | None = None,
         masked: bool = False,
     ) -> FileState:
-        """A file as it was at a time or a record's id, inclusive; by default, as last seen.
+        """A file as it was at a time, a record's id or a commit's hash; by default, as last seen.
 
-        `path` may be relative to `cwd`, or just the end of a path. With `session`, it is the file
-        as that session last saw it by then. `lines` is (40, 45) or "40-45". `masked` hides
-        the credentials that the whole file shows, and keeps its line numbers.
+        `path` may be relative to `cwd` or to `project`, or just the end of a path. With `session`,
+        it is the file as that session last saw it by then. `lines` is (40, 45) or "40-45".
+        `masked` hides the credentials that the whole file shows, and keeps its line numbers.
         """
         from everlog.replay.files import RecordedFile
 
         with self._home.reading():
-            return RecordedFile.find(self._home, path, session, cwd).state(at, lines, masked=masked)
+            file = RecordedFile.find(self._home, path, session, cwd, project)
+            return file.state(at, lines, masked=masked)
 
     @_reads
     def diff(
@@ -411,13 +413,15 @@ class Memory:
         session: str | None = None,
         *,
         cwd: StrPath | None = None,
+        project: str | None = None,
         masked: bool = False,
     ) -> FileDiff:
         """How a file differs between two moments, each as `replay` takes it."""
         from everlog.replay.files import RecordedFile
 
         with self._home.reading():
-            return RecordedFile.find(self._home, path, session, cwd).diff(since, at, masked=masked)
+            file = RecordedFile.find(self._home, path, session, cwd, project)
+            return file.diff(since, at, masked=masked)
 
     @_reads
     def history(
@@ -430,10 +434,12 @@ class Memory:
         limit: int = 20,
         offset: int = 0,
         cwd: StrPath | None = None,
+        project: str | None = None,
         masked: bool = False,
     ) -> History:
         """The changes to a file up to `at`, the latest first; or the one that wrote `line`.
 
+        They are those in all of the project's clones and worktrees.
         `masked` hides credentials in the diffs and the line. The records stay as they are stored.
         """
         from everlog.replay.files import RecordedFile
@@ -441,7 +447,7 @@ class Memory:
         if line is not None and line < 1:
             raise BadInput("Lines count from 1.")
         with self._home.reading():
-            file = RecordedFile.find(self._home, path, session, cwd)
+            file = RecordedFile.find(self._home, path, session, cwd, project)
             if line:
                 return file.blame(at, line, masked=masked)
             return file.changes(at, *arguments.page(limit, offset), masked=masked)

@@ -1,8 +1,6 @@
 import pytest
 from scripted_sessions import Claude, Codex
 
-from everlog import display
-
 
 def test_a_session_counts_its_tool_calls_and_the_edits_that_succeeded(remember):
     session = Claude()
@@ -14,7 +12,7 @@ def test_a_session_counts_its_tool_calls_and_the_edits_that_succeeded(remember):
 
     [found] = remember(session).sessions()
     assert (found.tool_calls, found.edits, found.tokens) == (4, 2, None)
-    assert display.effort(found) == ["1 turn", "4 tool calls", "2 edits"]
+    assert found.figures == ["1 turn", "4 tool calls", "2 edits"]
 
 
 @pytest.mark.parametrize(

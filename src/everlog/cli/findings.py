@@ -41,6 +41,8 @@ def history(found: "History", zone: tzinfo) -> Lines:
             what = display.joined(", perhaps by ", "changed outside the record", suspects)
         yield ""
         yield _heading(change.ts, what, change.id, zone)
+        if change.path != found.path:
+            yield dim(f"  in {harmless(change.path)}")
         yield from _said("asked", change.prompt)
         yield from _said("why", change.reasoning)
         yield from _diff(change.diff.split("\n")[:-1], "  ")

@@ -14,10 +14,11 @@ from everlog.errors import BadInput, NotFound
 if TYPE_CHECKING:
     from everlog import Memory
 
-_MOMENT = "TIME|ID"
+_MOMENT = "TIME|ID|HASH"
 _of_a_file = options.together(
     click.argument("path"),
-    click.option("--at", metavar=_MOMENT, help="A time, a phrase or a record's id."),
+    click.option("--at", metavar=_MOMENT, help="A time, a record's id or a commit's hash."),
+    click.option("--project", metavar="NAME", help="The project that PATH lies in."),
     click.option("--session", metavar="ID", help="As this session saw or changed it."),
 )
 

@@ -122,7 +122,7 @@ def sessions(found: list[Session], zone: tzinfo) -> Lines:
     for session in found:
         span = "Undated" if session.undated else display.span(session.start, session.end, zone)
         facts = [session.id or "(no session)", session.project]
-        about = _one_line(display.joined("  ", *facts, ", ".join(display.effort(session))))
+        about = _one_line(display.joined("  ", *facts, ", ".join(session.figures)))
         yield f"{click.style(span, fg='cyan')}  {about}"
         yield f"  {click.style(_one_line(session.title or ''), bold=True)}"
         if session.opening and session.titled_by == "client":

@@ -7,6 +7,7 @@ import msgspec
 
 from everlog.index import Index, sessions
 from everlog.index.activity import Shows
+from everlog.index.checkouts import Checkouts, ProjectFile
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.index.sessions import Session
@@ -25,11 +26,12 @@ class Choices(msgspec.Struct):
 
 
 class KnownFile(msgspec.Struct):
-    path: str
+    path: str  # of the copy that was changed last
     project: str | None  # the root folder of the one that changed it last
     changes: int  # calls that changed it
     ts: datetime  # of the last
     project_name: str | None = None
+    relative: str | None = None  # its path within that project, if it lies there
 
 
 class Conversation(msgspec.Struct):
@@ -56,26 +58,25 @@ def choices(index: Index) -> Choices:
 
 
 def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> list[KnownFile]:
+    """The changed files, the latest first. A file's copies in all checkouts count as one."""
     # With `max`, SQLite takes `place` from the row that has it.
     rows = index.rows(
         f"""SELECT path, place, count(*), max(ts) AS last
         FROM files f CROSS JOIN touches t ON t.file = f.n CROSS JOIN records r ON r.n = t.n
         WHERE changes AND {scope.sql} AND instr(lower(path), lower(?))
             AND NOT EXISTS (SELECT 1 FROM activity WHERE n = t.n AND shows & {Shows.ERROR:d})
-        GROUP BY f.n ORDER BY last DESC, path LIMIT ? OFFSET ?""",
-        *(*scope.values, text, limit, offset),
+        GROUP BY f.n ORDER BY last DESC, path""",
+        *(*scope.values, text),
     )
     known = Projects(index)
-    return [
-        KnownFile(
-            path,
-            known.root_of(place),
-            count,
-            from_micros(ts),
-            known.names.get(known.root_of(place) or ""),
-        )
-        for path, place, count, ts in rows
-    ]
+    checkouts = Checkouts(known)
+    found: dict[ProjectFile | str, KnownFile] = {}
+    for path, place, count, ts in rows:
+        file, root = checkouts.identify(path), known.root_of(place)
+        inside = file.path if file and file.project.root == root else None
+        latest = KnownFile(path, root, 0, from_micros(ts), known.names.get(root or ""), inside)
+        found.setdefault(file or path, latest).changes += count
+    return list(found.values())[offset : offset + limit]
 
 
 def knows_file(index: Index, path: str) -> bool:

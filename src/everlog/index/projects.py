@@ -72,6 +72,10 @@ class Projects:
         """Each working directory, with the root of its clone and its project."""
         return {(self._cwds[n], self._clones[n].root, p) for n, p in self.by_place.items()}
 
+    def current(self, folder: str) -> str:
+        """A folder outside its worktree, and where it is now."""
+        return canonical(folder, self._moved)
+
     def clone_roots(self, places: Collection[int]) -> list[str]:
         """The root of each clone that one of these places lies in."""
         return sorted({clone.root for place, clone in self._clones.items() if place in places})

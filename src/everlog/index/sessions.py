@@ -46,6 +46,19 @@ class Session(msgspec.Struct):
     edits: int = 0  # tool calls that changed files
     tokens: Tokens | None = None  # None if the client logs none
 
+    @property
+    def figures(self) -> list[str]:
+        """Its turns, tool calls, edits and tokens in words, as far as it has any."""
+        counts = {"turn": self.turns, "tool call": self.tool_calls, "edit": self.edits}
+        found = [display.count(number, noun) for noun, number in counts.items() if number]
+        if self.tokens:
+            sent, received = display.rounded(self.tokens.input), display.rounded(self.tokens.output)
+            cached = (
+                f" ({display.rounded(self.tokens.cached)} cached)" if self.tokens.cached else ""
+            )
+            found.append(f"{sent} tokens in{cached} and {received} out")
+        return found or [display.count(self.records, "record")]
+
 
 def latest(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
     """The sessions with a record in the scope, the latest first and the undated last."""

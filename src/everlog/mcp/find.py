@@ -138,7 +138,7 @@ class Sessions(Filtered, kw_only=True):
         items = []
         for one in memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters):
             span = "undated" if one.undated else display.span(one.start, one.end, memory.zone)
-            labels = [span, one.client, one.project, ", ".join(display.effort(one))]
+            labels = [span, one.client, one.project, ", ".join(one.figures)]
             texts = [one.title, one.opening if one.titled_by == "client" else None]
             about = "\n".join(quote.line(text) for text in texts if text)
             items.append(quote.block(quote.title(*labels, one.id and f"session={one.id}"), about))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SHORT, _LONG = 300, 1500
 _MOST_LISTED = 3
 
-Moment = Annotated[str, Meta(description="A time or a record id. Default: the latest")]
+Moment = Annotated[str, Meta(description="A time, record id or commit hash. Default: the latest")]
 
 
 class Status(Tool, kw_only=True):
@@ -85,6 +85,7 @@ class Replay(Tool, kw_only=True):
     """
 
     path: str
+    project: str = ""
     at: Moment = ""
     since: Annotated[str, Meta(description="Give the diff from this moment instead")] = ""
     session: str = ""
@@ -96,11 +97,25 @@ class Replay(Tool, kw_only=True):
         if self.since and self.lines:
             raise BadInput("`lines` and `since` do not go together.")
         if self.since:
-            diff = memory.diff(self.path, self.since, at, session, cwd=caller.cwd, masked=True)
+            diff = memory.diff(
+                self.path,
+                self.since,
+                at,
+                session,
+                cwd=caller.cwd,
+                project=self.project,
+                masked=True,
+            )
             states, status, text = [diff.before, diff.after], diff.status, diff.diff
         else:
             state = memory.replay(
-                self.path, at, session, lines=self.lines, cwd=caller.cwd, masked=True
+                self.path,
+                at,
+                session,
+                lines=self.lines,
+                cwd=caller.cwd,
+                project=self.project,
+                masked=True,
             )
             states, status, text = [state], state.status, state.content
         times = " to ".join(display.moment(state.at, memory.zone) for state in states)
@@ -117,6 +132,7 @@ class FileHistory(Paged, kw_only=True):
     """
 
     path: str
+    project: str = ""
     at: Moment = ""
     session: str = ""
     line: Count = 0
@@ -130,9 +146,10 @@ class FileHistory(Paged, kw_only=True):
             limit=self.count,
             offset=self.offset,
             cwd=caller.cwd,
+            project=self.project,
             masked=True,
         )
-        items = [_change(change, memory.zone) for change in found.changes]
+        items = [_change(change, memory.zone, found.path) for change in found.changes]
         shown = reply.page(items, self.offset, more=found.next_offset is not None)
         return shown.with_notices([f"File: {found.path}", *found.notices])
 
@@ -163,10 +180,12 @@ def _commit(found: "Commit", zone: tzinfo) -> str:
     return "\n".join([message, *_records(zone, ("Prompt", found.prompt))])
 
 
-def _change(found: "Change", zone: tzinfo) -> str:
+def _change(found: "Change", zone: tzinfo, path: str) -> str:
     what = "changed outside the record" if found.op == "outside" else found.op
     labels = [display.moment(found.ts, zone), what, found.client, quote.id(found.id)]
     labels += [f"perhaps by {quote.id(id)}" for id in found.suspects[:_MOST_LISTED]]
+    if found.path != path:
+        labels.append(f"in {quote.line(found.path)}")
     why = _records(zone, ("Prompt", found.prompt), ("Reasoning", found.reasoning))
     return "\n".join(
         [quote.block(" | ".join(labels), display.masked_start(found.diff, _LONG)), *why]

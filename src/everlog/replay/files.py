@@ -1,33 +1,37 @@
-"""Where a replay starts: find the file and the time that a user means, and answer about them."""
+"""Where a replay starts: choose the copy of a file and the time that a user means, and answer.
+
+Each clone and worktree has its own timeline of the file, since they may hold different content.
+"""
 
 import os
 import re
 import sys
-from bisect import bisect_right
 from pathlib import Path
 from typing import Self
 
 import msgspec
 
-from everlog import arguments, paths
+from everlog import arguments, commits, paths
 from everlog.errors import BadInput, NotFound
 from everlog.folders import full_path
 from everlog.home import Home
-from everlog.index import Index, overview
-from everlog.index.activity import calls, touches
+from everlog.index import overview
+from everlog.index.activity import calls
 from everlog.index.filters import Time, period
 from everlog.index.past_sessions import PastSessions
-from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_number
 from everlog.paths import StrPath
 from everlog.records import micros
-from everlog.replay import history, inference, states
+from everlog.replay import git, history, inference, partial, states
 from everlog.replay.history import Change, History
+from everlog.replay.inference import Finding, Version
+from everlog.replay.lookup import Located, Lookup
 from everlog.replay.states import FileDiff, FileState
 from everlog.replay.stored import Stored
-from everlog.replay.timeline import Point, Timeline
+from everlog.replay.timeline import Point, State, Timeline
 
-_LISTED = 5
+_HASH = re.compile(r"[0-9a-f]{6,64}")
+_SHORTEST_ID = 8  # as Everlog prints them; git's short hashes have seven digits
 _RANGE = re.compile(r"(\d{1,9})\s*(?:(-|–|:|,|\.\.)\s*(\d{0,9}))?")
 
 
@@ -43,65 +47,161 @@ class FileStory(msgspec.Struct):
 class RecordedFile:
     """Use it inside `Home.reading`. With a `session`, it is the file as that session saw it."""
 
-    def __init__(self, home: Home, path: str, session: int | None) -> None:
-        self._timeline = Timeline(home.index, path, Stored(home.archive.root))
-        self._session, self._now = session, home.now()
+    def __init__(self, home: Home, lookup: Lookup, located: Located, session: int | None) -> None:
+        self._index, self._session, self._now = home.index, session, home.now()
+        self._lookup, self._located = lookup, located
+        stored, known = Stored(home.archive.root), [*located.copies, *filter(None, [located.own])]
+        by_path = {path: Timeline(home.index, path, stored) for path in dict.fromkeys(known)}
+        self._copies, self._own = list(by_path.values()), by_path.get(located.own or "")
 
     @classmethod
-    def find(cls, home: Home, path: StrPath, session: str | None, cwd: StrPath | None) -> Self:
+    def find(
+        cls,
+        home: Home,
+        path: StrPath,
+        session: str | None,
+        cwd: StrPath | None,
+        project: str | None,
+    ) -> Self:
         number = session_number(home.index, arguments.query(session)) if session else None
         typed, folder = arguments.query(os.fspath(path)), paths.resolved(cwd) or Path.cwd()
-        return cls(home, _find_path(home.index, typed, folder, number), number)
+        lookup = Lookup(home.index, number)
+        located = lookup.find(typed, folder, project and arguments.query(project))
+        located.notices += home.index.take_notices()
+        return cls(home, lookup, located, number)
 
     @classmethod
     def exactly(cls, home: Home, path: str) -> Self:
         if not overview.knows_file(home.index, path):
             raise NotFound("No conversation read or changed this file.")
-        return cls(home, path, None)
+        lookup = Lookup(home.index, None)
+        located = Located(lookup.copies(path) or [path], file=lookup.checkouts.identify(path))
+        return cls(home, lookup, located, None)
 
     def state(
         self, at: Time | None, lines: tuple[int, int] | str | None = None, *, masked: bool = False
     ) -> FileState:
         span = _line_range(lines) if lines else None
-        point = self._point(at)
-        found = inference.find(self._timeline, point)
-        return states.describe(self._timeline, found, point, span, masked=masked)
+        return states.describe(self._version(at, self._own), span, masked=masked)
 
     def diff(self, since: Time, at: Time | None, *, masked: bool) -> FileDiff:
-        return states.diff(self._timeline, self._point(since), self._point(at), masked=masked)
+        end = self._version(at, self._own)
+        return states.diff(self._version(since, end.timeline), end, masked=masked)
 
     def blame(self, at: Time | None, line: int, *, masked: bool) -> History:
-        return history.blame(self._timeline, self._point(at), line, masked=masked)
+        version = self._version(at, self._own)
+        others = [(c, c.at(version.point.ts)) for c in self._copies if c is not version.timeline]
+        return history.blame(version, others, line, masked=masked)
 
     def changes(self, at: Time | None, limit: int, offset: int, *, masked: bool = False) -> History:
-        point = self._point(at)
-        return history.changes(self._timeline, point, self._session, limit, offset, masked=masked)
+        if version := self._at_commit(at):
+            points = [(copy, copy.at(version.point.ts)) for copy in self._copies]
+        else:
+            points = [(copy, self._point(copy, at)) for copy in self._copies]
+        path = (self._own or self._copies[0]).path
+        found = history.changes(path, points, self._session, limit, offset, masked=masked)
+        found.notices += self._located.notices
+        return found
 
     def story(self, at: str | None) -> FileStory:
-        changes = self.changes(None, 2 * len(self._timeline.entries), 0).changes
-        near = self.changes(at, 1, 0).changes
+        changes = self.changes(None, 2 * sum(len(c.entries) for c in self._copies), 0).changes
+        version = self._version(at, None)
+        shown, state = version.timeline, states.describe(version, masked=False)
+        near = history.changes(shown.path, [(shown, version.point)], None, 1, 0).changes
         position = changes.index(near[0]) if near else None
         older = changes[position + 1 :] if position is not None else []
-        before = inference.find(self._timeline, self._point(older[0].id)) if older else None
-        return FileStory(self.state(at), changes, position, before and before.state.text)
+        last = next((change for change in older if change.path == shown.path), None)
+        before = self._version(last.id, shown).finding.state.text if last else None
+        return FileStory(state, changes, position, before)
 
-    def _point(self, at: Time | None) -> Point:
+    def _version(self, at: Time | None, own: Timeline | None) -> Version:
+        """The copy that `at` points at, else `own` if it is known then, else the last touched."""
+        version = self._at_commit(at) or self._at_time(at, own)
+        version.finding.notices.extend(self._located.notices)
+        return version
+
+    def _at_time(self, at: Time | None, own: Timeline | None) -> Version:
+        points = {copy: self._point(copy, at) for copy in self._copies}
+        n = calls.with_id(self._index, at) if isinstance(at, str) else None
+        shown = [c for c in points if n and any(n in (e.n, e.result) for e in c.entries)]
+        if shown and own not in shown:
+            return self._inferred(shown[0], points[shown[0]])
+        latest = max(points, key=lambda copy: _recency(copy, points[copy]))
+        if own is None or own is latest:
+            return self._inferred(latest, points[latest])
+
+        if own.entries:
+            version = self._inferred(own, points[own])
+            state = version.finding.state
+            if state.text != partial.UNKNOWN or state.absent or points[latest].last < 0:
+                if points[latest].last >= 0 and not shown:
+                    version.finding.notices.append(f"The copy at {latest.path} was seen later.")
+                return version
+        timeline, point, finding = self._inferred(latest, points[latest])
+        finding.notices.append(f"The record does not show {own.path} then; this is another copy.")
+        exact = finding.state.exact and not self._located.absolute
+        return Version(timeline, point, finding._replace(state=finding.state._replace(exact=exact)))
+
+    def _inferred(self, timeline: Timeline, point: Point) -> Version:
+        return Version(timeline, point, inference.find(timeline, point, self._copies))
+
+    def _at_commit(self, at: Time | None) -> Version | None:
+        """The file in the commit with this hash. None if `at` is something else."""
+        hash = at.strip().lower() if isinstance(at, str) else ""
+        if not _HASH.fullmatch(hash):
+            return None
+        is_record = calls.with_id(self._index, hash)
+        if is_record and len(hash) >= _SHORTEST_ID:
+            return None
+        version = self._from_git(hash) or self._from_recorded_commit(hash)
+        if not (version or is_record or hash.isdecimal()):
+            raise NotFound(f"{at!r} is neither a record's id nor a known commit of this file.")
+        return version
+
+    def _from_git(self, hash: str) -> Version | None:
+        timeline, file = self._own or self._copies[0], self._located.file
+        # A worktree may be gone, while its commits are still in the main checkout.
+        main = [full_path(file.path, file.project.root)] if file else []
+        for path in dict.fromkeys([timeline.path, *main, *self._located.copies]):
+            if commit := git.in_commit(path, hash):
+                notice = f"This is the file in git commit {commit.hash[:12]}."
+                finding = Finding(State(commit.text, exact=True), None, [notice])
+                return Version(timeline, timeline.at(commit.ts), finding)
+        return None
+
+    def _from_recorded_commit(self, hash: str) -> Version | None:
+        """The working copy when a session made the commit, which may have left changes out."""
+        file, top = self._located.file, self._lookup.checkouts.top
+        scope = self._lookup.projects.scope([file.project]) if file else Scope()
+        made = commits.latest(self._index, scope, hash)
+        commit = next((c for c in made if c.hash and c.hash.startswith(hash[: len(c.hash)])), None)
+        if commit is None:
+            return None
+        checkout = top(full_path(commit.cwd or "", None))
+        own = next((copy for copy in self._copies if top(copy.path) == checkout), None)
+        timeline, point, finding = self._at_time(commit.id, own)
+        finding.notices.append(
+            f"This is the working copy when commit {commit.hash} was made, which may hold other "
+            "content; its repository is not at hand."
+        )
+        return Version(timeline, point, finding._replace(state=finding.state._replace(exact=False)))
+
+    def _point(self, timeline: Timeline, at: Time | None) -> Point:
         """`at` is a record's id, a time or a phrase."""
-        entries, session = self._timeline.entries, self._session
-        if isinstance(at, str) and (n := calls.with_id(self._timeline.index, at)):
-            found = self._at_record(n)
+        entries, session = timeline.entries, self._session
+        if isinstance(at, str) and (n := calls.with_id(self._index, at)):
+            found = self._at_record(timeline, n)
         elif at is None and entries:
             found = Point(entries[-1].ts, len(entries) - 1, latest=True)
         else:
             # A time of day stands for itself, and a longer period for its end.
-            past = PastSessions(self._timeline.index, Scope(), self._now)
+            past = PastSessions(self._index, Scope(), self._now)
             start, end = map(micros, period(at or self._now, self._now, past))
             ts = max(start, end - 1)
-            last = bisect_right(entries, ts, key=lambda entry: entry.ts) - 1
-            found = Point(ts, last)
+            found = timeline.at(ts)
             # The very time of a call, as `recall` shows it, stands for that call.
             asked = [i for i, entry in enumerate(entries) if entry.asked == ts and entry.changes]
-            if asked and (last < 0 or entries[last].ts != ts):
+            if asked and (found.last < 0 or entries[found.last].ts != ts):
                 found = Point(entries[asked[-1]].ts, asked[-1])
         if session is not None and found.last >= 0 and entries[found.last].session != session:
             own = [i for i in range(found.last) if entries[i].session == session]
@@ -109,40 +209,21 @@ class RecordedFile:
                 return Point(entries[own[-1]].ts, own[-1])
         return found
 
-    def _at_record(self, n: int) -> Point:
-        entries = self._timeline.entries
+    def _at_record(self, timeline: Timeline, n: int) -> Point:
+        entries = timeline.entries
         for i, entry in enumerate(entries):
             if n in (entry.n, entry.result):
                 return Point(entry.ts, i)
-        ts = calls.ended(self._timeline.index, n)
+        ts = calls.ended(self._index, n)
         earlier = sum((entry.ts, entry.result or entry.n) < (ts, n) for entry in entries)
         return Point(ts, earlier - 1)
 
 
-def _find_path(index: Index, given: str, cwd: Path, session: int | None) -> str:
-    """The path below `cwd` or, if the record has no such file, the only one that ends so."""
-    if not given.strip():
-        raise BadInput("Name a file.")
-    given = os.path.expanduser(given)  # noqa: PTH111 (which fails for an unknown user)
-    here = full_path(given, str(cwd))
-    tail = full_path(given, None)
-    spellings = [here, full_path(os.path.realpath(here), None)]
-    places = touches.matching(index, spellings, tail, session)
-    if exact := next((path for path in spellings if path in places), None):
-        return exact
-    if places and session is None:
-        known = Projects(index)
-        inside = set(known.places(known.at(cwd)))
-        # A file that is right here is not some other project's file of the same name.
-        own = {path: where for path, where in places.items() if where & inside}
-        if own or (tail not in places and os.path.exists(here)):  # noqa: PTH110 (never raises)
-            places = own
-    if tail in places:  # a transcript that names no folder leaves its paths relative
-        return tail
-    if len(places) > 1:
-        listed = ", ".join(list(places)[:_LISTED]) + (", …" if len(places) > _LISTED else "")
-        raise BadInput(f"{len(places)} files end in {given!r}; name one of {listed}.")
-    return next(iter(places), here)
+def _recency(timeline: Timeline, point: Point) -> tuple[int, int]:
+    """Orders copies by when they were last seen and, before that, by how soon they will be."""
+    if point.last >= 0:
+        return 2, timeline.entries[point.last].ts
+    return (1, -timeline.entries[0].ts) if timeline.entries else (0, 0)
 
 
 def _line_range(given: tuple[int, int] | str) -> tuple[int, int]:

@@ -21,21 +21,40 @@ class Committed(NamedTuple):
 
 def committed(path: str, ts: int, branch: str | None) -> Committed | None:
     """The last version committed by then, on the branch if that still exists."""
-    file = Path(path)
-    if not file.is_absolute() or path.startswith("//"):  # a network share is never opened
+    if not (place := _in_repository(path)):
         return None
-    root = next((up for up in file.parents if os.path.exists(up / ".git")), None)  # noqa: PTH110
-    if root is None:
-        return None
-    inside = file.relative_to(root).as_posix()
+    root, inside = place
     tips = [f"refs/heads/{branch}"] if branch and re.fullmatch(r"[\w./-]+", branch) else []
     for tip in (*tips, "HEAD"):
         options = ("-1", "--timestamp", f"--min-age={ts // 10**6}")
         if found := _git(root, "rev-list", *options, tip, "--", inside):
-            seconds, hash = found.split()
-            text = _git(root, "cat-file", "blob", f"{hash}:{inside}")
-            return None if text is None else Committed(hash, int(seconds) * 10**6, text)
+            return _blob(root, inside, found)
     return None
+
+
+def in_commit(path: str, hash: str) -> Committed | None:
+    """The file in the commit whose hash starts so. `hash` must be hexadecimal."""
+    if not (place := _in_repository(path)):
+        return None
+    found = _git(place[0], "rev-list", "-1", "--timestamp", hash, "--")
+    # A branch may have such a name too.
+    return _blob(*place, found) if found and f" {hash}" in found else None
+
+
+def _in_repository(path: str) -> tuple[Path, str] | None:
+    """The repository on this machine that holds a file, and the file's path in it."""
+    file = Path(path)
+    if not file.is_absolute() or path.startswith("//"):  # a network share is never opened
+        return None
+    root = next((up for up in file.parents if os.path.exists(up / ".git")), None)  # noqa: PTH110
+    return None if root is None else (root, file.relative_to(root).as_posix())
+
+
+def _blob(root: Path, inside: str, listed: str) -> Committed | None:
+    """The file in the commit that a line of `rev-list --timestamp` names."""
+    seconds, hash = listed.split()
+    text = _git(root, "cat-file", "blob", f"{hash}:{inside}")
+    return None if text is None else Committed(hash, int(seconds) * 10**6, text)
 
 
 def _git(root: Path, *arguments: str) -> str | None:

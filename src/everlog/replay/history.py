@@ -1,7 +1,9 @@
 """Every change to a file, and which of them wrote a line."""
 
-from collections.abc import Iterator
+import heapq
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import repeat
 from typing import NamedTuple
 
 import msgspec
@@ -9,8 +11,9 @@ import msgspec
 from everlog import secrets
 from everlog.index.activity import calls
 from everlog.records import Record, from_micros
-from everlog.replay import diffs, inference, partial, shell_changes
+from everlog.replay import diffs, partial, shell_changes
 from everlog.replay.edits import Edit, Patch
+from everlog.replay.inference import Version
 from everlog.replay.timeline import Point, Timeline
 
 
@@ -25,6 +28,7 @@ class Change(msgspec.Struct, kw_only=True):
     prompt: Record | None = None  # that led to it
     reasoning: Record | None = None  # what the assistant said or thought just before
     suspects: list[str] = []  # ids of the commands that may have made an outside change
+    path: str = ""  # of the copy that changed, in one of the project's clones or worktrees
 
 
 class History(msgspec.Struct):
@@ -45,21 +49,22 @@ class _Revision(NamedTuple):
 
 
 def changes(
-    timeline: Timeline,
-    point: Point,
+    path: str,
+    copies: Sequence[tuple[Timeline, Point]],
     session: int | None,
     limit: int,
     offset: int,
     *,
     masked: bool = False,
 ) -> History:
-    found = History(timeline.path)
+    """The changes to all copies of a file, each up to its point."""
+    found = History(path)
     revs = (
-        t
-        for t in _revisions(timeline, point)
-        if session in (None, timeline.entries[t.event].session)
+        (timeline, rev)
+        for timeline, rev in _merged(copies)
+        if session in (None, timeline.entries[rev.event].session)
     )
-    for number, rev in enumerate(revs):
+    for number, (timeline, rev) in enumerate(revs):
         if number == offset + limit:
             found.next_offset = number
             break
@@ -70,17 +75,47 @@ def changes(
     return found
 
 
-def blame(timeline: Timeline, point: Point, line: int, *, masked: bool = False) -> History:
-    """Follow a line back by its number, and by its text where the file around it is unknown."""
-    finding = inference.find(timeline, point)
+def blame(
+    version: Version, others: Sequence[tuple[Timeline, Point]], line: int, *, masked: bool = False
+) -> History:
+    """The change that wrote a line: in this copy or, if it came from outside, in another."""
+    timeline, point, finding = version
     text = finding.state.text
     partial.check_line(text, line)
     lines = partial.lines(text)
     if line > len(lines) or not partial.is_whole(wanted := lines[line - 1]):
-        return History(timeline.path, notices=[f"The record does not show line {line} then."])
+        notices = [f"The record does not show line {line} then.", *finding.notices]
+        return History(timeline.path, notices=notices)
 
     printed = partial.lines(secrets.mask_slice(text))[line - 1] if masked else wanted
     found = History(timeline.path, line=printed.removesuffix("\n"), notices=finding.notices)
+    rev, by_text = _writer(timeline, point, text, line)
+    if rev is None or rev.outside:
+        # It may have been written in a worktree, and merged.
+        until = point.ts if rev is None else timeline.entries[rev.event].ts
+        for copy, other in _merged([(copy, copy.at(min(until, at.ts))) for copy, at in others]):
+            if not other.outside and _adds(copy, other, wanted):
+                timeline, rev, by_text = copy, other, True
+                break
+    if rev is None:
+        found.notices.append(
+            "No recorded change wrote this line: it was there before, or came from outside."
+        )
+        return found
+    found.changes.append(_change(timeline, rev, masked))
+    if by_text:
+        found.notices.append("The line was traced by its text, so it may be a look-alike.")
+    return found
+
+
+def _writer(
+    timeline: Timeline, point: Point, text: str, line: int
+) -> tuple[_Revision | None, bool]:
+    """Follow a line back by its number or, where the file around it is unknown, by its text.
+
+    Returns the change that wrote it, and whether that was found by the text.
+    """
+    wanted = partial.lines(text)[line - 1]
     at: int | None = line - 1
     for rev in _revisions(timeline, point):
         if at is not None and partial.is_whole(rev.after) and partial.is_whole(rev.before):
@@ -90,18 +125,23 @@ def blame(timeline: Timeline, point: Point, line: int, *, masked: bool = False) 
                 at = _earlier(rev.after, rev.before, at)
                 if at is not None:
                     continue
-                found.changes.append(_change(timeline, rev, masked))
-                return found
+                return rev, False
         at = None
-        if f"+{wanted.rstrip()}" in map(str.rstrip, _diff(timeline, rev).split("\n")):
-            found.changes.append(_change(timeline, rev, masked))
-            if not partial.is_whole(rev.after):
-                found.notices.append("The line was traced by its text, so it may be a look-alike.")
-            return found
-    found.notices.append(
-        "No recorded change wrote this line: it was there before, or came from outside."
+        if _adds(timeline, rev, wanted):
+            return rev, not partial.is_whole(rev.after)
+    return None, False
+
+
+def _adds(timeline: Timeline, rev: _Revision, line: str) -> bool:
+    return f"+{line.rstrip()}" in map(str.rstrip, _diff(timeline, rev).split("\n"))
+
+
+def _merged(copies: Sequence[tuple[Timeline, Point]]) -> Iterator[tuple[Timeline, _Revision]]:
+    """The changes to several copies, the latest first."""
+    return heapq.merge(
+        *(zip(repeat(timeline), _revisions(timeline, point)) for timeline, point in copies),
+        key=lambda pair: -pair[0].entries[pair[1].event].ts,
     )
-    return found
 
 
 def _earlier(after: str, before: str, at: int) -> int | None:
@@ -163,6 +203,7 @@ def _change(timeline: Timeline, rev: _Revision, masked: bool) -> Change:
         session=event.record.session,
         client=event.record.client,
         model=None if rev.outside else event.record.model,
+        path=timeline.path,
     )
     if rev.outside:
         earlier = timeline.entries[rev.event - 1]

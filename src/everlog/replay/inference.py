@@ -1,11 +1,13 @@
 """Infer a file's content at one time, by weighing earlier events against later ones."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from everlog import display
 from everlog.index.activity import calls
+from everlog.index.activity.touches import Touch
 from everlog.index.scope import Scope
-from everlog.replay import git, partial, shell_changes
+from everlog.replay import forgotten, git, partial, shell_changes
 from everlog.replay.timeline import Point, State, Timeline
 
 
@@ -16,7 +18,16 @@ class Finding(NamedTuple):
     removal: shell_changes.Suspect | None = None  # the command that had taken the file away
 
 
-def find(timeline: Timeline, point: Point) -> Finding:
+class Version(NamedTuple):
+    """One copy of a file at one time."""
+
+    timeline: Timeline
+    point: Point
+    finding: Finding
+
+
+def find(timeline: Timeline, point: Point, copies: Sequence[Timeline] = ()) -> Finding:
+    """`copies` are the file's timelines in other checkouts. They never make a state exact."""
     inference = _Inference(timeline, point)
     finding = inference.finding()
     if point.latest and (since := inference.suspects(point.ts, calls.END)):
@@ -29,7 +40,8 @@ def find(timeline: Timeline, point: Point) -> Finding:
         if meanwhile and meanwhile[-1].removes:
             return Finding(State(absent=True), None, [], meanwhile[-1])
     if not finding.state.whole and not finding.state.absent:
-        return _from_git(timeline, point, finding) or finding
+        guess = _from_git(timeline, point, finding) or _from_copy(timeline, point, finding, copies)
+        return guess or finding
     return finding
 
 
@@ -155,16 +167,50 @@ def _from_git(timeline: Timeline, point: Point, known: Finding) -> Finding | Non
         return None
     since_commit = sum(entry.ts < commit.ts for entry in entries)
     # Earlier sessions may have left changes that were never committed.
-    own = next((i for i, e in enumerate(entries) if e.session == entries[-1].session), 0)
-    for start in dict.fromkeys((since_commit, max(since_commit, own))):
-        state, fits = State(commit.text), True
-        for i in range(start, len(entries)):
-            _, state, surprise = timeline.step(state, i)
-            fits &= not surprise
-        if fits and state.whole and partial.merge(state.text, known.state.text) is not None:
+    for start in dict.fromkeys((since_commit, max(since_commit, _session_start(entries)))):
+        if (text := _continued(timeline, point, known, commit.text, start)) is not None:
             notice = (
                 f"This starts from git commit {commit.hash[:12]} of {timeline.when(commit.ts)}; "
                 "uncommitted changes made outside the record are missing."
             )
-            return Finding(State(state.text), known.event, [*known.notices, notice])
+            return Finding(State(text), known.event, [*known.notices, notice])
     return None
+
+
+def _from_copy(
+    timeline: Timeline, point: Point, known: Finding, copies: Sequence[Timeline]
+) -> Finding | None:
+    """Start from the copy that was seen last before this session, if the session's events fit."""
+    if point.last < 0:
+        return None
+    start = _session_start(timeline.entries[: point.last + 1])
+    ts = timeline.entries[start].ts
+    seen = [(copy, copy.at(ts)) for copy in copies if copy is not timeline]
+    seen = [(copy, then) for copy, then in seen if then.last >= 0]
+    if not seen:
+        return None
+    copy, then = max(seen, key=lambda pair: pair[0].entries[pair[1].last].ts)
+    state = copy.forward(then.last).after
+    if not state.whole or state.absent or forgotten.lines(copy, then.last, state.text):
+        return None
+    if (text := _continued(timeline, point, known, state.text, start)) is None:
+        return None
+    notice = f"This starts from the copy at {copy.path}, which may differ where no edit shows it."
+    return Finding(State(text), known.event, [*known.notices, notice])
+
+
+def _session_start(entries: Sequence[Touch]) -> int:
+    """The first event of the session that the last event belongs to."""
+    return next((i for i, entry in enumerate(entries) if entry.session == entries[-1].session), 0)
+
+
+def _continued(
+    timeline: Timeline, point: Point, known: Finding, text: str, start: int
+) -> str | None:
+    """A whole text after the events from `start` on. None unless all that is known fits it."""
+    state, fits = State(text), True
+    for i in range(start, point.last + 1):
+        _, state, surprise = timeline.step(state, i)
+        fits &= not surprise
+    fits = fits and state.whole and partial.merge(state.text, known.state.text) is not None
+    return state.text if fits else None

@@ -9,8 +9,8 @@ import msgspec
 from everlog import display, secrets
 from everlog.folders import is_rooted
 from everlog.records import from_micros
-from everlog.replay import diffs, forgotten, inference, partial
-from everlog.replay.inference import Finding
+from everlog.replay import diffs, forgotten, partial
+from everlog.replay.inference import Finding, Version
 from everlog.replay.timeline import Point, Timeline
 
 _STATUSES = ("exact", "inferred", "partial", "unknown")
@@ -34,11 +34,9 @@ class FileDiff(msgspec.Struct):
     after: FileState
 
 
-def diff(timeline: Timeline, start: Point, end: Point, *, masked: bool = False) -> FileDiff:
-    found = [inference.find(timeline, point) for point in (start, end)]
-    before = describe(timeline, found[0], start, masked=masked)
-    after = describe(timeline, found[1], end, masked=masked)
-    sides = list(zip((before, after), (finding.state for finding in found), strict=True))
+def diff(start: Version, end: Version, *, masked: bool = False) -> FileDiff:
+    before, after = describe(start, masked=masked), describe(end, masked=masked)
+    sides = [(before, start.finding.state), (after, end.finding.state)]
     statuses = [side.status for side, state in sides if not state.absent]
     status = max(statuses, key=_STATUSES.index, default="unknown")
     if status not in ("exact", "inferred"):
@@ -51,15 +49,9 @@ def diff(timeline: Timeline, start: Point, end: Point, *, masked: bool = False) 
     return FileDiff(status, hunks and heading + hunks, before, after)
 
 
-def describe(
-    timeline: Timeline,
-    found: Finding,
-    point: Point,
-    lines: tuple[int, int] | None = None,
-    *,
-    masked: bool,
-) -> FileState:
+def describe(version: Version, lines: tuple[int, int] | None = None, *, masked: bool) -> FileState:
     """Turn what is inferred into an answer, with its status, its gaps and its notices."""
+    timeline, point, found = version
     text, first = found.state.text, 1
     if masked:
         text = secrets.mask_slice(text)

@@ -1,5 +1,6 @@
 """Everything that the record says about one file, in order, and the states that follow from it."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -64,6 +65,9 @@ class Timeline:
             result = self.index.record(entry.result, strict=True) if entry.result else None
             self._events[i] = events.read(self.path, record, result)
         return self._events[i]
+
+    def at(self, ts: int) -> Point:
+        return Point(ts, bisect_right(self.entries, ts, key=lambda entry: entry.ts) - 1)
 
     def when(self, ts: int) -> str:
         """A time for a notice. It has seconds, since edits follow one another closely."""

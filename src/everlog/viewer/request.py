@@ -114,7 +114,6 @@ _TEMPLATES.filters |= {
     "code": markup.code,
     "counted": display.count,
     "day": wording.day,
-    "effort": display.effort,
     "ending": gist,
     "full": full_path,
     "gist": thread.gist,

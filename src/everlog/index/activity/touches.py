@@ -45,6 +45,13 @@ def matching(index: Index, paths: list[str], tail: str, session: int | None) -> 
     return {path: set(map(int, numbers.split(","))) for path, numbers in found}
 
 
+def paths(index: Index) -> list[str]:
+    """Every file that a record still reads or changes."""
+    return index.column(
+        "SELECT path FROM files f WHERE EXISTS (SELECT 1 FROM touches WHERE file = f.n)"
+    )
+
+
 def last_changed(
     index: Index, scope: Scope, until: int, most: int
 ) -> list[tuple[str, int, str, int]]:
