@@ -65,7 +65,9 @@ def test_an_edit_in_one_checkout_does_not_change_another(remember):
 def test_what_rests_on_another_checkout_is_never_exact(remember):
     memory = remember(*two_checkouts(there=TEXT + "only here\n", originals=False))
 
-    assert memory.replay(APP, project="shop").status != "exact"
+    state = memory.replay(APP, project="shop")
+    assert answer(state) == ("inferred", EDITED)
+    assert f"starts from the copy at {CWD}/{APP}" in state.notices[0]
     assert memory.replay(f"{CWD}/.worktrees/new/{APP}", at=LATER).status == "inferred"
 
 
