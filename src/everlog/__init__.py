@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from everlog.commits import Commit
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
-    from everlog.facts.fact import Fact, Facts
+    from everlog.facts.fact import Fact, Facts, Remembered
     from everlog.forget.report import Forgotten
     from everlog.index.browse import Context, Stats
     from everlog.index.filters import Filters
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Embedded", "Episode",
     "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters", "Forgotten", "History", "Hit",
-    "Mark", "Memory", "Now", "Record", "Report", "Restored", "Secret", "Session", "Stats",
-    "Status", "Verified",
+    "Mark", "Memory", "Now", "Record", "Remembered", "Report", "Restored", "Secret", "Session",
+    "Stats", "Status", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
@@ -47,7 +47,7 @@ _EXPORTS = {
     "everlog.commits": ["Commit"],
     "everlog.embedding": ["Embedded"],
     "everlog.episodes.episodes": ["Episode"],
-    "everlog.facts.fact": ["Fact", "Facts"],
+    "everlog.facts.fact": ["Fact", "Facts", "Remembered"],
     "everlog.forget.report": ["Forgotten"],
     "everlog.index.browse": ["Context", "Stats"],
     "everlog.index.sessions": ["Session"],

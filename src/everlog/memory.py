@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from everlog.commits import Commit
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
-    from everlog.facts.fact import Fact, Facts
+    from everlog.facts.fact import Fact, Facts, Remembered
     from everlog.forget.report import Forgotten
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
@@ -677,6 +677,43 @@ class Memory:
         fact = api.add(self._home, text, project, cwd, role=role, session=session)
         self._expire_views()
         return fact
+
+    @_writes
+    def remember(
+        self,
+        statement: str,
+        *,
+        kind: str,
+        quote: str,
+        scope: str | None = None,
+        replaces: str | Iterable[str] = (),
+        closes: str | Iterable[str] = (),
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        session: str | None = None,
+    ) -> Remembered:
+        """Store an assistant's one-line statement, if the user typed or accepted `quote`.
+
+        `kind` is "rule", "decision", "preference", "personal" or "to-do". `scope` is "global" or
+        "project": that is `project`, or the one at `cwd`, or else the quoted conversation's.
+        `replaces` and `closes` take the ids of facts and of to-dos. `session` is searched first.
+        """
+        from everlog.facts import remember
+
+        request = remember.Request(
+            statement=statement,
+            kind=kind,
+            quote=quote,
+            scope=scope,
+            replaces=arguments.listed(replaces or ()),
+            closes=arguments.listed(closes or ()),
+            project=project,
+            cwd=str(cwd) if cwd else None,
+            session=session,
+        )
+        remembered = remember.store(self._home, request)
+        self._expire_views()
+        return remembered
 
     def pin_fact(self, id: str) -> Fact:
         """Put a fact first, and keep it standing whatever is said later."""

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from everlog.errors import BadInput, NotFound
 from everlog.facts import cache
+from everlog.facts.combined import Combined
 from everlog.facts.fact import Fact
 from everlog.facts.marks import Mark, Op
 from everlog.facts.standing import Standing
@@ -31,7 +32,7 @@ def standing(
     now: Time | None = None,
     *,
     only_global: bool = False,
-) -> Iterator[Standing]:
+) -> Iterator[Combined]:
     """The global facts, and those of `project`, of the project at `cwd`, or else of all."""
     with home.reading() as index, cache.opened(index) as db:
         known = Projects(index)
@@ -44,7 +45,9 @@ def standing(
             chosen = known.at(str(cwd))
         cache.catch_up(db, index, known.by_place)
         cache.begin_reading(db)
-        yield Standing(db, index, known.by_place, chosen, micros(home.now(now)))
+        moment = micros(home.now(now))
+        picked = Standing(db, index, known.by_place, chosen, moment)
+        yield Combined(picked, index, known.by_place, chosen, moment)
 
 
 def add(
@@ -66,11 +69,11 @@ def add(
         if project:
             chosen = {known.exactly(project, inside=True)}
     folder = min(map(known.folder_of, chosen), key=len, default=cwd)
-    return _find(home, home.add("fact", text.strip(), cwd=folder, role=role, session=session).id)
+    return find(home, home.add("fact", text.strip(), cwd=folder, role=role, session=session).id)
 
 
 def mark(home: Home, op: Op, id: str) -> Fact:
-    fact = _find(home, id)
+    fact = find(home, id)
     with home.reading() as index:
         record = index.by_id(fact.record)
     parser = parser_version(record.revision) if record else None
@@ -94,7 +97,8 @@ def extract(home: Home) -> None:
             extractor.keep(db, batch, claims)
 
 
-def _find(home: Home, id: str) -> Fact:
+def find(home: Home, id: str) -> Fact:
+    """The fact, standing or not, whose id starts so."""
     record, _, start = id.strip().lower().partition(":")
     with standing(home) as facts:
         valid = record and (not start or (start.isdecimal() and len(start) < 12))

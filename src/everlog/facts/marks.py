@@ -25,13 +25,13 @@ def until(index: Index, now: int) -> list[Mark]:
     marks = []
     for record in Scope().of_type("fact").until(now).first(index):
         try:
-            marks += _in_current_text(index, msgspec.convert(record.data, Mark))
+            marks += in_current_text(index, msgspec.convert(record.data, Mark))
         except msgspec.ValidationError:  # an added fact, or a mark from a later version
             continue
     return marks
 
 
-def _in_current_text(index: Index, mark: Mark) -> list[Mark]:
+def in_current_text(index: Index, mark: Mark) -> list[Mark]:
     """Follow a mark's words if a newer adapter has since cut or divided their record."""
     earlier = list(parses.superseded(index, mark.record))
     if not earlier:

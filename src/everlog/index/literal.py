@@ -35,12 +35,16 @@ def holding(index: Index, text: str, scope: Scope) -> Found:
 
 def whole_words(index: Index, text: str, scope: Scope) -> Found:
     """Records that hold `text` with no letter, digit or underscore glued to either end."""
-    needle, parts = text.casefold(), words.split(text)
+    needle = text.casefold()
+    for n, record in with_words(index, words.split(text), scope):
+        if _stands_alone(needle, searchable(record).casefold()):
+            yield n, record
+
+
+def with_words(index: Index, parts: list[str], scope: Scope) -> Found:
+    """Records that have these folded words in a row, in any inflection, newest first."""
     if parts:
-        query = fts.phrase(parts[:_LONGEST_PHRASE])
-        for n, record in index.records(_matching(index, query, scope)):
-            if _stands_alone(needle, searchable(record).casefold()):
-                yield n, record
+        yield from index.records(_matching(index, fts.phrase(parts[:_LONGEST_PHRASE]), scope))
 
 
 def _stands_alone(needle: str, text: str) -> bool:
