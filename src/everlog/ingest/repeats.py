@@ -34,8 +34,9 @@ def overtaken(index: Index, ledger: Ledger) -> Iterator[Record]:
     number, id = ledger.paired_up_to()
     valid = Scope().with_ids([id]).select(index) == [number]  # a rebuild numbers them anew
     new = Scope().where("r.n > ?", number if valid else 0)
-    # A prompt may be withdrawn, and its number given again.
-    last = new.where("r.role != 'user'").rows(index, "n, id", "ORDER BY n DESC LIMIT 1")
+    # A queued prompt is soon withdrawn, and its number given again.
+    lasting = new.where("(r.role != 'user' OR r.kind = ?)", history.KIND)
+    last = lasting.rows(index, "n, id", "ORDER BY n DESC LIMIT 1")
     arrived = new.where(f"({_TYPED.sql} OR r.kind = ?)", history.KIND)
     first, latest = arrived.rows(index, "min(ts), max(ts)")[0]
     if first is not None:
