@@ -359,3 +359,10 @@ def test_subagents_do_not_crowd_out_the_users_own_line(memory, tmp_path):
     answer = memory.recall("rutile in the heron glaze", mode="words", order="rank")
 
     assert answer.hits[0].role == "user"
+
+
+def test_tokens_that_were_all_spent_on_hidden_thinking_count(memory, tmp_path):
+    entry = claude(1, "assistant", [{"type": "thinking", "thinking": ""}])
+    entry["message"] |= {"stop_reason": "max_tokens", "usage": {"output_tokens": 8000}}
+
+    assert [(r.kind, r.tokens) for r in read(memory, tmp_path, entry)] == [("usage", (0, 8000, 0))]

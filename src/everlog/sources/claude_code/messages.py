@@ -8,7 +8,7 @@ from everlog.records import Record, Standing, revision
 from everlog.sources.claude_code import files, prompts, responses, results, tools, usage
 from everlog.sources.claude_code.line import Call, Line
 from everlog.sources.contract import Json, Parsed, Problem, remember_call
-from everlog.sources.fields import flatten, is_everlog, string
+from everlog.sources.fields import dig, flatten, is_everlog, string
 
 # Binary or sealed content, which stays in the originals.
 _OPAQUE = ("image", "document", "redacted_thinking", "fallback")
@@ -18,6 +18,8 @@ def message(line: Line) -> Parsed:
     match line.entry.get("message"):
         case {"content": str() | list() as content}:
             found = list(blocks(line, content))
+            if not found and dig(line.entry, "message", "stop_reason") == "max_tokens":
+                found.append(line.meta(line.id("usage"), "usage", ""))  # all spent on thinking
             if first := next((item for item in found if isinstance(item, Record)), None):
                 usage.count(line, first)
             yield from found
