@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING
 
-from everlog import secrets
+from everlog import origin, secrets
 from everlog.text import excerpts
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 SHORT_ID = 12
 
+_RESPONDS = {"answer": "In answer to", "refusal": "Refusing", "approval": "Approving"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
 _COLOUR = r"\x1b\[[0-9;]*[mK]"
@@ -98,7 +99,7 @@ def rounded(number: int) -> str:
 def kind(record: "Record") -> str | None:
     """The tool that a record calls, or what else it is. Ordinary dialogue has no such label."""
     if record.type == "text":
-        return None
+        return record.kind if origin.about(record) else None
     return (record.tool if record.type == "action" else record.kind) or record.type
 
 
@@ -107,7 +108,7 @@ def caveats(record: "Record") -> list[str]:
     applies = {
         "failed": record.error,
         "in a subagent": record.agent,
-        "on an abandoned branch": record.abandoned,
+        "on an abandoned branch": origin.origin_of(record) is origin.Origin.ABANDONED,
     }
     return [label for label, holds in applies.items() if holds]
 
@@ -115,6 +116,17 @@ def caveats(record: "Record") -> list[str]:
 def labels(record: "Record") -> list[str]:
     """Who said a record, its kind and its caveats. These are stored text, and not yet masked."""
     return [label for label in (record.actor, kind(record), *caveats(record)) if label]
+
+
+def about(record: "Record", length: int = 200) -> str | None:
+    """One masked line with the question that a user's turn answers, or with what it refuses."""
+    asked = origin.about(record)
+    return f"{_RESPONDS[record.kind or '']}: {masked_line(asked, length)}" if asked else None
+
+
+def with_about(text: str, record: "Record") -> str:
+    """A line of a record's text, followed by what the record responds to."""
+    return f"{text} ({asked})" if (asked := about(record, 120)) else text
 
 
 def harmless(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import tzinfo
 
-from everlog import display
+from everlog import display, origin
 from everlog.archive import log
 from everlog.records import Record
 
@@ -25,7 +25,10 @@ def markdown(records: Iterable[Record], zone: tzinfo) -> Iterator[str]:
         if record.ts_inferred:
             said += " (inferred)"
         title = display.joined(" · ", said, *display.labels(record), record.agent, record.id)
-        yield f"### {_plain(title)}\n\n{_fenced(record.text)}\n\n"
+        yield f"### {_plain(title)}\n\n"
+        if asked := origin.about(record):
+            yield f"In response to:\n\n{_fenced(asked)}\n\n"
+        yield f"{_fenced(record.text)}\n\n"
 
 
 def _fenced(text: str) -> str:

@@ -14,6 +14,7 @@ from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.tiers import Excerpt, Period
 from everlog.index import stamps
 from everlog.index.scope import Scope
+from everlog.origin import is_prompt
 from everlog.records import Record, from_micros
 from everlog.when import Window
 
@@ -46,9 +47,8 @@ def read(snapshot: Snapshot, project: str) -> dict[date, list[Period]]:
 def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> list[Period]:
     index, zone = snapshot.index, snapshot.zone
     said: dict[str | None, list[Record]] = defaultdict(list)
-    for record in scope.dialogue().first(index):
-        if not record.abandoned:
-            said[record.session].append(record)
+    for record in scope.dialogue().not_abandoned().first(index):
+        said[record.session].append(record)
     made: dict[str | None, list[Excerpt]] = defaultdict(list)
     for commit in islice(commits.latest(index, scope), _MOST_COMMITS):
         if subject := quotes.subject(index, commit):
@@ -79,25 +79,26 @@ def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
     """What the user said, and of each answer the end, where an assistant sums up."""
     opening = 1.3
     for record, following in zip(records, [*records[1:], None], strict=True):
-        if record.role != "user" and following and following.role != "user":
+        typed = is_prompt(record)
+        if not typed and following and not is_prompt(following):
             continue
         label = None if record.actor == "user" else display.masked_line(record.actor, 30)
         clauses = headline.every(record.text)
         # An assistant opens with its point, and details follow.
-        leading = clauses if record.role == "user" else clauses[:3]
+        leading = clauses if typed else clauses[:3]
         best = max(leading, key=lambda c: theme.weigh(c.text, c.weight), default=None)
-        share = opening if record.role == "user" else 0.4 if following else 0.8
+        share = opening if typed else 0.4 if following else 0.8
         if best and best.weight >= headline.MIN_WEIGHT:
             weight = theme.weigh(best.text, best.weight) * share
             yield Excerpt(record.ts, record.id, best.text, label, weight)
-            opening = 1 if record.role == "user" else opening
+            opening = 1 if typed else opening
             # These only fill the tier's file.
             for clause in clauses[:_FURTHER]:
                 if clause is not best and clause.weight >= headline.MIN_WEIGHT:
                     lesser = min(theme.weigh(clause.text, clause.weight) * share, weight) * 0.3
                     yield Excerpt(record.ts, record.id, clause.text, label, lesser)
         # A correction is no use without what it corrects, so only the others get a lift.
-        for clause in clauses if record.role == "user" else ():
+        for clause in clauses if typed else ():
             if clause.kind in ("decision", "promise") and clause.weight >= headline.MIN_WEIGHT:
                 weight = theme.weigh(clause.text, clause.weight + 3)
                 yield Excerpt(record.ts, record.id, clause.text, label or clause.kind, weight)

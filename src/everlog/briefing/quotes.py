@@ -12,6 +12,7 @@ def statement(index: Index, fact: Fact, length: int) -> str:
     if not (record := index.by_id(fact.record)):
         return display.masked_line(fact.text, length)
     said = display.masked_line(secrets.mask_slice(record.text, *fact.span), length)
+    said = display.with_about(said, record)
     caveats = ", ".join(display.caveats(record))
     return f"({caveats}) {said}" if caveats else said
 

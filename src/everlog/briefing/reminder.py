@@ -70,5 +70,6 @@ def _without_empty_window(home: Home, question: str) -> tuple[str, list[str]]:
 
 def _line(home: Home, hit: Hit) -> str:
     shown = display.masked_line(hit.excerpt, _LINE_LENGTH, within=hit.text)
+    shown = display.with_about(shown, hit)
     labels = ", ".join(display.masked_line(label, 30) for label in display.labels(hit))
     return f"- {display.record_time(hit, home.zone)} {labels} {cited(hit.id)}: {shown}"

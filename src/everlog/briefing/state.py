@@ -92,8 +92,7 @@ class ProjectState:
             yield Piece(0.6, _STANDING, "", f"- Before that: {_request(informative)}")
         replies = self._scope.replies().since(last.ts).in_session_of(last.id)
         for reply in replies.latest(self._index):
-            label = display.joined(", ", "Last reply", *display.caveats(reply))
-            line = f"- {label}: {masked_line(reply.text, 300)} {cited(reply.id)}"
+            line = f"- Last reply: {masked_line(reply.text, 300)} {cited(reply.id)}"
             yield Piece(0.7, _STANDING, "", line)
 
     def _work(self, found: Status, since: datetime) -> Iterator[Piece]:
@@ -167,7 +166,8 @@ class ProjectState:
 
 
 def _request(record: Record) -> str:
-    return f"{masked_line(client_syntax.as_typed(record.text), 240)} {cited(record.id)}"
+    typed = masked_line(client_syntax.as_typed(record.text), 240)
+    return f"{display.with_about(typed, record)} {cited(record.id)}"
 
 
 def _attempt(attempt: Attempt) -> str | None:

@@ -93,7 +93,9 @@ def status(found: "Status", zone: tzinfo) -> Lines:
         "Open episodes": [(e.ts, e.error, e.id) for e in found.open_episodes],
         "Plan": [(i.ts, i.text.lstrip("# \n"), i.id) for i in filter(None, [found.plan])],
         "Files": [(f.ts, _touched(f, found.root), f.id) for f in found.files],
-        "Last exchange": [(r.ts, f"{r.actor}: {r.text}", r.id) for r in found.exchange],
+        "Last exchange": [
+            (r.ts, display.with_about(f"{r.actor}: {r.text}", r), r.id) for r in found.exchange
+        ],
     }
     for title, rows in sections.items():
         if rows:
@@ -141,7 +143,7 @@ def _heading(ts: datetime, what: str, id: str, zone: tzinfo) -> str:
 
 def _said(label: str, record: Record | None, whole: bool = False) -> Lines:
     if record:
-        text = harmless(record.text) if whole else _line(record.text)
+        text = harmless(display.with_about(record.text if whole else _line(record.text), record))
         yield f"  {label}: {text}  {dim(short_id(record.id))}"
 
 

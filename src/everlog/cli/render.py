@@ -90,6 +90,7 @@ def answer(found: Answer, zone: tzinfo, full: bool) -> Lines:
         shortened |= text != hit.text
         yield ""
         yield _heading(hit, zone, hit.project) + _marks(hit)
+        yield from _about(hit)
         yield from _body(text, squeeze=not full)
         for reference in hit.refers[:3]:
             yield dim(f"  ({harmless(reference.phrase)}: {display.span(*reference.window)})")
@@ -113,6 +114,7 @@ def context(found: Context, zone: tzinfo) -> Lines:
         asked = other is record
         heading = _heading(other, zone, found.project if asked else None)
         yield heading + (click.style("  ◀", bold=True) if asked else "")
+        yield from _about(other)
         yield from _body(other.text if asked else excerpts.around(other.text), squeeze=False)
 
 
@@ -157,6 +159,11 @@ def _heading(record: Record, zone: tzinfo, project: str | None) -> str:
     who = click.style(_one_line(" ".join(display.labels(record))), bold=True)
     where = dim(_one_line(f"{short_id(record.id)}  {project or ''}"))
     return f"{click.style(display.record_time(record, zone), fg='cyan')}  {who}  {where}"
+
+
+def _about(record: Record) -> Lines:
+    if asked := display.about(record):
+        yield dim(f"  {harmless(asked)}")
 
 
 def _marks(hit: Hit) -> str:

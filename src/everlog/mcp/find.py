@@ -150,10 +150,10 @@ def _asking(memory: Memory, caller: Caller) -> datetime | None:
     session = session_of(memory, caller)
     said = [
         record.ts
-        for record in memory.records(since=datetime.now(UTC) - _FRESH, actor="user", type="text")
-        if caller.client.startswith(record.client)
-        and session in (None, record.session)
-        and not record.agent
+        for record in memory.records(
+            since=datetime.now(UTC) - _FRESH, origin=Origin.HUMAN, type="text"
+        )
+        if caller.client.startswith(record.client) and session in (None, record.session)
     ]
     return max(said, default=None)
 

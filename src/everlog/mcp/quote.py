@@ -19,14 +19,22 @@ def id(whole: str) -> str:
 
 
 def heading(
-    record: Record, zone: tzinfo, project: str | None = None, *, placed: bool = True
+    record: Record,
+    zone: tzinfo,
+    project: str | None = None,
+    *,
+    placed: bool = True,
+    marks: str = "",
 ) -> str:
-    """When, who and what; unless a heading before it has said so, also where."""
+    """When, who and what; unless a heading before it has said so, also where.
+
+    A second line has the question or action that the record responds to, if any.
+    """
     labels: list[str | None] = [display.record_time(record, zone), *display.labels(record)]
     labels.append(id(record.id))
     if placed:
         labels += [record.client, project, record.session and f"session={record.session}"]
-    return title(*labels)
+    return display.joined("\n  ", title(*labels) + marks, display.about(record))
 
 
 def block(heading: str, text: str) -> str:
@@ -49,4 +57,4 @@ def hit(found: Hit, zone: tzinfo) -> str:
         for date in found.refers[:3]
     ]
     excerpt = secrets.mask_excerpt(found.text, found.excerpt)
-    return block(heading(found, zone, found.project) + marks, excerpt) + "".join(dates)
+    return block(heading(found, zone, found.project, marks=marks), excerpt) + "".join(dates)

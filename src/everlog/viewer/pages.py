@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse, Response
 from everlog import Answer, Conversation, Fact, Hit, arguments, secrets
 from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
+from everlog.origin import is_prompt
 from everlog.recall import highlight
 from everlog.viewer import calendar, listing, markup, masking, thread
 from everlog.viewer.request import PageRequest
@@ -138,7 +139,7 @@ def _conversation(request: PageRequest, found: Conversation, target: str | None)
         "conversation.html",
         conversation=found,
         items=items,
-        prompts=[item.record for item in items if item.said and item.record.role == "user"],
+        prompts=[item.record for item in items if item.said and is_prompt(item.record)],
         target=target,
         raw=bool(request.get("raw")),
     )

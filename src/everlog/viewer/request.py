@@ -125,6 +125,7 @@ _TEMPLATES.filters |= {
     "picked_from": lambda text, record: markup.plain(masking.mask_lines(text, record.text)),
     "plain": markup.plain,
     "sentence": lambda text: markup.sentence(masking.mask(text)),
+    "responds_to": display.about,
     "speaker": thread.speaker,
     "start": _start,
     "title": _title,

@@ -3,11 +3,20 @@
 from dataclasses import dataclass, field
 
 from everlog import Record, secrets
+from everlog.origin import Origin, author_of
 from everlog.records import CHANGES, OWN_TYPES
 from everlog.text import excerpts
 from everlog.viewer import wording
 
 _GIST = 160  # characters
+_SPEAKERS = {
+    Origin.HUMAN: "You",
+    Origin.ASSISTANT: "Assistant",
+    Origin.CLIENT: "Client",
+    Origin.AGENT: "Subagent",
+    Origin.ATTACHED: "Attachment",
+    Origin.TOOL: "Tool",
+}
 _LABELS = {"api-error": "API error", "tombstone": "Forgotten"}
 
 
@@ -57,7 +66,8 @@ def arrange(records: list[Record]) -> list[Item]:
 
 def speaker(record: Record) -> str:
     if record.type == "text":
-        return {"user": "You", "assistant": "Assistant"}.get(record.actor, record.actor)
+        named = record.actor != record.role
+        return record.actor if named else _SPEAKERS[author_of(record)]
     if record.type == "action":
         return record.tool or "Tool"
     if record.type == "result":
