@@ -98,7 +98,7 @@ class RecordedFile:
             points = [(copy, copy.at(version.point.ts)) for copy in self._copies]
         else:
             points = [(copy, self._point(copy, at)) for copy in self._copies]
-        path = (self._own or self._copies[0]).path
+        path = (self._own or max(self._copies, key=_last_change)).path
         found = history.changes(path, points, self._session, limit, offset, masked=masked)
         found.notices += self._located.notices
         return found
@@ -217,6 +217,10 @@ class RecordedFile:
         ts = calls.ended(self._index, n)
         earlier = sum((entry.ts, entry.result or entry.n) < (ts, n) for entry in entries)
         return Point(ts, earlier - 1)
+
+
+def _last_change(timeline: Timeline) -> int:
+    return max((entry.ts for entry in timeline.entries if entry.changes), default=0)
 
 
 def _recency(timeline: Timeline, point: Point) -> tuple[int, int]:
