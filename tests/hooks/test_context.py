@@ -159,7 +159,7 @@ def test_a_note_is_asked_for_once_in_each_context(used):
     assert [turn(190_000), turn(750_000)] == [False, True]
 
 
-def test_words_from_an_abandoned_branch_are_labelled_wherever_a_hook_shows_them(machine):
+def test_a_hook_shows_no_words_from_an_abandoned_branch(machine):
     turns = [
         ("a", None, "user", "Help me set up the invoice exporter."),
         ("b", "a", "assistant", "Which database should the exporter read?"),
@@ -176,6 +176,5 @@ def test_words_from_an_abandoned_branch_are_labelled_wherever_a_hook_shows_them(
     briefing = machine.hook("SessionStart")
     recalled = machine.prompt("Do you remember that we use Firebird for the invoice exporter?")
     for context in (briefing, recalled):
-        lines = [line for line in context.splitlines() if "We always use Firebird" in line]
-        assert lines
-        assert all("on an abandoned branch" in line for line in lines)
+        assert "set up the invoice exporter" in context
+        assert "We always use Firebird" not in context
