@@ -7,10 +7,13 @@ from itertools import islice
 import msgspec
 
 from everlog.archive import Archive
+from everlog.blanking.terms import Terms
 from everlog.index import Index, literal
 from everlog.index.projects import Projects
 from everlog.index.scope import OLDEST_FIRST, Scope
+from everlog.index.tombstones import blanked
 from everlog.records import from_micros
+from everlog.text import words
 
 _MOST_CHECKED = 20  # records whose words are looked for in others
 _QUOTE = 24  # characters
@@ -63,6 +66,20 @@ def repeats(index: Index, chosen: list[int], going: set[int]) -> Iterator[str]:
 
 
 def other_cases(index: Index, text: str) -> Iterator[str]:
-    found = literal.holding(index, text, Scope())
-    if count := sum(text.casefold() in r.text.replace(text, "\0").casefold() for _, r in found):
-        yield f"Records that have the text in another letter case, and keep it: {count:,}."
+    """Count the records that `search` finds for a text, in a form that `forget` leaves."""
+    terms = Terms()
+    terms.add(text)
+    cases = alikes = 0
+    for _, record in literal.holding(index, text, Scope()):
+        left = blanked(record.text, terms.spans(record.text))
+        if text.casefold() in left.casefold():
+            cases += 1
+        elif words.comparable(text) in words.comparable(left):
+            alikes += 1
+    if cases:
+        yield f"Records that have the text in another letter case, and keep it: {cases:,}."
+    if alikes:
+        yield (
+            "Records that have the text with look-alike quotes, spaces or hyphens, and keep it: "
+            f"{alikes:,}. `everlog search` shows them; copy the text from there."
+        )

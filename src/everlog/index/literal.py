@@ -1,7 +1,7 @@
 """Find the records that hold a string. The index narrows the field; the text itself decides."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from everlog.index import Index, fts
 from everlog.index.scope import NEWEST_FIRST, Scope
@@ -18,33 +18,41 @@ _GLUED = re.compile(r"(?<=\w)\w", re.ASCII)
 
 
 def holding(index: Index, text: str, scope: Scope) -> Found:
-    """Records that hold `text`, case aside: first as whole words, then inside longer ones.
+    """Records that hold `text`, or what looks the same, case aside.
 
-    Each group comes newest first.
+    First come those with it as whole words, then inside longer ones; each group newest first.
     """
-    needle = text.casefold()
+    needle = words.comparable(text)
     seen = set()
     for n, record in whole_words(index, text, scope):
         seen.add(n)
         yield n, record
-    candidates = _matching(index, _open_ended(index, text), scope)
+    queries = [_open_ended(index, form) for form in words.spellings(text)]
+    candidates = _matching(index, _any_of(queries) if all(queries) else None, scope)
     for n, record in index.records(n for n in candidates if n not in seen):
-        if needle in searchable(record).casefold():
+        if needle in words.comparable(searchable(record)):
             yield n, record
 
 
 def whole_words(index: Index, text: str, scope: Scope) -> Found:
     """Records that hold `text` with no letter, digit or underscore glued to either end."""
-    needle = text.casefold()
-    for n, record in with_words(index, words.split(text), scope):
-        if _stands_alone(needle, searchable(record).casefold()):
-            yield n, record
+    needle = words.comparable(text)
+    if words.split(needle):
+        phrases = (words.split(form)[:_LONGEST_PHRASE] for form in words.spellings(text))
+        query = _any_of(map(fts.phrase, phrases))
+        for n, record in index.records(_matching(index, query, scope)):
+            if _stands_alone(needle, words.comparable(searchable(record))):
+                yield n, record
 
 
 def with_words(index: Index, parts: list[str], scope: Scope) -> Found:
     """Records that have these folded words in a row, in any inflection, newest first."""
     if parts:
         yield from index.records(_matching(index, fts.phrase(parts[:_LONGEST_PHRASE]), scope))
+
+
+def _any_of(queries: Iterable[str | None]) -> str:
+    return " OR ".join(f"({query})" for query in queries)
 
 
 def _stands_alone(needle: str, text: str) -> bool:

@@ -1,8 +1,11 @@
 """Cut text to size. The result is always verbatim, with "…" where it was cut."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import islice
+
+from everlog.text import words
 
 _LENGTH = 400
 _LEAD = 80
@@ -52,9 +55,17 @@ def around(text: str, start: int = 0, end: int = 0) -> str:
 
 
 def holding(text: str, needle: str) -> str:
-    """A slice around the first place where the needle stands, or else the text's start."""
-    found = re.search(re.escape(needle), text, re.IGNORECASE)
-    return around(text, *found.span()) if found else around(text)
+    """A slice around the first place where the needle or a look-alike stands, or else the start."""
+    if found := re.search(re.escape(needle), text, re.IGNORECASE):
+        return around(text, *found.span())
+    wanted = words.comparable(needle)
+    at = words.comparable(text).find(wanted)
+
+    def place(offset: int) -> int:
+        """From the comparable form, which may be longer or shorter, to the text itself."""
+        return bisect_left(range(len(text)), offset, key=lambda n: len(words.comparable(text[:n])))
+
+    return around(text) if at < 0 else around(text, place(at), place(at + len(wanted)))
 
 
 def densest(text: str, weights: Mapping[str, float], length: int = _LENGTH - _LEAD) -> int | None:

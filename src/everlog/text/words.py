@@ -21,6 +21,37 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SEPARATE = bytes(
     ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)
 ) + bytes(range(128, 256))
+_LOOK_ALIKES = {
+    alike: plain
+    for plain, alikes in {
+        "'": "\u2018\u2019\u201a\u201b\u2032\u02bc\u00b4",
+        '"': "\u201c\u201d\u201e\u201f\u2033",
+        "-": "\u2010\u2011\u2212",
+        " ": "\u00a0\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))),
+    }.items()
+    for alike in alikes
+}
+_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+
+
+def comparable(text: str) -> str:
+    """One form for texts that look the same: lower case, plain quotes and spaces, whole accents."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _plain(text).casefold())
+
+
+def spellings(text: str) -> list[str]:
+    """Forms of a text that look the same, but may fold to different words."""
+    plain = _plain(text)
+    # Unicode counts this apostrophe as a letter, and kana and Hangul decompose into other words.
+    forms = [text, plain.replace("'", "\u02bc")]
+    forms += (unicodedata.normalize(way, plain) for way in ("NFC", "NFD"))
+    return list({fold(form): form for form in forms}.values())
+
+
+def _plain(text: str) -> str:
+    return _LOOK_ALIKE.sub(lambda found: _LOOK_ALIKES[found[0]], text)
 
 
 def fold(text: str) -> bytes:
