@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -21,6 +21,22 @@ class ModelSettings(msgspec.Struct, frozen=True):
 # A misspelt key in these two must not pass for "capture and inject everything".
 class CaptureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()  # folders, names, remotes and patterns that are never captured
+    # Further folders of the clients, such as a second `.claude`.
+    folders: dict[
+        Literal["claude-code", "codex", "gemini-cli", "cursor"], tuple[str, ...] | str
+    ] = {}
+
+    def __post_init__(self) -> None:
+        for _, folder in self.client_folders():
+            if not folder.is_absolute():
+                raise ValueError(
+                    f"the folder {str(folder)!r} must be a whole path, or start with ~"
+                )
+
+    def client_folders(self) -> Iterator[tuple[str, Path]]:
+        for client, given in self.folders.items():
+            for folder in [given] if isinstance(given, str) else given:
+                yield client, Path(os.path.expanduser(folder.strip()))  # noqa: PTH111 - never raises
 
 
 class InjectSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -13,7 +13,7 @@ from datetime import date, datetime
 from functools import wraps
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack
+from typing import IO, TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack, cast
 
 from everlog import arguments, export, paths
 from everlog.errors import ArchiveDamaged, BadInput, NotFound
@@ -104,12 +104,12 @@ class Memory:
     @_writes
     def ingest(
         self,
-        path: StrPath | Iterable[StrPath],
+        path: StrPath | IO[bytes] | Iterable[StrPath | IO[bytes]],
         *,
         date_order: str | None = None,
         progress: Progress | None = None,
     ) -> Report:
-        """Store files, folders or zips. Their conversations are searchable on return.
+        """Store files, folders, archives or open binary files. They are searchable on return.
 
         `date_order`, `dmy` or `mdy`, settles dates such as 01/02/2026 in generic files.
         """
@@ -117,7 +117,8 @@ class Memory:
         from everlog.sources import dates
 
         arguments.choose("date order", date_order or dates.ORDERS[0], dates.ORDERS)
-        named = [path] if isinstance(path, str | os.PathLike) else path
+        single = isinstance(path, str | os.PathLike) or hasattr(path, "read")
+        named = cast("Iterable[StrPath | IO[bytes]]", [path] if single else path)
         with self._home.guarded(), ExitStack() as zips:
             found = files.named(named, self.home, zips)
             report = self._home.capture(found, progress, trust_stamps=False, date_order=date_order)
@@ -141,6 +142,15 @@ class Memory:
             if report.stored or report.revised:
                 self._expire_views()
             return rounds.Exchange(self._home, report, progress).run(where) if where else report
+
+    def catch_up(self) -> str | None:
+        """Sync, if this home follows the clients and it can be done quickly.
+
+        Returns a notice if the memory stays behind the clients' files.
+        """
+        from everlog.integrity import freshness
+
+        return freshness.catch_up(self._home, self.sync)
 
     @_writes
     def add(

@@ -21,6 +21,7 @@ EXCHANGE = "exchange"  # the mirror of a remote archive, during `sync --with`
 EXCHANGE_LOCK = "exchange.lock"
 FAILURES = "failures.jsonl"  # what went wrong in hooks and the worker
 POSTPONED = "postponed"  # the sessions whose briefing waits for a tombstone to be applied
+CLIENT_FOLDERS = "client-folders"  # those that `sync` or a hook has seen
 WORKER_WANTED = "worker.wanted"
 WORKER_LOCK = "worker.lock"
 

@@ -31,6 +31,7 @@ def contents(memory):
 def test_every_client_tells_the_story():
     assert {telling.client for telling in TELLINGS.values()} == set(ADAPTERS) - {
         "everlog",
+        "csv",
         *history.ADAPTERS,
     }
 

@@ -34,6 +34,7 @@ _LOOSE = {
     layouts.DOCUMENT: re.compile(r'[^"{}\\]+'),
     layouts.TEXT: re.compile(r"(?m)^# aider chat started.*|^(?:####|>) |[ \r]+$|(\S+| )"),
 }
+_LOOSE_IN_ROW = re.compile(r'[^",;|\t\r\n \ufeff]+')
 
 
 class Blank(NamedTuple):
@@ -62,7 +63,7 @@ def in_json(data: bytes, removal: Removal, layout: str) -> list[Blank]:
             removal.quotes and any(removal.quotes.spans(text, removal.spared))
         )
         return in_text(text, [(0, len(text))] if loose else removal.terms.spans(text), layout)
-    return _in_bytes(text, found)
+    return in_bytes(text, found)
 
 
 def values(data: bytes) -> Iterator[str]:
@@ -74,14 +75,14 @@ def values(data: bytes) -> Iterator[str]:
 
 def in_text(text: str, spans: Iterable[Span], layout: str) -> list[Blank]:
     """From spans of characters to blanks of bytes."""
-    pattern = _LOOSE[layout]
+    pattern = _LOOSE_IN_ROW if layouts.is_table(layout) else _LOOSE[layout]
     found = [
         Blank(*run.span())
         for start, end in spans
         for run in pattern.finditer(text, start, end)
         if run.lastindex or not pattern.groups
     ]
-    return _in_bytes(text, found)
+    return in_bytes(text, found)
 
 
 def shifted(blanks: Iterable[Blank], offset: int) -> list[Blank]:
@@ -127,13 +128,13 @@ def _strings(text: str, removal: Removal) -> list[Blank] | None:
             except ValueError:
                 return None
             key = value if token["colon"] else key
-            spans = _in_value(value, None if token["colon"] else key, removal)
+            spans = in_value(value, None if token["colon"] else key, removal)
             start = token.start("string")
             found += [Blank(start + a, start + b) for a, b in _as_written(spans, value, raw)]
     return found
 
 
-def _in_value(value: str, key: str | None, removal: Removal) -> list[Blank]:
+def in_value(value: str, key: str | None, removal: Removal) -> list[Blank]:
     """`key` is None for a value that is a key itself."""
     hits = removal.terms.spans(value)
     if hits and value.strip() in removal.later and value.strip() not in removal.earlier:
@@ -175,7 +176,7 @@ def _as_written(blanks: list[Blank], value: str, raw: str) -> Iterator[Span]:
             yield first.start(), last.end()
 
 
-def _in_bytes(text: str, blanks: Iterable[Blank]) -> list[Blank]:
+def in_bytes(text: str, blanks: Iterable[Blank]) -> list[Blank]:
     found, done, size = [], 0, 0
     for start, end, number in merged(blanks):
         first = size + len(text[done:start].encode("utf-8", "surrogateescape"))

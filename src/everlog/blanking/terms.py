@@ -40,7 +40,7 @@ class Terms:
 
     def learn(self, found: str) -> None:
         """From a place that held the text, perhaps in an escaped form."""
-        for form in unescaped(found):
+        for form in (*unescaped(found), found.replace('""', '"')):
             self.add(form)
 
     def may_be_in(self, data: bytes) -> bool:
@@ -84,6 +84,8 @@ def _forms(character: str) -> str:
     forms = [re.escape(character), "".join(rf"\\{{1,16}}u(?i:{unit})" for unit in units)]
     if character in _SHORT_ESCAPES:
         forms.append(rf"\\{{1,31}}{_SHORT_ESCAPES[character]}")
+    if character == '"':
+        forms.append('""')  # as in a CSV file
     return f"(?:{'|'.join(forms)})"
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from everlog.blanking import blanks
 from everlog.blanking.blanks import Blank, Removal
 from everlog.blanking.quotes import Quotes
+from everlog.blanking.rows import Rows
 from everlog.blanking.stream import StreamCopy
 from everlog.blanking.terms import Terms
 from everlog.blanking.texts import Text, retells, terms_of
@@ -92,6 +93,7 @@ class Transcript:
         self._copy, self._tombstones, self._scratch = copy, tombstones, scratch
         self._texts, self._quotes = texts, quotes
         self._terms = copy.terms
+        self._rows = Rows(copy.origin.layout) if layouts.is_table(copy.origin.layout) else None
         self._later = ""  # the texts of the records so far that have a term and keep it
         self._was: dict[int, list[_Parsed]] = defaultdict(list)
         self.drafts: set[str] = set()  # withdrawn records that only repeated a forgotten one
@@ -137,6 +139,8 @@ class Transcript:
         self, entry: reread.ParsedEntry, data: bytes, outcome: Outcome, withdrawn: set[str]
     ) -> None:
         copy, layout, records = self._copy, self._copy.origin.layout, entry.records
+        if self._rows:
+            self._rows.follow(data)
         # In an export, a conversation never repeats another, and may be shared with other streams.
         apart = ADAPTERS[copy.origin.client].repeats and layout == layouts.DOCUMENT
         quotes = None if apart and outcome is Outcome.KEPT else self._quotes
@@ -152,7 +156,11 @@ class Transcript:
         # A text that came from a sidecar may be blank already, and then shows none of its quotes.
         erase = outcome is Outcome.GONE or (outcome is Outcome.MIXED and bool(entry.sidecars))
         removal = Removal(terms, quotes, erase, said, spared, self._later, earlier)
-        found = blanks.in_json(data, removal, layout)
+        found = (
+            self._rows.blanks(data, removal)
+            if self._rows
+            else blanks.in_json(data, removal, layout)
+        )
         copy.blanks += blanks.shifted(found, entry.start)
         for record in records if found else ():
             quoted = quotes and any(quotes.spans(record.text, ""))

@@ -1,5 +1,6 @@
 """Commands that find and browse."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,10 +9,19 @@ from everlog.cli import findings, options, render
 from everlog.cli.options import open_memory
 
 if TYPE_CHECKING:
-    from everlog import Memory
+    from everlog import Answer, Memory
 
 # Any string is a valid query, `--force` too.
 _ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _caught_up(memory: "Memory", ask: Callable[[], "Answer"]) -> "Answer":
+    behind = memory.catch_up()
+    answer = ask()
+    if behind:
+        answer.stale = True
+        answer.notices.append(behind)
+    return answer
 
 
 @click.command(context_settings=_ANY_TEXT)
@@ -37,7 +47,7 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
       everlog recall "what did we do yesterday"
     """
     memory = open_memory()
-    answer = memory.recall(question, cwd=".", **choices)
+    answer = _caught_up(memory, lambda: memory.recall(question, cwd=".", **choices))
     render.emit(answer if as_json else render.answer(answer, memory.zone, full))
     if answer.episodes and not as_json:
         click.secho("\nThe episode behind these hits:", bold=True)
@@ -57,7 +67,7 @@ def recall(question: str, as_json: bool, full: bool, **choices: Any) -> None:
 @options.prints(render.answer)
 def search(memory: "Memory", text: str, **choices: Any) -> object:
     """Find the records that hold a word, path, error or phrase."""
-    return memory.search(text, **choices)
+    return _caught_up(memory, lambda: memory.search(text, **choices))
 
 
 @click.command()

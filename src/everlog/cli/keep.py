@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 )
 @options.as_json
 def ingest(paths: tuple[str, ...], date_order: str | None, as_json: bool) -> None:
-    """Store the conversations in files, folders or zips."""
-    report = _run("Ingesting", as_json, open_memory().ingest, paths, date_order=date_order)
+    """Store the conversations in files, folders or archives. `-` is standard input."""
+    given = [sys.stdin.buffer if path == "-" else path for path in dict.fromkeys(paths)]
+    report = _run("Ingesting", as_json, open_memory().ingest, given, date_order=date_order)
     if not (report.files or report.unchanged or report.excluded):
         raise BadInput("No conversation was found there.")
 

@@ -104,7 +104,7 @@ def _capture(home: Home, text: str | None) -> None:
     A home that has never followed the clients, such as an app's, does not start now. An empty
     one takes only the files that may hold `text`.
     """
-    found = files.in_order(files.of_clients())[0]
+    found = files.in_order(files.of_clients(home.path))[0]
     with home.writer.writing(Report()):
         ledger = home.writer.ledger
         follows = any(ledger.latest(file.path) for file in found)

@@ -250,11 +250,14 @@ class Home:
         """
         from everlog.home import upgrade
         from everlog.ingest import files
+        from everlog.sources import client_folders
 
         with self.guarded():
+            if listing is None:
+                client_folders.remember_usual(self.path)
             corrected = upgrade.run(self.writer, progress)
             report = self.writer.ingest(
-                files.of_clients() if listing is None else listing,
+                files.of_clients(self.path) if listing is None else listing,
                 self.exclusions(),
                 progress,
                 trust_stamps=trust_stamps,

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from everlog import paths
 from everlog.hooks import events, failures, worker
+from everlog.sources import client_folders
 
 DEADLINE = 4.0  # seconds
 _LARGEST_PAYLOAD = 64 << 20
@@ -44,6 +45,9 @@ class _Hook:
             with suppress(OSError):  # the client has stopped listening
                 sys.stdout.buffer.write(reply)
                 sys.stdout.buffer.flush()
+        if event and event.transcript:
+            with failures.noted(self._home, self._where):
+                client_folders.remember_transcript(self._home, event.client, event.transcript)
         if not event or event.kind != "request":
             with failures.noted(self._home, self._where):
                 worker.start(self._home)

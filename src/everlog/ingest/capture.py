@@ -1,11 +1,14 @@
 """Copy a source's new bytes into the originals."""
 
+import codecs
 import hashlib
 import io
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
@@ -16,11 +19,11 @@ from everlog.archive import Archive, anchors, originals
 from everlog.archive.originals import Note, Reuse, StreamHeader
 from everlog.errors import ArchiveDamaged
 from everlog.ingest import repository, reuse
-from everlog.ingest.detect import detect
+from everlog.ingest.detect import detect, why_not
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Skipped
 from everlog.ingest.source import Refused, SourceFile
-from everlog.sources import ADAPTERS, dates, generic, layouts, own
+from everlog.sources import ADAPTERS, dates, generic, layouts, own, tables
 
 _PIECE_BYTES = 4 << 20
 _END_BYTES = 256 << 10
@@ -46,6 +49,7 @@ class Capture:
 
     def file(self, source: SourceFile, *, trust_stamp: bool) -> int:
         """Copy what the archive lacks of a source, and say how many bytes that was."""
+        source = self._named(source) if source.nameless else source
         stream = self._ledger.latest(source.path)
         if trust_stamp and stream and stream.stamp == source.stamp:
             self._report.unchanged += 1
@@ -70,6 +74,20 @@ class Capture:
             self._start(
                 StreamHeader(_OWN_PATH, own.CLIENT, 0, 0, time.time()), stream, [(line, [])]
             )
+
+    def _named(self, source: SourceFile) -> SourceFile:
+        """Number an input that has no name. One that came before gets the number that it had.
+
+        A hash would be simpler, but could confirm a guess at a text that has been forgotten.
+        """
+        for number in count(1):
+            named = source._replace(path=f"{source.path}-{number}")
+            stream = self._ledger.latest(named.path)
+            with suppress(Refused), named.reading(), named.open() as file:
+                if stream and not self._continues(named, file, stream, quick=False):
+                    continue
+            break
+        return named
 
     def _continues(
         self, source: SourceFile, file: IO[bytes], stream: Stream, *, quick: bool
@@ -115,10 +133,14 @@ class Capture:
     def _copy_whole(self, source: SourceFile, earlier: Stream | None) -> int:
         found = detect(source)
         if found is None:
-            reason = "no conversation in a known format (UTF-8 JSON, or Aider's Markdown)"
-            raise Refused(Skipped(source.path, reason if source.size else "empty"))
+            raise Refused(why_not(source))
         adapter, layout, cwd = found
-        order = self._settle_dates(source) if adapter is generic.ADAPTER else None
+        order = None
+        if adapter is generic.ADAPTER:
+            order = self._settle_dates(source, dates.in_json(source.chunks(_PIECE_BYTES)))
+        elif adapter is tables.ADAPTER:
+            _check_encoding(source)
+            order = self._settle_dates(source, tables.stamps(source.chunks(_PIECE_BYTES), layout))
         origin = StreamHeader(
             source.path, adapter.client, 0, 0, source.modified, source.sidecar, layout, cwd, order
         )
@@ -134,9 +156,9 @@ class Capture:
             n = self._start(origin, earlier, chain([next(parts, (b"", []))], parts))
             return self._copied(source, file, n, None)
 
-    def _settle_dates(self, source: SourceFile) -> str | None:
+    def _settle_dates(self, source: SourceFile, stamps: Iterable[str]) -> str | None:
         """Before anything is stored, since a time that was guessed wrong would stay."""
-        order, ambiguous = dates.survey(source.chunks(_PIECE_BYTES))
+        order, ambiguous = dates.survey(stamps)
         if ambiguous and not (order or self._date_order):
             reason = (
                 f"{ambiguous} may have the day or the month first; give --date-order dmy or mdy"
@@ -192,6 +214,15 @@ class Capture:
 
     def _path(self, origin: StreamHeader) -> Path:
         return originals.stream_path(self._archive.root, self._archive.machine, origin)
+
+
+def _check_encoding(source: SourceFile) -> None:
+    """A spreadsheet's plain CSV is in a code page that the file does not name."""
+    try:
+        deque(codecs.iterdecode(source.chunks(_PIECE_BYTES), "utf-8"), maxlen=0)
+    except UnicodeDecodeError:
+        reason = 'not UTF-8; save it as "CSV UTF-8"'
+        raise Refused(Skipped(source.path, reason, failed=True)) from None
 
 
 def _chunks(source: SourceFile, file: IO[bytes]) -> Iterator[bytes]:

@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from everlog.ingest.report import Skipped
 from everlog.ingest.source import SourceFile
-from everlog.sources import ADAPTERS, layouts
+from everlog.sources import ADAPTERS, layouts, tables
 from everlog.sources.contract import Adapter
 
 _HEAD_BYTES = 64 << 10
@@ -58,7 +59,22 @@ def _recognise(source: SourceFile) -> Detected | None:
     for layout, shape in _SHAPES.items():
         if shape.match(head) and (adapter := next(_recognising(source, layout), None)):
             return Detected(adapter, layout)
-    return None
+    table = tables.find_layout(head, source.path)
+    return Detected(tables.ADAPTER, table) if table else None
+
+
+def why_not(source: SourceFile) -> Skipped:
+    """Say why a file is not taken for a conversation."""
+    head = next(source.chunks(_HEAD_BYTES), b"")
+    if not head:
+        reason = "empty"
+    elif head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        reason = "saved as UTF-16 or UTF-32; save it as UTF-8"
+    elif source.path.lower().endswith(tables.SUFFIXES):
+        reason = "no rows below a header that has the columns `role` and `text`"
+    else:
+        reason = "no conversation in a known format (UTF-8 JSON or CSV, or Aider's Markdown)"
+    return Skipped(source.path, reason)
 
 
 def _recognising(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:

@@ -3,28 +3,34 @@
 import io
 import os
 import stat
-import zipfile
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-import zstandard
-
+from everlog import config
 from everlog.errors import NotFound
-from everlog.ingest import zips
+from everlog.ingest import compressed, zips
 from everlog.ingest.report import Skipped
 from everlog.ingest.source import READ_ERRORS, SourceFile, unreadable
-from everlog.sources import ADAPTERS, chatgpt
+from everlog.ingest.spool import spooled
+from everlog.paths import StrPath
+from everlog.sources import ADAPTERS, chatgpt, client_folders
 from everlog.sources.contract import Adapter
 
 Listing = Iterator[SourceFile | Skipped]
 _DATABASES = (".vscdb",)
 
 
-def named(paths: Iterable[str | os.PathLike[str]], home: Path, stack: ExitStack) -> Listing:
+def named(paths: Iterable[StrPath | IO[bytes]], home: Path, stack: ExitStack) -> Listing:
+    walked: set[Path] = set()
     for given in paths:
+        if not isinstance(given, str | os.PathLike):
+            yield from _without_attachments(_piped(given, home, stack))
+            continue
         path = Path(given).expanduser()
         if not path.exists():
             raise NotFound(f"{given} does not exist.")
@@ -33,15 +39,20 @@ def named(paths: Iterable[str | os.PathLike[str]], home: Path, stack: ExitStack)
         if path.is_relative_to(home):
             yield Skipped(str(path), "part of this memory itself")
         elif path.is_dir():
-            yield from _without_attachments(_folder(path, home, stack))
+            yield from _without_attachments(_folder(path, home, stack, walked))
         else:
             yield from _without_attachments(_file(path, home, stack))
 
 
-def of_clients() -> Listing:
+def of_clients(home: Path) -> Listing:
     """Here the place decides: a transcript in a new format is still kept, for a later parser."""
+    configured = list(config.load(home).capture.client_folders())
+    for _, folder in configured:
+        if not os.path.isdir(folder):  # noqa: PTH112 - this never raises
+            yield Skipped(str(folder), "named in config.toml, but no folder")
+    known = client_folders.known(home, configured)
     for adapter in ADAPTERS.values():
-        for path in adapter.transcripts():
+        for path in adapter.transcripts(known):
             found = _plain(path, adapter)
             if isinstance(found, SourceFile) and found.path.endswith(_DATABASES):
                 yield from _rows(found)
@@ -73,12 +84,34 @@ def _without_attachments(listing: Listing) -> Listing:
             yield item
 
 
-def _folder(top: Path, home: Path, stack: ExitStack) -> Listing:
+def _folder(top: Path, home: Path, stack: ExitStack, walked: set[Path]) -> Listing:
+    """Links come last, so that what is also there under its own name goes by that name."""
     errors: list[OSError] = []
-    for parent, folders, names in os.walk(top, onerror=errors.append):
-        folders[:] = sorted(f for f in folders if f != ".git" and Path(parent, f) != home)
-        for name in sorted(names):
-            yield from _file(Path(parent, name), home, stack)
+    waiting = deque([top])
+    while waiting:
+        start = waiting.popleft()
+        real = Path(os.path.realpath(start))
+        if start != top and start.parent.resolve().is_relative_to(real):
+            yield Skipped(str(start), "a link to a folder that it lies in")
+        elif real.is_relative_to(home):
+            yield Skipped(str(start), "part of this memory itself")
+        elif not start.is_dir():
+            if not (real.parent in walked and real.exists()) and real not in walked:
+                walked.add(real)
+                yield from _file(start, home, stack)
+        else:
+            for parent, folders, names in os.walk(start, onerror=errors.append):
+                here = Path(parent).resolve()
+                if here in walked or here == home:
+                    folders.clear()
+                    continue
+                walked.add(here)
+                folders[:] = sorted(name for name in folders if name != ".git")
+                for name in (*folders, *sorted(names)):
+                    if (path := Path(parent, name)).is_symlink():
+                        waiting.append(path)
+                    elif not path.is_dir() and here / name not in walked:
+                        yield from _file(path, home, stack)
     yield from (unreadable(error.filename, error) for error in errors)
 
 
@@ -88,8 +121,8 @@ def _file(path: Path, home: Path, stack: ExitStack) -> Listing:
         yield found
     elif path.suffix in _DATABASES:
         yield from _rows(found)
-    elif zipfile.is_zipfile(path):
-        yield from (_unpacked(_placed(member)) for member in zips.members(found, home, stack))
+    elif zips.is_tar(found) or zips.is_zip(found):
+        yield from _members(found, home, stack)
     elif path.suffix.lower() == ".zip":
         yield Skipped(str(path), "not a whole zip file", failed=True)
     else:
@@ -97,6 +130,23 @@ def _file(path: Path, home: Path, stack: ExitStack) -> Listing:
         if path.suffix in (".jsonl", ".json"):
             for adapter in ADAPTERS.values():
                 yield from _companions(path, adapter)
+
+
+def _piped(file: IO[bytes], home: Path, stack: ExitStack) -> Listing:
+    opener = spooled(file, home, stack)
+    with opener() as copy:
+        head, size = copy.read(8), copy.seek(0, io.SEEK_END)
+    found = SourceFile(f"stdin/{size}", size, time.time(), opener, nameless=True)
+    if zips.is_tar(found) or zips.is_zip(found):
+        yield from _members(found, home, stack)
+    elif compressed.is_compressed(head):
+        yield found._replace(open=zips.within_limits(found))
+    else:
+        yield found
+
+
+def _members(packed: SourceFile, home: Path, stack: ExitStack) -> Listing:
+    return (_unpacked(_placed(member)) for member in zips.members(packed, home, stack))
 
 
 def _companions(path: Path, adapter: Adapter[Any]) -> Listing:
@@ -130,16 +180,13 @@ def _placed(found: SourceFile | Skipped) -> SourceFile | Skipped:
 
 def _unpacked(found: SourceFile | Skipped) -> SourceFile | Skipped:
     """A compressed transcript goes by the name of the file that it replaced, and continues it."""
-    if isinstance(found, Skipped) or found.sidecar or not found.path.endswith(".zst"):
+    if isinstance(found, Skipped) or found.sidecar:
         return found
-    inner = Path(found.path.removesuffix(".zst"))
+    if not found.path.lower().endswith(compressed.SUFFIXES):
+        return found
+    inner = Path(found.path.rpartition(".")[0])
     path = f"{found.path}/{inner.name}" if found.plain and inner.exists() else str(inner)
-    return found._replace(path=path, open=partial(_decompressed, found.open), plain=False)
-
-
-def _decompressed(opener: Callable[[], IO[bytes]]) -> IO[bytes]:
-    reader: Any = zstandard.ZstdDecompressor().stream_reader(opener(), read_across_frames=True)
-    return io.BufferedReader(reader)
+    return found._replace(path=path, open=zips.within_limits(found), plain=False)
 
 
 def _rows(database: SourceFile) -> Listing:

@@ -1,6 +1,7 @@
-"""Something to capture: a file, a member of a zip, or a conversation's rows in a database."""
+"""Something to capture: a file, a member of an archive, or a conversation's rows in a database."""
 
 import lzma
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ READ_ERRORS = (
     UnicodeError,
     apsw.Error,
     lzma.LZMAError,
+    tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
     zstandard.ZstdError,
@@ -43,6 +45,7 @@ class SourceFile(NamedTuple):
     sidecar: str | None = None
     plain: bool = False  # a file as it lies on disk, in which seeking is cheap
     swept: int = 0  # bytes that earlier runs have searched for forgotten text
+    nameless: bool = False  # such as standard input; capture adds a number to its path
 
     @contextmanager
     def reading(self) -> Iterator[None]:

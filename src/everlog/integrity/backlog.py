@@ -21,7 +21,7 @@ class Excluded(NamedTuple):
 
 def waiting(home: Home) -> list[SourceFile]:
     """The clients' files that have changed since they were last captured."""
-    listed, _ = files.in_order(files.of_clients())
+    listed, _ = files.in_order(files.of_clients(home.path))
     ledger = Ledger(home.archive)
     with closing(ledger.db):
         listed = home.exclusions().admitted(listed, ledger)
@@ -34,7 +34,7 @@ def excluded(home: Home, projects: Collection[str]) -> Iterator[Excluded]:
     """What each entry of `exclude` matches. `projects` are the roots of those that are stored."""
     if not home.config.capture.exclude:
         return
-    listed, _ = files.in_order(files.of_clients())
+    listed, _ = files.in_order(files.of_clients(home.path))
     ledger = Ledger(home.archive)
     with closing(ledger.db):
         for entry in home.config.capture.exclude:

@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 import msgspec
 
 from everlog.records import Record
+from everlog.sources.client_folders import Folders
 
 Json = dict[str, Any]
 State = TypeVar("State")
@@ -84,8 +85,8 @@ class Adapter(Generic[State]):
     state: type[State]
     # Pure. An entry that yields nothing is known bookkeeping.
     parse: Callable[[Json, State, Source], Parsed]
-    # Where the client keeps its transcripts on this machine.
-    transcripts: Callable[[], Iterable[Path]] = tuple
+    # Where the client keeps its transcripts, given the clients' folders on this machine.
+    transcripts: Callable[[Folders], Iterable[Path]] = lambda _: ()
     # The files that belong to a transcript. A sidecar comes with the key by which `parse` asks
     # for it, a subagent's transcript with None.
     companions: Callable[[Path], Iterable[tuple[Path, str | None]]] = lambda _: ()

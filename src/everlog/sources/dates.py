@@ -1,7 +1,7 @@
 """Parses the timestamps of generic files, in the formats that people and programs write."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 
 from everlog.sources.fields import moment
@@ -29,8 +29,9 @@ _CLOCK = re.compile(
     \s*\(?(?P<utc>z|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?\)?""",
     re.VERBOSE,
 )
+_DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/]\d{2,4}")
 _NUMERIC = re.compile(
-    rb'"\s*(?:%s)\s*"\s*:\s*"\s*((\d\d?)[-/](\d\d?)[-/]\d{2,4})'
+    rb'"\s*(?:%s)\s*"\s*:\s*"\s*(\d\d?[-/]\d\d?[-/]\d{2,4})'
     % b"|".join(rb"[_ -]?".join(bytes([c]) for c in name.encode()) for name in NAMES),
     re.IGNORECASE,
 )
@@ -65,15 +66,20 @@ def read(value: object, zone: tzinfo, order: str | None = None) -> datetime | No
     return moment(f"{year}-{month}-{day}T{hour:02}{clock['rest'] or ':00'}{offset}", zone)
 
 
-def survey(chunks: Iterable[bytes]) -> tuple[str | None, str | None]:
+def in_json(chunks: Iterable[bytes]) -> Iterator[str]:
+    """The dates in raw JSON that have the day and the month as numbers."""
+    return (date.decode() for data in chunks for date in _NUMERIC.findall(data))
+
+
+def survey(stamps: Iterable[str]) -> tuple[str | None, str | None]:
     """Return the day and month order that a file's dates prove, and one ambiguous date."""
     orders, ambiguous = set(), None
-    for data in chunks:
-        for date, first, second in _NUMERIC.findall(data):
-            if order := _order(int(first), int(second)):
-                orders.add(order)
-            elif int(first) != int(second):
-                ambiguous = ambiguous or date.decode()
+    for found in filter(None, map(_DAY_AND_MONTH.search, stamps)):
+        first, second = int(found[1]), int(found[2])
+        if order := _order(first, second):
+            orders.add(order)
+        elif first != second:
+            ambiguous = ambiguous or found[0]
     return orders.pop() if len(orders) == 1 else None, ambiguous
 
 

@@ -35,10 +35,12 @@ ROLES = {
     "system": "system",
     "developer": "system",
 }
-_TEXTS = ("text", "content", "message", "parts")
+TEXTS = ("text", "content", "message", "parts")
 _LISTS = ("messages", "contents")
-_SESSIONS = ("session", "sessionid", "conversationid")
-_FILLER = re.compile(r"[\s_-]")
+SESSIONS = ("session", "sessionid", "conversationid")
+# The fields of a message that hold a plain value, as a table's cell does.
+FIELDS = {"role", "actor", "name", "type", "model", "toolcallid", *TEXTS, *SESSIONS, *dates.NAMES}
+_FILLER = re.compile(r"[\s\ufeff_-]")
 
 
 class State(msgspec.Struct):
@@ -51,7 +53,7 @@ def recognises(entry: Json) -> bool:
     fields = _by_name(entry)
     messages = [_by_name(m) for m in listed(_first(fields, _LISTS)) if isinstance(m, dict)]
     return {"role", "text"} <= fields.keys() or any(
-        _role(message) and message.keys() & _TEXTS for message in (fields, *messages)
+        _role(message) and message.keys() & TEXTS for message in (fields, *messages)
     )
 
 
@@ -68,7 +70,7 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
     opening = next((n for n, m in enumerate(messages) if _role(m) == "assistant"), len(messages))
     said = [(_role(m), _text(m)) for m in messages[: opening + 1]]
     ts = dates.read(_first(fields, dates.NAMES), source.zone, source.date_order)
-    session = _label(_first(fields, (*_SESSIONS, "id"))) or make_id(ts, said)
+    session = _label(_first(fields, (*SESSIONS, "id"))) or make_id(ts, said)
     state.previous = None
     if system := block_text(_first(fields, ("system", "systemprompt"))):
         builder = RecordBuilder(CLIENT, session, ts, ts_inferred=ts is None)
@@ -92,7 +94,7 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
         cause = '"ts" is no date, or not a clear one' if stamp else '"ts" is missing'
         yield Problem(f"{cause}, so the time is inferred")
 
-    session = _label(_first(fields, _SESSIONS)) or shared.get("session")
+    session = _label(_first(fields, SESSIONS)) or shared.get("session")
     # Without a time, the line before tells this "yes" from one in another file.
     state.previous = key = make_id(session, ts or state.previous, role, text, *calls)
     id = make_id(key, source.occurrence(key))
@@ -197,8 +199,12 @@ def _exported(entry: Json, source: Source) -> Record | Problem:
     return record
 
 
+def field_name(written: str) -> str:
+    return _FILLER.sub("", written).lower()
+
+
 def _by_name(entry: Json) -> Json:
-    return {_FILLER.sub("", name).lower(): value for name, value in entry.items()}
+    return {field_name(name): value for name, value in entry.items()}
 
 
 def _first(fields: Json, names: tuple[str, ...]) -> Any:
@@ -210,7 +216,7 @@ def _role(fields: Json) -> str | None:
 
 
 def _content(fields: Json) -> Any:
-    return next((fields[name] for name in _TEXTS if isinstance(fields.get(name), str | list)), None)
+    return next((fields[name] for name in TEXTS if isinstance(fields.get(name), str | list)), None)
 
 
 def _text(fields: Json) -> str | None:

@@ -3,7 +3,6 @@
 Most of its lines repeat a transcript. `ingest.repeats` withdraws those, by `pairs`.
 """
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -130,9 +129,8 @@ def _is_codex(entry: Json) -> bool:
     return dated and len(entry) == 3 and bool(place(entry)[0])
 
 
-def _file(variable: str, default: str) -> list[Path]:
-    path = Path(os.environ.get(variable) or default).expanduser() / "history.jsonl"
-    return [path] if path.is_file() else []
+def _files(roots: list[Path]) -> list[Path]:
+    return list(filter(Path.is_file, (root / "history.jsonl" for root in roots)))
 
 
 CLAUDE_CODE = Adapter(
@@ -141,7 +139,7 @@ CLAUDE_CODE = Adapter(
     recognises=_is_claude_code,
     state=NoState,
     parse=_claude_code,
-    transcripts=lambda: _file("CLAUDE_CONFIG_DIR", "~/.claude"),
+    transcripts=lambda known: _files(known["claude-code"]),
     folders=lambda data: json_strings(_PROJECT, data),
 )
 CODEX = Adapter(
@@ -150,6 +148,6 @@ CODEX = Adapter(
     recognises=_is_codex,
     state=NoState,
     parse=_codex,
-    transcripts=lambda: _file("CODEX_HOME", "~/.codex"),
+    transcripts=lambda known: _files(known["codex"]),
 )
 ADAPTERS = {adapter.client: adapter for adapter in (CLAUDE_CODE, CODEX)}

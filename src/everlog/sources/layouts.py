@@ -5,9 +5,11 @@
 | `lines`    | a line of JSON                                                         |
 | `text`     | a line of plain text, which a carriage return alone may end too        |
 | `document` | an outermost JSON object, with the commas and brackets that precede it |
+| `csv,`     | a row of a table; the separator follows `csv`, with any space after it |
 """
 
 import codecs
+import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -15,6 +17,7 @@ from everlog.sources import jsonl
 from everlog.sources.contract import Json, Problem
 
 LINES, TEXT, DOCUMENT = "lines", "text", "document"
+TABLES = ("csv, ", "csv; ", "csv\t", "csv| ")  # each also comes without the space
 LONGEST = 128 << 20  # bytes in one entry
 _BETWEEN = b"[], \t\r\n" + codecs.BOM_UTF8
 _TEXT_END = re.compile(rb"\n|\r(?=[^\n])")
@@ -25,7 +28,9 @@ class Cutter:
 
     def __init__(self, layout: str) -> None:
         self._ends: Callable[[bytes], Iterable[int]] = _line_ends
-        if layout != LINES:
+        if is_table(layout):
+            self._ends = _RowEnds(layout)
+        elif layout != LINES:
             self._ends = _ObjectEnds() if layout == DOCUMENT else _TextEnds()
         self._parts: list[bytes] = []
         self.waiting = 0  # bytes of the unfinished entry
@@ -69,6 +74,13 @@ def entries(data: bytes | None, layout: str) -> Iterator[Json | Problem]:
         yield Problem(f"longer than {LONGEST >> 20} MB")
     elif layout == TEXT:
         yield {"line": data.decode("utf-8-sig", "replace")}
+    elif is_table(layout):
+        if data.decode("utf-8", "replace").count("\ufffd") > data.count("\ufffd".encode()):
+            yield Problem("invalid UTF-8, read as U+FFFD")
+        row = cells(data, layout)
+        yield (
+            Problem("a quote that is not closed, or not doubled") if row is None else {"cells": row}
+        )
     elif layout == DOCUMENT:
         start = data.find(b"{") if b"{" in data else len(data)
         if data[:start].strip(_BETWEEN):
@@ -77,6 +89,26 @@ def entries(data: bytes | None, layout: str) -> Iterator[Json | Problem]:
             yield from jsonl.entries(data[start:] + b"\n")
     else:
         yield from jsonl.entries(data)
+
+
+def is_table(layout: str) -> bool:
+    return layout.startswith("csv")
+
+
+def separator(layout: str) -> str:
+    return layout[len("csv")]
+
+
+def cells(row: bytes, layout: str, errors: str = "replace") -> list[str] | None:
+    """The values in one row of a table. None if its quotes do not pair."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
+    lines, spaced = [row.decode("utf-8-sig", errors)], layout.endswith(" ")
+    try:
+        return next(
+            csv.reader(lines, delimiter=separator(layout), skipinitialspace=spaced, strict=True)
+        )
+    except csv.Error:
+        return None
 
 
 def _line_ends(data: bytes) -> Iterator[int]:
@@ -95,6 +127,38 @@ class _TextEnds:
         held, text = len(self._held), self._held + data
         self._held = b"\r" if text.endswith(b"\r") else b""
         return [found.end() - held for found in _TEXT_END.finditer(text)]
+
+
+class _RowEnds:
+    """Finds the line ends outside quoted cells, where the `csv` module would end a row."""
+
+    def __init__(self, layout: str) -> None:
+        self._line_ends = _TextEnds()
+        self._padding = b" " if layout.endswith(" ") else b""
+        self._opening = (separator(layout).encode(), b"\n", b"\r", codecs.BOM_UTF8)
+        self._before = b"\n"  # the last bytes so far, without padding
+        self._quoted = self._just_closed = False
+
+    def __call__(self, data: bytes) -> list[int]:
+        ends, start = [], 0
+        for end in self._line_ends(data):
+            self._follow(data[start:end])
+            start = end
+            if not self._quoted:
+                ends.append(end)
+        self._follow(data[start:])
+        return ends
+
+    def _follow(self, data: bytes) -> None:
+        for number, part in enumerate(data.split(b'"')):
+            if number:
+                # Just after a closing quote, it is the second of a doubled pair.
+                opens = self._just_closed or self._before.endswith(self._opening)
+                self._quoted, self._just_closed = opens and not self._quoted, self._quoted
+                self._before = b'"'
+            if part:
+                self._just_closed = False
+                self._before = (self._before + part.rstrip(self._padding)[-3:])[-3:]
 
 
 class _ObjectEnds:

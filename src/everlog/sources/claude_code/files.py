@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath, PureWindowsPath
 
+from everlog.sources.client_folders import Folders
 from everlog.sources.fields import UUID
 
 _SIDECAR = re.compile(
@@ -18,9 +19,8 @@ _SIDECAR = re.compile(
 _SAVED_OUTPUT = re.compile(r"([^/\\\n]+)[/\\]tool-results[/\\]([^/\\\s]+)")
 
 
-def transcripts() -> list[Path]:
-    root = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    return sorted(root.glob("projects/*/*.jsonl"))
+def transcripts(known: Folders) -> list[Path]:
+    return sorted(path for root in known["claude-code"] for path in root.glob("projects/*/*.jsonl"))
 
 
 def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from everlog.records import Record, Standing, Step, make_id
 from everlog.sources.builder import RecordBuilder
+from everlog.sources.client_folders import Folders
 from everlog.sources.codex import calls, prompts, thread, usage
 from everlog.sources.codex.thread import CLIENT, Line, State
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
@@ -255,10 +256,10 @@ def _text(content: object) -> str:
     return "".join(map(part_text, parts))
 
 
-def transcripts() -> list[Path]:
-    root = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+def transcripts(known: Folders) -> list[Path]:
     return [
         Path(parent, name)
+        for root in known[CLIENT]
         for folder in ("sessions", "archived_sessions")
         for parent, _, names in os.walk(root / folder)
         for name in names

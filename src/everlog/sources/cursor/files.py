@@ -12,6 +12,7 @@ from typing import Any
 import apsw
 import msgspec
 
+from everlog.sources.client_folders import Folders
 from everlog.sources.contract import Rows
 from everlog.sources.fields import dig, embedded, json_strings, listed, local_path
 
@@ -37,13 +38,10 @@ ORDER BY rowid
 """
 
 
-def transcripts() -> list[Path]:
-    home = Path.home()
-    settings = [home / "Library" / "Application Support"]
-    settings += [Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")]
-    settings += [Path(os.environ.get("APPDATA") or home / "AppData" / "Roaming")]
-    databases = [folder / "Cursor/User/globalStorage/state.vscdb" for folder in settings]
-    agents = home.glob(".cursor/projects/*/agent-transcripts/**/*.jsonl")
+def transcripts(known: Folders) -> list[Path]:
+    roots = known["cursor"]
+    databases = [root / "User/globalStorage/state.vscdb" for root in roots]
+    agents = [p for root in roots for p in root.glob("projects/*/agent-transcripts/**/*.jsonl")]
     return [*filter(Path.is_file, databases), *agents]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path, PurePath
 
+from everlog.sources.client_folders import Folders
 from everlog.sources.fields import json_strings
 
 _SIDECAR = re.compile(r"[/\\]tool-outputs[/\\](session-[\w-]+)[/\\]([^/\\\s]+)")
@@ -17,11 +18,10 @@ _WORKSPACE = re.compile(
 )
 
 
-def transcripts() -> list[Path]:
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser()
+def transcripts(known: Folders) -> list[Path]:
     return [
         Path(parent, name)
-        for root in (home / ".gemini", home / ".cache" / ".gemini")  # under the macOS sandbox
+        for root in known["gemini-cli"]
         for chats in root.glob("tmp/*/chats")
         for parent, _, names in os.walk(chats)
         for name in names
