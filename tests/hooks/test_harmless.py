@@ -58,9 +58,7 @@ def test_wrong_arguments_do_not_block_a_prompt(machine, arguments):
 
 
 def test_a_silent_stdin_ends_at_the_deadline(machine):
-    script = (
-        "import sys; from everlog import hooks; hooks.DEADLINE = 0.2; hooks.main(*sys.argv[1:])"
-    )
+    script = "import sys, everlog.hooks.entry as e; e.DEADLINE = 0.2; e.main(*sys.argv[1:])"
     with subprocess.Popen(
         [sys.executable, "-c", script, machine.home, "codex"], stdin=subprocess.PIPE
     ) as hook:

@@ -58,7 +58,8 @@ def test_a_built_wheel_is_whole_and_small_and_does_the_main_job(tmp_path):
     assert not list(package.parent.glob("torch*"))
     assert shipped(package) == shipped(ROOT / "src" / "everlog")
     files = [path for path in environment.rglob("*") if path.is_file() and not path.is_symlink()]
-    assert sum(file.stat().st_size for file in files) < 320_000_000
+    # NumKong is 48 MB of this.
+    assert sum(file.stat().st_size for file in files) < 365_000_000
     shutil.rmtree(environment)  # pytest keeps the folders of its last three runs
 
 

@@ -8,10 +8,9 @@ from everlog.errors import ModelUnavailable
 from everlog.models import graph, runtime, store
 from everlog.models.names import is_folder
 from everlog.models.network import Network, read_network
-from everlog.models.runtime import Floats
 from everlog.models.settings import Settings, read_settings
 from everlog.models.shortlist import write_shortlist
-from everlog.models.tensors import quantise
+from everlog.models.tensors import Floats, quantise
 from everlog.models.tokenizer_files import read_tokenizer
 
 # What JSON of the wrong shape, or tensors of the wrong size, end in.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from everlog.models.encoder import Encoder
-from everlog.models.runtime import Floats
+from everlog.models.tensors import Floats
 
 
 class Embedder(Encoder):

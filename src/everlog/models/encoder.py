@@ -12,7 +12,7 @@ import numpy as np
 from everlog.errors import ModelUnavailable
 from everlog.models import runtime, store
 from everlog.models.names import is_folder, resolve
-from everlog.models.runtime import Floats
+from everlog.models.tensors import Floats
 from everlog.models.vocabulary import Tokens, Vocabulary
 
 _MOST_THREADS = 8

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from everlog.models.runtime import Floats
 from everlog.models.settings import Settings
-from everlog.models.tensors import read_tensors
+from everlog.models.tensors import Floats, read_tensors
 
 # Each family's tensor names, rewritten in this order into BERT's.
 _RENAMES = (

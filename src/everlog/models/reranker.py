@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from everlog.models.encoder import Encoder
-from everlog.models.runtime import Floats
+from everlog.models.tensors import Floats
 
 
 class Reranker(Encoder):

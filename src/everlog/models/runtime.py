@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+
+from everlog.models.tensors import Floats
 
 # It is read once, on import. Without it onnxruntime stores a device id and uploads events.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -27,8 +28,6 @@ FAILURES: tuple[type[Exception], ...] = (
     _native.RuntimeException,
 )
 _FATAL_ONLY = 4
-
-Floats = NDArray[np.float32]
 
 
 class Session:
