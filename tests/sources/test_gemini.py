@@ -66,3 +66,12 @@ def test_sync_keeps_sidecars_subagents_and_both_states_of_an_edited_file(memory,
         ("after", "/work/shop/f", "b\n"),
     ]
     assert (task.kind, task.session, task.agent, prompts(memory)) == ("task", SESSION, "child", [])
+
+
+def test_what_the_client_adds_after_the_typed_words_is_not_the_users(memory, tmp_path):
+    typed, note = "@reviewer look at the kiln", "<system_note>\nDelegate it.\n</system_note>"
+    message = gemini(1, "user", [{"text": typed}, {"text": f"\n{note}\n"}])
+    message["displayContent"] = [{"text": typed}]
+    memory.ingest(write(tmp_path / "a.jsonl", lines(gemini_head(), message)))
+
+    assert [(r.kind, r.text) for r in memory.records()] == [(None, typed), ("context", note)]

@@ -39,6 +39,7 @@ _CLIENT_TEXT = re.compile(
 )
 # Older versions join the files that a prompt names with `@` to the prompt itself.
 _FILES = re.compile(r"^(?=--- Content from referenced files ---)", re.MULTILINE)
+_COMMAND = re.compile(r"/[\w:.-]+(?:\s|\Z)")
 _STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>", re.DOTALL)
 _PART_FIELDS = frozenset(
     ["text", "functionCall", "functionResponse", "inlineData", "thought", "thoughtSignature"]
@@ -139,7 +140,7 @@ def _message(message: Any, state: State, source: Source) -> Parsed:
     if any(isinstance(part, dict) and part and not part.keys() & _PART_FIELDS for part in parts):
         yield Problem("an unknown kind of content block")
     if kind == "user":
-        yield from _user(id, texts, _typed_command(message), ts, builder, state)
+        yield from _user(id, texts, _displayed(message), ts, builder, state)
         for part in parts:
             if isinstance(response := dig(part, "functionResponse"), dict):
                 yield from _lone_response(response, builder, state, source)
@@ -167,17 +168,16 @@ def _tokens(counts: object) -> tuple[int, int, int] | None:
     return token_counts(dig(counts, "input"), written, dig(counts, "cached"))
 
 
-def _typed_command(message: Json) -> str | None:
-    """Return the slash command that the user typed, if the message is what it expanded to."""
+def _displayed(message: Json) -> str:
+    """Return what the user typed. The client logs it apart where it sent something else."""
     shown = message.get("displayContent")
-    text = _HOOK.sub("", "".join(map(part_text, listed(shown) or [shown]))).strip()
-    return text if re.match(r"/[\w:.-]+(?:\s|\Z)", text) else None
+    return _HOOK.sub("", "".join(map(part_text, listed(shown) or [shown]))).strip()
 
 
 def _user(
     id: str,
     texts: list[str],
-    command: str | None,
+    shown: str,
     ts: datetime | None,
     builder: RecordBuilder,
     state: State,
@@ -201,20 +201,27 @@ def _user(
     if typed:
         sent = "\n".join(typed)
         state.asked = Prompt(id, ts, sent)
-        yield from builder.cut(id, sent, _prompt(id, sent, command, builder))
+        yield from builder.cut(id, sent, _prompt(id, sent, shown, builder))
 
 
-def _prompt(id: str, sent: str, command: str | None, builder: RecordBuilder) -> Iterator[Record]:
+def _prompt(id: str, sent: str, shown: str, builder: RecordBuilder) -> Iterator[Record]:
     """Make records of what was sent as the prompt. What the user typed takes `id`."""
     text, *attached = _FILES.split(sent, maxsplit=1)
-    steering = _STEERING.match(text)
-    typed = command or (steering[1] if steering else text.rstrip() if attached else text)
-    if command and len(command.split()) == 1:
-        yield builder.meta(id, "command", command)
+    command = _COMMAND.match(shown)
+    if command:
+        typed, context = shown, text
+    elif steering := _STEERING.match(text):
+        typed, context = steering[1], text
+    elif shown and text.startswith(shown) and (added := text[len(shown) :].strip()):
+        typed, context = shown, added
+    else:
+        typed, context = text.rstrip() if attached else text, ""
+    if command and len(shown.split()) == 1:
+        yield builder.meta(id, "command", shown)
     else:
         yield builder.prompt(id, typed)
-    if typed.strip() != text.strip():
-        yield builder.meta(make_id(id, "context"), "context", text)
+    if context.strip() not in ("", typed.strip()):
+        yield builder.meta(make_id(id, "context"), "context", context)
     if attached:
         yield builder.meta(make_id(id, "attachment"), "attachment", attached[0])
 
