@@ -45,6 +45,8 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.calls, self.body, self.closed = [], None, threading.Event()
+        # `respond` may be a function from a request to a status, a body and headers.
+        self.requests, self.respond = [], None
         self.setting = f'url = "http://127.0.0.1:{self.server_port}/v1"\nmodel = "tiny"'
         self.answers("")
 
@@ -57,6 +59,15 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = {"prompt": request["messages"][-1]["content"], "model": request["model"]}
         self.server.calls.append(call | {"path": self.path, "key": self.headers["Authorization"]})
+        self.server.requests.append(request)
+        if self.server.respond:
+            status, body, headers = self.server.respond(request)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+            return
         reply, delay, fails = self.server.script
         if self.server.closed.wait(delay):
             return

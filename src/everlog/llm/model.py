@@ -9,11 +9,13 @@ from pathlib import Path
 from everlog import secrets, stores
 from everlog.config import LanguageModelSettings
 from everlog.llm import transport
+from everlog.llm.endpoint import Endpoint
 from everlog.llm.token_budget import TokenBudget, estimate
 from everlog.paths import MODEL_WORKDIR, is_model_workdir
 from everlog.records import encodable
 
 _BACKOFF = 300  # seconds after a failure, so that a dead endpoint costs one timeout and not fifty
+_THINKING = 4000  # tokens
 
 
 class _Capped(Exception):
@@ -26,6 +28,8 @@ class LanguageModel:
     ) -> None:
         self._settings, self._home, self._notice = settings, home, notice
         self._budget = TokenBudget(home / stores.TOKENS.path, settings.daily_tokens)
+        self._endpoint = Endpoint(settings)
+        self._room = 0  # tokens for thinking, once the model has shown that it needs them
         self._failure, self._retry_at = "", 0.0
 
     @property
@@ -38,6 +42,11 @@ class LanguageModel:
             and not is_model_workdir(os.path.realpath("."))
         )
 
+    @property
+    def name(self) -> str:
+        """What the records that it words are labelled with."""
+        return self._settings.model or "language model"
+
     def ask(self, prompt: str, *, max_tokens: int = 400, share: float = 1) -> str | None:
         """The reply. None if there is no model or, with a notice, if it cannot answer.
 
@@ -47,15 +56,28 @@ class LanguageModel:
             return None
         if time.monotonic() >= self._retry_at:
             try:
-                return self._exchange(secrets.mask(encodable(prompt)), max_tokens, share)
+                return self._answer(secrets.mask(encodable(prompt)), max_tokens, share)
             except _Capped as error:
                 self._failure = str(error)
             except (transport.Failed, OSError) as error:
-                self._failure, self._retry_at = str(error), time.monotonic() + _BACKOFF
+                wait = error.wait if isinstance(error, transport.Failed) else 0
+                self._failure, self._retry_at = str(error), time.monotonic() + max(wait, _BACKOFF)
         self._notice(f"The language model was not used: {secrets.mask(self._failure)}.")
         return None
 
-    def _exchange(self, prompt: str, max_tokens: int, share: float) -> str:
+    def _answer(self, prompt: str, max_tokens: int, share: float) -> str:
+        """A model that has spent all its tokens on thinking is asked again, with room for that."""
+        reply = self._exchange(prompt, max_tokens + self._room, share)
+        if not _without_thinking(reply.text) and reply.cut_short and not self._room:
+            self._room = _THINKING
+            reply = self._exchange(prompt, max_tokens + self._room, share)
+        if text := _without_thinking(reply.text):
+            return encodable(text)
+        if reply.cut_short:
+            raise transport.Failed("its reply was empty, since it spent all its tokens on thinking")
+        raise transport.Failed("its reply was empty")
+
+    def _exchange(self, prompt: str, max_tokens: int, share: float) -> transport.Reply:
         settings = self._settings
         if settings.url and settings.command:
             raise transport.Failed("config.toml sets both `url` and `command`; keep one")
@@ -67,12 +89,14 @@ class LanguageModel:
             if settings.command:
                 reply = transport.run(settings, prompt, self._home / MODEL_WORKDIR)
             else:
-                reply = transport.post(settings, prompt, max_tokens)
+                reply = self._endpoint.post(prompt, max_tokens)
         except transport.Unreached:
             self._budget.correct(-booked)
             raise
         self._budget.correct((reply.tokens or estimate(prompt + reply.text)) - booked)
-        # Reasoning models served locally put their thinking in front of the answer.
-        if text := re.sub(r"(?s)\A\s*<think>.*?(?:</think>|\Z)", "", reply.text).strip():
-            return encodable(text)
-        raise transport.Failed("its reply was empty")
+        return reply
+
+
+def _without_thinking(text: str) -> str:
+    """Reasoning models served locally may put their thinking in front of the answer."""
+    return re.sub(r"(?s)\A\s*<think>.*?(?:</think>|\Z)", "", text).strip()
