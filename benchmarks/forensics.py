@@ -1,6 +1,6 @@
-"""Replay, commits and episodes on real Claude Code transcripts, and what they cost.
+"""Replay and commits on real Claude Code transcripts, and what they cost.
 
-python benchmarks/forensics.py [TRANSCRIPTS] [--show-episodes]
+python benchmarks/forensics.py [TRANSCRIPTS]
 """
 
 import argparse
@@ -15,10 +15,7 @@ import forensics_key as key
 import measure
 
 from everlog import Memory
-from everlog.cli import findings, render
 
-# Whether an episode is a real problem with its real fix, by the episode's id. Model-labelled.
-LABELS = Path(__file__).with_name("episode-labels.tsv")
 QUESTIONS = [
     "why did the lint check fail",
     "how are checkpoints condensed on commit",
@@ -31,7 +28,6 @@ QUESTIONS = [
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", nargs="?", type=Path, help="a folder of Claude Code transcripts")
-    parser.add_argument("--show-episodes", action="store_true", help="print the drawn episodes")
     arguments = parser.parse_args()
     with measure.scratch() as folder:
         source = measure.data("transcripts.tar.xz", folder, arguments.path)
@@ -42,7 +38,6 @@ def main() -> None:
             print("Replay, wherever a transcript records a file's content\n")
             score(memory, truths)
             commits(memory, source)
-            episodes(memory, arguments.show_episodes)
             speed(memory, truths)
         edits = [truth for truth in truths if truth.kind in ("after an edit", "before a change")]
         for number, names in enumerate([key.ORIGINALS, (*key.ORIGINALS, "structuredPatch")]):
@@ -79,21 +74,6 @@ def commits(memory: Memory, source: Path) -> None:
     found = [commit.hash for commit in memory.commits(limit=10**6)]
     row = [len(confirmed), len(confirmed & set(found)), sum(h not in confirmed for h in found)]
     measure.table(["commits that output confirms", "found", "others found"], [row])
-
-
-def episodes(memory: Memory, show: bool) -> None:
-    every = memory.episodes(limit=10**6)
-    # An id is a hash, so this is a random draw that survives changes to the other episodes.
-    drawn = sorted(every, key=lambda episode: episode.id[::-1])[:50]
-    for episode in drawn * show:
-        render.emit(findings.episodes([episode], memory.zone, full=False))
-    labels = dict(line.split("\t") for line in LABELS.read_text().splitlines())
-    tally = Counter(labels.get(episode.id[:12]) for episode in drawn)
-    counts = [tally[label] for label in ("yes", "no", None)]
-    measure.table(
-        ["episodes", "open", "drawn", "real problem and fix (model-labelled)", "not", "unlabelled"],
-        [[len(every), sum(not e.fix for e in every), len(drawn), *counts]],
-    )
 
 
 def speed(memory: Memory, truths: list[key.Truth]) -> None:

@@ -1,19 +1,21 @@
 """Commits and other git operations, as far as the commands' own output confirms them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cache
 
 import msgspec
 
-from everlog.folders import full_path
+from everlog.git import branches, pulls, rebases, runs
 from everlog.index import Index
 from everlog.index.activity import Shows, calls, commands, shell
 from everlog.index.activity.calls import Call
 from everlog.index.activity.outcomes import COMMIT_LINE
 from everlog.index.activity.shell import Program
+from everlog.index.projects import Projects
 from everlog.index.scope import Scope
-from everlog.records import Record, command_of, from_micros
+from everlog.records import Record, command_of, from_micros, micros
 from everlog.sources import quirks
 
 _HASH = re.compile(r"[0-9a-f]{4,64}")
@@ -33,28 +35,86 @@ class Commit(msgspec.Struct):
     session: str | None
     cwd: str | None  # after any `cd` in the command
     prompt: Record | None  # that led to it
+    rebased: str | None = None  # the hash that was asked for, if a rebase gave it that one
 
 
 def latest(
     index: Index, scope: Scope, query: str = "", everything: bool = False, until: int = calls.END
 ) -> Iterator[Commit]:
-    """Those with this hash, or with these words in the message or branch; the latest first."""
+    """Those with this hash, of this pull request, or with these words in the message or branch.
+
+    The latest come first.
+    """
+    query = query.casefold().strip()
+    number = pulls.number(query)
+    in_pull = _in_pull(index, number, until) if number else None
+    found = False
+    for call, commit in _every(index, scope, everything, until):
+        if _matches(commit, query) or (in_pull and in_pull(call, commit)):
+            found = True
+            yield _explained(index, call, commit)
+    if not found and _HASH.fullmatch(query):
+        yield from _rebased(index, scope, query, until)
+
+
+def _every(
+    index: Index, scope: Scope, everything: bool, until: int
+) -> Iterator[tuple[Call, Commit]]:
     for call in calls.of_git(index, scope, until, everything):
         action, result = index.record(call.n), index.record(call.result or 0)
         if action and result:
             for commit in reversed(_made(call, action, result, everything)):
-                if _matches(commit, query):
-                    commit.prompt = calls.prompt_before(index, call.n)
-                    yield commit
+                # Such a client's note is of the session's start, and git printed no branch.
+                if action.client in quirks.NOTES_BRANCH_ONCE and not call.shows & Shows.COMMIT:
+                    branch = branches.of_session(index, call.session, call.done)
+                    commit.branch = branch.name if branch else None
+                yield call, commit
+
+
+def _explained(index: Index, call: Call, commit: Commit) -> Commit:
+    commit.prompt = calls.prompt_before(index, call.n)
+    return commit
 
 
 def _matches(commit: Commit, query: str) -> bool:
-    query = query.casefold().strip()
     # Git prints a short hash, and the user may have the whole one.
     if commit.hash and _HASH.fullmatch(query) and commit.hash.startswith(query[: len(commit.hash)]):
         return True
     text = f"{commit.message} {commit.branch or ''}".casefold()
+    if (number := pulls.number(query)) and not query.isdigit():
+        return bool(re.search(rf"(?:#|\bpr |/pull/){number}\b", text))
     return all(word in text for word in query.split())
+
+
+def _in_pull(index: Index, number: int, until: int) -> Callable[[Call, Commit], bool]:
+    """A test of whether a commit is on the branch of the pull request with this number."""
+    projects = Projects(index)
+
+    @cache
+    def pull_of(root: str) -> pulls.PullRequest | None:
+        known = pulls.known(index, projects.scope(projects.at(root)).until(until), until)
+        return next((pull for pull in known if pull.number == number), None)
+
+    def holds(call: Call, commit: Commit) -> bool:
+        root = projects.root_of(call.place)
+        pull = pull_of(root) if root else None
+        if not pull or not pull.branch or pull.branch != commit.branch:
+            return False
+        return pull.state != "merged" or call.done <= micros(pull.ts)
+
+    return holds
+
+
+def _rebased(index: Index, scope: Scope, hash: str, until: int) -> Iterator[Commit]:
+    """The last commit of the same project with the subject that was shown under this hash."""
+    projects = Projects(index)
+    for new in rebases.find(index, hash, until):
+        for call, commit in _every(index, scope, False, new.seen):
+            same_project = projects.root_of(call.place) == projects.root_of(new.place)
+            if same_project and commit.message.partition("\n")[0].strip() == new.subject:
+                commit.rebased = new.hash
+                yield _explained(index, call, commit)
+                return
 
 
 def _made(call: Call, action: Record, result: Record, everything: bool) -> list[Commit]:
@@ -62,7 +122,7 @@ def _made(call: Call, action: Record, result: Record, everything: bool) -> list[
 
     def commit(operation: str, hash: str | None, branch: str | None, message: str) -> Commit:
         ts = from_micros(call.done)
-        where = (action.session, _folder(programs, action.cwd))
+        where = (action.session, runs.folder(programs, action.cwd))
         return Commit(
             action.id, ts, operation, hash, branch or action.branch, message, *where, None
         )
@@ -98,20 +158,6 @@ def _made(call: Call, action: Record, result: Record, everything: bool) -> list[
         elif everything and succeeded and commands.GIT_OPERATIONS.intersection(program.git[:1]):
             found.append(commit(program.git[0], None, None, " ".join(["git", *program.git])))
     return found
-
-
-def _folder(programs: list[Program], cwd: str | None) -> str | None:
-    """Where the last git command ran."""
-    folder = cwd
-    for program in programs:
-        match program.words:
-            case ["cd", path] if not path.startswith(("$", "~", "-")):
-                cwd = full_path(path, cwd)
-            case ["git", "-C", path, *_] if not path.startswith(("$", "~")):
-                folder = full_path(path, cwd)
-            case ["git", *_]:
-                folder = cwd
-    return folder
 
 
 def _maker(programs: list[Program], subject: str) -> Program | None:

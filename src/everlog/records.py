@@ -9,7 +9,7 @@ import msgspec
 
 SAID_TYPES = ("text", "thinking", "action", "result", "meta")
 # Only Everlog writes these: no ingested file can forge one.
-OWN_TYPES = ("note", "mark", "fact", "tombstone")
+OWN_TYPES = ("note", "mark", "fact", "closure", "tombstone")
 TYPES = SAID_TYPES + OWN_TYPES
 CHANGES = ("write", "edit", "patch", "delete", "move")  # the steps that change a file
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

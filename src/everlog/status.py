@@ -1,6 +1,5 @@
 """Where a project stands: what was last said, planned, changed and committed, and what is open."""
 
-import re
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -13,17 +12,17 @@ from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.errors import NotFound
 from everlog.folders import full_path, within
+from everlog.git import branches, pulls
+from everlog.git.pulls import PullRequest
 from everlog.index import Index
 from everlog.index.activity import Shows, calls, touches
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.records import Record, from_micros, micros
-from everlog.sources import quirks
 
 _SESSIONS = 5  # the latest so many say what is open and which files were touched
 _LISTED = 5
 _FILES = 10
-_PULL_REQUEST = re.compile(r"https://\S+/pull/\d+")
 
 
 class Item(msgspec.Struct):
@@ -49,7 +48,7 @@ class Status(msgspec.Struct, kw_only=True):
     active: datetime | None = None  # the time of the last record
     branch: Item | None = None
     commits: list[Commit] = []
-    pull_requests: list[Item] = []
+    pull_requests: list[PullRequest] = []
     open_episodes: list[Episode] = []
     plan: Item | None = None
     todo: Item | None = None  # `[ ]`, `[~]` or `[x]` and an item on each line
@@ -81,8 +80,8 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
     made = commits.latest(index, scope, until=until)
     own = (c for c in made if any(within(full_path(c.cwd or "", None), top) for top in tops))
     found.commits = list(islice(own, _LISTED))
-    found.branch = _branch(index, scope, sessions, found.commits)
-    found.pull_requests = _pull_requests(index, scope, until)
+    found.branch = _branch(index, sessions, until)
+    found.pull_requests = [pull for pull in pulls.known(index, scope, until) if pull.own][:_LISTED]
     found.open_episodes = list(islice(episodes.find(index, recent, "", "open", until), _LISTED))
     found.plan = _latest_step(index, scope, "plan")
     found.todo = _latest_step(index, scope, "todo")
@@ -96,15 +95,10 @@ def _item(record: Record, text: str) -> Item:
     return Item(text, record.id, record.ts)
 
 
-def _branch(index: Index, scope: Scope, sessions: list[int], made: list[Commit]) -> Item | None:
+def _branch(index: Index, sessions: list[int], until: int) -> Item | None:
     for session in sessions:
-        for record in scope.among("session", [session]).latest(index, 5):
-            if record.branch:
-                # A commit shows whether the branch has changed since the client noted it.
-                for commit in made[:1] if record.client in quirks.NOTES_BRANCH_ONCE else ():
-                    if commit.session == record.session and commit.branch:
-                        return Item(commit.branch, commit.id, commit.ts)
-                return _item(record, record.branch)
+        if branch := branches.of_session(index, session, until):
+            return _item(branch.record, branch.name) if branch.name else None
     return None
 
 
@@ -113,14 +107,6 @@ def _latest_step(index: Index, scope: Scope, op: str) -> Item | None:
         step = next(step for step in reversed(record.steps or ()) if step.op == op)
         return _item(record, record.value(step.text))
     return None
-
-
-def _pull_requests(index: Index, scope: Scope, until: int) -> list[Item]:
-    items = [_item(r, r.text) for r in calls.flagged(index, scope, Shows.PULL_REQUEST, _LISTED)]
-    for _, result in index.records(calls.pull_request_results(index, scope, until, _LISTED)):
-        items += [_item(result, url) for url in _PULL_REQUEST.findall(result.text)[-1:]]
-    by_address = {item.text: item for item in items}
-    return sorted(by_address.values(), key=lambda item: item.ts, reverse=True)[:_LISTED]
 
 
 def _exchange(index: Index, scope: Scope) -> list[Record]:

@@ -15,6 +15,7 @@ from everlog.text import excerpts
 if TYPE_CHECKING:
     from everlog import Commit, Episode, FileState, History, Status
     from everlog.episodes.episodes import Attempt
+    from everlog.git.pulls import PullRequest
     from everlog.status import Touched
 
 _WIDTH = 110
@@ -68,16 +69,25 @@ def episodes(found: "list[Episode]", zone: tzinfo, full: bool) -> Lines:
     for number, episode in enumerate(found):
         if number:
             yield ""
-        yield f"{_heading(episode.ts, '', episode.id, zone)}  {_status(episode.status)}"
+        heading = _heading(episode.ts, episode.title, episode.id, zone)
+        yield display.joined(
+            "  ", heading, _status(episode.status), dim("routine") if episode.routine else None
+        )
         if episode.command:
             yield f"  $ {_line(command_of(episode.command))}"
         error = episode.problem.text if full else episode.error
-        yield from (f"  {harmless(line) if full else _line(line)}" for line in error.splitlines())
+        lines = [line for line in error.splitlines() if full or line != episode.title]
+        yield from (f"  {harmless(line) if full else _line(line)}" for line in lines)
         for attempt in episode.attempts:
             label = "dead end" if attempt.dead_end else "tried"
-            yield from _attempt(label, attempt, detailed, full)
-        if episode.fix:
-            yield from _attempt("fix", episode.fix, detailed, full)
+            yield from _attempt(label, attempt, _later(attempt, episode, zone), detailed, full)
+        if cause := episode.cause:
+            yield f'  cause: "{harmless(cause.text)}"  {dim(short_id(cause.id))}'
+        if fix := episode.fix:
+            yield from _attempt("fix", fix, _later(fix, episode, zone), detailed, full)
+        if ended := episode.closed_by:
+            how = _line(ended.text) if ended.type == "closure" else "no fix is known"
+            yield f"  closed: {_time(ended.ts, zone)}  {how}  {dim(short_id(ended.id))}"
     if found and not full:
         hint = "--full prints whole records." if detailed else "`everlog episodes ID` adds diffs."
         yield dim(f"\n{hint}")
@@ -89,8 +99,8 @@ def status(found: "Status", zone: tzinfo) -> Lines:
     sections = {
         "Branch": [(i.ts, i.text, i.id) for i in filter(None, [found.branch])],
         "Commits": [(c.ts, _commit(c), c.id) for c in found.commits],
-        "Pull requests": [(i.ts, i.text, i.id) for i in found.pull_requests],
-        "Open episodes": [(e.ts, e.error, e.id) for e in found.open_episodes],
+        "Pull requests": [(p.ts, _pull(p), p.id) for p in found.pull_requests],
+        "Open episodes": [(e.ts, e.title, e.id) for e in found.open_episodes],
         "Plan": [(i.ts, i.text.lstrip("# \n"), i.id) for i in filter(None, [found.plan])],
         "Files": [(f.ts, _touched(f, found.root), f.id) for f in found.files],
         "Last exchange": [
@@ -108,13 +118,19 @@ def status(found: "Status", zone: tzinfo) -> Lines:
         yield from (f"  {_line(line)}" for line in todo.text.splitlines())
 
 
-def _attempt(label: str, attempt: "Attempt", detailed: bool, full: bool) -> Lines:
+def _later(attempt: "Attempt", episode: "Episode", zone: tzinfo) -> str:
+    """The day on which an attempt ended, if that is not the problem's."""
+    day = display.day(attempt.ts, zone)
+    return "" if day == display.day(episode.ts, zone) else f" ({day})"
+
+
+def _attempt(label: str, attempt: "Attempt", day: str, detailed: bool, full: bool) -> Lines:
     from everlog.episodes import episodes
 
     names = episodes.changed_files(attempt) or [command_of(c) for c in attempt.changes]
     colour = "green" if label == "fix" else "yellow"
     what = _line(", ".join(names)) or "no change on record"
-    yield f"  {click.style(f'{label}:', fg=colour, bold=True)} {what}"
+    yield f"  {click.style(f'{label}:', fg=colour, bold=True)} {what}{day}"
     if not detailed:
         return
     yield from (f"  {line}" for line in _said("why", attempt.reasoning, whole=full))
@@ -133,7 +149,11 @@ def _attempt(label: str, attempt: "Attempt", detailed: bool, full: bool) -> Line
 
 def _commit(commit: "Commit") -> str:
     subject = commit.message.partition("\n")[0]
-    return f"{commit.hash} {subject}" if commit.hash else subject
+    return display.joined(" ", commit.hash, commit.rebased and f"(later {commit.rebased})", subject)
+
+
+def _pull(pull: "PullRequest") -> str:
+    return display.joined("  ", pull.text, pull.state, pull.title)
 
 
 def _heading(ts: datetime, what: str, id: str, zone: tzinfo) -> str:

@@ -5,8 +5,10 @@ from datetime import datetime
 
 import msgspec
 
-from everlog.episodes import tracking
-from everlog.episodes.tracking import AttemptRows, Problem
+from everlog import display
+from everlog.episodes import causes, tracking
+from everlog.episodes.causes import Cause
+from everlog.episodes.problem import AttemptRows, Problem
 from everlog.folders import full_path
 from everlog.index import Index
 from everlog.index.activity import calls, outcomes
@@ -15,7 +17,9 @@ from everlog.index.scope import Scope
 from everlog.records import Record, command_of, from_micros
 from everlog.replay import diffs
 
+STATUSES = ("open", "resolved", "closed")
 _TO_EMBED = 600  # characters
+_TITLE = 120
 
 
 class Attempt(msgspec.Struct):
@@ -25,16 +29,25 @@ class Attempt(msgspec.Struct):
     outcome: Record | None  # its result, or the user's answer; None if nothing checked it
     dead_end: bool  # the same error came back
 
+    @property
+    def ts(self) -> datetime:
+        """When it was checked or, failing that, when its last change was made."""
+        return (self.outcome or self.changes[-1]).ts
+
 
 class Episode(msgspec.Struct):
     id: str  # that of `problem`
     ts: datetime
-    status: str  # "open" or "resolved"
+    status: str  # "open", "resolved", or "closed" if it ended with no known fix
     error: str  # the lines of `problem` that say most
     command: Record | None  # that failed; None where the user complained
     problem: Record
     attempts: list[Attempt]  # that were not the fix, in order
     fix: Attempt | None  # its `outcome` is the check that passed
+    title: str = ""  # the complaint, the error or else the command, masked and on one short line
+    cause: Cause | None = None  # as the assistant stated it, once there is a fix
+    routine: bool = False  # a slip that was mended at once, or an obstacle of the moment
+    closed_by: Record | None = None  # the result, prompt or command after which it is "closed"
     project: str | None = None  # its name
 
 
@@ -52,15 +65,19 @@ def latest(index: Index, scope: Scope, until: int = calls.END) -> Iterator[Probl
 
 
 def find(
-    index: Index, scope: Scope, query: str, status: str | None, until: int
+    index: Index, scope: Scope, query: str, status: str | None, until: int, everything: bool = False
 ) -> Iterator[Episode]:
-    """The episodes that hold a record with this id, or else all these words; the latest first."""
+    """The episodes that hold a record with this id, or else all these words; the latest first.
+
+    Routine ones need `everything`. So do closed ones, unless that is the `status` asked for.
+    """
     if n := calls.with_id(index, query):
         yield from containing(index, [n], until).values()
         return
     words = query.casefold().split()
     for problem in latest(index, scope, until):
-        if status in (None, "resolved" if problem.fix else "open"):
+        fits = problem.status == status if status else everything or problem.status != "closed"
+        if fits and (everything or not problem.routine):
             episode = load(index, problem)
             if episode and (not words or _mentions(episode, words)):
                 yield episode
@@ -72,8 +89,8 @@ def containing(index: Index, rows: Iterable[int], until: int = calls.END) -> dic
     sessions = set(Scope().among("n", wanted).select(index, "session"))
     found: dict[int, Episode] = {}
     for session in sessions:
-        # An edit may answer two problems. It goes to the later one.
-        for problem in tracking.follow(index, session, until):
+        # An edit may answer two problems. It goes to the later one, unless that is routine.
+        for problem in sorted(tracking.follow(index, session, until), key=lambda p: not p.routine):
             members = wanted & (problem.rows() | _reasons(index, problem))
             if members and (episode := load(index, problem)):
                 found |= dict.fromkeys(members, episode)
@@ -82,7 +99,7 @@ def containing(index: Index, rows: Iterable[int], until: int = calls.END) -> dic
 
 def _reasons(index: Index, problem: Problem) -> set[int | None]:
     tries = filter(None, (*problem.tries(), problem.fix))
-    return {calls.reasoning_before(index, one.changes[0]) for one in tries if one.changes}
+    return {calls.reasoning_before(index, one.changes[0].n) for one in tries if one.changes}
 
 
 def passages(index: Index, sessions: Iterable[int]) -> Iterator[tuple[int, str]]:
@@ -92,15 +109,16 @@ def passages(index: Index, sessions: Iterable[int]) -> Iterator[tuple[int, str]]
     """
     for session in sessions:
         for problem in tracking.follow(index, session):
-            if not (episode := load(index, problem)):
+            if problem.routine or not (episode := load(index, problem)):
                 continue
             if episode.command:
                 command = command_of(episode.command)[:100]
                 yield problem.n, f"{episode.error}\n{command}"[:_TO_EMBED]
             if problem.fix and episode.fix and episode.fix.changes:
-                reason = episode.fix.reasoning.text[:300] if episode.fix.reasoning else ""
+                why = episode.cause or episode.fix.reasoning
+                reason = why.text[:300] if why else ""
                 said = [f"Fixed {', '.join(changed_files(episode.fix))}", reason, episode.error]
-                yield problem.fix.changes[0], "\n".join(filter(None, said))[:_TO_EMBED]
+                yield problem.fix.changes[0].n, "\n".join(filter(None, said))[:_TO_EMBED]
 
 
 def changed_files(attempt: Attempt) -> list[str]:
@@ -136,23 +154,36 @@ def load(index: Index, problem: Problem) -> Episode | None:
         return None if n is None else index.record(n)
 
     def attempt(one: AttemptRows) -> Attempt:
-        reasoning = record(calls.reasoning_before(index, one.changes[0]) if one.changes else None)
-        changes = [change for _, change in index.records(one.changes)]
+        reasoning = record(calls.reasoning_before(index, one.changes[0].n))
+        changes = [change for _, change in index.records([call.n for call in one.changes])]
         return Attempt(reasoning, changes, record(one.command), record(one.outcome), one.dead_end)
 
     if not (first := record(problem.n)):
         return None
+    command = record(problem.failure.n if problem.failure else None)
     return Episode(
         id=first.id,
         ts=from_micros(problem.ts),
-        status="resolved" if problem.fix else "open",
+        status=problem.status,
         error="\n".join(outcomes.error_lines(first.text)),
-        command=record(problem.failure.n if problem.failure else None),
+        command=command,
         problem=first,
         attempts=[attempt(one) for one in problem.tries()],
         fix=attempt(problem.fix) if problem.fix else None,
+        title=_title(first, command),
+        cause=causes.stated(index, problem),
+        routine=problem.routine,
+        closed_by=record(problem.closed_by),
         project=Projects(index).name_of(first.id),
     )
+
+
+def _title(problem: Record, command: Record | None) -> str:
+    errors = outcomes.error_lines(problem.text, guess=not command)
+    if command and not errors:
+        return f"`{display.masked_line(command_of(command), _TITLE - 10)}` failed"
+    complaint = None if command else outcomes.complaint_in(problem.text)
+    return display.masked_line(complaint or "".join(errors[:1]), _TITLE, within=problem.text)
 
 
 def _mentions(episode: Episode, words: list[str]) -> bool:
@@ -161,4 +192,5 @@ def _mentions(episode: Episode, words: list[str]) -> bool:
     for one in filter(None, (*episode.attempts, episode.fix)):
         records += [one.reasoning, *one.changes, None if one is episode.fix else one.outcome]
     text = "\n".join(record.text for record in records if record).casefold()
+    text += f"\n{episode.cause.text.casefold()}" if episode.cause else ""
     return all(word in text for word in words)

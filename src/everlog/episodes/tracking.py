@@ -1,74 +1,34 @@
-"""Follow each problem of a session to its end, from the index alone. See docs/forensics.md."""
+"""Follow each problem of a session to its end. See docs/forensics.md."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import re
 
+from everlog.episodes import checks, closures
+from everlog.episodes.problem import Problem
 from everlog.index import Index
-from everlog.index.activity import Does, Shows, calls
+from everlog.index.activity import Does, Shows, calls, commands, outcomes
 from everlog.index.activity.calls import Call, Prompt
 
 # Plain numbers: arithmetic on enums is slow, and this runs for every call of a session.
-_ERROR, _FAILURE, _FAILED_TEST = Shows.ERROR.value, Shows.FAILURE.value, Shows.FAILED_TEST.value
 _EDITS, _CHANGES = Does.EDITS.value, (Does.EDITS | Does.WRITES | Does.SWEEPS).value
-_FAMILIES = ("test", "lint", "build")
-# After so many prompts about other things, what is changed no longer belongs to a complaint.
-_MOST_PROMPTS = 2
 _LATER_SESSIONS = 5
-
-
-class AttemptRows(NamedTuple):
-    """An attempt, as row numbers."""
-
-    changes: list[int]
-    outcome: int | None = None  # a result or a prompt
-    command: int | None = None  # the call that had this result
-    dead_end: bool = False
-
-
-@dataclass
-class Problem:
-    """A problem and what was done about it: an episode, as row numbers."""
-
-    n: int  # the failed result, or the complaint
-    ts: int
-    failure: Call | None = None  # the first; None where the user complained
-    latest: Call | None = None  # failure
-    attempts: list[AttemptRows] = field(default_factory=list)
-    pending: list[int] = field(default_factory=list)  # changes that nothing has checked yet
-    fix: AttemptRows | None = None
-    errors: str | None = None  # fingerprints of those that the user pasted
-    prompts: int = 0  # since the problem last showed
-
-    def tries(self) -> list[AttemptRows]:
-        """Every attempt but the fix, including changes that nothing has checked."""
-        return [*self.attempts, AttemptRows(self.pending)] if self.pending else list(self.attempts)
-
-    def rows(self) -> set[int]:
-        rows = {self.n, self.failure and self.failure.n}
-        for one in filter(None, (*self.tries(), self.fix)):
-            rows.update(one.changes, (one.outcome, one.command))
-        return {n for n in rows if n}
-
-    def resolve(self, outcome: int | None, command: int | None = None) -> None:
-        self.fix, self.pending = AttemptRows(self.pending, outcome, command), []
-
-    def fail(self, outcome: int | None, command: int | None, same: bool) -> None:
-        if self.pending:
-            self.attempts.append(AttemptRows(self.pending, outcome, command, dead_end=same))
-        self.pending, self.prompts = [], 0
+_NAMES = {
+    "lint": r"lint|format|fmt|ruff|clippy|\bci\b",
+    "build": r"build|compil|type.?check|\bci\b",
+}
 
 
 def follow(index: Index, session: int, until: int = calls.END) -> list[Problem]:
     """The session's episodes as they stood at `until`, oldest first."""
     problems = _within(index, session, until)
     for problem in problems:
-        if not problem.fix and problem.latest:
+        if problem.status == "open" and problem.latest:
             _look_ahead(index, problem, problem.latest, until)
+    closures.apply(index, problems, until)
     return problems
 
 
 def _within(index: Index, session: int, until: int) -> list[Problem]:
-    tracker = _Tracker()
+    tracker = _Tracker(index)
     for event in calls.in_session(index, session, until):
         if isinstance(event, Prompt):
             tracker.on_prompt(event)
@@ -80,142 +40,210 @@ def _within(index: Index, session: int, until: int) -> list[Problem]:
 def _look_ahead(index: Index, problem: Problem, failure: Call, until: int) -> None:
     """A later session in the same folder may have made the same check pass."""
     for run in calls.passed_later(index, failure, until, _LATER_SESSIONS):
-        if _repeats(run, failure):
-            fixes = (other.fix for other in _within(index, run.session, run.done))
-            fix = next((fix for fix in fixes if fix and fix.outcome == run.result), None)
-            if fix:
-                problem.attempts, problem.pending, problem.fix = problem.tries(), [], fix
-            elif _failed_check(failure) in _checks(run):
-                problem.resolve(run.result, run.n)
-            if problem.fix:
+        if not (checks.passed(run) and checks.repeats(run, failure)):
+            continue
+        for other in _within(index, run.session, run.done):
+            same = other.failure and checks.shares_error(other.failure.errors, failure.errors)
+            if same and other.fix:
+                problem.attempts = [*problem.tries(), *other.attempts]
+                problem.pending, problem.fix = [], other.fix
+                problem.turns += 1
                 return
+        earlier = calls.in_session(index, run.session, run.done)
+        if any(isinstance(call, Call) and call.does & _CHANGES for call in earlier):
+            problem.closed_by = run.result  # any of that session's changes may have done it
+        else:
+            problem.resolve(run.result, run.n)
+        return
+
+
+def _got_further(run: Call, earlier: Call) -> bool:
+    """Whether tests that did not even start have now run, which makes their failure a new one."""
+    started = run.shows & ~earlier.shows & Shows.FAILED_TEST
+    return bool(started) and not checks.shares_error(run.errors, earlier.errors)
 
 
 class _Tracker:
     """Reads a session in order, and assigns each change and check to the open problems."""
 
-    def __init__(self) -> None:
+    def __init__(self, index: Index) -> None:
+        self.index = index
         self.problems: list[Problem] = []
         self.failing: list[Problem] = []
-        self.complaint: Problem | None = None
+        self.complaint: Problem | None = None  # the latest problem that the user reported
+        self.edited = False
 
     def on_prompt(self, prompt: Prompt) -> None:
-        for other in self.failing:
+        for other in self.problems:
             other.prompts += 1
+            other.turns += not other.fix
+            if other.status == "open" and other.pending and not other.recent:
+                other.closed_by = prompt.n  # it was worked on, and nobody has seen it since
         problem = self.complaint
-        if problem and (prompt.shows & Shows.AGAIN or _recur(prompt.errors, problem.errors)):
-            # The user's word outranks a check that passed.
-            if problem.fix:
-                problem.pending, problem.fix = problem.fix.changes, None
-            problem.fail(prompt.n, None, same=True)
-        elif prompt.shows & Shows.COMPLAINT:
-            self.complaint = Problem(prompt.n, prompt.done, errors=prompt.errors)
-            self.problems.append(self.complaint)
-        elif problem:
-            if prompt.shows & Shows.CONFIRMS and not problem.fix:
+        if problem and (
+            prompt.shows & Shows.AGAIN or checks.shares_error(prompt.errors, problem.errors)
+        ):
+            self._reopen(problem, prompt)
+            return
+        if problem and not problem.fix:
+            if prompt.shows & Shows.CONFIRMS:
                 problem.resolve(prompt.n)
-            problem.prompts += 1
-            if problem.fix or problem.pending or problem.prompts > _MOST_PROMPTS:
-                self.complaint = None
+                self._settle(problem)
+            elif not problem.latest and (problem.pending or not problem.recent):
+                problem.closed_by = problem.closed_by or prompt.n  # the user has moved on
+        if prompt.shows & Shows.COMPLAINT:
+            self.complaint = Problem(prompt.n, prompt.done, report=prompt.n, errors=prompt.errors)
+            self.problems.append(self.complaint)
+        elif problem and (problem.status != "open" or not problem.recent):
+            self.complaint = None
 
     def on_call(self, call: Call) -> None:
-        failed = _failed(call)
+        failed = checks.failed(call)
         if call.checks and call.result:
-            (self._fail if failed else self._pass)(call)
+            if failed:
+                self._fail(call)
+            elif checks.passed(call):
+                self._pass(call)
+            else:
+                self._move_on(call)
         if failed or not call.does & _CHANGES:
             return
-        # A redirection along with a check is not an attempt, nor is formatting, but for a linter.
-        if call.does & _EDITS or not call.checks.startswith(_FAMILIES):
-            for problem in (*self.failing, self.complaint):
-                if problem and not problem.fix and problem.prompts <= _MOST_PROMPTS:
-                    linted = problem.latest and _failed_check(problem.latest)[0] == "lint"
-                    if not call.does & Does.FORMATS or (linted and not problem.pending):
-                        problem.pending.append(call.n)
+        self.edited = self.edited or bool(call.does & _EDITS)
+        # A redirection along with a check is not an attempt.
+        if call.does & _EDITS or not call.checks.startswith(checks.FAMILIES):
+            reported = [self.complaint] if self.complaint and not self.complaint.latest else []
+            for problem in (*self.failing, *reported):
+                if problem.recent and self._may_mend(call, problem):
+                    problem.pending.append(call)
+
+    def _may_mend(self, change: Call, problem: Problem) -> bool:
+        if problem.fix:
+            return False
+        # Formatting and documents mend only what a linter found, and git only what git did.
+        if change.does & (Does.FORMATS | Does.ONLY_NOTES):
+            return "lint" in self._families(problem) and not problem.pending
+        merging = problem.latest and checks.that_failed(problem.latest)[0] == "git-merge"
+        return not change.does & Does.GIT or bool(merging) or not change.checks
+
+    def _reopen(self, problem: Problem, prompt: Prompt) -> None:
+        """The user's word outranks a check that passed."""
+        if problem.fix:
+            problem.pending, problem.fix = problem.fix.changes, None
+        changed = prompt.errors and problem.errors
+        same = not changed or checks.same_errors(prompt.errors, problem.errors)
+        problem.fail(prompt.n, None, same)
+        problem.errors, problem.latest = prompt.errors or problem.errors, None
+        self._settle(problem)
+
+    def _settle(self, problem: Problem) -> None:
+        self.failing = [other for other in self.failing if other is not problem]
 
     def _fail(self, run: Call) -> None:
         assert run.result
         for problem in self.failing:
             assert problem.latest
-            if problem.prompts <= _MOST_PROMPTS and _repeats(run, problem.latest, failed=True):
-                problem.fail(run.result, run.n, _recur(run.errors, problem.latest.errors))
+            again = checks.fails_again(run, problem.latest)
+            # A run that could not start says nothing about the problem.
+            if again and run.shows & Shows.BLOCKED and not problem.latest.shows & Shows.BLOCKED:
+                return
+            if again and problem.pending and _got_further(run, problem.latest):
+                problem.fail(run.result, run.n, same=False)
+                problem.closed_by = run.result
+                self._settle(problem)
+                break
+            if again and self._continues(run, problem):
+                explains = run.shows & ~problem.latest.shows & Shows.DIAGNOSIS
+                if explains and not (problem.pending or problem.attempts):
+                    problem.n, problem.ts, problem.failure = run.result, run.done, run
+                problem.fail(
+                    run.result, run.n, checks.same_errors(run.errors, problem.latest.errors)
+                )
                 problem.latest = run
                 return
-        self.failing.append(Problem(run.result, run.done, run, run))
-        self.problems.append(self.failing[-1])
+        problem = Problem(run.result, run.done, run, run, after_edits=self.edited)
+        if (complaint := self.complaint) and self._reproduces(run, complaint):
+            problem.report, problem.errors = complaint.report, complaint.errors
+            self.problems.remove(complaint)
+            self.complaint = problem
+        self.failing.append(problem)
+        self.problems.append(problem)
+
+    def _continues(self, run: Call, problem: Problem) -> bool:
+        """Whether a check that fails again does so for the same problem."""
+        assert problem.latest
+        if checks.shares_error(run.errors, problem.latest.errors):
+            return True
+        if problem.latest.shows & Shows.BLOCKED and not run.shows & Shows.BLOCKED:
+            return False
+        return not problem.prompts and bool(problem.pending or not problem.closed_by)
+
+    def _reproduces(self, run: Call, complaint: Problem) -> bool:
+        """Whether a failure is the one that the user reported, seen before any attempt."""
+        if complaint.failure or complaint.attempts or complaint.status != "open":
+            return False
+        if self.problems[-1] is not complaint:
+            return False  # something else has failed since, so this may be an experiment
+        if run.shows & Shows.BLOCKED or not run.shows & Shows.FAILURE:
+            return False
+        if complaint.pending:
+            written = all(change.does & Does.ONLY_TESTS for change in complaint.pending)
+            return written and bool(run.shows & Shows.FAILED_TEST)
+        return checks.that_failed(run)[0] in self._families(complaint)
 
     def _pass(self, run: Call) -> None:
         complaint = self.complaint
-        if complaint and complaint.pending and not run.does & Does.WRITES:
-            earlier = complaint.fix.changes if complaint.fix else []
-            complaint.pending = earlier + complaint.pending
-            complaint.resolve(run.result, run.n)
-        for problem in [problem for problem in self.failing if _passes(run, problem)]:
+        if complaint and complaint.pending and not complaint.latest:
+            if self._verifies(run, complaint):
+                complaint.resolve(run.result, run.n)
+            elif not checks.families(run).isdisjoint((*checks.FAMILIES, "git-commit")):
+                complaint.closed_by = run.result
+        for problem in [problem for problem in self.failing if self._passes(run, problem)]:
             assert problem.latest
-            self.failing.remove(problem)
+            self._settle(problem)
             # The fix may be in the command itself: it changes files, or it is run in another way.
             reworded = run.wording != problem.latest.wording and not (
-                problem.attempts or problem.prompts
+                problem.attempts or problem.prompts or run.shows & Shows.SUCCESS
             )
             if not problem.pending and (reworded or run.does & _CHANGES & ~problem.latest.does):
-                problem.pending = [run.n]
-            if problem.pending or problem.attempts:
+                problem.pending = [run]
+            if problem.pending and not problem.recent:
+                problem.closed_by = run.result  # later work may have done it
+            elif problem.pending or problem.attempts or problem.report:
                 problem.resolve(run.result, run.n)
             else:
                 self.problems.remove(problem)  # it passed by itself
+        self._move_on(run)
 
+    def _move_on(self, run: Call) -> None:
+        """After a change and a commit, a failure is no longer known to stand."""
+        if run.shows & Shows.COMMIT:
+            for problem in self.failing:
+                if problem.pending:
+                    problem.closed_by = run.result
 
-def _recur(errors: str | None, earlier: str | None) -> bool:
-    return bool(errors and earlier and set(errors.split()) & set(earlier.split()))
-
-
-def _passes(run: Call, problem: Problem) -> bool:
-    """With nothing changed, only the very same check can show that a problem has gone."""
-    assert problem.latest
-    if problem.pending or run.does & Does.GIT:
-        return _repeats(run, problem.latest)
-    return _failed_check(problem.latest) in _checks(run)
-
-
-def _failed(call: Call) -> bool:
-    """Output alone counts only for a known kind of check: other programs print errors as data."""
-    if call.shows & _ERROR:
-        return True
-    return bool(call.shows & _FAILURE) and any(c[0] in _FAMILIES for c in _checks(call))
-
-
-def _checks(call: Call) -> list[list[str]]:
-    return [line.split() for line in call.checks.splitlines() if line.strip()]
-
-
-def _failed_check(failure: Call) -> list[str]:
-    """The check that failed, of those that one command chains."""
-    checks = _checks(failure)
-    tested = bool(failure.shows & _FAILED_TEST)
-    known = [check for check in checks if check[0] in _FAMILIES]
-    fitting = [check for check in known if (check[0] == "test") == tested]
-    return (fitting or known or checks[::-1])[0]
-
-
-def _repeats(run: Call, failure: Call, *, failed: bool = False) -> bool:
-    """Whether `run` makes the check that failed once more."""
-    family, *words = _failed_check(failure)
-    for other, *others in [_failed_check(run)] if failed else _checks(run):
-        if other == family:
-            # Another program's arguments are not selections: with fewer, it does something else.
-            narrower = family != "test" and len(others) < len(words)
-            if family in ("lint", "build") or (_covers(others, words) and not narrower):
-                return True
-        elif family == "build" and other == "test" and not failed:
+    def _passes(self, run: Call, problem: Problem) -> bool:
+        assert problem.latest
+        if checks.that_failed(problem.latest) in checks.of(run):
             return True
-        elif (family, other) == ("git-merge", "git-commit"):
-            return not failed
-    return False
+        text = self._text(problem.latest.result)
+        errors = [*outcomes.error_lines(text, 20, guess=False), *outcomes.verdict_lines(text)]
+        return checks.repeats(run, problem.latest, "\n".join(errors))
 
+    def _verifies(self, run: Call, complaint: Problem) -> bool:
+        """Whether a check that passed bears on what the user reported."""
+        wanted = set(commands.switches(self._text(complaint.report)))
+        fitting = (check for check in checks.of(run) if check[0] in self._families(complaint))
+        return any(wanted <= set(check) for check in fitting)
 
-def _covers(words: list[str], wanted: list[str]) -> bool:
-    """One selection of tests or files lies within the other."""
+    def _families(self, problem: Problem) -> set[str]:
+        """The kinds of check that can show a problem: tests, and any that the user named."""
+        if problem.latest:
+            return {checks.that_failed(problem.latest)[0]}
+        text = self._text(problem.report)
+        said = (outcomes.complaint_in(text) or text[:300]).lower()
+        named = {family for family, names in _NAMES.items() if re.search(names, said)}
+        return named if named == {"lint"} else {"test", *named}
 
-    def within(some: list[str], others: list[str]) -> bool:
-        return all(any(a.startswith(b) or b.startswith(a) for b in others) for a in some)
-
-    return within(words, wanted) or within(wanted, words)
+    def _text(self, n: int | None) -> str:
+        record = self.index.record(n) if n else None
+        return record.text if record else ""

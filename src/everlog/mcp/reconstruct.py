@@ -36,10 +36,14 @@ class Status(Tool, kw_only=True):
         active = f"last active {display.moment(found.active, zone)}" if found.active else None
         items = [quote.title(found.project, found.root, active)]
         named = [("Branch", found.branch), ("Plan", found.plan), ("To do", found.todo)]
-        for label, item in (*named, *(("Pull request", item) for item in found.pull_requests)):
+        for label, item in named:
             if item:
                 title = f"{label}: {display.moment(item.ts, zone)} | {quote.id(item.id)}"
                 items.append(quote.block(title, display.masked_start(item.text, _LONG)))
+        for pull in found.pull_requests:
+            title = f"Pull request: {display.moment(pull.ts, zone)} | {quote.id(pull.id)}"
+            text = display.joined(" | ", pull.text, pull.state, pull.title)
+            items.append(quote.block(title, display.masked_start(text, _SHORT)))
         items += [quote.record(said, zone, _LONG, "Last said") for said in found.exchange]
         if touched := [f"{quote.line(file.path)} ({file.changes})" for file in found.files]:
             items.append(quote.block("Files, with the number of changes:", "\n".join(touched)))
@@ -72,7 +76,7 @@ class Episodes(Filtered, kw_only=True):
 class Commits(Filtered, kw_only=True):
     """Git commits made in past sessions, with the prompt that led to each. The latest first."""
 
-    query: Annotated[str, Meta(description="A hash, or words of the message")] = ""
+    query: Annotated[str, Meta(description="A hash, #PR or words of the message")] = ""
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         found = memory.commits(self.query, limit=self.count + 1, offset=self.offset, **self.filters)
@@ -164,6 +168,10 @@ def episode(found: "Episode", zone: tzinfo) -> str:
     for attempt in found.attempts[-_MOST_LISTED:]:
         label = "Dead end" if attempt.dead_end else "Tried"
         parts += _records(zone, *((label, change) for change in attempt.changes[:1]))
+    if cause := found.cause:
+        title = f"Cause, as the assistant stated it: {quote.id(cause.id)}"
+        parts.append(quote.block(title, display.masked_start(cause.text, _LONG)))
+    parts += _records(zone, ("Closed after", found.closed_by))
     if fix := found.fix:
         parts += _records(zone, ("Reasoning", fix.reasoning))
         parts += [quote.record(change, zone, 600, "Fix") for change in fix.changes[-_MOST_LISTED:]]
@@ -175,7 +183,7 @@ def episode(found: "Episode", zone: tzinfo) -> str:
 
 def _commit(found: "Commit", zone: tzinfo) -> str:
     labels = [display.moment(found.ts, zone), found.operation, found.hash, found.branch, found.cwd]
-    title = quote.title(*labels, quote.id(found.id))
+    title = quote.title(*labels, found.rebased and f"later {found.rebased}", quote.id(found.id))
     message = quote.block(title, display.masked_start(found.message, _SHORT))
     return "\n".join([message, *_records(zone, ("Prompt", found.prompt))])
 

@@ -1,4 +1,4 @@
-"""Everlog's own lines: messages from `Memory.add`, notes, marks, facts and tombstones."""
+"""Everlog's own lines: messages from `Memory.add`, notes, marks, facts, closures and tombstones."""
 
 import json
 

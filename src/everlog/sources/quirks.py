@@ -23,6 +23,7 @@ POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 # Lines that a client adds to a command's output.
 HEADING = re.compile(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
+    r"|\(\w+ completed with no output\)|Shell cwd was reset|Script completed|Output: \(empty\)"
 )
 # Gemini CLI puts a label before the first line of output, and Claude Code tags around it.
 LABELS = ("Output: ", "Stdout: ", "Stderr: ")

@@ -45,8 +45,12 @@ STILL_FAILING = r"""(?ix)
     \bstill\ (?:fail|broken|crash|hang|happen|get|see|the\ same|not|no\b|does\ ?n|is\ ?n|wrong)
       | \bsame\ (?:error|problem|issue)|\bdid(?:n['’]?t|\ not)\ (?:help|fix|work)
       | 直ってない|直っていません"""
-CONFIRMATION = r"""(?ix)\b(?:works|working|fixed|passes)\ now\b
-    | \b(?:that|it|this)\ (?:works|worked|fixed\ it|did\ it)\b | 直った|直りました|動きました"""
+# A whole sentence's opening. "Last month it worked" and "it works, but…" confirm nothing.
+CONFIRMATION = r"""(?ix)(?!.*(?:\b(?:but|except|though|before|not|if)\b|n['’]t|[?？]|が、|けど))
+    (?:(?:\w+[,!]\ |(?:ok|okay|yes|yep|great|nice|cool|thanks|and|now)\ )*
+        (?:that|it|this)\ (?:works|worked|fixed\ it|did\ it)(?:\ (?:great|fine|\w+ly))?(?:[,.!]|$)
+      | .{0,60}\b(?:works|working|fixed|pass|passes|passing)\ now\b
+      | .{0,20}(?:直った|直りました|動きました))"""
 
 # Plain phrases, each matched at the start of a word. The first kind that fits is taken.
 _PHRASES = {

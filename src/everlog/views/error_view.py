@@ -25,7 +25,10 @@ def prepare(home: Home) -> int:
     """Write the view, and count its signatures. A fixed episode comes before an open one."""
     lines: dict[str, str] = {}
     with home.reading() as index:
-        latest = islice(episodes.latest(index, Scope()), _EPISODES)
+        every = episodes.latest(index, Scope())
+        # Of a closed episode, or a routine one with no fix, there is nothing to learn.
+        telling = (p for p in every if p.fix or (p.status == "open" and not p.routine))
+        latest = islice(telling, _EPISODES)
         threads = sorted(latest, key=lambda thread: not thread.fix)
         for episode in filter(None, (episodes.load(index, thread) for thread in threads)):
             session = _plain(episode.problem.session or "")

@@ -14,7 +14,7 @@ END = 2**62  # later than any record
 UNFINISHED = (Shows.REFUSED | Shows.PENDING | Shows.TRANSIENT).value
 _LONGEST_COMMAND = 600_000_000  # microseconds
 # Spelt as in the partial index `calls_of_git`, so that SQLite uses it.
-_GIT_CALLS = f"SELECT n FROM calls WHERE does & {Does.GIT | Does.OPENS_PULL:d}"
+_GIT_CALLS = f"SELECT n FROM calls WHERE does & {Does.GIT | Does.USES_PULLS:d}"
 # Abandoned words explain a call only if the call was abandoned too.
 _ON_ITS_BRANCH = f"(r.origin != '{Origin.ABANDONED}' OR r.origin = call.origin)"
 
@@ -109,11 +109,18 @@ def of_git(index: Index, scope: Scope, until: int, everything: bool) -> Iterator
     return _select(index, scope, "ORDER BY done DESC, n DESC")
 
 
-def pull_request_results(index: Index, scope: Scope, until: int, most: int) -> list[int]:
-    """The rows of the results of the latest commands that opened a pull request."""
-    scope = scope.where(f"r.n IN ({_GIT_CALLS}) AND does & {Does.OPENS_PULL:d}")
-    scope = scope.where("result AND done <= ?", until)
-    return [c.result for c in _select(index, scope, f"ORDER BY done DESC LIMIT {most}") if c.result]
+def using_git(index: Index, scope: Scope, until: int) -> Iterator[Call]:
+    """The calls that ran git or `gh pr` to its end, the latest first."""
+    scope = scope.where(
+        f"""r.n IN (SELECT n FROM calls WHERE does & {Does.USES_GIT:d})
+        AND result AND NOT shows & {Shows.REFUSED | Shows.PENDING:d} AND done <= {until:d}"""
+    )
+    return _select(index, scope, "ORDER BY done DESC, n DESC")
+
+
+def about_pulls(scope: Scope) -> Scope:
+    """Only the calls that ran `gh pr`."""
+    return scope.where(f"r.n IN ({_GIT_CALLS}) AND does & {Does.USES_PULLS:d}")
 
 
 def flagged(index: Index, scope: Scope, flag: Shows, most: int) -> list[Record]:

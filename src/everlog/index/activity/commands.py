@@ -30,13 +30,26 @@ _FORMATS = re.compile(
 )
 _INSTALLS = frozenset("install add get sync tidy update upgrade download".split())
 _FAMILIES = {
-    "test": re.compile(r"(?:py|vi|unit|c|next)?tests?|jest|mocha|rspec|phpunit|tox|nox|e2e"),
+    "test": re.compile(
+        r"(?:py|vi|unit|c|next)?tests?|jest|mocha|rspec|phpunit|tox|nox|e2e|prove|ava|tap|bats"
+    ),
     "lint": re.compile(r"\w*lint|ruff|flake8|clippy|vet|shellcheck|rubocop|check"),
     "build": re.compile(r"\w*build|compile|tsc|mypy|pyright|typecheck|gcc|g\+\+|javac|rustc"),
 }
-_FILLER = frozenset("run go npm npx pnpm yarn bun uv cargo mise make python python3 all ci".split())
+_FILLER = frozenset(
+    """run go npm npx pnpm yarn bun uv cargo dotnet mvn gradle gradlew bundle exec poetry mise make
+    python python3 all ci""".split()
+)
 _OPTION = re.compile(r"^--?[\w-]+=?")
 _NAME = re.compile(r"[a-z][a-z_\d+]*")
+# What turns on tests that a plain run leaves out: `E2E=1`, `-tags=slow` or `test:integration`.
+_SWITCH = re.compile(
+    r"\b([A-Z][A-Z\d_]{2,})=(?:1|true)\b|-tags[= ]['\"]?(\w+)|\btest:(?!ci\b|unit\b|all\b)(\w+)"
+)
+_FILTERS = frozenset("awk grep jq rg sed wc".split())
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|spec|__tests__|testdata)/|/test_|[._](?:test|spec)\.\w+$"
+)
 
 
 @lru_cache(maxsize=512)
@@ -44,19 +57,36 @@ def purpose(command: str) -> tuple[Does, str]:
     """What a command does, and the checks that it runs.
 
     Each check is a line: `test`, `lint`, `build` or another program's name, then the words that
-    say what it covers.
+    say what it covers, and then any `switches`.
     """
     does = Does.RUNS
     checks: list[str] = []
     for program in programs(command):
         effect = _effect(program)
         does |= effect
+        if checks and program.after != "&&":
+            does |= Does.HIDES_EXIT
+            does |= Does.FILTERS if program.words[0] in _FILTERS else 0
         if _is_inline(program):
             # A throwaway script fails for its own reasons, and hides how what feeds it ended.
             checks = checks[:-1] if program.after == "|" else checks
         elif check := _check(program, effect):
+            if check.split()[0] == "test":
+                check = " ".join([check, *switches(command)])
             checks.append(check)
     return does, "\n".join(dict.fromkeys(checks))[:400]
+
+
+def switches(text: str) -> list[str]:
+    """The names, each after a `+`, of what a command turns on for its tests."""
+    return [f"+{''.join(names).lower()}" for names in dict.fromkeys(_SWITCH.findall(text))]
+
+
+def of_edited(paths: list[str]) -> Does:
+    """What kind of files a call edits."""
+    if all(path.endswith((".md", ".rst")) or _SCRATCH.fullmatch(path) for path in paths):
+        return Does.ONLY_NOTES
+    return Does.ONLY_TESTS if all(map(_TEST_FILE.search, paths)) else Does(0)
 
 
 def only_looks(program: Program) -> bool:
@@ -80,13 +110,15 @@ def _effect(program: Program) -> Does:
     targets = program.outputs + (args[-1:] if name in _WRITERS else [])
     if not all(map(_SCRATCH.fullmatch, targets)) or in_place or inline:
         does |= Does.WRITES
+    if program.git or program.words[:2] == ["gh", "pr"]:
+        does |= Does.USES_GIT
     if git := program.git:
         harmless = {"-b", "-c", "list", "show", "--soft"}.intersection(git[1:2]) and len(git) < 4
         does |= Does.GIT if git[0] in GIT_OPERATIONS else 0
         does |= Does.SWEEPS if git[0] in _GIT_SWEEPS and not harmless else 0
         does |= Does.WRITES if git[0] in ("mv", "rm") else 0
-    elif program.words[:3] == ["gh", "pr", "create"]:
-        does |= Does.OPENS_PULL
+    elif program.words[:2] == ["gh", "pr"]:
+        does |= Does.USES_PULLS
     elif does & Does.WORKS and name not in _WRITERS:
         if _FORMATS.search(" ".join(w for w in program.words if w != "--format" and " " not in w)):
             does |= Does.WRITES if args and _FILE.match(args[-1]) else Does.SWEEPS
@@ -109,6 +141,7 @@ def _check(program: Program, effect: Does) -> str | None:
     # A folder says less than a file, and `./...` says nothing.
     named = [_OPTION.sub("", word).rstrip("./").rpartition("/")[2] for word in plain]
     names = [word for word in _NAME.findall(" ".join(named).lower()) if word not in _FILLER]
+    names = ["test", *names[1:]] if program.words[:2] == ["node", "--test"] else names
     own_script = name.endswith(".sh") and len(program.words) > 1  # with verbs of its own
     for family, pattern in _FAMILIES.items():
         if not own_script and any(pattern.fullmatch(word) for word in names[:3]):

@@ -2,12 +2,14 @@
 
 import re
 import zlib
+from itertools import takewhile
+from typing import NamedTuple
 
 from everlog import display
-from everlog.index.activity import Shows
+from everlog.index.activity import Shows, summaries
 from everlog.records import Record
 from everlog.sources import quirks
-from everlog.text import cues
+from everlog.text import cues, sentences
 
 COMMIT_LINE = re.compile(
     rf"(?:^|(?<=\r)|{quirks.OUTPUT_START})"
@@ -20,11 +22,21 @@ _HASH_END = re.compile(r"[0-9a-f]\] ")
 _TRANSIENT = re.compile(
     r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit"
 )
+# The system's own words for a sandbox, a missing network and a time limit.
+_BLOCKED = re.compile(
+    r"(?i)operation not permitted|read-only file system|no such host|could not resolve host"
+    r"|failure in name resolution|network is unreachable|\b(?:EPERM|ENOTFOUND|EAI_AGAIN)\b"
+    r"|command timed out|(?:exit|with) code:? 124\b"
+)
+# Lines that name a test which failed. Go's `FAIL package` names none.
 _FAILED_TEST = re.compile(
-    r"""\s*(?:---\ FAIL:\ |FAILED\ \S|FAIL:?\s+\S+(?!.*build\ failed)(?:\s|$)|not\ ok\ \d|[●✗✖×]\ \S
-      | (?:=+\ |Tests?:?\s+)?[1-9]\d*\ (?:failed|failing)\b|test\ .*\ FAILED$)""",
+    r"""\s*(?:---\ FAIL:\ |FAILED\ [^\s(]|FAIL:\ \S|FAIL\ +\S+\ >\ |not\ ok\ \d(?!.*\#\ TODO)
+      | [●✗✘✖×]\ (?!Console|\d+\ problem)\S|\(fail\)\ |rspec\ \./|Failed\ \S+\ \[
+      | (?:test\ |\S+\ >\ ).*\ FAILED$|.*<<<\ (?:FAILURE|ERROR)!)""",
     re.VERBOSE,
 )
+_GO_MESSAGE = re.compile(r"\s+\w+_test\.go:\d+: \S")
+_IN_SOURCE = re.compile(r"(?:vet: )?\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)|error\[E\d+\]")
 # Lines that say what is wrong.
 _DIAGNOSIS = re.compile(
     r"""\s*(?:E\ {2,}\S
@@ -34,17 +46,20 @@ _DIAGNOSIS = re.compile(
       | CONFLICT\ \(|!\ \[rejected\]|npm\ (?:ERR!|error)\ |.{0,80}command\ not\ found)""",
     re.VERBOSE,
 )
-# Lines that only say that something is.
-_VERDICT = re.compile(
-    r"\s*(?:FAIL\b|Traceback \(most|\[[\w:-]+\] ERROR |make(?:\[\d+\])?: \*\*\*"
-    r"|(?:\*\* )?BUILD FAIL)"
-)
 _HINT = re.compile(
-    r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✖×!]"
+    r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✘✖×!]"
+    r"|Failed |rspec "
 )
-_PASSED = re.compile(r"^(?:ok\s|PASS$|OK$|0 issues)|\b\d+ pass(?:ed|ing)\b", re.MULTILINE)
+_SUPPOSES = re.compile(r"(?i)\b(?:if|unless|whether|until|in case|would|should|make sure)\b[^,;]*$")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
 _OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
+
+
+class _Lines(NamedTuple):
+    tests: list[str]  # that name a test which failed
+    diagnoses: list[str]  # that say what is wrong
+    verdicts: list[str]  # that only say that something is
+    passed: bool  # a line says that something passed
 
 
 def of_result(record: Record, *, read_output: bool) -> tuple[Shows, str]:
@@ -58,19 +73,36 @@ def of_result(record: Record, *, read_output: bool) -> tuple[Shows, str]:
         shows |= Shows.PENDING
     if _HASH_END.search(text) and COMMIT_LINE.search(text):
         shows |= Shows.COMMIT
-    tests, diagnoses, verdicts = _failures(text)
+    tests, diagnoses, verdicts, passed = _read(text)
     # Passing tests may well log errors.
-    if tests or verdicts or (diagnoses and not _PASSED.search(text[-_ENDS:])):
-        shows |= Shows.FAILURE | (Shows.FAILED_TEST if tests else 0)
+    if tests or verdicts or (diagnoses and not passed):
+        shows |= Shows.FAILURE
     if not shows & (Shows.FAILURE | Shows.ERROR):
-        return shows, ""
-    if _TRANSIENT.search(text, 0, _ENDS) and not tests:
-        shows |= Shows.TRANSIENT
-    return shows, fingerprints(text) or _hashed(error_lines(text))
+        return shows | _success(text, passed), ""
+    ends = _ends(text)
+    found = {
+        Shows.FAILED_TEST: tests or any(map(summaries.counts_failed_tests, verdicts)),
+        Shows.DIAGNOSIS: tests or diagnoses,
+        Shows.IN_SOURCE: any(map(_IN_SOURCE.match, diagnoses)),
+        Shows.TRANSIENT: not tests and _TRANSIENT.search(ends),
+        Shows.BLOCKED: _BLOCKED.search(ends),
+    }
+    shows |= sum(flag for flag, holds in found.items() if holds)
+    # That a run failed twice does not show that it failed in the same way.
+    return shows, fingerprints(text) or ("" if verdicts else _hashed(error_lines(text)))
+
+
+def _success(text: str, passed: bool) -> Shows:
+    if summaries.ran_nothing(_ends(text)):
+        return Shows.NO_TESTS
+    if passed:
+        return Shows.SUCCESS
+    return Shows(0) if _plain_lines(text) else Shows.SILENT
 
 
 def fingerprints(text: str) -> str:
-    return _hashed(error_lines(text, 10, guess=False))
+    found = _read(text)
+    return _hashed([*found.tests[:5], *found.diagnoses[:5]])
 
 
 def _hashed(lines: list[str]) -> str:
@@ -79,32 +111,73 @@ def _hashed(lines: list[str]) -> str:
 
 def of_prompt(text: str) -> Shows:
     """Whether a prompt complains that something fails, or confirms that it works."""
-    opening = text[:_OPENING]
-    if re.search(cues.STILL_FAILING, opening):
-        return Shows.COMPLAINT | Shows.AGAIN
-    if re.search(cues.COMPLAINT, opening) or any(_failures(text[: 5 * _OPENING])):
+    if complaint := complaint_in(text):
+        again = re.search(cues.STILL_FAILING, complaint)
+        return Shows.COMPLAINT | Shows.AGAIN if again else Shows.COMPLAINT
+    pasted = _read(text[: 5 * _OPENING])
+    if pasted.tests or pasted.diagnoses or any(map(str.isupper, (v[:4] for v in pasted.verdicts))):
         return Shows.COMPLAINT
-    return Shows.CONFIRMS if re.search(cues.CONFIRMATION, opening) else Shows(0)
+    said = sentences.split(text[:_OPENING])[:2]
+    return Shows.CONFIRMS if any(re.match(cues.CONFIRMATION, s) for s in said) else Shows(0)
+
+
+def complaint_in(prompt: str) -> str | None:
+    """The sentence in which a prompt says, and does not just suppose, that something fails."""
+    for start, end in sentences.spans(prompt[: 2 * _OPENING]):
+        said = sentences.unquoted(prompt[start:end])
+        cue = re.search(cues.STILL_FAILING, said) or re.search(cues.COMPLAINT, said)
+        if cue and start + cue.start() < _OPENING and not _SUPPOSES.search(said, 0, cue.start()):
+            return prompt[start:end]
+    return None
 
 
 def error_lines(text: str, most: int = 3, *, guess: bool = True) -> list[str]:
     """The lines of a failure that say most. If none stands out, the `guess` is the first ones."""
-    tests, diagnoses, _ = _failures(text)
+    tests, diagnoses, verdicts, _ = _read(text)
     lines = [*tests[: max(1, most - len(diagnoses))], *diagnoses]
     if guess and not lines:
-        plain = (line.strip() for line in display.without_colours(text[:_ENDS]).splitlines())
-        lines = [line for line in plain if line and not quirks.HEADING.match(line)]
+        lines = [*verdicts[:1], *_plain_lines(text)]
     return [line[:300] for line in dict.fromkeys(lines)][:most]
 
 
-def _failures(text: str) -> tuple[list[str], list[str], list[str]]:
-    if len(text) > 2 * _ENDS:
-        text = f"{text[:_ENDS]}\n{text[-_ENDS:]}"
-    found: tuple[list[str], list[str], list[str]] = ([], [], [])
-    for labelled in filter(_HINT.search, display.without_colours(text).splitlines()):
+def verdict_lines(text: str) -> list[str]:
+    """The lines that say that a run failed, and not why."""
+    return _read(text).verdicts
+
+
+def _plain_lines(text: str) -> list[str]:
+    lines = (line.strip() for line in display.without_colours(text[:_ENDS]).splitlines())
+    return [line for line in lines if line and not quirks.HEADING.match(line)]
+
+
+def _ends(text: str) -> str:
+    return f"{text[:_ENDS]}\n{text[-_ENDS:]}" if len(text) > 2 * _ENDS else text
+
+
+def _go_message(lines: list[str], at: int) -> list[str]:
+    """Go prints why a test failed after the line with its name or, with `-v`, before it."""
+    before = takewhile(lambda line: line.startswith((" ", "\t")) or not line, reversed(lines[:at]))
+    verbose = any(line.startswith("=== RUN") for line in lines[:at])
+    near = before if verbose else lines[at + 1 : at + 2]
+    return [line.strip() for line in near if _GO_MESSAGE.match(line)][:1]
+
+
+def _read(text: str) -> _Lines:
+    tests: list[str] = []
+    diagnoses: list[str] = []
+    verdicts: list[str] = []
+    passed = False
+    lines = display.without_colours(_ends(text)).splitlines()
+    for number, labelled in enumerate(lines):
         line = labelled.partition(" ")[2] if labelled.startswith(quirks.LABELS) else labelled
-        for lines, pattern in zip(found, (_FAILED_TEST, _DIAGNOSIS, _VERDICT), strict=True):
-            if pattern.match(line):
-                lines.append(line.strip())
-                break
-    return found
+        hinted = _HINT.search(line)
+        if hinted and _FAILED_TEST.match(line):
+            tests.append(line.strip())
+            diagnoses += _go_message(lines, number)
+        elif hinted and _DIAGNOSIS.match(line):
+            diagnoses.append(line.strip())
+        elif (verdict := summaries.verdict(line)) is False:
+            verdicts.append(line.strip())
+        elif verdict:
+            passed = True
+    return _Lines(tests, diagnoses, verdicts, passed)

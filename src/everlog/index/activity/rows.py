@@ -6,14 +6,14 @@ import zlib
 
 import apsw
 
-from everlog.folders import full_path
+from everlog.folders import full_path, within
 from everlog.index.activity import Does, Shows, commands, outcomes
 from everlog.records import CHANGES, Record, Standing, command_of, micros, revision
 from everlog.sources import file_reads, quirks
 
 _STEP_FLAGS = {"plan": Shows.PLAN, "todo": Shows.TODO}
 _PIPE = re.compile(r" ?(?:2>&1|\|).*")
-_WORKS = (Does.WORKS | Does.OPENS_PULL).value
+_WORKS = (Does.WORKS | Does.USES_PULLS).value
 _DATED = revision(Standing.COPY)
 
 
@@ -46,12 +46,20 @@ def _add_call(db: apsw.Connection, n: int, record: Record) -> None:
             _touch(db, n, full_path(step.path, record.cwd), changes)
         if step.op == "move":
             _touch(db, n, full_path(record.value(step.text), record.cwd), changes=True)
+    if edited := [step.path for step in record.steps or () if step.path and step.op in CHANGES]:
+        does |= commands.of_edited([_in_project(path, record.cwd) for path in edited])
     if read := file_reads.shell_read(record):
         _touch(db, n, full_path(read.path, read.folder), changes=False)
     checks = "" if record.echo else checks  # a question to Everlog that fails is no episode
     wording = zlib.crc32(_PIPE.sub("", command).encode()) if checks else 0
     row = (n, _key(record, record.call), micros(record.ts), does, checks, wording)
     db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def _in_project(path: str, cwd: str | None) -> str:
+    """A path from the working folder down, so that the names of those above it mean nothing."""
+    whole, top = full_path(path, cwd), full_path(cwd or "", None)
+    return f".{whole.removeprefix(top)}" if cwd and within(whole, top) else whole
 
 
 def _add_result(db: apsw.Connection, n: int, record: Record) -> None:

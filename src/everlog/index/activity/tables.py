@@ -20,8 +20,13 @@ class Does(IntFlag):
     SWEEPS = 8  # … that may change any file of the project: a formatter, a checkout
     GIT = 16  # … that moves a branch or the working tree
     WORKS = 32  # … that does more than look
-    OPENS_PULL = 64
+    USES_PULLS = 64  # runs `gh pr`
     FORMATS = 128
+    HIDES_EXIT = 256  # its exit code is not its check's: a pipe or another command follows
+    FILTERS = 512  # only some lines of its output are kept, wherever they stand
+    ONLY_TESTS = 1024  # all the files that it edits are tests
+    ONLY_NOTES = 2048  # … or documents and scratch files
+    USES_GIT = 4096  # runs git or `gh pr`, if only to look
 
 
 class Shows(IntFlag):
@@ -40,6 +45,12 @@ class Shows(IntFlag):
     TODO = 1024
     PULL_REQUEST = 2048
     TRANSIENT = 4096  # the trouble passes by itself, as a held lock does
+    SUCCESS = 8192  # the output says that the check passed
+    SILENT = 16384  # there is no output
+    NO_TESTS = 32768  # none was found, or all were skipped
+    BLOCKED = 65536  # a sandbox, the network or a time limit stood in the way
+    DIAGNOSIS = 131072  # a line says what is wrong
+    IN_SOURCE = 262144  # … at a line and column, as compilers and linters do
 
 
 TROUBLE = (Shows.ERROR | Shows.FAILURE).value
@@ -49,7 +60,8 @@ TABLES = f"""
 CREATE TABLE calls(n INTEGER PRIMARY KEY, key INT, ts INT, does INT, checks TEXT, wording INT);
 CREATE INDEX calls_by_key ON calls(key);
 CREATE INDEX calls_that_write ON calls(ts) WHERE does & {Does.WRITES | Does.SWEEPS:d};
-CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.OPENS_PULL:d};
+CREATE INDEX calls_of_git ON calls(n) WHERE does & {Does.GIT | Does.USES_PULLS:d};
+CREATE INDEX calls_that_use_git ON calls(n) WHERE does & {Does.USES_GIT:d};
 CREATE TABLE results(n INTEGER PRIMARY KEY, key INT, ts INT, shows INT, errors TEXT, process INT);
 CREATE INDEX results_by_key ON results(key, ts);
 CREATE INDEX results_in_trouble ON results(n) WHERE shows & {TROUBLE};

@@ -1,0 +1,1 @@
+"""What the output of git and `gh` shows about branches, pull requests and rebased commits."""
