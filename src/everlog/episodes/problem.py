@@ -49,7 +49,10 @@ class Problem:
         failure = self.failure
         if self.report or not failure:
             return False
-        if failure.shows & Shows.BLOCKED or not failure.shows & Shows.FAILURE:
+        if failure.shows & Shows.BLOCKED:
+            return True
+        # An exit code alone may be that of any program in the command.
+        if not failure.shows & Shows.FAILURE and (not self.fix or self.turns or self.after_edits):
             return True
         family, fix = checks.that_failed(failure)[0], self.fix
         if fix and [change.n for change in fix.changes] == [fix.command]:
