@@ -76,7 +76,7 @@ def episodes(found: "list[Episode]", zone: tzinfo, full: bool) -> Lines:
         if episode.command:
             yield f"  $ {_line(command_of(episode.command))}"
         error = episode.problem.text if full else episode.error
-        lines = [line for line in error.splitlines() if full or line != episode.title]
+        lines = [line for line in error.splitlines() if full or _line(line) != _line(episode.title)]
         yield from (f"  {harmless(line) if full else _line(line)}" for line in lines)
         for attempt in episode.attempts:
             label = "dead end" if attempt.dead_end else "tried"
