@@ -4,7 +4,7 @@ Hooks import this, so it loads next to nothing.
 """
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 StrPath = str | os.PathLike[str]
 
@@ -27,6 +27,8 @@ WORKER_LOCK = "worker.lock"
 
 INDEX = "index"  # the disposable databases, and scratch files
 WRITING = "index/writing"  # outlives a writer that did not finish
+CURATION_LOCK = "index/curation.lock"
+CURATION_STAMP = "index/curated"  # touched when the language model is given sessions unasked
 RESTORING = "index/restoring"  # a backup, while it is unpacked
 VIEWS = "views"
 # A language model's command runs here. If that is a client, it writes a transcript like any other,
@@ -45,6 +47,12 @@ def find_home(given: StrPath | None) -> Path:
 def is_model_workdir(cwd: str | None) -> bool:
     """Whether a folder is the `MODEL_WORKDIR` of any home, on any machine."""
     return f"/{MODEL_WORKDIR}/" in f"{cwd}/".replace("\\", "/")
+
+
+def is_foreign(folder: StrPath) -> bool:
+    """Whether a path is absolute only on another system, as one from Windows is on Linux."""
+    anywhere = PureWindowsPath(folder).is_absolute() or PurePosixPath(folder).is_absolute()
+    return anywhere and not Path(folder).is_absolute()
 
 
 def resolved(folder: StrPath | None) -> Path | None:

@@ -294,7 +294,7 @@ class Home:
             raise BadInput("The text must be a string.")
         entry: dict[str, Any] = {"ts": said.isoformat(), "type": type, "text": text, "data": data}
         entry |= {name: None if value is None else str(value) for name, value in labels.items()}
-        entry["cwd"] = cwd and str(paths.resolved(cwd))
+        entry["cwd"] = cwd and str(cwd if paths.is_foreign(cwd) else paths.resolved(cwd))
         with self.guarded():
             return self.writer.add(own.line(entry))
 
