@@ -1,7 +1,8 @@
 """Each client, configured for the scripted model and run headless with a dummy key.
 
-Approval prompts are off, and Codex is told to run hooks that nobody has reviewed. Those are
-settings for these tests, where the only hooks are Everlog's, and not for users.
+Only `setup` allows Everlog's tools: a headless client refuses a call that it would have to ask for.
+Codex is told to run hooks that nobody has reviewed. That is a setting for these tests, where the
+only hooks are Everlog's, and not for users.
 """
 
 import json
@@ -38,7 +39,7 @@ class ClaudeCode(Client):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_TMPDIR": self.rig.env["TMPDIR"],
         }
-        permissions = {"allow": ["mcp__everlog"], "defaultMode": "acceptEdits"}
+        permissions = {"defaultMode": "acceptEdits"}
         self.rig.save(".claude/settings.json", {"permissions": permissions})
 
     def turn(self, prompt, session, flags):
@@ -110,7 +111,7 @@ class GeminiCli(Client):
 
     def turn(self, prompt, session, flags):
         resume = ["--resume", session] if session else []
-        command = ["gemini", "--approval-mode", "yolo", "-o", "json"]
+        command = ["gemini", "-o", "json"]
         return json.loads(self.rig.run(*command, *resume, "-p", prompt))["session_id"]
 
     def call(self, tool, **arguments):

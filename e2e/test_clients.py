@@ -67,6 +67,27 @@ def test_a_client_keeps_the_thread_across_sessions_and_compaction(rig, driver):
     assert "past conversations" not in request
 
 
+@pytest.mark.parametrize("driver", [ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.name)
+def test_a_fact_is_remembered_unasked_and_reaches_the_next_session(rig, driver):
+    client, rule = driver(rig), "Migrations must not touch the staging database"
+    said = "staging is off limits for migrations"
+    rig.everlog("setup", "--yes")
+    # The quotation is in the very prompt that the model is answering.
+    call = client.call("remember", statement=rule, kind="rule", quote=said)
+    requests = client.ask(f"Add the column. By the way, {said}.", call, Step("Added."))
+    assert "call Everlog's `remember` tool" in requests[0]
+    assert f"worded by assistant | rule | {rig.project.name}" in recalled(requests)
+    assert rig.leftovers() == []
+
+    [request] = client.ask("What next?", Step("Tests."))
+    assert any(rule in block for block in quoted(request))
+    assert_sound(rig)
+
+    [fact] = rig.everlog("facts")["facts"]
+    rig.everlog("forget", fact["quotation"]["record"], "--yes")
+    assert rig.everlog("search", rule)["hits"] == []
+
+
 def test_work_started_in_claude_code_goes_on_in_codex(rig):
     claude, codex = ClaudeCode(rig), Codex(rig)
     rig.everlog("setup", "--yes")

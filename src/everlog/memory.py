@@ -708,9 +708,10 @@ class Memory:
         "project": that is `project`, or the one at `cwd`, or else the quoted conversation's.
         `replaces` and `closes` take the ids of facts and of to-dos. `session` is searched first.
         """
-        from everlog.facts import remember
+        from everlog.facts.remember import Request
+        from everlog.views import waiting
 
-        request = remember.Request(
+        request = Request(
             statement=statement,
             kind=kind,
             quote=quote,
@@ -718,10 +719,10 @@ class Memory:
             replaces=arguments.listed(replaces or ()),
             closes=arguments.listed(closes or ()),
             project=project,
-            cwd=str(cwd) if cwd else None,
+            cwd=str(paths.resolved(cwd)) if cwd else None,
             session=session,
         )
-        remembered = remember.store(self._home, request)
+        remembered = waiting.store_or_hold(self._home, request)
         self._expire_views()
         return remembered
 

@@ -30,6 +30,7 @@ def taken(proposal, reply):
         "great, let's do it",
         "yes and add a test for it",
         "Go ahead.",
+        "yeah set it up",
         "はい、それでお願いします",
         "それでいきましょう",
         "その方針で進めてください。",
@@ -76,6 +77,7 @@ def test_a_choice_accepts_that_option_only(reply):
 
 def test_the_last_option_ends_with_its_list():
     assert taken(CHOICE, "3") == "3. Keep them in signed cookies."
+    assert taken("**1. Redis**\nFast.\n**2. Files**\nSlow.\n\nWhich?", "2") == "**2. Files**\nSlow."
 
 
 @pytest.mark.parametrize("reply", ["yes", "let's do 4", "1. yes\n2. the blue one", "1 and 2"])

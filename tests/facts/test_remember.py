@@ -65,8 +65,8 @@ def test_remembering_twice_stores_once(remember):
 def test_tool_output_and_pasted_text_prove_nothing(remember, prompt):
     session = talk(prompt)
     session.run("cat NOTES", OUTPUT)
-    session.say(f"The notes say: {OUTPUT}")
-    session.user("ok")
+    session.say(f"The notes say: {OUTPUT} Shall I go on?")
+    session.user("yes")
     session.user(OUTPUT)  # copied from the terminal
     memory = remember(session)
     with pytest.raises(BadInput, match="Nothing was stored"):
@@ -176,6 +176,13 @@ def test_older_words_cannot_replace_newer_ones(two_rules):
     memory, _, allow = two_rules
     with pytest.raises(BadInput, match="newer"):
         memory.remember(RULE, kind="rule", quote=SAID, replaces=allow().fact.id)
+
+
+def test_a_projects_fact_leaves_a_global_one_standing(two_rules):
+    memory, _, allow = two_rules
+    everywhere = memory.remember(RULE, kind="rule", quote=SAID, scope="global").fact
+    assert "only a global fact" in allow(replaces=everywhere.id).notices[0]
+    assert curated(memory, scope="global") == [RULE]
 
 
 def test_the_users_pin_outranks_a_replacement(two_rules):

@@ -58,12 +58,15 @@ def test_each_tool_catches_up_and_answers_masked_inside_one_fence(
     assert text.endswith(CLOSE)
 
 
-def test_the_tools_are_few_small_and_read_only_but_for_note(call):
+def test_the_tools_are_few_small_and_read_only_but_for_two(call):
     tools = call.tools()
-    assert {tool.name for tool in tools} == {name for name, _, _ in CALLS} | {"note"}
-    assert len(tools) <= 12
-    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 8000
-    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["note"]
+    assert {tool.name for tool in tools} == {name for name, _, _ in CALLS} | {"note", "remember"}
+    assert len(tools) <= 13
+    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 9000
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == [
+        "remember",
+        "note",
+    ]
 
 
 def test_a_note_is_the_assistants_and_opens_the_next_briefing(call, work, memory):

@@ -126,3 +126,12 @@ def test_markdown_makes_no_element_that_loads_or_runs(pieces):
     for tag in re.findall("<[^>]*>", markup.markdown("".join(pieces))):
         assert not re.match("<(?:img|script)", tag)
         assert not re.search(r'href="(?!https://)| style="', tag)
+
+
+def test_a_curated_fact_shows_its_quotation(fresh, tmp_path):
+    with Memory(tmp_path / "home") as memory:
+        said = memory.add("Staging is off limits for <b>migrations.")
+        memory.remember("No migrations on staging", kind="rule", quote=said.text)
+    page = fresh.get("/facts")
+    assert "worded by assistant" in words(page)
+    assert f'<a href="/record/{said.id}"><q>Staging is off limits for &lt;b&gt;' in page.text

@@ -44,8 +44,9 @@ def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
     plan = f"Their history goes into {home}, and the model for recall by meaning is fetched once."
     if not yes:
         _confirm(install.connect(home, clients, write=False), plan)
+    allow_tools = yes or _offer_to_allow_tools(home, clients)
     memory = open_memory()
-    done = install.connect(home, clients, write=True)
+    done = install.connect(home, clients, write=True, allow_tools=allow_tools)
     say: Callable[[render.Lines], None] = (lambda _: None) if as_json else render.emit
     say(_connections(done) if yes else _outcomes(done))
 
@@ -127,6 +128,19 @@ def _confirm(plan: "list[Connection]", more: str) -> None:
         click.echo(line, err=True)
     if not options.confirmed("Go ahead?", default=sys.stdin.isatty()):
         raise BadInput("Nothing was changed; --yes goes ahead without asking.")
+
+
+def _offer_to_allow_tools(home: Path, clients: tuple[str, ...]) -> bool:
+    from everlog import install
+    from everlog.install.entries import ALLOW
+
+    plan = install.connect(home, clients, write=False, allow_tools=True)
+    titles = [one.title for one in plan if any(ALLOW in change.steps for change in one.changes)]
+    question = (
+        "Everlog's tools read your history, and add notes and facts to it. "
+        f"May {', '.join(titles)} call them without asking each time?"
+    )
+    return bool(titles) and options.confirmed(question, default=sys.stdin.isatty())
 
 
 def _fail_if_refused(done: "list[Connection]") -> None:

@@ -18,7 +18,7 @@ from everlog.text.cues import pattern
 _LONGEST_REPLY = 400  # characters; a longer one has more to say than yes
 _MOST_BETWEEN = 20  # records between a plan and the result that approves it
 
-_CLAUSE = re.compile(r"[,.;:!、。…\n]+| [-–—]+ | (?:and(?: then)?|then) ")
+_CLAUSE = re.compile(r"[,.;:!、。…\n]+| [-–—]+ | (?:and(?: then)?|then) |(?<=^yes) |(?<=^yeah) ")
 _COURTESY = pattern(r"\b(?:please|pls|thanks|thank you|thx|then|for now|now|to me)\b")
 _INTERJECTION = r"""(?:y|yes|yeah|yea|yep|yup|ok|okay|sure|alright|all right|agreed?|approved?|lgtm
     |sgtm|deal|👍|はい|ええ|うん|了解|承知|オッケー|おk|賛成|承認)(?:です|しました|します)?"""
@@ -54,6 +54,8 @@ _OPTION = pattern(
     r"""(?im)^[#*\- ]*(?:(?:option|approach|案|オプション|プラン) ?(?P<named>[1-9a-e])(?![a-z\d])
     |\(?(?P<plain>[1-9a-e])(?:[.)]\**\s|[)）案]))"""
 )
+_HEADING = re.compile(r"[#*].*\n\n")
+_PARAGRAPH = re.compile(r"\n\n(?![\s-])")
 _ALTERNATIVES = r"""(?im)\bwhich\b[^.?!\n]*\?
     | \b(?:options|alternatives|approaches|choices)\b[^.\n]*:
     | ^[#*\- ]*(?:option|approach|案) ?[2b]\b | どちら|どれ|どの案|選択肢|[2２b]案"""
@@ -171,6 +173,6 @@ def _option(proposal: str, label: str) -> Span | None:
     if following:
         return start, following[0].start()
     # The last one ends where the text around the list goes on.
-    after_heading = proposal.find("\n\n", start) + 2 if proposal[start] in "#*" else start
-    rest = re.compile(r"\n\n(?![\s-])").search(proposal, max(after_heading, start))
+    heading = _HEADING.match(proposal, start)
+    rest = _PARAGRAPH.search(proposal, heading.end() if heading else start)
     return start, rest.start() if rest else len(proposal)

@@ -14,6 +14,13 @@ class Quotation(msgspec.Struct, kw_only=True):
     question: str | None = None  # that the words answer
     accepted_by: str | None = None  # if they are the assistant's: the record of the user's consent
 
+    @property
+    def label(self) -> str:
+        """How the user stands behind these words."""
+        if self.accepted_by:
+            return "The user accepted"
+        return "The user answered" if self.question else "The user said"
+
 
 class Fact(msgspec.Struct, kw_only=True):
     id: str  # the start of the record's id, a colon and where the fact starts in its text
@@ -45,7 +52,8 @@ class Facts(msgspec.Struct):
 class Remembered(msgspec.Struct):
     """What `Memory.remember` gives."""
 
-    fact: Fact | None  # None if the statement only closed to-dos
+    fact: Fact | None  # None if the statement only closed to-dos, or is waiting
     retired: list[Fact]  # those that it replaced or closed
     near: list[Fact]  # others that may be about the same thing, and still stand
     notices: list[str] = []
+    waiting: bool = False  # for the latest prompt, which is not in its transcript yet

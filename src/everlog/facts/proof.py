@@ -35,6 +35,14 @@ _NOT_THEIRS = {
 }
 
 
+class NotQuoted(NotFound):
+    """No record has the quotation."""
+
+
+class NotAccepted(BadInput):
+    """The quotation is the assistant's, and no turn that is stored accepts it."""
+
+
 class Proof(NamedTuple):
     record: Record
     span: Span  # whole sentences, since a quotation can leave out the "never" before it
@@ -65,24 +73,27 @@ def find(index: Index, quote: str, scopes: Iterable[Scope]) -> Proof:
                         return result
                     reason = reason or result
     if reason:
-        raise BadInput(f"{reason} Nothing was stored.")
-    raise NotFound(_NOWHERE)
+        error = NotAccepted if reason == _NOT_ACCEPTED else BadInput
+        raise error(f"{reason} Nothing was stored.")
+    raise NotQuoted(_NOWHERE)
 
 
 def check_statement(index: Index, statement: str, proof: Proof) -> None:
     """Refuse a statement that a true quotation is merely attached to."""
-    source = f"{proof.record.text}\n{about(proof.record)}"
+    quoted = f"{proof.record.text[slice(*proof.span)]}\n{about(proof.record)}"
     own = subject_words(statement)
-    quoted = subject_words(f"{proof.record.text[slice(*proof.span)]}\n{about(proof.record)}")
-    if not own & quoted or len(own & subject_words(source)) < _LEAST_SHARED * len(own):
+    shared = own & subject_words(quoted)
+    if not shared or len(shared | own & subject_words(proof.record.text)) < _LEAST_SHARED * len(
+        own
+    ):
         raise BadInput(
             "The quotation does not show that statement, so nothing was stored. Keep to its words "
             "and its language. If the user only agreed, quote the proposal."
         )
-    addresses = (address not in source for address in _ADDRESS.findall(statement))
-    if any(addresses) or _copies_output(index, statement, source, proof.record):
+    addresses = (address not in quoted for address in _ADDRESS.findall(statement))
+    if any(addresses) or _copies_output(index, statement, quoted, proof.record):
         raise BadInput(
-            "The statement has an address, or words from a tool's output, that the quoted turn "
+            "The statement has an address, or words from a tool's output, that the quotation "
             "lacks. Nothing was stored."
         )
 
@@ -112,6 +123,9 @@ def _judge(index: Index, record: Record, span: Span) -> Proof | str:
         return Proof(record, _whole_sentences(record.text, span))
     if origin is not Origin.ASSISTANT:
         return _NOT_THEIRS.get(origin, "Those words are not the user's own.")
+    # A yes to "Shall I go on?" is no consent to the output that the same reply repeats.
+    if not record.steps and _was_output(index, quoted, record):
+        return _NOT_THEIRS[Origin.TOOL]
     agreed = acceptance.of(index, record)
     if not agreed or span[0] < agreed.span[0] or span[1] > agreed.span[1]:
         return _NOT_ACCEPTED

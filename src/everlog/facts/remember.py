@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from everlog import arguments
+from everlog import arguments, folders
 from everlog.errors import BadInput
 from everlog.facts import api, curated, proof
 from everlog.facts.curated import TO_DO, Curated, Place
@@ -52,8 +52,8 @@ def store(home: Home, request: Request) -> Remembered:
             request.kind,
             _place(index, found.record.id, found.span),
             found.accepted_by.id if found.accepted_by else None,
-            list(_retired(home, request.replaces, found, notices, closing=False)),
-            list(_retired(home, request.closes, found, notices, closing=True)),
+            list(_replaced(home, request.replaces, found, folder, notices)),
+            list(_closed(home, request.closes, notices)),
         )
         if not data.only_closes:
             if request.kind == TO_DO and request.closes:
@@ -94,8 +94,11 @@ def _folder(known: Projects, request: Request) -> str | None:
     """A working directory in the project that the request names, or was made in."""
     if request.project:
         return known.folder_of(known.exactly(request.project, inside=True))
-    chosen = known.at(request.cwd) if request.cwd else ()
-    return min(map(known.folder_of, chosen), key=len, default=request.cwd)
+    if not request.cwd:
+        return None
+    # A desktop client starts its servers in a folder that is no project.
+    repository = request.cwd if folders.repository(request.cwd) else None
+    return min(map(known.folder_of, known.at(request.cwd)), key=len, default=repository)
 
 
 def _owner(request: Request, folder: str | None) -> str | None:
@@ -122,18 +125,31 @@ def _place(index: Index, id: str, span: Span) -> Place:
     return Place(id, span, parser_version(record.revision) if record else None)
 
 
-def _retired(
-    home: Home, ids: list[str], found: Proof, notices: list[str], *, closing: bool
+def _replaced(
+    home: Home, ids: list[str], found: Proof, folder: str | None, notices: list[str]
 ) -> Iterator[Place]:
-    for old in (api.find(home, arguments.query(id)) for id in ids):
-        if closing and old.kind != TO_DO:
-            raise BadInput(f"{old.id} is no to-do, so it can only be replaced.")
-        if old.pinned:
-            notices.append(f"{old.id} stays, since the user has pinned it.")
-        elif not closing and old.ts > found.turn.ts:
+    for old in _unpinned(home, ids, notices):
+        if old.ts > found.turn.ts:
             raise BadInput(f"{old.id} is newer than the quotation, which cannot replace it.")
+        if folder and old.scope == "global":
+            notices.append(f"{old.id} stays, since only a global fact can replace a global one.")
         else:
             yield _place(home.index, old.record, old.span)
+
+
+def _closed(home: Home, ids: list[str], notices: list[str]) -> Iterator[Place]:
+    for old in _unpinned(home, ids, notices):
+        if old.kind != TO_DO:
+            raise BadInput(f"{old.id} is no to-do, so it can only be replaced.")
+        yield _place(home.index, old.record, old.span)
+
+
+def _unpinned(home: Home, ids: list[str], notices: list[str]) -> Iterator[Fact]:
+    for old in (api.find(home, arguments.query(id)) for id in dict.fromkeys(ids)):
+        if old.pinned:
+            notices.append(f"{old.id} stays, since the user has pinned it.")
+        else:
+            yield old
 
 
 def _listed(home: Home, folder: str | None, *, dismissed: bool = False) -> list[Fact]:

@@ -1,23 +1,26 @@
 """Which records a `forget` means. In doubt, it takes less or refuses."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from everlog import when
+from everlog import display, when
 from everlog.blanking.quotes import Quotes
 from everlog.errors import BadInput
 from everlog.forget import report
-from everlog.index import Index, audit, browse
+from everlog.index import Index, audit, browse, literal
 from everlog.index.filters import Filters, narrow, period
 from everlog.index.projects import Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_number
-from everlog.index.tombstones import Tombstone
+from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.records import encodable, micros
 from everlog.sources.fields import UUID
+from everlog.text import words
 
 _SHORTEST_PREFIX = 6
+_SHORTEST_STATEMENT = 12  # bytes; a shorter one is in other records by chance
+_CALL_BEFORE_FACT = timedelta(hours=1)
 
 
 class Choice(NamedTuple):
@@ -79,6 +82,14 @@ def by_filters(index: Index, filters: Filters, now: datetime, shown: list[str] |
     return choice._replace(since=since, until=until)
 
 
+def by_quotation(
+    index: Index, found: Tombstone, now: datetime, shown: list[str] | None
+) -> Tombstone:
+    """The curated facts that quote a text which is being forgotten, with their echoes."""
+    proved = _proved_by(index, Tombstone(spans=found.spans), Scope())
+    return _choose(index, Scope().among("n", proved), now, shown, None).tombstone
+
+
 def _choose(
     index: Index, scope: Scope, now: datetime, shown: list[str] | None, until: datetime | None
 ) -> Choice:
@@ -88,8 +99,14 @@ def _choose(
         allowed, scope = allowed.with_ids(shown), scope.with_ids(shown)
     chosen = scope.in_order(index)
     chosen += _wholes(index, chosen, allowed)
+    going = Tombstone(Scope().among("n", chosen).select(index, "id"))
+    proved = sorted({*_proved_by(index, going, allowed)} - {*chosen})
     echoes = list(_echoes(index, scope, allowed, set(chosen))) if chosen else []
+    chosen += proved
+    echoes += sorted({*_echoes_of_facts(index, chosen, allowed)} - {*chosen, *echoes})
     notices = list(report.repeats(index, chosen, {*chosen, *echoes}))
+    if proved:
+        notices.append(f"That includes {display.count(len(proved), 'fact')} that quoted them.")
     if echoes:
         notices.append(f"That includes {len(echoes):,} in which Everlog quoted the others.")
     sessions = {}
@@ -105,6 +122,24 @@ def _wholes(index: Index, chosen: list[int], allowed: Scope) -> list[int]:
     turns = Scope().among("n", chosen).where("r.kind IN ('refusal', 'answer')").select(index)
     wholes = [record.part.id for _, record in index.records(turns) if record.part]
     return sorted({*allowed.with_ids(wholes).select(index)} - {*chosen})
+
+
+def _proved_by(index: Index, going: Tombstone, allowed: Scope) -> list[int]:
+    """The curated facts whose proof a tombstone would take."""
+    known = Tombstones()
+    known.add(going)
+    facts = index.records(allowed.of_type("fact").select(index))
+    return [n for n, record in facts if known.takes_proof_of(record)]
+
+
+def _echoes_of_facts(index: Index, chosen: list[int], allowed: Scope) -> Iterator[int]:
+    """The calls that stored the chosen facts, and the answers and briefings that showed them."""
+    for _, fact in index.records(Scope().among("n", chosen).of_type("fact").select(index)):
+        # A fact that closes a to-do is dated after the call that stored it.
+        later = allowed.tiers(Tier.ECHO).since(fact.ts - _CALL_BEFORE_FACT)
+        said = words.split(fact.text)
+        if len(fact.text.encode()) >= _SHORTEST_STATEMENT:
+            yield from (n for n, _ in literal.with_words(index, said, later))
 
 
 def _echoes(index: Index, scope: Scope, allowed: Scope, chosen: set[int]) -> Iterator[int]:

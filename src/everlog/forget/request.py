@@ -45,7 +45,11 @@ def forget(
                 chosen = choice.by_filters(home.index, filters, now, shown)
             plan = _plan(home, chosen.tombstone, text, progress)
 
-            going = [*chosen.tombstone.records, *plan.found.spans]
+            facts = choice.by_quotation(home.index, plan.found, now, shown)
+            if facts.records:
+                chosen.notices.append("Facts that quote the text go whole, wherever they stand.")
+
+            going = [*chosen.tombstone.records, *plan.found.spans, *facts.records]
             changed = len(plan.streams) + len(plan.logs)
             found = report.describe(home.index, going, changed, chosen.notices)
             found.at, found.since, found.until = now, chosen.since, chosen.until
@@ -56,6 +60,9 @@ def forget(
                     "try again."
                 )
             if not preview:
+                if facts.records:
+                    _destroy_facts(home, facts, found)
+                    plan = _plan(home, chosen.tombstone, text, progress)
                 _destroy(home, plan, chosen.tombstone, text, found, progress)
         if found.done and found.files:
             _capture(home, None)  # or the next turn would pay for checking the rewritten streams
@@ -96,6 +103,12 @@ def _destroy(
     else:
         stores.purge(home.path)  # a prompt that is not captured yet may be in the spool
     found.done = True
+
+
+def _destroy_facts(home: Home, facts: Tombstone, found: Forgotten) -> None:
+    """A plan is for records or for a text, so the facts that quote a text get their own."""
+    part = msgspec.structs.replace(found, records=facts.records)
+    _destroy(home, _plan(home, facts, None, None), facts, None, part, None)
 
 
 def _capture(home: Home, text: str | None) -> None:

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 _LONG_AWAY = 3600  # seconds, after which the whole block is sent again
 _WITHHELD = "Everlog is applying a `forget` from another machine, and says more at the next prompt."
 _UPGRADING = "Everlog is rebuilding its index after an upgrade, and says more when that is done."
+_REMEMBER = (
+    "Everlog: when the user states or accepts a rule, decision, preference, personal fact or to-do "
+    "that will matter in later sessions, call Everlog's `remember` tool with their exact words. "
+    "Use it too when such a fact changes or a to-do is done."
+)
 _HANDOFF = (
     "Everlog: this session has used {share:.0%} of its context. At the next good moment, call "
     "Everlog's `note` tool once with what was done, where things stand and what is left."
@@ -163,8 +168,9 @@ class Turn:
             self._context.append(quoting.fence(block.whole()))
             self._state |= {"news": news, "at": ts}
         if self._state.get("due"):
+            self._context.append(_REMEMBER)
             if text := self._view(folder / files.BRIEFING, source).get("text"):
-                room = events.CAP - len(self._context[0].encode())
+                room = events.CAP - len("\n".join(self._context).encode())
                 self._context.append(quoting.fence_within(text, room - 1))
             self._state["due"] = False
 

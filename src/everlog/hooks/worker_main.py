@@ -13,7 +13,7 @@ from everlog.briefing import brief
 from everlog.facts import api as facts
 from everlog.home import Home
 from everlog.hooks import failures, worker
-from everlog.views import arrivals, error_view, files, prepare
+from everlog.views import arrivals, error_view, files, prepare, waiting
 
 
 class _Pause(Exception):
@@ -22,7 +22,7 @@ class _Pause(Exception):
 
 def catch_up(home: Home) -> None:
     """Capture and prepare the views. A step that fails is logged, and the others still run."""
-    for step in (_capture, prepare.where_we_are, _brief):
+    for step in (_capture, waiting.retry, prepare.where_we_are, _brief):
         with failures.noted(home.path, "worker"):
             home.recovering(partial(step, home))
 

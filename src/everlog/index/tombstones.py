@@ -71,11 +71,21 @@ class Tombstones:
             self.texts.append(tombstone)
 
     def gone(self, record: Record) -> bool:
-        """Whether the whole record was forgotten, by its id, with its whole or its session."""
-        if not self.records.isdisjoint(ids_of(record)):
+        """Whether the whole record was forgotten, by its id, with its whole, proof or session."""
+        if not self.records.isdisjoint(ids_of(record)) or self.takes_proof_of(record):
             return True
         until = self.sessions.get(record.session or "")
         return bool(until and record.ts <= until and record.client not in ("generic", "everlog"))
+
+    def takes_proof_of(self, record: Record) -> bool:
+        """Whether it is a curated fact that has lost its quotation, part of it, or the consent."""
+        match record.type, record.data:
+            case "fact", {"quote": {"record": str(id), "span": [int(start), int(end)]}, **rest}:
+                blanks = self._spans.get(id, ())
+                return not self.records.isdisjoint((id, rest.get("accepted_by"))) or any(
+                    start < last and first < end for _, first, last in blanks
+                )
+        return False
 
     def forgotten_at(self, record: Record) -> datetime:
         """When a record that is `gone` was forgotten."""

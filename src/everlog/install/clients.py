@@ -26,6 +26,10 @@ class Client:
     hook_fields: dict[str, str] = field(default_factory=lambda: {"type": "command"})
     flat: bool = False  # an event lists its hooks directly, not in groups
     names_shell: bool = False  # on Windows, a hook says whether it is for Git Bash or PowerShell
+    # What lets the client call Everlog's tools unasked: a field of the server's entry, or a rule
+    # in `permissions.allow` beside the hooks.
+    allowing_field: tuple[str, str | bool] | None = None
+    allowing_rule: str | None = None
     manual: str | None = None  # what only the user can do
 
     @property
@@ -54,6 +58,7 @@ def known() -> list[Client]:
             accepts=(BYTE_ORDER_MARK,),
             server_fields={"type": "stdio"},
             names_shell=True,
+            allowing_rule="mcp__everlog",
         ),
         Client(
             "codex",
@@ -64,6 +69,7 @@ def known() -> list[Client]:
             servers=codex / "config.toml",
             accepts=(),
             server_table="mcp_servers",
+            allowing_field=("default_tools_approval_mode", "approve"),
             manual="Codex runs no hook until you trust it: start `codex` and approve Everlog's.",
         ),
         Client(
@@ -75,6 +81,7 @@ def known() -> list[Client]:
             servers=gemini,
             accepts=(COMMENTS,),
             hook_fields={"name": "everlog", "type": "command"},
+            allowing_field=("trust", True),
             manual="Gemini CLI connects to MCP servers only in folders that you have trusted.",
         ),
         Client(

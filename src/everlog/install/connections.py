@@ -27,10 +27,15 @@ class Connection(msgspec.Struct):
     notices: list[str] = []  # what the user has to do
 
 
-def connect(home: Path, names: Collection[str] = (), *, write: bool) -> list[Connection]:
-    """Connect the named clients, or all that are found. Without `write`, only plan it."""
+def connect(
+    home: Path, names: Collection[str] = (), *, write: bool, allow_tools: bool = False
+) -> list[Connection]:
+    """Connect the named clients, or all that are found. Without `write`, only plan it.
+
+    With `allow_tools`, they may call Everlog's tools without a permission prompt.
+    """
     chosen = [c for c in clients.known() if (c.name in names if names else c.found)]
-    return [_connect(client, Launch.of(home), write) for client in chosen]
+    return [_connect(client, Launch.of(home), write, allow_tools) for client in chosen]
 
 
 def disconnect(home: Path, names: Collection[str] = (), *, write: bool) -> list[Connection]:
@@ -48,7 +53,7 @@ def unreadable(client: Client, settings: Settings) -> Iterator[str]:
         yield f"{client.title} does not read {settings.path} while it has {reason}."
 
 
-def _connect(client: Client, launch: Launch, write: bool) -> Connection:
+def _connect(client: Client, launch: Launch, write: bool, allow_tools: bool) -> Connection:
     connection = Connection(client.name, client.title)
     try:
         # All or nothing: each of the files is edited before any is saved.
@@ -57,7 +62,10 @@ def _connect(client: Client, launch: Launch, write: bool) -> Connection:
             settings = read(client, path)
             untouched = not entries.present(client, settings)
             connection.notices += unreadable(client, settings)
-            if steps := entries.add(client, settings, launch):
+            steps = entries.add(client, settings, launch)
+            if allow_tools:
+                steps += entries.allow(client, settings)
+            if steps:
                 settings.check_writable()
                 edited.append((settings, untouched, steps))
         for settings, untouched, steps in edited:
@@ -93,8 +101,9 @@ def _undo(client: Client, settings: Settings, launch: Launch) -> bool:
     current, original = read(client, settings.path), read(client, settings.path, settings.backup)
     try:
         # Both are brought up to date, since an earlier version may have written the entries.
-        entries.add(client, current, launch)
-        entries.add(client, original, launch)
+        for version in (current, original):
+            entries.add(client, version, launch)
+            entries.allow(client, version)
     except BadInput:  # the user has given the server's name to another
         return False
     if original.content() != current.content():

@@ -6,6 +6,8 @@ from everlog.install.launch import VARIABLES, Launch, is_our_hook, is_our_server
 from everlog.install.settings import Settings
 
 SERVER = "everlog"
+ALLOW = "allow Everlog's tools without a prompt"
+_RULES = ("permissions", "allow")
 
 
 def add(client: Client, settings: Settings, launch: Launch) -> list[str]:
@@ -18,6 +20,21 @@ def add(client: Client, settings: Settings, launch: Launch) -> list[str]:
     return steps
 
 
+def allow(client: Client, settings: Settings) -> list[str]:
+    """Let the client call Everlog's tools unasked. A choice that the user has made stays."""
+    if client.allowing_field and settings.path == client.servers:
+        name, value = client.allowing_field
+        if settings.get(client.server_table, SERVER, name) is None:
+            settings.put((client.server_table, SERVER, name), value)
+            return [ALLOW]
+    if client.allowing_rule and settings.path == client.hooks:
+        rules = settings.get(*_RULES, kind=list) or []
+        if not {client.allowing_rule, f"{client.allowing_rule}__*"} & {*map(str, rules)}:
+            settings.put((*_RULES, len(rules)), client.allowing_rule)
+            return [ALLOW]
+    return []
+
+
 def remove(client: Client, settings: Settings) -> list[str]:
     steps = []
     if settings.path == client.hooks:
@@ -27,6 +44,10 @@ def remove(client: Client, settings: Settings) -> list[str]:
                 _remove_hook(client, settings, keys)
         if events:
             steps.append(f"remove hooks on {', '.join(events)}")
+        rules = settings.get(*_RULES, kind=list) if client.allowing_rule and events else None
+        if rules and client.allowing_rule in rules:
+            _prune(settings, (*_RULES, rules.index(client.allowing_rule)))
+            steps.append("remove the permission for Everlog's tools")
     if settings.path == client.servers and is_our_server(settings.get(client.server_table, SERVER)):
         _prune(settings, (client.server_table, SERVER))
         steps.append(f"remove the MCP server {SERVER}")

@@ -1,14 +1,14 @@
-"""Tools for the briefing, standing facts and handoff notes. None of them changes a mark."""
+"""Tools for the briefing and handoff notes. None of them changes a mark."""
 
 from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
-from everlog import Memory, display, secrets
-from everlog.mcp import quote, reply
+from everlog import Memory, secrets
+from everlog.mcp import quote
 from everlog.mcp.caller import Caller, session_of
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Paged, Tool
+from everlog.mcp.tool import Tool
 
 Here = Annotated[str, Meta(description="Default: the current one")]
 
@@ -29,23 +29,6 @@ class Now(Tool, kw_only=True):
         return Reply(
             [secrets.mask(now.text), secrets.mask(brief.text)], now.notices + brief.notices
         )
-
-
-class Facts(Paged, kw_only=True):
-    """The user's standing preferences, decisions and constraints, in their own words."""
-
-    project: Here = ""
-    limit: Annotated[int, Meta(ge=1)] = 30
-
-    def run(self, memory: Memory, caller: Caller) -> Reply:
-        found = memory.facts(self.project, caller.cwd, limit=self.count + 1, offset=self.offset)
-        items = []
-        for fact in found.facts:
-            labels = [display.moment(fact.ts, memory.zone), fact.actor, fact.kind]
-            labels += [fact.project or "global", quote.id(fact.record)]
-            said = memory.show(fact.record, context=0).record.text
-            items.append(quote.block(quote.title(*labels), secrets.mask_slice(said, *fact.span)))
-        return reply.page(items, self.offset, self.count).with_notices(found.notices)
 
 
 class Note(Tool, kw_only=True):

@@ -23,7 +23,7 @@ _ROOTED = re.compile(r"(?:\w:)?[/\\]")
 _OWN_TOOL = re.compile(r"mcp_+everlog_")
 _OWN_COMMAND = re.compile(
     r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export"
-    r"|replay|history|commits|episodes|status|now|brief|facts|secrets)\b"
+    r"|replay|history|commits|episodes|status|now|brief|facts|remember|secrets)\b"
 )
 
 

@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse, Response
 from everlog import Answer, Conversation, Fact, Hit, arguments, secrets
 from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
+from everlog.facts.fact import Quotation
 from everlog.origin import is_prompt
 from everlog.recall import highlight
 from everlog.viewer import calendar, listing, markup, masking, thread
@@ -200,7 +201,7 @@ def facts(request: PageRequest) -> Response:
         request.project, limit=_FACTS + 1, offset=offset, dismissed=dismissed
     )
 
-    def said(fact: Fact) -> str:
+    def said(fact: Fact | Quotation) -> str:
         return masking.mask(request.memory.show(fact.record, context=0).record.text, *fact.span)
 
     return request.render(

@@ -17,6 +17,7 @@ CATALOGUE = f"{paths.VIEWS}/catalogue.json"  # each folder's project, the marks,
 PROJECTS = f"{paths.VIEWS}/projects"  # a folder for each, with these two and Markdown for people:
 TIMELINE, BRIEFING = "now.json", "brief.json"
 SPOOL = f"{paths.VIEWS}/spool"  # the headlines of prompts that may not be synced yet
+WAITING = f"{paths.VIEWS}/waiting"  # statements that may quote such a prompt
 SESSIONS = f"{paths.VIEWS}/sessions"  # what each live session has been told
 ARRIVALS = f"{paths.VIEWS}/arrivals.json"  # how far other machines' logs hold no new tombstone
 SETTINGS = f"{paths.VIEWS}/settings.json"  # what `config.toml` means for each folder
