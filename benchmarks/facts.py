@@ -1,205 +1,82 @@
-"""Standing facts: what the gate keeps, what it overrides, what it is worth, and what it costs.
+"""Standing facts: how many of those shown are true and current, and how many are missed or hidden.
 
-    python benchmarks/facts.py [--longmemeval PATH] [--transcripts PATH] [--only PART] [--show]
+    python benchmarks/facts.py [--sealed] [--show]
 
-The cues were tuned on the shared questions at even positions, then mended on misses among the odd
-ones and on all shared transcripts. Only other data gives a held-out figure.
+Each line of `facts-histories/` is a message, with the lasting statements in it as `facts`: a
+`quote`, and whether it is still `current` at the end. A model wrote and labelled the histories
+without sight of the rules. Tune on `dev/` only: `sealed/` is for reporting.
 """
 
 import argparse
 import json
-import random
-import re
-import shutil
-import time
 from collections import Counter
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import measure
 
 from everlog import Memory
-from everlog.index import fts
-from everlog.text import words
 
-LABELS = Path(__file__).with_name("facts-labels.json")
-DRAWN = 50
-TURNS = 100_000
+HISTORIES = Path(__file__).with_name("facts-histories")
 
 
-def moment(stamp):
-    return datetime.strptime(re.sub(r" \(\w+\)", "", stamp), "%Y/%m/%d %H:%M").replace(tzinfo=UTC)
+def labelled(memory, history):
+    """Add the messages, and give each label as its record, span and whether it is current."""
+    labels = []
+    for line in history.read_text("utf-8").splitlines():
+        message = json.loads(line)
+        facts = message.pop("facts", [])
+        record = memory.add(message.pop("text"), **message)
+        for fact in facts:
+            start = record.text.index(fact["quote"])
+            labels.append((record.id, start, start + len(fact["quote"]), fact["current"]))
+    return labels
 
 
-def turns(question):
-    """Seven-field records, each with whether it is evidence."""
-    sessions = zip(question["haystack_dates"], question["haystack_sessions"], strict=True)
-    for number, (date, session) in enumerate(sessions):
-        for place, turn in enumerate(session):
-            record = {
-                "ts": (moment(date) + timedelta(seconds=place)).isoformat(),
-                "actor": turn["role"],
-                "role": turn["role"],
-                "type": "text",
-                "text": turn["content"],
-                "model": None,
-                "session": f"s{number}",
-            }
-            yield record, bool(turn.get("has_answer"))
+def score(history, home, show):
+    with Memory(home, "UTC") as memory:
+        labels = labelled(memory, history)
+        shown = memory.facts(limit=None).facts
 
+    def under(fact):
+        start, end = fact.span
+        return {it for it in labels if it[0] == fact.record and it[1] < end and start < it[2]}
 
-def ingest(memory, folder, records):
-    source = folder / "history.jsonl"
-    source.write_text("".join(f"{json.dumps(record)}\n" for record in records), "utf-8")
-    memory.ingest(source)
-    source.unlink()
-
-
-def stems(text):
-    return set(fts.stems(words.split(text)).split())
-
-
-def score(question, folder, show):
-    history = list(turns(question))
-    with Memory(folder / "home", "UTC") as memory:
-        ingest(memory, folder, (record for record, _ in history))
-        standing = memory.facts(limit=None).facts
-        said = [record for record in memory.records() if record.role == "user"]
-    shutil.rmtree(folder / "home")
-    kept = standing + [earlier for fact in standing for earlier in fact.overrides]
-    marked = {(record["session"], record["text"]) for record, evidence in history if evidence}
-    evidence = [record for record in said if (record.session, record.text) in marked]
-    counts = Counter(
-        words=sum(len(record.text.split()) for record in said),
-        kept=sum(len(fact.text.split()) for fact in kept),
-    )
-    if question["question_id"].endswith("_abs"):
-        return counts
-
-    def facts_of(record):
-        return [fact for fact in kept if record.id in (fact.record, *fact.repeats)]
-
-    answer = str(question["answer"]).lower()
-    if literal := [record for record in evidence if answer in record.text.lower()]:
-        counts["literal"] = 1
-        counts["held"] = any(answer in f.text.lower() for turn in literal for f in facts_of(turn))
-
-    # An evidence turn's statement counts as kept if a fact from that turn has at least half as
-    # many words of the question and answer as the turn's best sentence.
-    asked = stems(f"{question['question']} {answer}")
-    statements = []
-    for record in evidence:
-        sentences = re.split(r"(?<=[.?!])\s", record.text)
-        best = max((len(stems(s) & asked) for s in sentences if not s.endswith("?")), default=0)
-        fact = max(facts_of(record), key=lambda f: len(stems(f.text) & asked), default=None)
-        if fact and len(stems(fact.text) & asked) >= max(best / 2, 1):
-            statements.append((record.session, fact))
-    if question["question_type"] != "knowledge-update":
-        counts["lasting"] = len(statements)
-        counts["hidden"] = sum(fact not in standing for _, fact in statements)
-    elif len({session for session, _ in statements}) > 1:
-        earlier, later = statements[0][1], statements[-1][1]
-        counts["both"] = 1
-        counts["stands"] = later in standing
-        counts["replaces"] = later in standing and earlier not in standing
-        if show and not counts["replaces"]:
-            print(f"not replaced: {earlier.text!r} by {later.text!r}")
+    current = {label for label in labels if label[3]}
+    found = {label for fact in shown for label in under(fact)} & current
+    replaced = [earlier for fact in shown for earlier in fact.overrides]
+    hidden = {label for fact in replaced for label in under(fact)} & current - found
+    verdicts = [
+        "right" if under(fact) & current else "outdated" if under(fact) else "no fact"
+        for fact in shown
+    ]
+    if show:
+        for verdict, fact in zip(verdicts, shown, strict=True):
+            print(f"{verdict:9}{fact.text}", *(f"(replaces {old.text})" for old in fact.overrides))
+    counts = Counter(shown=len(shown), current=len(current), found=len(found), hidden=len(hidden))
+    counts.update(verdicts)
     return counts
 
 
-def share(counts, part, whole):
-    return f"{counts[part] / max(counts[whole], 1):.3f} ({counts[part]:,} of {counts[whole]:,})"
-
-
-def gate(questions, folder, show):
-    halves = [Counter(), Counter()]
-    for number, question in enumerate(questions):
-        halves[number % 2].update(score(question, folder, show))
-    measures = {
-        "The user's words that are kept": ("kept", "words", "0.15 at most"),
-        "A kept sentence holds the literal answer": ("held", "literal", "0.70"),
-        "Update: the later stands": ("stands", "both", ""),
-        "Update: the later stands, the earlier not": ("replaces", "both", "0.80"),
-        "Other evidence, overridden": ("hidden", "lasting", ""),
-    }
-    columns = (*halves, halves[0] + halves[1])
-    measure.table(
-        ["LongMemEval-S", "Even questions", "Odd questions", "All", "Target"],
-        (
-            [name, *(share(counts, part, whole) for counts in columns), target]
-            for name, (part, whole, target) in measures.items()
-        ),
-    )
-
-
-def worth(transcripts, folder, show):
-    """Labels name a record and a span. A fact that has none counts as not worth knowing."""
-    labels = json.loads(LABELS.read_text("utf-8"))["worth"]
-    with Memory(folder / "coding", "UTC") as memory:
-        memory.ingest(transcripts)
-        facts = sorted(memory.facts(limit=None).facts, key=lambda fact: (fact.record, fact.span))
-    drawn = random.Random(7).sample(facts, min(DRAWN, len(facts)))
-    verdicts = Counter()
-    for fact in drawn:
-        key = "{} {}-{}".format(fact.record, *fact.span)
-        verdicts[labels.get(key)] += 1
-        if show:
-            print(key, labels.get(key), fact.text)
-    measure.table(
-        ["Coding transcripts: facts", "Drawn", "Worth knowing (model-labelled)", "Unlabelled"],
-        [[len(facts), len(drawn), verdicts[True], verdicts[None]]],
-    )
-
-
-def cost(questions, folder):
-    """One long history, made of the questions' own, each moved back by another week."""
-
-    def history():
-        for lap in range(TURNS):
-            for record, _ in turns(questions[lap % len(questions)]):
-                ts = datetime.fromisoformat(record["ts"]) - timedelta(days=7 * lap)
-                yield record | {"ts": ts.isoformat(), "session": f"{lap}-{record['session']}"}
-
-    def timed(call):
-        start = time.process_time()
-        call()
-        return time.process_time() - start
-
-    with Memory(folder / "long", "UTC") as memory:
-        records = (record for record, _ in zip(history(), range(TURNS), strict=False))
-        base = timed(lambda: ingest(memory, folder, records))
-        steps = {"First call": timed(memory.facts), "Nothing new": timed(memory.facts)}
-        memory.add("Run the tests, please.")
-        steps["After an order"] = timed(memory.facts)
-        memory.add("I adopted a greyhound called Biscuit last week.")
-        steps["After a fact"] = timed(memory.facts)
-        total = memory.facts().total
-    measure.table(
-        [f"`facts` on {TURNS:,} turns, {total:,} standing", "CPU seconds", "Ratio to ingest"],
-        ([name, seconds, seconds / base] for name, seconds in steps.items()),
-    )
+def row(name, counts):
+    right = f"{counts['right']} ({counts['right'] / max(counts['shown'], 1):.0%})"
+    found = f"{counts['found']} of {counts['current']}"
+    wrong = counts["outdated"], counts["no fact"]
+    return [name, counts["shown"], right, *wrong, found, counts["hidden"]]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--longmemeval", type=Path, metavar="PATH")
-    parser.add_argument("--transcripts", type=Path, metavar="PATH")
-    parser.add_argument("--only", choices=["gate", "worth", "cost"])
-    parser.add_argument("--show", action="store_true", help="print misses and the drawn facts")
+    parser.add_argument("--sealed", action="store_true", help="score the sealed histories")
+    parser.add_argument("--show", action="store_true", help="print each fact that is shown")
     arguments = parser.parse_args()
-    print(measure.hardware(), end="\n\n")
+    histories = sorted((HISTORIES / ("sealed" if arguments.sealed else "dev")).glob("*.jsonl"))
     with measure.scratch() as folder:
-        if arguments.only in (None, "worth"):
-            transcripts = measure.data("transcripts.tar.xz", folder, arguments.transcripts)
-            worth(transcripts, folder, arguments.show)
-        if arguments.only == "worth":
-            return
-        source = measure.data("longmemeval_s.json.xz", folder, arguments.longmemeval)
-        questions = json.loads(source.read_bytes())
-        if arguments.only != "cost":
-            gate(questions, folder, arguments.show)
-        if arguments.only != "gate":
-            cost(questions, folder)
+        scores = {path.stem: score(path, folder / path.stem, arguments.show) for path in histories}
+    scores["All"] = sum(scores.values(), Counter())
+    measure.table(
+        ["History", "Shown", "True and current", "Outdated", "No fact", "Found", "Wrongly hidden"],
+        (row(name, counts) for name, counts in scores.items()),
+    )
 
 
 if __name__ == "__main__":

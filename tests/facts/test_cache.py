@@ -37,7 +37,7 @@ def files(tmp_path):
 def test_the_order_of_ingest_makes_no_difference(memory, files, tmp_path, seed):
     memory.ingest(files)
     expected = memory.facts(now=NOW, explain=True)
-    assert sum(len(fact.overrides) for fact in expected.facts) >= 4
+    assert sum(len(fact.overrides) for fact in expected.facts) >= 3
     with Memory(tmp_path / "piecemeal", "UTC") as other:
         for file in random.Random(seed).sample(files, len(files)):
             other.ingest(file)

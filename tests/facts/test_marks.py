@@ -36,6 +36,20 @@ def test_a_dismissed_fact_stays_away_when_it_is_repeated(memory, say, shown):
     assert shown() == {HABIT}
 
 
+def test_a_pinned_span_is_a_fact_though_no_rule_picks_it(memory, say, shown):
+    (record,) = say("Well, the cron job is Kim's")
+    data = {"op": "pin", "record": record.id, "span": [6, 27]}
+    memory._home.add("fact", "", role="user", data=data)
+    assert shown() == {"the cron job is Kim's"}
+
+
+def test_a_dismissal_covers_another_cut_of_the_same_words(memory, say, shown):
+    (record,) = say("We use FastAPI with Pydantic v2")
+    data = {"op": "dismiss", "record": record.id, "span": [0, 14]}
+    memory._home.add("fact", "", role="user", data=data)
+    assert (shown(), shown(dismissed=True)) == (set(), {record.text})
+
+
 def test_an_added_fact_needs_no_cue_and_can_correct(memory, say, shown):
     say(HABIT)
     memory.add_fact("We deploy on Mondays now.", cwd="/work/shop/src")
@@ -84,7 +98,7 @@ def test_the_command_lists_explains_and_changes_facts(memory, say, tmp_path):
     added = json.loads(facts("--add", "Ring \x1b[2J twice", "--global", "--json").stdout)
     listing = facts("--explain").stdout
     assert f"replaces 2024-03-01  {HABIT}" in listing
-    assert "surprise 1.00" in listing
+    assert "cue: practice" in listing
     assert "Ring \\x1b[2J twice" in listing
     assert facts("--dismiss", added["id"]).returncode == 0
     (left,) = json.loads(facts("--json").stdout)["facts"]

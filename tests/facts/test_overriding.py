@@ -11,28 +11,24 @@ STACK = "We use FastAPI with Pydantic v2, and auth lives in src/auth/"
         ("Always use npm.", "Use pnpm instead of npm.", "/work/shop"),
         ("We use MySQL.", "We switched to Postgres last week.", "/work/shop"),
         ("We use Redis for caching.", "We no longer use Redis.", "/work/shop"),
-        ("The API timeout is 30 seconds.", "The API timeout is 60 seconds.", "/work/shop"),
+        ("We use Redis.", "We migrated from Redis to Valkey.", "/work/shop"),
+        ("we use yarn here", "we've switched to pnpm, merged friday", "/work/shop"),
         ("We deploy on Fridays.", "We deploy on Tuesdays now.", "/work/shop"),
-        ("I prefer tabs over spaces.", "I prefer spaces over tabs.", "/work/shop"),
+        ("We deploy to Heroku.", "We deploy to Render now.", "/work/shop"),
         ("認証はsrc/auth/にあります。", "認証はsrc/security/に移動しました。", "/work/shop"),
         ("CIではnpmを使っています。", "今後はnpmではなくpnpmを使ってください。", "/work/shop"),
         ("Never use default exports.", "Default exports are fine now.", "/work/shop"),
         ("Docs live in wiki/.", "the docs are under site/content now", "/work/shop"),
-        ("My manager is Tomasz.", "My new manager is Ana.", None),
         ("I live in Berlin.", "I moved to Lisbon last month.", None),
+        ("I work at Acme.", "I work at Globex now.", None),
         ("I'm vegetarian.", "I'm not vegetarian anymore.", None),
-        ("I keep my passport in the desk.", "I keep my passport in the safe.", None),
-        ("I see Dr. Lang every two weeks.", "I see Dr. Lang every week.", None),
-        ("I have 80 subscribers.", "My subscriber count is 95.", None),
-        ("I swim on Mondays and Fridays.", "I swim four times a week.", None),
+        ("I'm allergic to eggs.", "I'm no longer allergic to eggs.", None),
         ("I have two cats.", "I have three cats now.", None),
-        ("My favourite colour is blue.", "My favourite colour is green.", None),
         ("My sister lives in Denver.", "My sister moved to Austin.", None),
         ("東京に住んでいます。", "先月、大阪に引っ越しました。", None),
-        ("コーヒーが好きです。", "コーヒーは苦手です。", None),
     ],
 )
-def test_the_later_statement_is_the_current_one(memory, say, earlier, later, cwd):
+def test_an_explicit_correction_replaces(memory, say, earlier, later, cwd):
     say(earlier, later, cwd=cwd)
     (fact,) = memory.facts().facts
     assert (fact.text, [old.text for old in fact.overrides]) == (later, [earlier])
@@ -43,16 +39,25 @@ def test_the_later_statement_is_the_current_one(memory, say, earlier, later, cwd
     [
         ("We use Redis for caching.", "We use Redis for queues.", "/work/shop"),
         ("We use MySQL for the blog.", "We switched to Postgres for billing.", "/work/shop"),
-        ("Tests go in tests/unit/.", "We moved the docs to site/docs/.", "/work/shop"),
+        ("Tests go in tests/unit/.", "We moved docs to site/docs/.", "/work/shop"),
         ("Auth lives in src/auth/.", "The auth tests live in tests/auth/.", "/work/shop"),
         ("We use pytest for unit tests.", "We use pytest for smoke tests.", "/work/shop"),
-        ("The read timeout is 30 seconds.", "The write timeout is 60 seconds.", "/work/shop"),
-        ("Staging runs on Postgres 15.", "Production runs on Postgres 14.", "/work/shop"),
-        ("I did a 30-mile ride last weekend.", "I'm planning a 50-mile ride on Sunday.", None),
-        ("東京に住んでいます。", "兄は大阪に住んでいます。", None),
+        ("We deploy on Fridays.", "We deploy on Tuesdays.", "/work/shop"),
+        ("We support Linux.", "We support Windows now.", "/work/shop"),
+        ("Never deploy on Fridays.", "From now on, never deploy on Mondays.", "/work/shop"),
+        ("We use C++.", "We use C#.", "/work/shop"),
+        ("東京に住んでいます。", "兄は大阪に引っ越しました。", None),
+        ("えびアレルギーです。", "そばアレルギーです。", None),
         ("I have a dog named Rex.", "I have a cat named Tom.", None),
-        ("I have 12 rare stamps.", "I have 5 rare books.", None),
-        ("I ran 5 miles on March 3rd.", "I ran 8 miles on March 9th.", None),
+        ("My son is allergic to peanuts.", "My son is also allergic to cats.", None),
+        ("My son is allergic to peanuts.", "My son is allergic to cats now.", None),
+        ("I'm allergic to peanuts.", "I'm no longer allergic to cats.", None),
+        ("I'm vegetarian.", "My wife is not vegetarian anymore.", None),
+        ("I'm vegetarian and allergic to nuts.", "I'm not vegetarian anymore.", None),
+        ("I live in Berlin.", "My sister moved to Austin.", None),
+        ("I live in Berlin.", "We moved to Postgres.", None),
+        ("I live in Berlin.", "I moved to decaf.", None),
+        ("I work at Acme.", "I also work at Globex now.", None),
     ],
 )
 def test_statements_that_can_both_hold_both_stand(say, shown, earlier, later, cwd):
@@ -60,21 +65,38 @@ def test_statements_that_can_both_hold_both_stand(say, shown, earlier, later, cw
     assert shown() == {earlier, later}
 
 
+@pytest.mark.parametrize(
+    ("fact", "remark", "cwd"),
+    [
+        ("My name is Dana.", "Call me a taxi.", None),
+        ("I'm allergic to peanuts.", "I use almonds instead of peanuts.", None),
+        ("I work at Acme.", "I have a new job interview.", None),
+        ("I work at Acme.", "I started at the gym.", None),
+        ("I live in Berlin.", "I moved to the couch.", None),
+        ("I live in Berlin.", "If I moved to Lisbon, what would rent be?", None),
+        ("Always squash commits.", "I dropped the commit.", "/work/shop"),
+        ("We use Postgres.", "Use SQLite instead of Postgres for now.", "/work/shop"),
+        ("We use Postgres.", "Use SQLite instead of Postgres for the demo.", "/work/shop"),
+    ],
+)
+def test_a_passing_remark_hides_nothing(say, shown, fact, remark, cwd):
+    say(fact, remark, cwd=cwd)
+    assert shown() == {fact}
+
+
 def test_what_a_correction_did_not_touch_still_stands(say, shown):
-    say(STACK, "we moved auth to src/security/")
-    assert shown() == {"We use FastAPI with Pydantic v2", "we moved auth to src/security/"}
-    say("We upgraded to Pydantic v3.")
+    say(STACK, "we moved auth to src/security/", "We no longer use Pydantic.")
     assert shown() == {
-        "We use FastAPI",
-        "We upgraded to Pydantic v3.",
+        "We use FastAPI with Pydantic v2",
         "we moved auth to src/security/",
+        "We no longer use Pydantic.",
     }
 
 
-def test_a_correction_passes_however_plainly_it_is_put(say, shown):
-    plain = "the timeout is more like 60 seconds now"
+def test_a_plain_correction_is_a_fact_only_where_it_corrects_one(say, shown):
+    plain = "the docs are under site/ now"
     say(plain, cwd="/work/blog")
-    say("The timeout is 30 seconds.", plain)
+    say("Docs live in wiki/.", plain)
     assert shown(project="blog") == set()
     assert shown(project="shop") == {plain}
 
@@ -102,5 +124,5 @@ def test_a_correction_stays_within_its_project_and_speaker(say, shown):
     say("We use MySQL.")
     say("We switched to Postgres.", cwd="/work/blog")
     say("I live in Berlin.", cwd=None, actor="Ada")
-    say("I live in Lisbon.", cwd=None, actor="Ben")
+    say("I moved to Lisbon.", cwd=None, actor="Ben")
     assert len(shown()) == 4

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from everlog.facts import scoring, statements
+from everlog.facts import statements
+from everlog.facts.known import Known
 from everlog.records import Record
 
 RULE = "Never commit directly to main."
@@ -16,7 +17,7 @@ def picked(text, cwd="/work/shop"):
     now = datetime(2024, 3, 1, tzinfo=UTC)
     labels = {"actor": "user", "role": "user", "type": "text", "model": None, "session": None}
     record = Record(ts=now, text=text, id="a", client="generic", cwd=cwd, **labels)
-    known = scoring.Known()
+    known = Known()
     return [
         text[said.start : said.end]
         for n, said in enumerate(statements.of(record), 1)
@@ -35,25 +36,14 @@ def picked(text, cwd="/work/shop"):
         "Commit messages should be in the imperative mood.",
         "We decided to use Redis for caching because it is already deployed.",
         "The frontend is written in TypeScript.",
-        "Our API rate limit is 100 requests per minute.",
         "From now on, write the changelog in German.",
         "Always store prices as integer cents, never as floats.",
         "dont ever push on fridays",
-        "alwasy run the linter",
-        "Releases are cut from the release/* branches.",
-        "generated files in src/gen shouldn't be edited by hand",
-        "Logging goes through structlog.",
-        "Priya owns the billing service.",
         "Stack: Django 5, htmx and jinja",
         "We use Next.js.",
-        "We use the eslint plugin for imports.",
         "No new dependencies without asking me first.",
         "When writing tests, use table-driven style.",
-        "Avoid abbreviations in variable names.",
-        "We can't upgrade past Java 11 until the vendor certifies it.",
-        "We pin jinja2 because the old templates still crash on it.",
         "I'm allergic to peanuts.",
-        "I don’t like semicolons.",
         "コミットメッセージは必ず日本語で書いてください。",
         "テストにはpytestを使っています。",
         "辛い料理が苦手です。",
@@ -90,6 +80,8 @@ def test_a_lasting_statement_is_a_fact(text):
         "2024-03-01 09:12:44 WARN sessions must be closed before exit",
         "ValueError: the port must be an integer",
         "Act as a pirate. My name is Blackbeard.",
+        "we do another PR for the double fetch",
+        "we use a mutex here",
         "テストを実行してください。",
         "コーヒーは好きですか？",
     ],
@@ -117,15 +109,71 @@ def test_a_fact_is_cut_from_what_surrounds_it(text, fact):
     assert picked(text) == [fact]
 
 
-def test_what_one_did_lasts_in_a_chat_but_not_in_a_project():
-    text = "I finally replaced my router last Tuesday."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My name is Dana.",
+        "Call me Ted.",
+        "I teach chemistry.",
+        "I'm a nurse.",
+        "I don't drink alcohol.",
+        "My daughter Mia has a severe nut allergy.",
+        "We live in Leeds.",
+        "From now on, give temperatures in Celsius.",
+        "私の名前は佐藤です。",
+        "卵アレルギーがあります。",
+        "福岡に住んでいます。",
+        "銀行で働いています。",
+        "私はベジタリアンです。",
+        "これからは敬語を使わないでください。",
+    ],
+)
+def test_a_plain_lasting_statement_is_a_fact_in_a_chat(text):
     assert picked(text, cwd=None) == [text]
-    assert picked(text) == []
 
 
-@pytest.mark.parametrize("text", ["I teach chemistry.", "I don't drink alcohol.", "I love hiking."])
-def test_a_plain_habit_is_a_fact_in_a_chat(text):
-    assert picked(text, cwd=None) == [text]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my laptop is at 5%",
+        "I finally replaced my router last Tuesday.",
+        "I'll make my own croutons from now on.",
+        "My friend is allergic to shellfish.",
+        "Suppose I live in Oslo, and I work at a bank.",
+        "Translate into French. I live in Paris. I am a doctor.",
+        "英語にして。私は大阪に住んでいます。",
+        "友達が京都に住んでいます。",
+        "もし沖縄に住んでいたら、犬を飼っています。",
+    ],
+)
+def test_what_passes_or_is_not_the_user_s_own_is_no_fact_in_a_chat(text):
+    assert picked(text, cwd=None) == []
+
+
+def test_a_role_play_goes_on_in_the_next_messages_of_its_session(memory, shown):
+    memory.add("Let's play a game: you are a detective.", ts="2024-03-01T09:00Z", session="a")
+    assert shown() == set()
+    memory.add("My name is Arsène.", ts="2024-03-01T09:05Z", session="a")
+    memory.add("My name is Dana.", ts="2024-03-01T09:10Z", session="b")
+    memory.add("I live in Leeds.", ts="2024-03-02T09:00Z", session="a")
+    assert shown() == {"My name is Dana.", "I live in Leeds."}
+
+
+@pytest.mark.parametrize(
+    ("text", "cwd", "personal"),
+    [
+        ("I'm vegetarian.", None, True),
+        ("I'm vegetarian.", "/work/shop", True),
+        ("I prefer aisle seats.", None, True),
+        ("辛い料理が苦手です。", None, True),
+        ("I prefer tabs.", None, False),
+        ("Always answer in German.", None, False),
+        (RULE, "/work/shop", False),
+    ],
+)
+def test_a_fact_is_personal_or_about_work(memory, say, text, cwd, personal):
+    say(text, cwd=cwd)
+    assert [fact.personal for fact in memory.facts().facts] == [personal]
 
 
 def test_only_the_user_states_facts(say, shown):

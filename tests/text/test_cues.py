@@ -1,7 +1,5 @@
 import pytest
 
-from everlog.facts import japanese
-from everlog.facts.english import salience
 from everlog.text import cues
 
 
@@ -22,13 +20,8 @@ from everlog.text import cues
         "Redisを採用します。",
     ],
 )
-def test_the_timeline_and_the_facts_agree_on_a_decision(sentence):
+def test_a_decision_is_recognised(sentence):
     assert cues.kind(sentence)[0] == "decision"
-    if japanese.is_japanese(sentence):
-        reading, _ = japanese.read(sentence, "", in_project=True)
-    else:
-        reading, _ = salience.read(sentence, "", salience.occasion(sentence), in_project=True)
-    assert reading.cues.keys() & {"decision", "choice"}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from everlog.cli.render import Lines, summary
 from everlog.display import count, harmless
 
 _DONE = {"add": "Added", "pin": "Pinned", "dismiss": "Dismissed", "reset": "Reset"}
-_SCORES = ("salience", "novelty", "surprise")
+_SUMMARIES = ("salience", "novelty", "surprise")
 
 
 def listing(found: Facts, zone: tzinfo, offset: int) -> Lines:
@@ -39,6 +39,7 @@ def changed(change: str, fact: Fact, zone: tzinfo) -> Lines:
 def _fact(fact: Fact, zone: tzinfo) -> Lines:
     applies = {
         "pinned": fact.pinned,
+        "personal": fact.personal,
         "picked by the language model": fact.generated,
         f"by {fact.actor}": fact.actor != "user",
         f"said {len(fact.repeats) + 1} times": fact.repeats,
@@ -46,9 +47,8 @@ def _fact(fact: Fact, zone: tzinfo) -> Lines:
     labels = [label for label, holds in applies.items() if holds]
     yield f"  {_line(fact, zone, labels)}"
     if fact.why:
-        scores = ", ".join(f"{name} {fact.why[name]:.2f}" for name in _SCORES)
-        cues = [f"{name} {part:+.2f}" for name, part in fact.why.items() if name not in _SCORES]
-        yield click.style(f"{'':14}{scores} ({', '.join(cues)})", dim=True)
+        cues = [f"{name} {part:.2f}" for name, part in fact.why.items() if name not in _SUMMARIES]
+        yield click.style(f"{'':14}cue: {', '.join(cues)}", dim=True)
     for earlier in fact.overrides:
         yield f"{'':14}replaces {_line(earlier, zone, [])}"
 

@@ -1,7 +1,7 @@
-"""`facts.db`, which caches the statements found in messages and their scores.
+"""`facts.db`, which caches the statements found in messages and what became of each.
 
-A message's statements depend on that message only. A score depends on the statements before it in
-the same project, so after a change in the past all that follows is scored again.
+A message's statements depend on that message only. Whether one is a fact depends on those before it
+in the same project, so after a change in the past all that follows is judged again.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,8 @@ import apsw
 import msgspec
 
 from everlog import stores
-from everlog.facts import scoring, statements
+from everlog.facts import statements
+from everlog.facts.known import Known
 from everlog.facts.statements import Statement
 from everlog.index import Index, projects, schema, stamps
 from everlog.index.scope import Scope
@@ -26,11 +27,11 @@ _TABLES = """
 CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
 -- The state of the log and the projects that `messages` was last compared with.
 CREATE TABLE seen(stamp TEXT);
--- `score` is NULL until it has been scored. `repeats` and `overridden_by` name other rows.
+-- `score` is NULL until it has been judged. `repeats` and `overridden_by` name other rows.
 CREATE TABLE statements(
     n INTEGER PRIMARY KEY, digest INT, project TEXT, ts INT, record TEXT, start INT, end INT,
-    kind TEXT, everywhere INT, whole INT, statement BLOB,
-    score REAL, novelty REAL, surprise REAL, kept INT, repeats INT, overridden_by INT);
+    kind TEXT, everywhere INT, statement BLOB,
+    score REAL, kept INT, repeats INT, overridden_by INT);
 CREATE INDEX statements_in_order ON statements(project, ts, record, start);
 CREATE INDEX statements_by_message ON statements(digest);
 CREATE INDEX statements_to_judge ON statements(project) WHERE score IS NULL;
@@ -54,7 +55,6 @@ class Row(NamedTuple):
     overridden_by: int | None = None
     kind: str = "added"
     everywhere: bool = False
-    whole: int | None = None  # for a part of a list, where its clause starts
 
 
 @contextmanager
@@ -81,10 +81,9 @@ def scored(db: apsw.Connection, projects: Iterable[str], until: int) -> list[Row
     return list(map(Row._make, db.executemany(query, [(key, until) for key in projects])))
 
 
-def details(db: apsw.Connection, n: int | None) -> tuple[Statement, float, float] | None:
-    """A row's statement, novelty and surprise."""
-    row = db.execute("SELECT statement, novelty, surprise FROM statements WHERE n = ?", (n,)).get
-    return (_decode(row[0]), row[1], row[2]) if row else None
+def statement(db: apsw.Connection, n: int | None) -> Statement | None:
+    stored = db.execute("SELECT statement FROM statements WHERE n = ?", (n,)).get
+    return _decode(stored) if stored else None
 
 
 def overlapping(db: apsw.Connection, digest: int, start: int, end: int) -> list[int]:
@@ -118,7 +117,7 @@ def _select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
 
 
 def catch_up(db: apsw.Connection, index: Index, known: dict[int, projects.Project]) -> None:
-    """Read the messages that are new or changed, and score their statements."""
+    """Read the messages that are new or changed, and judge their statements."""
     keys = {place: project.key for place, project in known.items()}
     stamp = make_id(stamps.of_logs(index), keys)
     if db.execute("SELECT stamp FROM seen").get != stamp:
@@ -158,10 +157,10 @@ def _add(
 ) -> None:
     db.executemany(
         """INSERT INTO statements(digest, project, ts, record, start, end, kind, everywhere,
-        whole, statement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        statement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (digest, GLOBAL if said.everywhere else project, micros(record.ts), record.id,
-             said.start, said.end, said.kind, said.everywhere, said.whole, _encode(said))
+             said.start, said.end, said.kind, said.everywhere, _encode(said))
             for said in found
         ),
     )  # fmt: skip
@@ -201,20 +200,19 @@ def _judge(db: apsw.Connection, project: str) -> None:
     )
     first = next((i for i, row in enumerate(rows) if row[3] is None), len(rows))
     again = {row[0] for row in rows[first:]}
-    known = scoring.Known()
+    known = Known()
     for n, ts, statement, _, kept, overridden_by in rows[:first]:
         if overridden_by in again:
             db.execute("UPDATE statements SET overridden_by = NULL WHERE n = ?", (n,))
-        if kept:
-            known.learn(
-                n, ts, _decode(statement), stands=overridden_by in again or not overridden_by
-            )
+        stands = kept and (overridden_by in again or not overridden_by)
+        known.learn(n, ts, _decode(statement), stands=stands)
     for n, ts, statement, *_ in rows[first:]:
-        verdict = known.judge(n, ts, _decode(statement))
+        said = _decode(statement)
+        verdict = known.judge(n, ts, said)
         db.execute(
-            """UPDATE statements SET score = ?, novelty = ?, surprise = ?, kept = ?, repeats = ?,
-            overridden_by = NULL WHERE n = ?""",
-            (verdict.score, verdict.novelty, verdict.surprise, verdict.kept, verdict.repeats, n),
+            """UPDATE statements SET score = ?, kept = ?, repeats = ?, overridden_by = NULL
+            WHERE n = ?""",
+            (said.salience, verdict.kept, verdict.repeats, n),
         )
         for old in verdict.overrides:
             db.execute("UPDATE statements SET overridden_by = ? WHERE n = ?", (n, old))

@@ -1,4 +1,4 @@
-"""Salience: how much a clause sounds like something that will still hold next week."""
+"""What the rules of each language find in a sentence."""
 
 import re
 from collections.abc import Iterable
@@ -7,30 +7,30 @@ from typing import NamedTuple
 from everlog.text.cues import pattern
 
 
+class Clause(NamedTuple):
+    start: int
+    end: int
+    opener: str  # "actually", "remember that": left out of the fact, but telling
+
+
 class Cue(NamedTuple):
+    """A wording that marks a clause as a fact. The weight only orders the facts."""
+
     name: str
+    kind: str
     weight: float
     pattern: re.Pattern[str]
-    kind: str  # the kind of fact that a frame makes; empty for a modifier
+    everywhere: bool  # true of the person, and so in every project
 
 
-class Reading(NamedTuple):
-    kind: str
-    cues: dict[str, float]
-
-    @property
-    def salience(self) -> float:
-        return sum(self.cues.values())
+def cue(name: str, kind: str, weight: float, text: str, *, everywhere: bool = False) -> Cue:
+    return Cue(name, kind, weight, pattern(text), everywhere or kind == "personal")
 
 
-def cue(name: str, weight: float, text: str, kind: str = "") -> Cue:
-    return Cue(name, weight, pattern(text), kind)
+def first(cues: Iterable[Cue], text: str) -> Cue | None:
+    return next((cue for cue in cues if cue.pattern.search(text)), None)
 
 
-def read(text: str, frames: Iterable[Cue], modifiers: Iterable[Cue]) -> Reading | None:
-    """The first frame that fits sets the kind and the base. Every modifier that fits is added."""
-    frame = next((frame for frame in frames if frame.pattern.search(text)), None)
-    if frame is None:
-        return None
-    found = {cue.name: cue.weight for cue in modifiers if cue.pattern.search(text)}
-    return Reading(frame.kind, {frame.name: frame.weight} | found)
+REMINDER = cue("reminder", "decision", 0.8, "")
+# No fact by itself: it becomes one only if it replaces a fact.
+CORRECTION = cue("correction", "decision", 0.6, "")

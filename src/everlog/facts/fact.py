@@ -40,7 +40,7 @@ class Fact(msgspec.Struct, kw_only=True):
     quotation: Quotation | None = None  # for a curated fact
     repeats: list[str] = []  # the records that say it again
     overrides: list["Fact"] = []  # what it replaced, directly or not, the latest first
-    why: dict[str, float] | None = None  # the cues that picked it, with their weights
+    why: dict[str, float] | None = None  # salience, novelty, surprise, and then its cue
 
 
 class Facts(msgspec.Struct):

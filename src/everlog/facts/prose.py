@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from everlog.text.cues import pattern
 from everlog.text.sentences import spans, unquoted
@@ -41,21 +40,32 @@ _RULE_LIST = pattern(
     \b.{0,30}:\s*\n((?:[ \t]*(?:[-*]|\d{1,2}[.)]) .*\n?)+)"""
 )
 _PLAYS = pattern(
-    r"""\b(?:act as|pretend|role-?play|imagine (?:that|you|i|we)|you will (?:play|act)
-    |ignore (?:all )?(?:the )?previous)\b""",
+    r"""\b(?:act as|pretend|role-?play|imagine (?:that|you|i|we)|in character|let'?s play
+    |you(?: are|'?re| be| play) (?:an?|the|my) (?:\w+ ){0,3}(?:and|who)|you will (?:play|act)
+    |(?:mock|practice) interview|translate (?:every|what|all)\w*
+    |ignore (?:all )?(?:the )?previous)\b
+    | ^you are an?\b | ロールプレイ|なりきっ|ごっこ|架空|という設定|って設定
+    | 役を?(?:やって|演じ|で)|(?:面接|会話)の練習""",
+    re.IGNORECASE,
+)
+# The rest of such a message is material to work on, even with no colon or quotation marks.
+_REWRITES = pattern(
+    r"""\b(?:translate|proofread|rephrase|reword|how (?:do (?:you|i)|to) say)\b
+    | ^\W*(?:please |can you )?(?:write|draft|compose) (?:me )?an? (?:\w+ ){0,2}
+        (?:story|poem|limerick|song|bio|letter|e-?mail|message|post|speech)\b
+    | [英和翻]訳|(?:英|国)語に(?:して|直して|訳)|訳して|添削|校正""",
     re.IGNORECASE,
 )
 
 
-class Clause(NamedTuple):
-    start: int
-    end: int
-    opener: str  # "actually", "remember that": left out of the fact, but telling
+def starts_play(text: str) -> bool:
+    """Whether the writer now speaks as someone else, or has the assistant do so."""
+    return bool(_PLAYS.search(unquoted(text[:300])))
 
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:
     """Each sentence, as `unquoted` gives it, and where it starts."""
-    if _PLAYS.search(text, 0, 300):
+    if starts_play(text) or _REWRITES.search(text, 0, 300):
         return
     for start, end in _lines(text):
         line = unquoted(text[start:end])

@@ -105,9 +105,10 @@ class Standing:
         text = record.text[row.start : row.end] if record else ""
         if not record or not any(map(str.isalnum, text)):
             return None
-        stored = cache.details(self._db, row.n)
-        said, novelty, surprise = stored or (statements.chosen(record, row.start, row.end), 0, 0)
-        why = {"salience": said.salience, "novelty": novelty, "surprise": surprise} | said.cues
+        said = cache.statement(self._db, row.n) or statements.chosen(record, row.start, row.end)
+        # Programs read these three names. A fact is always new, since a repeat is merged.
+        surprise = float(row in self._rows.overrides)
+        why = {"salience": said.salience, "novelty": 1.0, "surprise": surprise} | said.cues
         repeats = dict.fromkeys(again.record for again in self._rows.repeats.get(row, ()))
         return Fact(
             id=f"{display.short_id(record.id)}:{row.start}",

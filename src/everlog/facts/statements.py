@@ -1,19 +1,30 @@
 """The statements in one message that could be standing facts."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
 
-from everlog.facts import japanese, prose, subjects
-from everlog.facts.cues import Reading
-from everlog.facts.english import clauses, salience
-from everlog.facts.prose import Clause
-from everlog.facts.subjects import Subject
+from everlog.facts import corrections, cues, english, japanese, prose
+from everlog.facts.corrections import Claim
 from everlog.records import Record
+from everlog.text.cues import pattern
 
-# Below this, not even a surprise makes a statement a fact, unless it corrects.
-_FLOOR = 0.2
 LONGEST = 400  # characters
+PLAY = "play"  # the kind of a message that starts a role-play, which is never a fact
+_EVERYWHERE = pattern(
+    r"""\b(?:all|every|any) (?:of )?(?:my |our )?(?:projects?|repos?|repositories)\b
+    | \b(?:answer|reply|respond|talk|speak)(?: to)? (?:me|in (?-i:[A-Z])\w+)\b""",
+    re.IGNORECASE,
+)
+# Outside a project, only such words show that a statement is about work or about the assistant.
+_WORK = pattern(
+    rf"""\b(?:cod(?:e|ing)|tests?|commits?|repos?|projects?|deploys?|api|database|editor|shell|linux
+        |python|\w+script|answers?|repl(?:y|ies)|respon[ds]e?s?|emojis?)\b
+    | (?a:\b(?:{"|".join(" ".join(corrections.RIVALS).split())})\b) | [a-z]/[a-z]*/
+    | コード|テスト|コミット|返[事答信]|回答""",
+    re.IGNORECASE,
+)
 
 
 class Statement(msgspec.Struct, array_like=True):
@@ -21,77 +32,74 @@ class Statement(msgspec.Struct, array_like=True):
     end: int
     kind: str
     cues: dict[str, float]
-    subject: Subject
+    claim: Claim
     actor: str
+    session: str | None
+    personal: bool = False
     everywhere: bool = False  # global, though it may have been said in a project
-    whole: int | None = None  # for a part of a list, where its clause starts
     generated: bool = False
 
     @property
-    def personal(self) -> bool:
-        return self.kind == "personal"
-
-    @property
     def salience(self) -> float:
-        return round(min(sum(self.cues.values()), 1), 3)
+        return sum(self.cues.values())
 
 
 def of(record: Record) -> Iterator[Statement]:
     if record.type == "fact":
         if not record.data:
             yield chosen(record, 0, len(record.text))
-        return
-    for (start, end, opener), reading, everywhere in _readings(record.text, bool(record.cwd)):
-        text = record.text[start:end]
-        if reading.salience >= _FLOOR or subjects.corrects(text, opener):
-            subject = subjects.of(text, opener)
-            if record.cwd and not everywhere:  # "we moved to pnpm" is no change of address
-                subject.slots = frozenset()
-            if subject.terms:
-                said = Statement(start, end, *reading, subject, record.actor, everywhere)
-                yield from _parts(said, text) or [said]
+    elif prose.starts_play(record.text):
+        if not record.cwd:
+            yield chosen(record, 0, 0, PLAY)
+    else:
+        yield from _picked(record)
 
 
 def chosen(record: Record, start: int, end: int, kind: str = "added") -> Statement:
     """Words that the user, or a language model, has picked."""
-    subject = subjects.of(record.text[start:end], "")
-    return Statement(start, end, kind, {"chosen": 1}, subject, record.actor)
+    text = record.text[start:end]
+    claim = corrections.claim(text)
+    cue = (japanese if japanese.is_japanese(text) else english).read(text, "", in_project=False)
+    in_chat = record.type != "fact" and not record.cwd
+    personal = bool(cue and cue.kind == "personal") or (in_chat and not _WORK.search(text))
+    return Statement(start, end, kind, {"chosen": 1}, claim, record.actor, record.session, personal)
 
 
-def _parts(said: Statement, text: str) -> list[Statement]:
-    """ "We use FastAPI with Pydantic v2" is two things, and a correction may touch only one."""
-    if "practice" not in said.cues or said.subject.corrects or said.subject.negated:
-        return []
-    return [
-        msgspec.structs.replace(
-            said,
-            start=said.start + start,
-            end=said.start + end,
-            subject=subjects.of(f" {text[start:end]}", ""),
-            whole=said.start,
-        )
-        for start, end in clauses.listed(text)
-    ]
-
-
-def _readings(text: str, in_project: bool) -> Iterator[tuple[Clause, Reading, bool]]:
-    occasion = salience.occasion(text)
-    rules = [] if occasion.task or "\n" not in text else prose.rule_lists(text)
-    for offset, sentence in prose.sentences(text):
+def _picked(record: Record) -> Iterator[Statement]:
+    rules = prose.rule_lists(record.text)
+    for offset, sentence in prose.sentences(record.text):
+        language = japanese if japanese.is_japanese(sentence) else english
         heading = "rule: " if any(offset in listed for listed in rules) else ""
-        in_japanese = japanese.is_japanese(sentence)
-        for start, end, opener in (japanese if in_japanese else clauses).split(sentence):
+        for start, end, opener in language.split(sentence):
             clause = _trimmed(sentence[start:end])
-            if len(clause) > LONGEST:
+            if not 3 < len(clause) <= LONGEST:
                 continue
-            if in_japanese:
-                reading, everywhere = japanese.read(clause, opener, in_project=in_project)
-            else:
-                opener = heading + opener
-                reading, everywhere = salience.read(clause, opener, occasion, in_project=in_project)
-            if reading and reading.salience > 0:
-                start += offset
-                yield Clause(start, start + len(clause), opener), reading, everywhere
+            cue = language.read(clause, heading + opener, in_project=bool(record.cwd))
+            if cue is cues.CORRECTION and not record.cwd and _WORK.search(clause):
+                cue = language.read(clause, opener, in_project=True)
+            span = offset + start, offset + start + len(clause)
+            if cue and (said := _statement(record, span, opener, cue)):
+                yield said
+
+
+def _statement(
+    record: Record, span: tuple[int, int], opener: str, cue: cues.Cue
+) -> Statement | None:
+    text = record.text[slice(*span)].replace("’", "'")
+    if cue is cues.CORRECTION and not corrections.may_correct(text, opener):
+        return None
+    claim = corrections.claim(text, opener)
+    work = bool(_WORK.search(text))
+    if cue.name == "move" and work:  # "we moved to Postgres" is no change of address
+        cue, claim.slot = cue._replace(name="decision", kind="decision", everywhere=False), None
+    elif cue.kind != "personal" and (record.cwd or cue is cues.CORRECTION):
+        claim.slot = None
+    personal = cue.kind == "personal" or not (record.cwd or work)
+    everywhere = cue.everywhere or bool(_EVERYWHERE.search(text))
+    weights = {cue.name: cue.weight}
+    return Statement(
+        *span, cue.kind, weights, claim, record.actor, record.session, personal, everywhere
+    )
 
 
 def _trimmed(clause: str) -> str:

@@ -26,7 +26,7 @@ LIGHT = STOP_WORDS | frozenset(
     managed migrated move moved much must need never new no not now off one only out over past plan
     planning please prefer pretty quite rather really recently remember renamed replaced since spend
     spent started still stop stopped switch switched take taking thing things think thinking today
-    took total trying up upgraded use used uses using usually want way well went won yet
+    took total trying under up upgraded use used uses using usually want way well went won yet
     今 私 僕 俺 今後 必 常 使 使用 変更 移動 移行 移 好 大好 嫌 苦手 一番 最近 自分 住 引 越 置
     切 替 変""".split()
 )

@@ -1,1 +1,0 @@
-"""English clauses, and the cues that make one salient."""
