@@ -1,6 +1,7 @@
 """Only what the user typed or chose is filed as theirs, whatever a client puts around it."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from sources.test_codex import call, minted, output, turn
 from sources.test_exports import export, zipped
 from sources.writers import codex, codex_meta, codex_says, grow, lines, write
 
+from everlog.sources import blocks, claude_ai
 from everlog.sources.codex import prompts
+from everlog.sources.fields import block_text
 from everlog.sources.registry import ADAPTERS
 
 IDE = "# Context from my IDE setup:\n\n## Open tabs:\n- kiln.py: src/kiln.py\n\n"
@@ -277,3 +280,59 @@ def test_what_was_forgotten_before_a_prompt_was_divided_stays_so(
 
     assert turns(records) == ([] if whole else ["cool the ****"])
     assert not any("kiln" in record.text for record in records)
+
+
+def message_of_blocks(role, *content):
+    return lines({"role": role, "content": content, "ts": w.at(1), "session": "s"})
+
+
+def text_block(text):
+    return {"type": "text", "text": text}
+
+
+CALL = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "ls kiln"}}
+RESULT = {"type": "tool_result", "tool_use_id": "a", "content": "done"}
+FORM = [{"type": "tool_use", "name": "ask_user_input_v0", "input": {}}]
+ANSWERS = "Q: Which kiln?\nA: Cool one\n\nQ: When?\nA: Now"
+FILLED = w.claude_ai("c", (1, 0, "assistant", FORM), (2, 1, "human", ANSWERS))
+
+
+@pytest.mark.parametrize(
+    "client, name, data",
+    [
+        ("generic", "a.jsonl", message_of_blocks("assistant", text_block("Cool"), CALL)),
+        (
+            "generic",
+            "a.jsonl",
+            message_of_blocks("user", text_block("Cool"), RESULT, text_block("the kiln")),
+        ),
+        ("claude-ai", "a.json", export(FILLED)),
+    ],
+    ids=["a call's arguments", "words around a result", "a question"],
+)
+def test_a_forgotten_text_stays_so_where_dividing_a_message_rearranges_it(
+    memory, tmp_path, monkeypatch, client, name, data
+):
+    with monkeypatch.context() as older:
+        older.setitem(ADAPTERS, client, replace(ADAPTERS[client], version=1))
+        older.setattr(blocks, "divide", lambda _, parts: [blocks.Part("text", block_text(parts))])
+        older.setattr(claude_ai, "_ANSWER", re.compile("(?!)"))
+        read(memory, tmp_path, data, name)
+        memory.forget(text="kiln")
+    memory.reparse()
+    read(memory, tmp_path, data, name)
+    records = read(memory, tmp_path, data, f"copy-of-{name}")
+    restored = memory.restore(tmp_path / "back").files
+
+    assert any("Cool" in record.text for record in records)
+    assert not any("kiln" in f"{record.text} {record.data}" for record in records)
+    assert not any(b"kiln" in Path(file).read_bytes() for file in restored)
+
+
+def test_a_forgotten_form_leaves_an_export_that_comes_again(memory, tmp_path):
+    records = read(memory, tmp_path, export(FILLED), "a.json")
+    memory.forget(next(record.id for record in records if record.kind == "answer"))
+
+    assert turns(read(memory, tmp_path, export(FILLED), "b.json")) == []
+    restored = memory.restore(tmp_path / "back").files
+    assert not any(b"kiln" in Path(file).read_bytes() for file in restored)

@@ -25,6 +25,7 @@ from everlog.ingest.ledger import Ledger
 from everlog.ingest.source import SourceFile
 from everlog.records import Record, Step
 from everlog.sources import ADAPTERS, layouts, own
+from everlog.sources.builder import uncut
 from everlog.sources.fields import UUID
 
 _MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
@@ -121,7 +122,10 @@ class Plan:
         if self._tombstones.gone(record):
             self._sessions.add(record.session or "")
             if record.type == "text" or len(self._quotes) < _MOST_QUOTES:
-                self._quotes.add_record(record, self._tombstones.forgotten_at(record))
+                forgotten = self._tombstones.forgotten_at(record)
+                self._quotes.add_record(record, forgotten)
+                if record.part and self._tombstones.gone(whole := uncut(record)):
+                    self._quotes.add_record(whole, forgotten)
             return True
         self._texts.learn_from_record(record, copy)
         return False

@@ -12,6 +12,7 @@ from everlog.blanking.stream import StreamCopy
 from everlog.blanking.terms import Terms
 from everlog.index.tombstones import Tombstone, ids_of, unblanked
 from everlog.records import EPOCH, Record
+from everlog.sources.builder import uncut
 
 _RETELLINGS = ("compaction", "summary", "title")
 
@@ -58,8 +59,9 @@ class Texts:
 
     def learn_from_record(self, record: Record, copy: StreamCopy | None) -> None:
         for text in [text for id in ids_of(record) for text in self._by_id.get(id, ())]:
-            for start, end in unblanked(record, text.tombstone.spans):
-                text.terms.learn(record.text[start:end])
+            for form in (record, uncut(record)):
+                for start, end in unblanked(form, text.tombstone.spans):
+                    text.terms.learn(form.text[start:end])
             if record.session:
                 text.sessions.add(record.session)
             if copy:

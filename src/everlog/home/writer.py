@@ -28,6 +28,7 @@ from everlog.ingest.report import Report
 from everlog.ingest.source import SourceFile
 from everlog.records import Record
 from everlog.sources import history, own
+from everlog.sources.builder import uncut
 
 # The lock is given up after about this many source bytes.
 BATCH_BYTES = 16 << 20
@@ -269,7 +270,7 @@ class Writer:
     def _may_be_forgotten(self, record: Record) -> bool:
         """A history that arrives after a `forget` may repeat the prompts that it took."""
         late = record.ts <= self._tombstones.latest and repeats.is_unseen(record, self.index)
-        return late or self._tombstones.holds(record)
+        return late or any(map(self._tombstones.holds, (record, uncut(record))))
 
     def append(self, records: Iterable[Record]) -> None:
         names = self.archive.log.append(self.archive.machine, records)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from everlog.records import Part, Record, Standing, Step, make_id, raised, revision
 from everlog.sources.contract import UNDATED, Parsed
@@ -10,6 +12,23 @@ from everlog.sources.fields import dig, is_everlog, listed
 
 ABOUT_LENGTH = 300  # characters of a question or action that stand beside the user's response
 _BOXES = {"completed": "[x]", "in_progress": "[~]"}
+
+
+class _ParsedPart(Part, dict=True):
+    """A part that still has its whole text. That is no field, so it never reaches the log."""
+
+    if TYPE_CHECKING:
+        whole: str = ""
+
+
+def uncut(record: Record) -> Record:
+    """The whole that a freshly parsed record was cut from, or else the record itself.
+
+    A tombstone's spans are always found there, even where the record's text was rearranged.
+    """
+    if not isinstance(part := record.part, _ParsedPart):
+        return record
+    return msgspec.structs.replace(record, id=part.id, text=part.whole, part=None)
 
 
 class RecordBuilder:
@@ -56,7 +75,8 @@ class RecordBuilder:
             if (record.id, record.text) != (id, whole):
                 start = whole.find(record.text)
                 spans = [] if start < 0 else [(start, start + len(record.text))]
-                record.part = Part(id, len(whole), spans)
+                record.part = part = _ParsedPart(id, len(whole), spans)
+                part.whole = whole
                 record.revision = max(record.revision, revision(self.standing, len(whole)))
             yield record
 
