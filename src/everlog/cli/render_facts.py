@@ -6,9 +6,17 @@ import click
 
 from everlog import Fact, Facts
 from everlog.cli.render import Lines, summary
-from everlog.display import count, harmless
+from everlog.display import count, harmless, short_id
 
-_DONE = {"add": "Added", "pin": "Pinned", "dismiss": "Dismissed", "reset": "Reset"}
+_DONE = {
+    "add": "Added",
+    "pin": "Pinned",
+    "dismiss": "Dismissed",
+    "reset": "Reset",
+    "remember": "Remembered",
+    "close": "Closed",
+    "near": "Near, and still stands",
+}
 _SUMMARIES = ("salience", "novelty", "surprise")
 
 
@@ -39,13 +47,17 @@ def changed(change: str, fact: Fact, zone: tzinfo) -> Lines:
 def _fact(fact: Fact, zone: tzinfo) -> Lines:
     applies = {
         "pinned": fact.pinned,
-        "personal": fact.personal,
+        "personal": fact.personal and not fact.quotation,
         "picked by the language model": fact.generated,
-        f"by {fact.actor}": fact.actor != "user",
+        f"{fact.kind}, worded by {fact.actor}": fact.quotation,
+        f"by {fact.actor}": fact.actor != "user" and not fact.quotation,
         f"said {len(fact.repeats) + 1} times": fact.repeats,
     }
     labels = [label for label, holds in applies.items() if holds]
     yield f"  {_line(fact, zone, labels)}"
+    if source := fact.quotation:
+        said = harmless(" ".join(source.text.split()))
+        yield f"{'':14}{source.label}: {said}  {click.style(short_id(source.record), dim=True)}"
     if fact.why:
         cues = [f"{name} {part:.2f}" for name, part in fact.why.items() if name not in _SUMMARIES]
         yield click.style(f"{'':14}cue: {', '.join(cues)}", dim=True)
