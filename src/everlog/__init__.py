@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from everlog.briefing.marks import Mark
     from everlog.briefing.recent import Now
     from everlog.commits import Commit
+    from everlog.decisions import Decision
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
     from everlog.facts.fact import Fact, Facts, Remembered
@@ -31,10 +32,10 @@ if TYPE_CHECKING:
     from everlog.status import Status
 
 __all__ = [
-    "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Embedded", "Episode",
-    "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters", "Forgotten", "History", "Hit",
-    "Mark", "Memory", "Now", "Record", "Remembered", "Report", "Restored", "Secret", "Session",
-    "Stats", "Status", "Verified",
+    "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Decision", "Embedded",
+    "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters", "Forgotten", "History",
+    "Hit", "Mark", "Memory", "Now", "Record", "Remembered", "Report", "Restored", "Secret",
+    "Session", "Stats", "Status", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
@@ -45,6 +46,7 @@ _EXPORTS = {
     "everlog.briefing.marks": ["Mark"],
     "everlog.briefing.recent": ["Now"],
     "everlog.commits": ["Commit"],
+    "everlog.decisions": ["Decision"],
     "everlog.embedding": ["Embedded"],
     "everlog.episodes.episodes": ["Episode"],
     "everlog.facts.fact": ["Fact", "Facts", "Remembered"],

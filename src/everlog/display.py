@@ -19,6 +19,8 @@ SHORT_ID = 12
 _RESPONDS = {"answer": "In answer to", "refusal": "Refusing", "approval": "Approving"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
+_BOLD = r"(?<![\w/*])\*\*(?=[^\s/*])([^*\n]{1,200})\*\*"
+_FILE_LINK = r"\[([^\]\n]{1,200})\]\(/[^)\n]{1,300}\)"
 _COLOUR = r"\x1b\[[0-9;]*[mK]"
 
 
@@ -152,3 +154,21 @@ def masked_line(text: str, length: int, *, within: str | None = None) -> str:
     """
     masked = secrets.mask(text) if within is None else secrets.mask_excerpt(within, text)
     return excerpts.one_line(masked, length)
+
+
+def masked_prose(
+    text: str, length: int, *, end: float = 0, span: tuple[int, int] | None = None
+) -> str:
+    """A message, or a span of it, masked and on one line, without code blocks and emphasis.
+
+    One that is too long keeps its start and, for the share `end` of the length, its end.
+    """
+    masked = secrets.mask_slice(text, *span) if span else secrets.mask(text)
+    prose = "\n…\n".join(masked.split("```")[::2])
+    prose = re.sub(_FILE_LINK, r"\1", re.sub(_BOLD, r"\1", prose))
+    lines = []
+    for line in prose.splitlines():
+        heading, line = line.startswith("#"), " ".join(re.sub(r"^#+ ", "", line).split())
+        if line.strip("|-: "):
+            lines.append(f"{line.rstrip(':')}:" if heading else line)
+    return excerpts.ends(lines, length, end)

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from everlog.briefing.marks import Mark
     from everlog.briefing.recent import Now
     from everlog.commits import Commit
+    from everlog.decisions import Decision
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
     from everlog.facts.fact import Fact, Facts, Remembered
@@ -581,6 +582,22 @@ class Memory:
             found = brief.compose(self._home, root, now, bytes)
         found.notices += index.take_notices()
         return found
+
+    @_reads
+    def decisions(
+        self, query: str = "", *, limit: int = 20, offset: int = 0, **filters: Unpack[Filters]
+    ) -> list[Decision]:
+        """What the user answered, refused, approved or accepted, the latest first.
+
+        Curated decisions are among them. `query` is words that a decision must hold.
+        """
+        from everlog import decisions
+        from everlog.facts import api
+
+        with self._home.reading() as index, api.standing(self._home) as standing:
+            scope = self._home.narrow(filters).scope
+            found = decisions.latest(index, scope, standing.curated(), arguments.query(query))
+            return _page(found, limit, offset)
 
     @_reads
     def marks(self, *, done: bool = False) -> list[Mark]:

@@ -36,6 +36,7 @@ CALLS = [
     ("now", {}, "2026-03-01 10:01"),
     ("now", {"briefing": True}, "abc1234"),
     ("facts", {}, "Always run the tests before a commit"),
+    ("decisions", {"query": "queue"}, "Nothing"),
     ("status", {}, "abc1234"),
     ("episodes", {"query": "signature", "status": "resolved"}, "new_string: body"),
     ("commits", {"query": "raw body"}, "Fix the webhook"),
@@ -61,12 +62,19 @@ def test_each_tool_catches_up_and_answers_masked_inside_one_fence(
 def test_the_tools_are_few_small_and_read_only_but_for_two(call):
     tools = call.tools()
     assert {tool.name for tool in tools} == {name for name, _, _ in CALLS} | {"note", "remember"}
-    assert len(tools) <= 13
-    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 9000
+    assert len(tools) <= 14
+    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 9500
     assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == [
         "remember",
         "note",
     ]
+
+
+def test_decisions_come_masked_with_the_proposal_that_was_accepted(call, claude):
+    claude.say("assistant", f"Shall I sign the raw body with {KEY}?")
+    claude.say("user", "ok, go with that")
+    text = call("decisions")
+    assert "“ok, go with that” to “Shall I sign the raw body" in text and KEY[4:12] not in text
 
 
 def test_a_note_is_the_assistants_and_opens_the_next_briefing(call, work, memory):

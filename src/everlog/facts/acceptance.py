@@ -1,7 +1,7 @@
 """Whether the user accepted what the assistant proposed, and which part of it.
 
-`accepted` judges two texts, in English or Japanese. `of` finds the response to a record in the
-index. In doubt, both say that nothing was accepted.
+`accepted` judges two texts, in English or Japanese. In the index, `of` finds the response to a
+proposal, and `by` the proposal behind a response. In doubt, all say that nothing was accepted.
 """
 
 import re
@@ -43,6 +43,7 @@ _LABEL = r"(?:(?:option|approach|plan|number|案|オプション|プラン) ?)?#
 _CHOICE = rf"""(?:{_INTERJECTION} ?)*{_LEAD}(?:{_TAKE} )?(?:じゃあ|では)?(?P<label>{_LABEL}
     |(?:the )?(?:first|second|third|fourth)(?: (?:one|option|approach))?)
     (?: it is|(?:番目?|つ目|案)?(?:で{_PLEASE}?|にし(?:ましょう|ます|よう|て(?:ください)?))?)"""
+_ECHO = r"(?:yes|yeah|yep|yup|sure) (?:let'?s )?(?P<verb>[a-z]+)(?: (?:it|that|this|them))?"
 _ORDINALS = ("first", "second", "third", "fourth")
 # A reply with any of these asks, refuses or changes something, whatever else it says.
 _RESERVATION = r"""\? | n't\b | \b(?:no|nope|not|never|dont|but|however|though|although|except
@@ -59,7 +60,7 @@ _PARAGRAPH = re.compile(r"\n\n(?![\s-])")
 _ALTERNATIVES = r"""(?im)\bwhich\b[^.?!\n]*\?
     | \b(?:options|alternatives|approaches|choices)\b[^.\n]*:
     | ^[#*\- ]*(?:option|approach|案) ?[2b]\b | どちら|どれ|どの案|選択肢|[2２b]案"""
-_EITHER = r"(?i)\bor\b[^.!\n]*\?\W*\Z"
+_EITHER = r"(?i)\bor\b(?:[^.!\n]|\.\S)*\?\W*\Z"
 _RECOMMENDS = r"(?i)\brecommend|\bi(?:'d| would)? (?:suggest|go with|prefer)\b|おすすめ|お勧め|推奨"
 _OFFERS = rf"""{_RECOMMENDS}|[?？]|\b(?:propos|suggest|plan\b|should\b|let'?s\b|could\b|let me know
     |i(?:'ll|'d| will| would| can)\b|we(?:'ll| can)\b)|提案|ましょう|べき|いかが|方針"""
@@ -76,11 +77,12 @@ def accepted(proposal: str, reply: str) -> Span | None:
     A question or a reservation accepts nothing. A plain yes to several alternatives accepts the
     recommendation among them, if there is just one.
     """
-    said = unicodedata.normalize("NFKC", reply).replace("’", "'").casefold().strip()
-    if len(said) > _LONGEST_REPLY or pattern(_RESERVATION).search(said):
-        return None
-    clauses = [" ".join(_COURTESY.sub("", clause).split()) for clause in _CLAUSE.split(said)]
-    clauses = [clause for clause in clauses if not pattern(_PRAISE).fullmatch(clause)]
+    clauses = _clauses(reply)
+    if clauses and (echo := pattern(_ECHO).fullmatch(clauses[0])):
+        # "Yeah close it" takes up the verb of "Want me to close it?"
+        question = "".join(sentences.split(proposal)[-1:]).casefold()
+        if re.search(rf"\b(?:to|i|we) {echo['verb']}\b.*\?", question):
+            clauses[0] = "yes"
     agreed = False
     for place, clause in enumerate(clauses):
         if choice := pattern(_CHOICE).fullmatch(clause):
@@ -95,6 +97,31 @@ def accepted(proposal: str, reply: str) -> Span | None:
     return _offered(proposal) if agreed else None
 
 
+def _clauses(reply: str) -> list[str]:
+    """A reply's clauses without their courtesies. A long reply, or one that objects, has none."""
+    said = unicodedata.normalize("NFKC", reply).replace("’", "'").casefold().strip()
+    if len(said) > _LONGEST_REPLY or pattern(_RESERVATION).search(said):
+        return []
+    clauses = [" ".join(_COURTESY.sub("", clause).split()) for clause in _CLAUSE.split(said)]
+    return [clause for clause in clauses if not pattern(_PRAISE).fullmatch(clause)]
+
+
+def by(index: Index, turn: Record) -> tuple[Record, Span] | None:
+    """The reply that a typed turn follows, and the part of it that the turn accepts, if any."""
+    opening = "".join(_clauses(turn.text)[:1])
+    if not any(pattern(form).fullmatch(opening) for form in (_YES, _CHOICE, _ECHO)):
+        return None
+    earlier = (
+        Scope()
+        .in_session_of(turn.id)
+        .where("(r.ts, r.n) < (SELECT ts, n FROM records WHERE id = ?)", turn.id)
+    )
+    for proposal in earlier.not_abandoned().dialogue().latest(index):
+        if origin_of(proposal) is Origin.ASSISTANT and (span := accepted(proposal.text, turn.text)):
+            return proposal, span
+    return None
+
+
 def of(index: Index, proposal: Record) -> Acceptance | None:
     """How the user accepted a reply, a plan or a question of the assistant's, if they did."""
     if origin_of(proposal) is not Origin.ASSISTANT or not proposal.session:
@@ -105,10 +132,10 @@ def of(index: Index, proposal: Record) -> Acceptance | None:
         .where("(r.ts, r.n) > (SELECT ts, n FROM records WHERE id = ?)", proposal.id)
         .not_abandoned()
     )
-    plan = _plan(proposal)
+    plan = plan_of(proposal)
     if plan and proposal.call:
         for result in later.of_type("result").first(index, _MOST_BETWEEN):
-            if result.call == proposal.call and _plan(result) and not result.error:
+            if result.call == proposal.call and plan_of(result) and not result.error:
                 return Acceptance(result, plan)
     for turn in later.prompts().first(index, 1):
         if span := _accepted_by(turn, proposal, plan, adjacent=_is_next(index, later, turn)):
@@ -137,7 +164,8 @@ def _accepted_by(
     return accepted(proposal.text, turn.text)
 
 
-def _plan(record: Record) -> Span | None:
+def plan_of(record: Record) -> Span | None:
+    """Where in its text a record holds a plan."""
     for step in record.steps or ():
         if step.op == "plan":
             return step.text if isinstance(step.text, tuple) else (0, len(record.text))

@@ -54,6 +54,11 @@ class Combined:
             *(row for row in rows if not self._is_superseded(row)),
         ]
 
+    def curated(self) -> list[Fact]:
+        """The curated facts that stand, best first."""
+        entries = (item for item in self.ranked(dismissed=False) if isinstance(item, Entry))
+        return [fact for entry in entries if (fact := self.fact(entry))]
+
     def page(self, part: slice, *, dismissed: bool = False, explain: bool = False) -> Facts:
         items = self.ranked(dismissed=dismissed)
         found = [fact for item in items[part] if (fact := self.fact(item, explain=explain))]

@@ -4,11 +4,11 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
-from everlog import Memory, secrets
-from everlog.mcp import quote
+from everlog import Memory, display, secrets
+from everlog.mcp import quote, reply
 from everlog.mcp.caller import Caller, session_of
 from everlog.mcp.reply import Reply
-from everlog.mcp.tool import Tool
+from everlog.mcp.tool import Filtered, Tool
 
 Here = Annotated[str, Meta(description="Default: the current one")]
 
@@ -29,6 +29,23 @@ class Now(Tool, kw_only=True):
         return Reply(
             [secrets.mask(now.text), secrets.mask(brief.text)], now.notices + brief.notices
         )
+
+
+class Decisions(Filtered, kw_only=True):
+    """What the user answered, refused, approved or accepted. The latest first."""
+
+    query: str = ""
+
+    def run(self, memory: Memory, caller: Caller) -> Reply:
+        found = memory.decisions(
+            self.query, limit=self.count + 1, offset=self.offset, **self.filters
+        )
+        items = []
+        for one in found:
+            labels = [display.moment(one.ts, memory.zone), one.project, quote.id(one.id)]
+            labels.append(one.source and f"source {quote.id(one.source)}")
+            items.append(quote.block(quote.title(*labels), one.sentence()))
+        return reply.page(items, self.offset, self.count)
 
 
 class Note(Tool, kw_only=True):

@@ -84,3 +84,17 @@ def densest(text: str, weights: Mapping[str, float], length: int = _LENGTH - _LE
         if weight > best:
             best, best_start = weight, start
     return best_start
+
+
+def ends(lines: list[str], length: int, end: float) -> str:
+    """Lines joined into one. If that is too long, its start and, for the share `end`, its end."""
+    whole = " ".join(lines)
+    if len(whole) <= length or not end:
+        return clip(whole, length)
+    tail = whole[-int(length * end) :]
+    # The end begins with a line or a sentence if one starts in it, and otherwise with a word.
+    starts = [len(tail) - len(" ".join(lines[n:])) for n in range(-min(len(lines), 40), 0)]
+    starts += [stop.end() for stop in re.finditer(r"\D[.!?] |[。！？]", tail)]
+    whole_from = [at for at in starts if 0 <= at < len(tail)]
+    tail = tail[min(whole_from, default=tail.find(" ", 0, 30) + 1) :]
+    return f"{clip(whole, length - len(tail) - 2).rstrip('… ')} … {tail.lstrip('… ')}"
