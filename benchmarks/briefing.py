@@ -1,10 +1,12 @@
-"""Whether a fresh session is told the right branch, last commit and last request, and at what cost.
+"""Draw briefings for a judge to read, or measure how their size and cost grow with the history.
 
-    python benchmarks/briefing.py [TRANSCRIPTS] [--cuts N] [--seed N] [--misses]
+    python benchmarks/briefing.py [TRANSCRIPTS] --draw FOLDER [--half tuning] [--count N] [--seed N]
+    python benchmarks/briefing.py [TRANSCRIPTS]
 
-The Claude Code and Codex transcripts are cut where a session starts in a folder that has a history.
-What came before is ingested, and the session-start hook is run. The answer key is read straight
-from the clients' lines. Then one project's history is repeated ten times, further back in time.
+A boundary is the end of a Claude Code or Codex session with at least three prompts and a tool call.
+A hash of the session's id puts it into the tuning half or the sealed one. For each boundary drawn,
+NN-briefing.md is what a session that starts then is told, and NN-truth.md is what had happened.
+Without `--draw`, one project's history is repeated ten times, further back in time.
 """
 
 import argparse
@@ -12,136 +14,126 @@ import json
 import os
 import random
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import hooks
 import measure
 
-from everlog import Memory
+from everlog import Memory, Record, Session, quoting
+from everlog.hooks.events import CAP
+from everlog.origin import about, is_dialogue, is_prompt
+from everlog.records import command_of
+from everlog.text.excerpts import ends, one_line
 
-COMMITTED = re.compile(r"\[[^\]\n]+ ([0-9a-f]{7,40})\] [^\n]*\n(?: \w+: .*\n)* \d+ files? changed")
-CALL = re.compile(rb"\b(?:toolu|call)_\w{16,}")
-NOT_TYPED = ("<", "[Request interrupted", "This session is being continued", "Caveat:")
-LINES = {"branch": "- Branch: ", "commit": "## Commits", "request": "- Last request"}
-
-
-class Line(NamedTuple):
-    data: bytes
-    ts: datetime | None
-    folder: str | None
-    says: dict[str, str]
+TRUTH = 14_000  # bytes, without the cited records
+GIT = re.compile(r"\bgit (?:-C \S+ )?(?:commit|push|checkout|switch|merge|rebase|reset)|\bgh pr ")
+CHECK = re.compile(r"\b(?:test|pytest|lint|build|vet|mypy|tsc|check)\b")
+LOOKS = re.compile(r"\s*(?:grep|rg|cat|sed|ls|find|nl|head|tail)\b")
 
 
-def read(path: Path) -> Iterator[Line]:
-    folder, subagent, scratch = None, False, set()
-    for data in path.read_bytes().splitlines(keepends=True):
-        try:
-            entry = json.loads(data)
-            ts = datetime.fromisoformat(entry["timestamp"]).astimezone()
-        except (ValueError, KeyError, TypeError):
-            yield Line(data, None, folder, {})
-            continue
-        payload = entry.get("payload") if isinstance(entry.get("payload"), dict) else {}
-        if not folder and (cwd := entry.get("cwd") or payload.get("cwd")):
-            folder = re.sub(r"/(\.claude/|\.)worktrees/.*", "", cwd)
-        says = dict(key(entry))
-        # Codex writes a subagent's task in the user's name.
-        if subagent := subagent or "subagent" in str(payload.get("source")):
-            says.pop("request", None)
-        # A commit in a throwaway repository is not the project's.
-        calls = set(CALL.findall(data))
-        scratch |= calls if b"cd /tmp" in data else set()
-        if calls & scratch:
-            says.pop("commit", None)
-        yield Line(data, ts, folder, says)
+def boundaries(memory: Memory, half: str) -> Iterator[Session]:
+    for session in sorted(memory.sessions(limit=10_000), key=lambda one: one.id or ""):
+        if session.id and session.project and session.tool_calls and not session.undated:
+            ours = (zlib.crc32(session.id.encode()) % 2 == 0) == (half == "tuning")
+            if ours and len(list(memory.records(session=session.id, origin="human"))) >= 3:
+                yield session
 
 
-def key(entry: Any) -> Iterator[tuple[str, str]]:
-    match entry:
-        case {"gitBranch": str(branch)} | {"payload": {"git": {"branch": str(branch)}}} if branch:
-            yield "branch", branch
-    match entry:
-        case (
-            {"toolUseResult": {"stdout": str(output)}}
-            | {"message": {"content": [{"type": "tool_result", "content": str(output)}]}}
-            | {"payload": {"output": str(output)}}
-        ):
-            yield from (("commit", hash) for hash in COMMITTED.findall(output))
-        case {"type": "progress", "data": {"message": dict(inner)}}:  # a subagent's line
-            yield from (item for item in key(inner) if item[0] == "commit")
-        case {"isSidechain": True} | {"isMeta": True}:
-            pass
-        case (
-            {"type": "user", "message": {"content": str(text) | [*_, {"text": str(text)}]}}
-            | {"type": "queue-operation", "operation": "enqueue", "content": str(text)}
-            | {"payload": {"type": "user_message", "message": str(text)}}
-            | {"payload": {"item": {"type": "UserMessage", "content": [{"text": str(text)}, *_]}}}
-        ):
-            if text.strip() and not text.lstrip().startswith(NOT_TYPED):
-                yield "request", " ".join(text.split())[:60]
+def told(memory: Memory, cwd: str, moment: datetime) -> str:
+    """The two quotations that the session-start hook gives, had it run at this moment."""
+    block = quoting.fence(memory.now(cwd=cwd, now=moment).text)
+    briefing = memory.brief(cwd=cwd, now=moment).text
+    return f"{block}\n{quoting.fence_within(briefing, CAP - len(block.encode()) - 1)}\n"
 
 
-def expected(files: dict[Path, list[Line]], folder: str, cut: datetime) -> dict[str, str]:
-    before = [line for lines in files.values() for line in until(lines, cut)]
-    ours = sorted((x for x in before if x.folder == folder and x.ts), key=lambda x: x.ts)
-    return {name: value for line in ours for name, value in line.says.items()}
+def condensed(records: list[Record], scale: float) -> Iterator[str]:
+    """A session's prompts, final replies, plans, to-do lists, git commands and checks."""
+
+    def cut(text: str, length: float, end: float = 0.5) -> str:
+        return ends(text.split(), max(int(length * scale), 60), end)
+
+    records = [record for record in records if not record.abandoned]
+    results = {record.call: record for record in records if record.type == "result"}
+    turns = [record for record in records if is_dialogue(record)]
+    following = zip(turns, [*turns[1:], None], strict=True)
+    final = [turn.id for turn, after in following if not after or is_prompt(after)]
+    for record in records:
+        head = f"- {record.ts:%m-%d %H:%M} [{record.id[:8]}]"
+        command, result = command_of(record), results.get(record.call)
+        outcome = "no result"
+        if result:
+            outcome = f"{'FAILED' if result.error else 'ran'}: {cut(result.text, 200, 0.6)}"
+        if is_prompt(record):
+            asked = f" ({record.kind} to: {cut(about(record), 200)})" if about(record) else ""
+            yield f"{head} USER{asked}: {cut(record.text, 900)}"
+        elif record.id in final:
+            length = 2500 / scale if record.id == final[-1] else 900
+            yield f"{head} ASSISTANT: {cut(record.text, length)}"
+        elif record.kind in ("plan", "interruption") and record.type == "meta":
+            yield f"{head} CLIENT ({record.kind}): {cut(record.text, 900, 0)}"
+        elif record.type == "action" and not LOOKS.match(command):
+            if GIT.search(command) or CHECK.search(command):
+                yield f"{head} $ {cut(command, 200, 0)} -> {outcome}"
+            for step in record.steps or ():
+                if step.op in ("plan", "todo"):
+                    said = cut(record.value(step.text), 700, 0)
+                    yield f"{head} {step.op.upper()}: {said} -> {outcome[:60]}"
 
 
-def until(lines: list[Line], cut: datetime) -> list[Line]:
-    end = next((n for n, line in enumerate(lines) if line.ts and line.ts >= cut), len(lines))
-    return lines[:end] if any(line.ts for line in lines[:end]) else []
+def truth(memory: Memory, cwd: str, moment: datetime, briefing: str) -> str:
+    """The last three sessions, of which the last gets most room, and the other records cited."""
+    project, room, parts = memory.brief(cwd=cwd, now=moment).project, TRUTH, []
+    sessions = [
+        one for one in memory.sessions(project=project, until=moment, limit=20) if one.turns
+    ]
+    for place, session in enumerate(sessions[:3]):
+        records = list(memory.records(session=session.id, project=project, until=moment))
+        share = room * (0.75, 0.6, 1)[place] - 300
+        for scale in (2, 1, 0.6, 0.4):
+            lines = list(condensed(records, scale))
+            if len("\n".join(lines).encode()) <= share:
+                break
+        whole = len(lines)
+        while len("\n".join(lines).encode()) > max(share, 0):
+            lines.pop(0)
+        branch = next((record.branch for record in reversed(records) if record.branch), None)
+        head = (
+            f"## Session {session.id}, {session.client}, {session.start:%F %H:%M} to "
+            f"{session.end:%F %H:%M}; branch last noted by the client: {branch}; "
+            f"{whole - len(lines)} earlier lines left out"
+        )
+        parts.insert(0, "\n".join([head, *lines]))
+        room -= len(parts[0].encode())
+    text = "\n\n".join([f"# Until {moment:%F %H:%M} UTC, the latest session last", *parts])
+    text += "\n\n## Other records that the briefing cites\n"
+    for id in dict.fromkeys(re.findall(r"\[([0-9a-f]{8})\]", briefing)):
+        if f"[{id}]" not in text:
+            record = memory.show(id, context=0).record
+            labels = " ".join(filter(None, (record.actor, record.type, record.kind)))
+            text += f"- {record.ts:%F %H:%M} [{id}] {labels}: {one_line(record.text, 300)}\n"
+    return text
 
 
-def shown(context: str, name: str) -> str:
-    """Only the line that claims to give this counts."""
-    rest = context.partition(f"\n{LINES[name]}")[2].splitlines()
-    return "".join(rest[1:2] if name == "commit" else rest[:1])
+def draw(memory: Memory, arguments: argparse.Namespace) -> None:
+    found = list(boundaries(memory, arguments.half))
+    chosen = random.Random(arguments.seed).sample(found, min(arguments.count, len(found)))
+    arguments.draw.mkdir(parents=True, exist_ok=True)
+    for number, session in enumerate(chosen, 1):
+        cwd = [record.cwd for record in memory.records(session=session.id) if record.cwd][-1]
+        moment = session.end + timedelta(seconds=1)
+        briefing = told(memory, cwd, moment)
+        (arguments.draw / f"{number:02}-briefing.md").write_text(briefing)
+        (arguments.draw / f"{number:02}-truth.md").write_text(truth(memory, cwd, moment, briefing))
+    clients = Counter(session.client for session in chosen)
+    print(f"{len(chosen)} of {len(found)} boundaries in the {arguments.half} half: {dict(clients)}")
 
 
 def start(cwd: str) -> str:
     return json.dumps({"hook_event_name": "SessionStart", "session_id": "fresh", "cwd": cwd})
-
-
-def accuracy(source: Path, folder: Path, arguments: argparse.Namespace) -> None:
-    paths = [*source.glob("claude-code/**/*.jsonl"), *source.glob("codex/**/*.jsonl")]
-    files = {path: list(read(path)) for path in sorted(paths)}
-    starts = set()
-    for path, lines in files.items():
-        dated = [line for line in lines if line.ts]
-        if "subagents" not in path.parts and any("request" in line.says for line in dated):
-            starts.add((dated[0].ts, dated[-1].folder))
-    keys = {(cut, cwd): expected(files, cwd, cut) for cut, cwd in starts if cwd}
-    usable = sorted(cut for cut, answers in keys.items() if "request" in answers)
-    chosen = random.Random(arguments.seed).sample(usable, min(arguments.cuts, len(usable)))
-
-    home, asked, right, written = folder / "cut", Counter(), Counter(), {}
-    for cut, cwd in sorted(chosen):
-        grown = []
-        for path, lines in files.items():
-            if (kept := until(lines, cut)) and written.get(path) != len(kept):
-                written[path] = len(kept)
-                grown.append(folder / "before" / path.relative_to(source))
-                grown[-1].parent.mkdir(parents=True, exist_ok=True)
-                grown[-1].write_bytes(b"".join(line.data for line in kept))
-        with Memory(home) as memory:
-            memory.ingest(grown)
-        output = measure.run(measure.everlog(home, "hook", "claude-code"), input=start(cwd)).output
-        hooks.settle(home)
-        context = json.loads(output)["hookSpecificOutput"]["additionalContext"]
-        for name, value in keys[cut, cwd].items():
-            line = shown(context, name)
-            found = value in line.split() if name == "branch" else value in line
-            asked[name] += 1
-            right[name] += found
-            if arguments.misses and not found:
-                print(f"{cut:%F %T} {cwd}\n  {name}: {value}\n  shown: {line[:160]}")
-    print(f"{len(chosen)} of {len(usable)} session boundaries; the target is 0.95.\n")
-    rows = [(name, right[name], asked[name], right[name] / max(asked[name], 1)) for name in LINES]
-    measure.table(("Names the last", "Right", "Of", "Share"), rows)
 
 
 def growth(source: Path, folder: Path) -> None:
@@ -181,19 +173,22 @@ def growth(source: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("path", nargs="?", type=Path)
-    parser.add_argument("--cuts", type=int, default=30)
+    parser.add_argument("--draw", type=Path, metavar="FOLDER")
+    parser.add_argument("--half", choices=("tuning", "sealed"), default="sealed")
+    parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--misses", action="store_true", help="print each wrong answer")
-    parser.add_argument("--only", choices=("accuracy", "growth"))
+    parser.add_argument("--home", type=Path, help="keep the draw's memory here, for the next draw")
     arguments = parser.parse_args()
     with measure.scratch() as folder:
         os.environ["EVERLOG_MODELS"] = str(folder / "none")  # embedding would only lengthen waits
         source = measure.data("transcripts.tar.xz", folder, arguments.path)
-        print(measure.hardware())
-        if arguments.only != "growth":
-            accuracy(source, folder, arguments)
-        if arguments.only != "accuracy":
+        if not arguments.draw:
+            print(measure.hardware())
             growth(source, folder)
+            return
+        with Memory(arguments.home or folder / "home", timezone="UTC") as memory:
+            memory.ingest([source / "claude-code", source / "codex"])
+            draw(memory, arguments)
 
 
 if __name__ == "__main__":

@@ -552,7 +552,8 @@ class Memory:
         spooled = spool.read(self._home.path)
         with self._home.reading() as index:
             snapshot = Snapshot(index, self._home.now(now))
-            return recent.now(snapshot, snapshot.project(project, paths.resolved(cwd)), spooled)
+            root = snapshot.project(project, paths.resolved(cwd))
+            return recent.now(self._home, snapshot, root, spooled)
 
     @_reads
     def brief(

@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from everlog.cli.app import everlog
-from everlog.sources.claude_code.wrapping import PLAN_TRAILER
+from everlog.sources.client_syntax import PLAN_TRAILER
 
 OPTIONS = "Two ways:\n\n1. Poll the queue.\n2. Use a webhook.\n\nWhich do you prefer?"
 REFUSED = (

@@ -1,19 +1,17 @@
 """The briefing: how things stand, then the past in tiers, within a number of bytes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 import msgspec
 
 from everlog import display, folders, quoting
-from everlog.briefing import days, layout, summaries, tiers
+from everlog.briefing import days, layout, standing, summaries, tiers
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.state import ProjectState
 from everlog.briefing.tiers import Excerpt, Period
-from everlog.facts import api
-from everlog.facts.fact import Fact
 from everlog.home import Home
 from everlog.index.filters import Time
 
@@ -21,13 +19,12 @@ SMALLEST = 500  # bytes
 
 # For each tier: its file, its heading, the rank of its newest period, and what each older adds.
 _TIERS = {
-    "session": ("sessions.md", "Today and yesterday", 1.0, 0.3),
+    "session": ("sessions.md", "Today and yesterday", 1.2, 0.3),
     "day": ("week.md", "The last week", 1.3, 0.15),
     "line": ("month.md", "The last month", 1.8, 0.12),
     "week": ("older.md", "Earlier", 2.0, 0.15),
     "month": ("older.md", "Earlier", 2.3, 0.15),
 }
-_FACTS = 30  # of the project, and as many global ones
 _SUMMARIES = 6  # the most requests to a language model for one briefing at a time
 _SHOWN = 5  # excerpts of a period, at most
 _FURTHER = 0.7  # what each further excerpt of a period adds to its rank
@@ -52,29 +49,20 @@ def compose(home: Home, project: str, now: Time | None, size: int | None = None)
     """Build a briefing. It uses the summaries that are cached, and asks no language model."""
     room = max(size or home.config.briefing.bytes, SMALLEST) - len(quoting.fence(""))
     with home.reading() as index:
-        snapshot, facts = Snapshot(index, home.now(now)), facts_of(home, project, now)
-        periods = past(snapshot, project)
+        snapshot, known = Snapshot(index, home.now(now)), standing.read(home, project, now)
+        periods = past(snapshot, project, known.hidden)
         if home.language_model.enabled:
             summaries.attach(index, periods)
-        pieces = [*ProjectState(snapshot, project).pieces(facts, room), *_pieces(periods, _SHOWN)]
+        pieces = list(ProjectState(snapshot, project, known).pieces(room))
+    pieces += _pieces(periods, _SHOWN, told="\n".join(piece.text for piece in pieces))
     whole = project in (folders.EVERYTHING, folders.GLOBAL)
     name = "" if whole else f" on {display.masked_line(snapshot.name(project), 40)}"
     head = (
         f"# Briefing{name}, as of {display.moment(snapshot.moment)}\n"
-        "Verbatim excerpts; `everlog show ID` or Everlog's tools give any [ID] in full."
+        "Quotations hold for their dates. `everlog show ID` or Everlog's tools give [ID] in full."
     )
     text = layout.fit([Piece(-1, "", "", head), *pieces], room) if pieces else ""
     return Briefing(text, None if whole else project, snapshot.moment, periods, [])
-
-
-def facts_of(home: Home, project: str, now: Time | None = None) -> list[Fact]:
-    """The best facts of the project, and then the best global ones."""
-    cwd = None if project == folders.EVERYTHING else project
-    with api.standing(home, None, cwd, now, only_global=project == folders.GLOBAL) as standing:
-        rows = standing.ranked(dismissed=False)[: 4 * _FACTS]
-        found = [fact for row in rows if (fact := standing.fact(row))]
-    everywhere = [fact for fact in found if fact.scope == "global"][:_FACTS]
-    return [fact for fact in found if fact.scope != "global"][:_FACTS] + everywhere
 
 
 def summarise_past(home: Home, project: str, now: Time | None = None) -> None:
@@ -84,21 +72,23 @@ def summarise_past(home: Home, project: str, now: Time | None = None) -> None:
     with home.reading() as index:
         snapshot = Snapshot(index, home.now(now))
         today = snapshot.moment.date()  # which is still changing
-        over = [period for period in past(snapshot, project) if period.day < today]
+        periods = past(snapshot, project, standing.read(home, project, now).hidden)
+        over = [period for period in periods if period.day < today]
         requests = summaries.wanted(index, over, _SUMMARIES)
     for request in requests:
         if not summaries.write(index, home.language_model, request):
             break
 
 
-def past(snapshot: Snapshot, project: str) -> list[Period]:
+def past(snapshot: Snapshot, project: str, hidden: Collection[str]) -> list[Period]:
     # A new project is not told of all the chats that belong to none, unless there are no others.
     if project == folders.GLOBAL and snapshot.folders:
         return []
-    return tiers.age(days.read(snapshot, project), snapshot.moment.date())
+    return tiers.age(days.read(snapshot, project, hidden), snapshot.moment.date())
 
 
-def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:
+def _pieces(periods: list[Period], most: int | None = None, told: str = "") -> Iterator[Piece]:
+    """The periods' excerpts. A session's lines leave out the records that `told` cites."""
     newer = Counter[str]()
     for period in periods:
         _, heading, rank, step = _TIERS[period.tier]
@@ -108,6 +98,8 @@ def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:
         for place, sentence in enumerate(period.generated):
             yield Piece(rank + _FURTHER * place, heading, lead, gap + _shown(sentence))
         excerpts = period.excerpts
+        if period.tier == "session":
+            excerpts = [excerpt for excerpt in excerpts if cited(excerpt.id) not in told]
         if most:  # and only a record's best
             best = {excerpt.id: excerpt for excerpt in reversed(excerpts)}
             excerpts = [excerpt for excerpt in excerpts if best[excerpt.id] is excerpt][:most]
@@ -117,5 +109,4 @@ def _pieces(periods: list[Period], most: int | None = None) -> Iterator[Piece]:
 
 
 def _shown(excerpt: Excerpt) -> str:
-    label = f"({excerpt.label}) " if excerpt.label else ""
-    return f"{label}{excerpt.text} {cited(excerpt.id)}"
+    return f"({excerpt.label or 'user'}) {excerpt.text} {cited(excerpt.id)}"

@@ -2,29 +2,36 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 
-from everlog import commits, display, folders
+from everlog import commits, decisions, display, folders
 from everlog.briefing import headline, quotes, tiers
 from everlog.briefing.cache import Cache
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.tiers import Excerpt, Period
-from everlog.index import stamps
+from everlog.index import Index, stamps
+from everlog.index.activity import Does, calls
 from everlog.index.scope import Scope
 from everlog.origin import is_prompt
-from everlog.records import Record, from_micros
+from everlog.records import Record, from_micros, micros
+from everlog.text.excerpts import clip
 from everlog.when import Window
 
-_COMMIT_WEIGHT = 1.6  # a subject line is written to sum work up
+# What an excerpt's source adds to the weight of its words, which is 9 at most.
+_WEIGHTS = {"recap": 22, "title": 18, "commit": 18, "approved plan": 15, "report": 8}
+_OPENING, _LESSER = 1.3, 0.3  # factors for a session's first request, and for what is only detail
 _MOST_COMMITS = 200
 _FURTHER = 6  # a record's first so many clauses are on offer, besides its best
 
 
-def read(snapshot: Snapshot, project: str) -> dict[date, list[Period]]:
-    """Each day's sessions in a project. Only days whose records have changed are read again."""
+def read(snapshot: Snapshot, project: str, hidden: Collection[str]) -> dict[date, list[Period]]:
+    """Each day's sessions in a project, without excerpts of the `hidden` records.
+
+    Only days whose records have changed are read again.
+    """
     index, zone = snapshot.index, snapshot.zone
     scope = snapshot.timed(snapshot.scope(project))
     checksums = Counter[date]()
@@ -40,8 +47,14 @@ def read(snapshot: Snapshot, project: str) -> dict[date, list[Period]]:
                 during = scope.during(Window(start, start + timedelta(days=1)))
                 sessions = _sessions(snapshot, during, day, named=project == folders.EVERYTHING)
                 cache.store_day(project, day, stamp, sessions)
-            days[day] = sessions
+            days[day] = [one for one in sessions if _without(one, hidden).excerpts]
     return days
+
+
+def _without(period: Period, hidden: Collection[str]) -> Period:
+    period.excerpts = [excerpt for excerpt in period.excerpts if excerpt.id not in hidden]
+    period.drawn_from = [id for id in period.drawn_from if id not in hidden]
+    return period
 
 
 def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> list[Period]:
@@ -49,21 +62,16 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
     said: dict[str | None, list[Record]] = defaultdict(list)
     for record in scope.dialogue().not_abandoned().first(index):
         said[record.session].append(record)
-    made: dict[str | None, list[Excerpt]] = defaultdict(list)
-    for commit in islice(commits.latest(index, scope), _MOST_COMMITS):
-        if subject := quotes.subject(index, commit):
-            weight = _COMMIT_WEIGHT * headline.weigh(subject)
-            made[commit.session].append(Excerpt(commit.ts, commit.id, subject, "commit", weight))
 
     periods = []
-    for session, records in said.items():
-        theme = _Theme(records)
-        for excerpt in made[session]:
-            excerpt.weight = theme.weigh(excerpt.text, excerpt.weight)
-        offered = [*_excerpts(records, theme), *made[session]]
+    for records in said.values():
+        first, last = records[0], records[-1]
+        session = scope.in_session_of(first.id).not_abandoned()
+        offered = [*_summaries(index, session), *_dialogue(records, _edit_times(index, session))]
         for excerpt in offered:
             excerpt.ts = excerpt.ts.astimezone(zone)
-        first, last = records[0], records[-1]
+            # What a long session did says more of its day than a passing question.
+            excerpt.weight = round(excerpt.weight * (1 + math.log10(len(records))), 2)
         where = [] if first.client in ("generic", "everlog") else [first.client]
         if named and first.cwd:
             where.append(snapshot.name(snapshot.folders.get(folders.portable(first.cwd), "")))
@@ -75,46 +83,55 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
     return sorted(periods, key=lambda period: period.title)
 
 
-def _excerpts(records: list[Record], theme: "_Theme") -> Iterator[Excerpt]:
-    """What the user said, and of each answer the end, where an assistant sums up."""
-    opening = 1.3
+def _summaries(index: Index, session: Scope) -> Iterator[Excerpt]:
+    """What was written to sum the work up: a title, a recap, plans and commit subjects."""
+
+    def excerpt(ts: datetime, id: str, text: str, label: str) -> Excerpt:
+        text = clip(text, headline.LENGTH)
+        return Excerpt(ts, id, text, label, _WEIGHTS[label] + headline.weigh(text))
+
+    if title := quotes.title(index, session):
+        yield excerpt(title.ts, title.id, display.masked_line(title.text, 200), "title")
+    for recap in session.where("r.kind = ?", quotes.RECAP).latest(index, few=True):
+        yield excerpt(recap.ts, recap.id, display.masked_line(recap.text, 200), "recap")
+    for plan in decisions.latest(index, session, ()):
+        if plan.kind == "plan":
+            yield excerpt(plan.ts, plan.source or plan.id, plan.about, "approved plan")
+    for commit in islice(commits.latest(index, session), _MOST_COMMITS):
+        if subject := quotes.subject(index, commit):
+            yield excerpt(commit.ts, commit.id, subject, "commit")
+
+
+def _edit_times(index: Index, session: Scope) -> list[int]:
+    (number,) = session.select(index, "session", "LIMIT 1")
+    events = calls.in_session(index, number, calls.END)
+    return [e.ts for e in events if isinstance(e, calls.Call) and e.does & Does.EDITS]
+
+
+def _dialogue(records: list[Record], edits: list[int]) -> Iterator[Excerpt]:
+    """What the user said, and how the assistant's report on each round of edits opens."""
+    opening, asked = _OPENING, 0
     for record, following in zip(records, [*records[1:], None], strict=True):
-        typed = is_prompt(record)
-        if not typed and following and not is_prompt(following):
+        typed, ts = is_prompt(record), micros(record.ts)
+        if typed:
+            asked = ts
+        elif following and not is_prompt(following):
             continue
+        clauses = [c for c in headline.every(record.text) if c.weight >= headline.MIN_WEIGHT]
+        if not clauses:
+            continue
+        if typed:
+            best = max(clauses, key=lambda clause: clause.weight)
+            weight, opening = best.weight * opening, 1
+        else:
+            # A reply that further edits follow is no report.
+            until = micros(following.ts) if following else calls.END
+            done = asked < max((edit for edit in edits if edit < until), default=0) <= ts
+            best = clauses[0]
+            weight = _WEIGHTS["report"] + best.weight if done else best.weight * _LESSER
         label = None if record.actor == "user" else display.masked_line(record.actor, 30)
-        clauses = headline.every(record.text)
-        # An assistant opens with its point, and details follow.
-        leading = clauses if typed else clauses[:3]
-        best = max(leading, key=lambda c: theme.weigh(c.text, c.weight), default=None)
-        share = opening if typed else 0.4 if following else 0.8
-        if best and best.weight >= headline.MIN_WEIGHT:
-            weight = theme.weigh(best.text, best.weight) * share
-            yield Excerpt(record.ts, record.id, best.text, label, weight)
-            opening = 1 if typed else opening
-            # These only fill the tier's file.
-            for clause in clauses[:_FURTHER]:
-                if clause is not best and clause.weight >= headline.MIN_WEIGHT:
-                    lesser = min(theme.weigh(clause.text, clause.weight) * share, weight) * 0.3
-                    yield Excerpt(record.ts, record.id, clause.text, label, lesser)
-        # A correction is no use without what it corrects, so only the others get a lift.
-        for clause in clauses if typed else ():
-            if clause.kind in ("decision", "promise") and clause.weight >= headline.MIN_WEIGHT:
-                weight = theme.weigh(clause.text, clause.weight + 3)
-                yield Excerpt(record.ts, record.id, clause.text, label or clause.kind, weight)
-
-
-class _Theme:
-    """The words that a session keeps coming back to. Clauses that have them weigh more."""
-
-    def __init__(self, records: list[Record]) -> None:
-        self._counts = Counter(w for r in records for w in headline.subjects(r.text[:1000]))
-        self._most = max(self._counts.values(), default=1)
-        # What a long session was about says more of its day than a passing question.
-        self._length = 1 + math.log10(len(records))
-
-    def weigh(self, text: str, weight: float) -> float:
-        counts = sorted((self._counts[word] for word in headline.subjects(text)), reverse=True)
-        central = sum(math.log1p(count) for count in counts[:4]) / (4 * math.log1p(self._most))
-        whole = 0.75 ** (text.startswith("…") + text.endswith("…"))
-        return round(weight * (0.4 + central) * whole * self._length, 2)
+        yield Excerpt(record.ts, record.id, best.text, label, weight)
+        for clause in clauses[:_FURTHER]:  # these only fill the tier's file
+            if clause is not best:
+                lesser = min(clause.weight, weight) * _LESSER
+                yield Excerpt(record.ts, record.id, clause.text, label, lesser)

@@ -6,11 +6,12 @@ from typing import Any
 import msgspec
 
 from everlog import folders, secrets
-from everlog.briefing import marks, topics
+from everlog.briefing import marks, standing, topics
 from everlog.briefing.marks import Mark
 from everlog.briefing.now import RECENT_SECONDS, Block, Json
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.topics import Spooled
+from everlog.home import Home
 from everlog.index import Index, stamps
 from everlog.index.scope import NEWEST_FIRST, OLDEST_FIRST, Scope
 from everlog.records import from_micros, micros
@@ -41,12 +42,10 @@ class Now(msgspec.Struct):
     notices: list[str]
 
 
-def now(snapshot: Snapshot, project: str, spooled: list[Spooled]) -> Now:
-    every = marks.read(snapshot)
+def now(home: Home, snapshot: Snapshot, project: str, spooled: list[Spooled]) -> Now:
+    every, prompts = marks.read(snapshot), view(home, snapshot, project)
     zone = snapshot.zone
-    block = Block(
-        project, catalogue(snapshot, every), view(snapshot, project), spooled, snapshot.moment, zone
-    )
+    block = Block(project, catalogue(snapshot, every), prompts, spooled, snapshot.moment, zone)
     text = block.whole()
     shown = {mark["id"] for mark in block.marks}
     return Now(
@@ -78,11 +77,13 @@ def catalogue(snapshot: Snapshot, every: list[Mark]) -> Json:
     }
 
 
-def view(snapshot: Snapshot, project: str) -> Json:
+def view(home: Home, snapshot: Snapshot, project: str) -> Json:
     """The prompts of the project's latest stretch of work, however long ago that was."""
     index = snapshot.index
     rows = _last_stretch(index, snapshot.scope(project, with_global=True), "n, ts, session")
-    read = [r for _, r in index.records(n for n, _, _ in rows[-_MOST_PROMPTS:])]
+    hidden = standing.read(home, project, snapshot.moment).hidden if rows else set()
+    latest = index.records(n for n, _, _ in rows[-_MOST_PROMPTS:])
+    read = [record for _, record in latest if record.id not in hidden]
     kept = [topics.prompt(r.ts.timestamp(), r.session or "", r.client, r.id, r.text) for r in read]
     # Older prompts are not read, only counted as the topics that they make.
     unread = [

@@ -1,64 +1,52 @@
 """The part of a briefing that says how things stand. It quotes people and calls, never output."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from everlog import display, folders, secrets
-from everlog.briefing import headline, quotes
+from everlog import decisions, display, folders, secrets
+from everlog.briefing import headline, quotes, standing
+from everlog.briefing.ending import LastSession
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
+from everlog.briefing.standing import Standing
 from everlog.display import masked_line
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Attempt, Episode
-from everlog.facts.fact import Fact
+from everlog.index.activity import touches
 from everlog.records import Record, command_of, micros
-from everlog.sources import client_syntax
 from everlog.status import Status, status
 from everlog.text import excerpts
 
 _STANDING, _COMMITS, _PROBLEMS = "Where things stand", "Commits and pull requests", "Problems"
-# A plan, a list or a problem from longer before the last activity has mostly been overtaken.
-_CURRENT = timedelta(days=3)
+# How long before the last activity a solved problem, and a plan or an answer, is still told.
+_CURRENT, _DECIDED = timedelta(days=3), timedelta(days=14)
+_DECISIONS = 8
 _SOLVED = 3
 _WORKTREE = re.compile(r"^\.(?:claude/)?worktrees/[^/]+/")
 _ADDRESS = re.compile(r"https://[\w./-]{1,150}", re.ASCII)
 
 
 class ProjectState:
-    def __init__(self, snapshot: Snapshot, project: str) -> None:
+    def __init__(self, snapshot: Snapshot, project: str, known: Standing) -> None:
         self._snapshot, self._project, self._zone = snapshot, project, snapshot.zone
         self._index, self._scope = snapshot.index, snapshot.scope(project)
+        self._known, self._session = known, LastSession(snapshot, project, known.hidden)
 
-    def pieces(self, facts: list[Fact], room: int) -> Iterator[Piece]:
+    def pieces(self, room: int) -> Iterator[Piece]:
         yield from self._handoff(room // 4)
         found = None
         if self._project not in (folders.EVERYTHING, folders.GLOBAL):
             found = status(self._index, None, Path(self._project), self._snapshot.moment)
-            if branch := found.branch:
-                name = f"{masked_line(branch.text, 100)} {cited(branch.id)}"
-                yield Piece(0, _STANDING, "", f"- Branch: {name}")
-        yield from self._exchange()
+            yield from self._work(found)
+        yield from self._session.pieces(room)
+        yield from standing.pieces(self._snapshot, self._project, self._known.facts)
+        yield from self._decisions()
         if found and found.active:
-            since = found.active - _CURRENT
-            yield from self._work(found, since)
             yield from self._commits(found)
-            yield from self._problems(found, since)
-        before = Counter[str]()
-        for fact in facts:
-            place = before[fact.scope]
-            before[fact.scope] += 1
-            who = "" if fact.actor == "user" else f"({masked_line(fact.actor, 30)}) "
-            if fact.project and self._project == folders.EVERYTHING:
-                who = f"(in {masked_line(fact.project, 30)}) {who}"
-            said = quotes.statement(self._index, fact, 240)
-            text = f"- {who}{said} ({self._day(fact.ts)}) {cited(fact.record)}"
-            # Pinned and global facts are promised to every briefing.
-            rank = 0.5 if fact.pinned else (0.8 if fact.scope == "global" else 1) + place / 6
-            yield Piece(rank, "Standing facts", "", text)
+            yield from self._problems(found, found.active - _CURRENT)
 
     def _handoff(self, room: int) -> Iterator[Piece]:
         """The project's latest note, and a later one that belongs to no project."""
@@ -77,39 +65,61 @@ class ProjectState:
         quoted = "".join(f"\n> {line}" for line in text.splitlines() if line.strip())
         return f"By {masked_line(note.actor, 40)}, {when} {cited(note.id)}:{quoted}"
 
-    def _exchange(self) -> Iterator[Piece]:
-        latest = self._snapshot.timed(self._scope).prompts().latest(self._index, 12)
-        asked = [r for r in latest if not client_syntax.is_setting(r.text)]
-        if not asked:
-            return
-        last = asked[0]
-        when = display.record_time(last, self._zone)
-        yield Piece(0, _STANDING, "", f"- Last request, {when}: {_request(last)}")
-        # "Yes, do it" says nothing without what came before.
-        same = (record for record in asked if record.session == last.session)
-        informative = next((r for r in same if headline.of(r.text)[0].weight >= 4), last)
-        if informative is not last:
-            yield Piece(0.6, _STANDING, "", f"- Before that: {_request(informative)}")
-        replies = self._scope.replies().since(last.ts).in_session_of(last.id)
-        for reply in replies.latest(self._index):
-            line = f"- Last reply: {masked_line(reply.text, 300)} {cited(reply.id)}"
-            yield Piece(0.7, _STANDING, "", line)
-
-    def _work(self, found: Status, since: datetime) -> Iterator[Piece]:
-        if (todo := found.todo) and todo.ts >= since:
+    def _work(self, found: Status) -> Iterator[Piece]:
+        if branch := found.branch:
+            name = f"{masked_line(branch.text, 100)} {cited(branch.id)}"
+            yield Piece(0, _STANDING, "", f"- Branch: {name}")
+        files = [f for f in found.files if self._relative(f.path) and self._is_recent(f.id)]
+        if paths := [masked_line(self._relative(file.path), 100) for file in files[:4]]:
+            line = f"- Files last edited: {', '.join(paths)} {cited(files[0].id)}"
+            yield Piece(1.2, _STANDING, "", line)
+        # Assistants often finish their work without ticking it off.
+        if (todo := found.todo) and self._is_recent(todo.id) and not self._is_overtaken(todo.ts):
             items = secrets.mask(todo.text).splitlines()
             left = [item for item in items if item.startswith(("[ ]", "[~]"))]
+            when = display.moment(todo.ts, self._zone)
+            lead = f"- Not ticked off on the assistant's list of {when} {cited(todo.id)}:"
             for place, item in enumerate(left):
-                lead = f"- Still to do, {self._day(todo.ts)} {cited(todo.id)}:"
-                yield Piece(1 + place / 4, _STANDING, lead, f"\n  - {masked_line(item, 100)}")
-        if (plan := found.plan) and plan.ts >= since:
-            title = excerpts.clip(next(iter(headline.sentences(plan.text)), ""), 120)
-            line = f"- Latest plan, {self._day(plan.ts)}: {title} {cited(plan.id)}"
-            yield Piece(1.5, _STANDING, "", line)
-        files = [file for file in found.files if file.ts >= since and self._relative(file.path)]
-        if paths := [masked_line(self._relative(file.path), 100) for file in files[:4]]:
-            line = f"- Files last changed: {', '.join(paths)} {cited(files[0].id)}"
-            yield Piece(1.5, _STANDING, "", line)
+                yield Piece(0.5 + place / 8, _STANDING, lead, f"\n  - {masked_line(item, 100)}")
+        if (plan := found.plan) and self._is_recent(plan.id) and not self._has_reaction(plan.ts):
+            start = display.masked_prose(plan.text, 300)
+            line = f"- A plan with no recorded response: “{start}” {cited(plan.id)}"
+            yield Piece(0.5, _STANDING, "", line)
+
+    def _is_recent(self, id: str) -> bool:
+        """Whether a record is from the last session."""
+        return self._session.scope.with_ids([id]).exists(self._index)
+
+    def _is_overtaken(self, ts: datetime) -> bool:
+        """Whether files were edited for a request that came after this time."""
+        for prompt in self._scope.prompts().after(ts).first(self._index, 1):
+            later = self._scope.after(prompt.ts)
+            return bool(touches.last_changed(self._index, later, micros(self._snapshot.moment), 1))
+        return False
+
+    def _has_reaction(self, ts: datetime) -> bool:
+        later = self._scope.since(ts)
+        return later.of_type("result").exists(self._index) or later.prompts().exists(self._index)
+
+    def _decisions(self) -> Iterator[Piece]:
+        """Plans and answers of the last weeks. A yes or a refusal is soon overtaken."""
+        if not (last := self._session.last):
+            return
+        recent = self._scope.since(last.ts - _DECIDED)
+        logged = islice(decisions.latest(self._index, recent, self._known.facts), 4 * _DECISIONS)
+        lasting = [
+            one
+            for one in logged
+            if one.kind in ("plan", "answer") or one.session == last.session
+            if one.kind != "curated" and not self._known.hidden & {one.id, one.source}
+        ]
+        for place, one in enumerate(lasting[:_DECISIONS]):
+            when = f"{one.ts.astimezone(self._zone):%Y-%m-%d %H:%M}"
+            where = one.project if self._project == folders.EVERYTHING else None
+            lead = display.joined(", in ", when, where and masked_line(where, 30))
+            line = f"- {lead}: {one.sentence()} {cited(one.source or one.id)}"
+            rank = (0.6 if one.session == last.session else 1.3) + place / 5
+            yield Piece(rank + 0.3 if one.kind == "refusal" else rank, standing.DECISIONS, "", line)
 
     def _commits(self, found: Status) -> Iterator[Piece]:
         seen: set[str | None] = set()
@@ -119,7 +129,7 @@ class ProjectState:
                 seen |= {subject, None}  # a bare hash is worth a line only as the latest
                 what = display.joined(" ", commit.hash, subject or f"({commit.operation})")
                 line = f"- {self._day(commit.ts)} {what} {cited(commit.id)}"
-                yield Piece(place * 0.9, _COMMITS, "", line)
+                yield Piece(0.3 + place * 0.4, _COMMITS, "", line)
         for place, pull in enumerate(found.pull_requests[:3]):
             if _ADDRESS.fullmatch(pull.text):
                 line = f"- {self._day(pull.ts)} {masked_line(pull.text, 160)} {cited(pull.id)}"
@@ -163,11 +173,6 @@ class ProjectState:
 
     def _day(self, ts: datetime) -> str:
         return f"{ts.astimezone(self._zone):%Y-%m-%d}"
-
-
-def _request(record: Record) -> str:
-    typed = masked_line(client_syntax.as_typed(record.text), 240)
-    return f"{display.with_about(typed, record)} {cited(record.id)}"
 
 
 def _attempt(attempt: Attempt) -> str | None:

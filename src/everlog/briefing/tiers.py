@@ -15,7 +15,7 @@ SHARE = 0.15
 # For each tier, the age in days up to which a briefing uses it, and a period's most characters.
 AGES = {"session": 1, "day": 7, "line": 31, "week": 120}
 _MOST = {"session": 12_000, "day": 1200, "line": 125, "week": 125, "month": 250}
-_SHORTEST = 64  # characters to which a period's only excerpt may be cut
+_SHORTEST = 80  # characters to which a period's only excerpt may be cut
 _DRAWN = 10
 _ID = 11  # characters that citing an id takes
 

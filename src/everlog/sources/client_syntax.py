@@ -46,6 +46,12 @@ def as_typed(message: str) -> str:
     return message.partition(PLAN_TRAILER)[0]
 
 
+def aim_in_summary(summary: str) -> tuple[int, int] | None:
+    """Where a compaction summary of Claude Code's says what the user wants."""
+    found = re.search(r"(?s)Primary Request and Intent\W*\n\s*(.+?)\n[#* ]{0,4}2\. \W*Key", summary)
+    return found.span(1) if found else None
+
+
 def without_reminders(text: str) -> str:
     """Remove the reminders that Claude Code writes for the model."""
     if "<system-reminder>" not in text:  # which spares most hooks compiling the pattern

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from everlog import folders
-from everlog.briefing import marks, now, recent
+from everlog.briefing import marks, now, recent, standing
 from everlog.briefing.snapshot import Snapshot
 from everlog.home import Home
 from everlog.records import make_id
@@ -28,7 +28,7 @@ def where_we_are(home: Home) -> None:
         oldest = snapshot.moment.timestamp() - recent.SPOOL_SECONDS
         for project, (last, _) in snapshot.stamps.items():
             if last / 1e6 >= oldest or project == folders.GLOBAL:
-                _write_timeline(home.path, snapshot, project)
+                _write_timeline(home, snapshot, project)
         catalogue = recent.catalogue(snapshot, marks.read(snapshot))
         files.write(home.path / files.CATALOGUE, catalogue)
         spool.trim(home.path, lambda said: said.ts < oldest or now.synced(said, catalogue))
@@ -37,7 +37,7 @@ def where_we_are(home: Home) -> None:
 
 
 def timeline(home: Home, project: str) -> None:
-    _until_current(home, lambda snapshot: _write_timeline(home.path, snapshot, project))
+    _until_current(home, lambda snapshot: _write_timeline(home, snapshot, project))
 
 
 def briefing(home: Home, project: str) -> "Briefing":
@@ -45,7 +45,7 @@ def briefing(home: Home, project: str) -> "Briefing":
 
     def write(snapshot: Snapshot) -> "Briefing":
         found = brief.compose(home, project, snapshot.moment)
-        _write_timeline(home.path, snapshot, project)
+        _write_timeline(home, snapshot, project)
         folder = files.folder(home.path, project)
         for name, content in found.files().items():
             if content:
@@ -102,10 +102,11 @@ def _until_current(home: Home, write: Callable[[Snapshot], T]) -> T:
     return result
 
 
-def _write_timeline(home: Path, snapshot: Snapshot, project: str) -> None:
-    path, stamp = files.folder(home, project) / files.TIMELINE, _timeline_stamp(snapshot, project)
+def _write_timeline(home: Home, snapshot: Snapshot, project: str) -> None:
+    path = files.folder(home.path, project) / files.TIMELINE
+    stamp = _timeline_stamp(snapshot, project)
     if files.read(path).get("stamp") != stamp:
-        files.write(path, recent.view(snapshot, project) | {"stamp": stamp})
+        files.write(path, recent.view(home, snapshot, project) | {"stamp": stamp})
 
 
 def _remove_aged(home: Path, snapshot: Snapshot) -> None:
@@ -128,8 +129,6 @@ def _briefing_stamp(snapshot: Snapshot, project: str) -> str:
 
 def _common_stamp(home: Home) -> str:
     """Changes with what all briefings depend on: the date, the settings and the global facts."""
-    from everlog.briefing import brief
-
-    facts = [fact.id for fact in brief.facts_of(home, folders.GLOBAL)]
+    facts = [fact.id for fact in standing.read(home, folders.GLOBAL).facts]
     settings = (home.config.briefing.bytes, home.language_model.enabled, home.zone.key)
     return make_id(home.now().date(), facts, settings)

@@ -1,0 +1,122 @@
+"""The part of a briefing that tells how the last session went, in its own words and in order."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from everlog import display
+from everlog.briefing import quotes
+from everlog.briefing.layout import Piece, cited
+from everlog.briefing.snapshot import Snapshot
+from everlog.display import masked_line, masked_prose
+from everlog.origin import is_prompt
+from everlog.records import Record
+from everlog.sources import client_syntax
+
+SECTION = "The last session"
+_MOST_TURNS = 300  # that are read, from the end
+_REQUESTS = 14  # before the last one
+_REPLIES = 4
+
+
+class Exchange(NamedTuple):
+    prompt: Record | None  # None if the session opened with a plan or a task
+    reply: Record | None  # the assistant's last words before the next prompt
+
+
+class LastSession:
+    def __init__(self, snapshot: Snapshot, project: str, hidden: Collection[str]) -> None:
+        """The session in which something was last said. `hidden` records are not quoted."""
+        self._index, self._zone, self._hidden = snapshot.index, snapshot.zone, hidden
+        scope = snapshot.timed(snapshot.scope(project)).not_abandoned()
+        latest = (r for r in scope.dialogue().latest(self._index, 12) if _is_talk(r))
+        self.last = next(latest, None)
+        self.scope = scope.in_session_of(self.last.id if self.last else "")
+        turns = self.scope.dialogue().latest(self._index, _MOST_TURNS)
+        self._turns = [turn for turn in reversed(turns) if _is_talk(turn)]
+        self._exchanges = _exchanges(self._turns)
+
+    def pieces(self, room: int) -> Iterator[Piece]:
+        if not self.last:
+            return
+        yield from self._subject(self.last)
+        *earlier, (prompt, reply) = self._exchanges
+        shown = [one for one in earlier[-_REQUESTS:] if one.prompt]
+        if opening := self.scope.prompts().first(self._index, 1):
+            if opening[0] not in (prompt, *(one.prompt for one in shown)):
+                yield from self._request(1.1, "First request", opening[0], 240)
+        for place, exchange in enumerate(shown):
+            yield from self._exchange(exchange, back=len(shown) - place)
+        if prompt:
+            yield from self._request(0, "Last request", prompt, min(room // 8, 400))
+        if reply and not (prompt and prompt.id in self._hidden):
+            said = masked_prose(reply.text, room // 5, end=0.5)
+            yield Piece(0.3, SECTION, "", f"- Last reply: “{said}” {cited(reply.id)}")
+        yield from self._afterwards(self.last, answered=reply is not None)
+
+    def _subject(self, last: Record) -> Iterator[Piece]:
+        """When it was, and what the client's own model said that it was about."""
+        (first,) = self.scope.dialogue().first(self._index, 1)
+        prompts = display.count(self.scope.prompts().count(self._index), "prompt")
+        client = None if last.client in ("generic", "everlog") else masked_line(last.client, 30)
+        when = display.span(first.ts, last.ts, self._zone)
+        yield Piece(0.4, SECTION, "", f"- {display.joined(', ', when, client, prompts)}")
+        if title := quotes.title(self._index, self.scope):
+            line = f"- The client's title: “{masked_line(title.text, 120)}” {cited(title.id)}"
+            yield Piece(0.8, SECTION, "", line)
+        for summary in self.scope.where("r.kind = 'summary'").latest(self._index, few=True):
+            # Its list of pending tasks is overtaken as soon as the work goes on; its aim is not.
+            if span := client_syntax.aim_in_summary(summary.text):
+                aim = masked_prose(summary.text, 360, span=span)
+                label = f"Its aim, in the client's summary of {self._time(summary.ts)}"
+                yield Piece(1.4, SECTION, "", f"- {label}: “{aim}” {cited(summary.id)}")
+
+    def _exchange(self, exchange: Exchange, back: int) -> Iterator[Piece]:
+        prompt, reply = exchange
+        if not prompt or prompt.id in self._hidden:
+            return
+        rank = 0.5 + back / 8
+        yield from self._request(rank, "", prompt, 200)
+        if reply and back <= _REPLIES:
+            said = masked_prose(reply.text, 420 if back == 1 else 300, end=0.5)
+            yield Piece(rank + back / 8, SECTION, "", f"  - Reply: “{said}” {cited(reply.id)}")
+
+    def _request(self, rank: float, label: str, prompt: Record, length: int) -> Iterator[Piece]:
+        if prompt.id not in self._hidden:
+            typed = masked_prose(client_syntax.as_typed(prompt.text), length, end=0.4)
+            when = display.record_time(prompt, self._zone) if label else self._time(prompt.ts)
+            lead = f"{label}, {when}" if label else f"{when} {masked_line(prompt.actor, 30)}"
+            said = display.with_about(f"“{typed}”", prompt)
+            yield Piece(rank, SECTION, "", f"- {lead}: {said} {cited(prompt.id)}")
+
+    def _afterwards(self, last: Record, *, answered: bool) -> Iterator[Piece]:
+        """What shows that the last words were not a final report, and any recap after them."""
+        later = self.scope.after(last.ts)
+        if calls := later.of_type("action").count(self._index):
+            made = display.count(calls, "tool call")
+            yield Piece(0.3, SECTION, "", f"- Then came {made}, and no closing reply.")
+        elif not answered:
+            yield Piece(0.3, SECTION, "", "- No reply to it is recorded.")
+        for recap in later.where("r.kind = ?", quotes.RECAP).latest(self._index, few=True):
+            said = masked_prose(recap.text, 400)
+            yield Piece(0.4, SECTION, "", f"- The client's recap: “{said}” {cited(recap.id)}")
+
+    def _time(self, ts: datetime) -> str:
+        """With its date, unless that is the day on which the session ended."""
+        said = ts.astimezone(self._zone)
+        same = self.last and said.date() == self.last.ts.astimezone(self._zone).date()
+        return f"{said:%H:%M}" if same else f"{said:%Y-%m-%d %H:%M}"
+
+
+def _is_talk(turn: Record) -> bool:
+    return not (is_prompt(turn) and client_syntax.is_setting(turn.text))
+
+
+def _exchanges(turns: list[Record]) -> list[Exchange]:
+    found: list[Exchange] = []
+    for turn in turns:
+        if is_prompt(turn):
+            found.append(Exchange(turn, None))
+        else:
+            found.append(Exchange(found.pop().prompt if found else None, turn))
+    return found
