@@ -25,6 +25,7 @@ import measure
 
 from everlog import Memory, Record, Session, quoting
 from everlog.hooks.events import CAP
+from everlog.hooks.turn import REMEMBER
 from everlog.origin import about, is_dialogue, is_prompt
 from everlog.records import command_of
 from everlog.text.excerpts import ends, one_line
@@ -44,8 +45,8 @@ def boundaries(memory: Memory, half: str) -> Iterator[Session]:
 
 
 def told(memory: Memory, cwd: str, moment: datetime) -> str:
-    """The two quotations that the session-start hook gives, had it run at this moment."""
-    block = quoting.fence(memory.now(cwd=cwd, now=moment).text)
+    """What the session-start hook gives, had it run at this moment."""
+    block = f"{quoting.fence(memory.now(cwd=cwd, now=moment).text)}\n{REMEMBER}"
     briefing = memory.brief(cwd=cwd, now=moment).text
     return f"{block}\n{quoting.fence_within(briefing, CAP - len(block.encode()) - 1)}\n"
 

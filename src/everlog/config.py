@@ -41,6 +41,7 @@ class CaptureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class InjectSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     enabled: bool = True
+    every_turn: bool = False  # send the marks and topics with each prompt, changed or not
 
 
 class ProjectSettings(msgspec.Struct, frozen=True):

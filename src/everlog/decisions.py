@@ -97,7 +97,9 @@ def _curated(index: Index, scope: Scope, facts: Iterable[Fact]) -> Iterator[Deci
         if fact.kind == "decision" and (quote := fact.quotation):
             for record in scope.with_ids([fact.record]).first(index):
                 quoted = index.by_id(quote.record)
-                words = display.masked_line(quote.text, _LENGTH, within=quoted and quoted.text)
+                words = display.masked_line(
+                    quote.text, _LENGTH, within=quoted.text if quoted else None
+                )
                 yield _decision(record, "curated", record.text, words, quote.record)
 
 

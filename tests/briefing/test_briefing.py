@@ -53,15 +53,15 @@ def test_it_says_how_things_stand_and_quotes_no_output(story):
     text = story.brief().text
     for expected in (
         "Branch: backfill",
-        "17:16: go ahead",
-        "Before that: Next, backfill the invoices",
+        "17:16: “go ahead”",
+        "17:15 user: “Next, backfill the invoices",
         "[ ] Backfill",
         "1a2b3c4 Mend the rate",
         "5d6e7f8",
         "shop/pull/7",
         "Open, 2026-03-20: `mypy .` failed",
         "Solved, 2026-03-20: `pytest` failed",
-        "Dead end: Rounding the rate earlier",
+        "It still failed after: “Rounding the rate earlier",
     ):
         assert expected in text
     assert "OUTPUT-ONLY" not in text and "Tomorrow" not in text and "[x]" not in text
@@ -206,3 +206,63 @@ def test_part_of_a_name_finds_the_project_and_the_answer_says_so(story):
     assert briefing.project == memory.now(project="sho").project == story.shop.as_posix()
     assert [fact.text for fact in facts.facts] == ["Never commit directly to main."]
     assert briefing.notices == facts.notices != []
+
+
+def edit(story, **when):
+    change = {"file_path": str(story.shop / "tax.py"), "old_string": "a", "new_string": "b"}
+    story.use("Edit", change, "Updated.", **when)
+
+
+def test_a_day_s_line_says_what_was_done(story):
+    story.say("Could you look into why Austrian invoices show wrong totals?", days=9, minutes=9)
+    edit(story, days=9, minutes=8)
+    story.say("Totals now round once per invoice.", "assistant", days=9, minutes=7)
+    story.say("Hello.", session="later", minutes=5)
+    assert "03-11: (assistant) Totals now round once per invoice." in story.brief().text
+
+
+def test_a_long_last_reply_keeps_its_end_where_the_rest_of_the_work_is(story):
+    story.say("Batch the export.", minutes=9)
+    story.say(f"Batched. {'A detail. ' * 400}Still left: the index.", "assistant", minutes=8)
+    assert re.search("Last reply: “Batched.* … .*Still left: the index.”", story.brief().text)
+
+
+def test_a_to_do_list_that_later_work_may_have_overtaken_is_left_out(story):
+    story.say("Mend the rate.", minutes=9)
+    story.use("TodoWrite", {"todos": [{"content": "Backfill", "status": "pending"}]}, "", minutes=8)
+    assert "[ ] Backfill" in story.brief().text
+    story.say("Carry on.", minutes=7)
+    edit(story, minutes=6)
+    text = story.brief().text
+    assert "Backfill" not in text and "Then came 1 tool call, and no closing reply." in text
+
+
+def test_it_shows_rules_decisions_and_open_to_dos(story):
+    story.now = datetime.now(UTC) + timedelta(minutes=5)
+    story.say("Squash before each merge. Rotate the signing key later.", session="a", days=40)
+    story.say("Shall I store totals in cents?", "assistant", minutes=20)
+    story.say("yes", minutes=19)
+    memory = story.told()
+    for kind, said in (("rule", "Squash before each merge."), ("to-do", "Rotate the signing key")):
+        memory.remember(said, kind=kind, quote=said, cwd=story.shop)
+    text = memory.brief(cwd=story.shop, now=story.now).text
+    assert "## Rules\n- (the assistant's wording) Squash" in text
+    assert "## Open to-dos\n- (the assistant's wording) Rotate" in text
+    assert re.search("## Decisions\n.*“yes” to “Shall I store totals in cents", text)
+
+
+def test_a_project_is_told_no_personal_fact_and_no_dismissed_one(story):
+    story.now = datetime.now(UTC) + timedelta(minutes=5)
+    story.say("Never commit directly to the release branch.", session="a", hours=3)
+    story.say("Speed up the invoice export.", hours=1)
+    memory = story.told()
+    memory.add("I'm vegetarian.", ts=story.now - timedelta(hours=2), session="chat")
+
+    def told():
+        where = {"cwd": story.shop, "now": story.now}
+        return memory.brief(**where).text + memory.now(**where).text
+
+    assert "vegetarian" in memory.brief(now=story.now).text
+    assert "vegetarian" not in told() and "release branch" in told()
+    memory.dismiss_fact(next(f.id for f in memory.facts("shop").facts if "release" in f.text))
+    assert "release branch" not in told() and "invoice export" in told()

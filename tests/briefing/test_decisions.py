@@ -49,14 +49,6 @@ def test_wording_alone_a_question_and_a_reservation_decide_nothing(story):
     assert sentences(story) == []
 
 
-def test_a_yes_may_repeat_the_verb_of_the_offer(story):
-    story.say("The ticket is moot. Want me to close it?", "assistant", minutes=9)
-    story.say("yeah close it", minutes=8)
-    story.say("Want me to close the other?", "assistant", minutes=7)
-    story.say("yeah reopen it", minutes=6)
-    assert [one.text for one in story.told().decisions()] == ["yeah close it"]
-
-
 def test_only_an_approved_plan_is_logged(story):
     refused = "The user doesn't want to proceed with this tool use."
     story.use("ExitPlanMode", {"plan": "# Drop the table"}, refused, error=True, minutes=9)

@@ -36,6 +36,24 @@ def test_all_is_sent_again_after_a_compaction(used):
     assert EARLIER in context and "# Briefing" in context
 
 
+def test_a_resumed_session_is_briefed_only_if_it_never_was(used):
+    assert "# Briefing" in used.hook("SessionStart", source="resume")
+    again = used.hook("SessionStart", source="resume")
+    assert EARLIER in again and "# Briefing" not in again
+    assert "# Briefing" not in used.prompt("Carry on.")
+
+
+def test_a_setting_puts_marks_and_topics_into_every_turn(used):
+    with (used.home / "config.toml").open("a") as file:
+        file.write("\n[inject]\nevery_turn = true\n")
+    with Memory(used.home) as memory:
+        memory.mark("Ship the coupons")
+    used.hook("SessionStart")
+    for context in (used.prompt("Carry on."), used.prompt("Carry on.")):
+        assert "Ship the coupons" in context and EARLIER in context
+        assert "# Briefing" not in context
+
+
 def test_a_critical_mark_is_in_every_turn(used):
     used.hook("SessionStart")
     with Memory(used.home) as memory:

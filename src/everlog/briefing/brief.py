@@ -100,9 +100,7 @@ def _pieces(periods: list[Period], most: int | None = None, told: str = "") -> I
         excerpts = period.excerpts
         if period.tier == "session":
             excerpts = [excerpt for excerpt in excerpts if cited(excerpt.id) not in told]
-        if most:  # and only a record's best
-            best = {excerpt.id: excerpt for excerpt in reversed(excerpts)}
-            excerpts = [excerpt for excerpt in excerpts if best[excerpt.id] is excerpt][:most]
+        excerpts = excerpts[:most]
         ranked = enumerate(excerpts, len(period.generated))
         for place, excerpt in sorted(ranked, key=lambda item: item[1].ts):
             yield Piece(rank + _FURTHER * place, heading, lead, gap + _shown(excerpt))

@@ -22,9 +22,8 @@ from everlog.when import Window
 
 # What an excerpt's source adds to the weight of its words, which is 9 at most.
 _WEIGHTS = {"recap": 22, "title": 18, "commit": 18, "approved plan": 15, "report": 8}
-_OPENING, _LESSER = 1.3, 0.3  # factors for a session's first request, and for what is only detail
+_OPENING = 1.3  # the factor for a session's first request
 _MOST_COMMITS = 200
-_FURTHER = 6  # a record's first so many clauses are on offer, besides its best
 
 
 def read(snapshot: Snapshot, project: str, hidden: Collection[str]) -> dict[date, list[Period]]:
@@ -67,7 +66,7 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
     for records in said.values():
         first, last = records[0], records[-1]
         session = scope.in_session_of(first.id).not_abandoned()
-        offered = [*_summaries(index, session), *_dialogue(records, _edit_times(index, session))]
+        offered = [*_summaries(snapshot, session), *_dialogue(records, _edit_times(index, session))]
         for excerpt in offered:
             excerpt.ts = excerpt.ts.astimezone(zone)
             # What a long session did says more of its day than a passing question.
@@ -83,8 +82,9 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
     return sorted(periods, key=lambda period: period.title)
 
 
-def _summaries(index: Index, session: Scope) -> Iterator[Excerpt]:
+def _summaries(snapshot: Snapshot, session: Scope) -> Iterator[Excerpt]:
     """What was written to sum the work up: a title, a recap, plans and commit subjects."""
+    index = snapshot.index
 
     def excerpt(ts: datetime, id: str, text: str, label: str) -> Excerpt:
         text = clip(text, headline.LENGTH)
@@ -98,7 +98,10 @@ def _summaries(index: Index, session: Scope) -> Iterator[Excerpt]:
         if plan.kind == "plan":
             yield excerpt(plan.ts, plan.source or plan.id, plan.about, "approved plan")
     for commit in islice(commits.latest(index, session), _MOST_COMMITS):
-        if subject := quotes.subject(index, commit):
+        # A session may step out of the project, to try something in a scratch repository.
+        folder = folders.full_path(commit.cwd or "", None)
+        own = any(folders.within(folder, folders.full_path(top, None)) for top in snapshot.folders)
+        if own and (subject := quotes.subject(index, commit)):
             yield excerpt(commit.ts, commit.id, subject, "commit")
 
 
@@ -118,20 +121,14 @@ def _dialogue(records: list[Record], edits: list[int]) -> Iterator[Excerpt]:
         elif following and not is_prompt(following):
             continue
         clauses = [c for c in headline.every(record.text) if c.weight >= headline.MIN_WEIGHT]
-        if not clauses:
+        # A reply is a report if the round has edits, and none of them follows it.
+        until = micros(following.ts) if following else calls.END
+        reports = asked < max((edit for edit in edits if edit < until), default=0) <= ts
+        if not clauses or not (typed or reports):
             continue
-        if typed:
-            best = max(clauses, key=lambda clause: clause.weight)
-            weight, opening = best.weight * opening, 1
-        else:
-            # A reply that further edits follow is no report.
-            until = micros(following.ts) if following else calls.END
-            done = asked < max((edit for edit in edits if edit < until), default=0) <= ts
-            best = clauses[0]
-            weight = _WEIGHTS["report"] + best.weight if done else best.weight * _LESSER
+        # An assistant opens with its point, and details follow.
+        best = max(clauses if typed else clauses[:2], key=lambda clause: clause.weight)
+        weight = best.weight * opening if typed else best.weight + _WEIGHTS["report"]
+        opening = 1 if typed else opening
         label = None if record.actor == "user" else display.masked_line(record.actor, 30)
         yield Excerpt(record.ts, record.id, best.text, label, weight)
-        for clause in clauses[:_FURTHER]:  # these only fill the tier's file
-            if clause is not best:
-                lesser = min(clause.weight, weight) * _LESSER
-                yield Excerpt(record.ts, record.id, clause.text, label, lesser)

@@ -9,7 +9,7 @@ from everlog.briefing import quotes
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.display import masked_line, masked_prose
-from everlog.origin import is_prompt
+from everlog.origin import about, is_prompt
 from everlog.records import Record
 from everlog.sources import client_syntax
 
@@ -41,10 +41,14 @@ class LastSession:
             return
         yield from self._subject(self.last)
         *earlier, (prompt, reply) = self._exchanges
-        shown = [one for one in earlier[-_REQUESTS:] if one.prompt]
-        if opening := self.scope.prompts().first(self._index, 1):
-            if opening[0] not in (prompt, *(one.prompt for one in shown)):
-                yield from self._request(1.1, "First request", opening[0], 240)
+        # A prompt that was sent again, for want of a reply, is told once.
+        pairs = zip(earlier, self._exchanges[1:], strict=True)
+        shown = [one for one, after in pairs if one.prompt and not _is_repeated(one, after)]
+        shown = shown[-_REQUESTS:]
+        told = [record.text for record in (prompt, *(one.prompt for one in shown)) if record]
+        for opening in self.scope.prompts().first(self._index, 1):
+            if opening.text not in told and _is_talk(opening):
+                yield from self._request(1.1, "First request", opening, 240)
         for place, exchange in enumerate(shown):
             yield from self._exchange(exchange, back=len(shown) - place)
         if prompt:
@@ -87,6 +91,9 @@ class LastSession:
             when = display.record_time(prompt, self._zone) if label else self._time(prompt.ts)
             lead = f"{label}, {when}" if label else f"{when} {masked_line(prompt.actor, 30)}"
             said = display.with_about(f"“{typed}”", prompt)
+            if prompt.kind == "refusal":
+                stopped = masked_line(about(prompt).partition("\n")[0], 60)
+                said = f"“{typed}” (stopping {stopped})"
             yield Piece(rank, SECTION, "", f"- {lead}: {said} {cited(prompt.id)}")
 
     def _afterwards(self, last: Record, *, answered: bool) -> Iterator[Piece]:
@@ -110,6 +117,10 @@ class LastSession:
 
 def _is_talk(turn: Record) -> bool:
     return not (is_prompt(turn) and client_syntax.is_setting(turn.text))
+
+
+def _is_repeated(one: Exchange, after: Exchange) -> bool:
+    return not one.reply and len({turn.text for turn in (one.prompt, after.prompt) if turn}) == 1
 
 
 def _exchanges(turns: list[Record]) -> list[Exchange]:

@@ -149,8 +149,7 @@ class Block:
             stamp = f"{said:%H:%M}" if said.date() == day else self._dated(said)
             day = said.date()
             client = entry.client if mixed and entry.client != "generic" else None
-            labels = display.joined(", ", client, entry.kind)
-            yield f"- {stamp} [{labels}] {entry.text}" if labels else f"- {stamp} {entry.text}"
+            yield f"- {stamp} [{client}] {entry.text}" if client else f"- {stamp} {entry.text}"
 
     def _elsewhere(self) -> Iterator[str]:
         if others := self.others():

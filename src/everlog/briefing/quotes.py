@@ -47,3 +47,9 @@ def title(index: Index, session: Scope) -> Record | None:
         if own and len(own & said) >= _SHARED * len(own):
             return named
     return None
+
+
+def part(index: Index, id: str, text: str, length: int) -> str:
+    """Some words of the record with this id."""
+    record = index.by_id(id)
+    return display.masked_line(text, length, within=record.text if record else None)

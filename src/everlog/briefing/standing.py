@@ -13,7 +13,8 @@ from everlog.facts.fact import Fact
 from everlog.home import Home
 from everlog.index.filters import Time
 
-DECISIONS = "Decisions, the latest first"
+DECISIONS = "Decisions"
+FACTS = "Standing facts, as stated on their dates"
 _FACTS = 30  # of the project, and as many global ones
 _SECTIONS = {"rule": "Rules", "decision": DECISIONS, "to-do": "Open to-dos"}
 
@@ -35,7 +36,7 @@ def read(home: Home, project: str, now: Time | None = None) -> Standing:
         # Where there are only chats, a session in any folder is one more of them.
         private = not whole and (not only_global or bool(Snapshot(home.index, home.now()).folders))
     unwanted += [old for fact in found + unwanted for old in fact.overrides if not old.pinned]
-    shown = []
+    shown: list[Fact] = []
     for fact in found:
         (unwanted if private and fact.personal and not fact.pinned else shown).append(fact)
     everywhere = [fact for fact in shown if fact.scope == "global"][:_FACTS]
@@ -51,7 +52,7 @@ def _records(fact: Fact) -> list[str]:
 def pieces(snapshot: Snapshot, project: str, facts: list[Fact]) -> Iterator[Piece]:
     before = Counter[tuple[str, str]]()
     for fact in facts:
-        section = (fact.quotation and _SECTIONS.get(fact.kind)) or "Standing facts"
+        section = (fact.quotation and _SECTIONS.get(fact.kind)) or FACTS
         place = before[section, fact.scope]
         before[section, fact.scope] += 1
         who = "" if fact.actor == "user" else f"({display.masked_line(fact.actor, 30)}) "

@@ -14,7 +14,7 @@ from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.standing import Standing
 from everlog.display import masked_line
 from everlog.episodes import episodes
-from everlog.episodes.episodes import Attempt, Episode
+from everlog.episodes.episodes import Episode
 from everlog.index.activity import touches
 from everlog.records import Record, command_of, micros
 from everlog.status import Status, status
@@ -42,8 +42,8 @@ class ProjectState:
             found = status(self._index, None, Path(self._project), self._snapshot.moment)
             yield from self._work(found)
         yield from self._session.pieces(room)
-        yield from standing.pieces(self._snapshot, self._project, self._known.facts)
-        yield from self._decisions()
+        facts = standing.pieces(self._snapshot, self._project, self._known.facts)
+        yield from sorted([*facts, *self._decisions()], key=lambda p: p.section == standing.FACTS)
         if found and found.active:
             yield from self._commits(found)
             yield from self._problems(found, found.active - _CURRENT)
@@ -125,45 +125,56 @@ class ProjectState:
         seen: set[str | None] = set()
         for place, commit in enumerate(found.commits):
             subject = quotes.subject(self._index, commit)
-            if subject not in seen:
-                seen |= {subject, None}  # a bare hash is worth a line only as the latest
+            # A bare hash is worth a line only as the latest, and from the last session.
+            if subject not in seen and (subject or self._is_recent(commit.id)):
+                seen |= {subject, None}
                 what = display.joined(" ", commit.hash, subject or f"({commit.operation})")
                 line = f"- {self._day(commit.ts)} {what} {cited(commit.id)}"
                 yield Piece(0.3 + place * 0.4, _COMMITS, "", line)
         for place, pull in enumerate(found.pull_requests[:3]):
             if _ADDRESS.fullmatch(pull.text):
-                line = f"- {self._day(pull.ts)} {masked_line(pull.text, 160)} {cited(pull.id)}"
+                # A merge is final. Any other state may have changed out of sight.
+                what = display.joined(", ", pull.text, "merged" if pull.state == "merged" else None)
+                line = f"- {self._day(pull.ts)} {masked_line(what, 160)} {cited(pull.id)}"
                 yield Piece(1 + 1.5 * place, _COMMITS, "", line)
 
     def _problems(self, found: Status, since: datetime) -> Iterator[Piece]:
+        """Commands that still failed when the last session ended, and the causes of solved ones."""
+        unsolved = [one for one in found.open_episodes if one.command and self._is_recent(one.id)]
+        for place, episode in enumerate(unsolved[:3]):
+            line = f"- Open, {self._problem(episode)}, and no later pass is recorded."
+            yield Piece(1 + place, _PROBLEMS, "", line)
+            yield from self._dead_ends(episode, 1.3 + place)
         recent = self._scope.since(since)
         solved = episodes.find(self._index, recent, "", "resolved", micros(self._snapshot.moment))
-        # What took several attempts is worth more than a typing error.
-        hardest = sorted(
-            islice(solved, 20), key=lambda e: (-len(e.attempts), e.command is not None)
-        )
-        hardest[1:] = [
-            episode for episode in hardest[1:] if episode.attempts or not episode.command
-        ]
-        unsolved = [episode for episode in found.open_episodes if episode.ts >= since]
-        for rank, chosen in ((1.2, unsolved[:3]), (2.2, hardest[:_SOLVED])):
-            for place, episode in enumerate(chosen):
-                yield Piece(rank + place, _PROBLEMS, "", self._episode(episode))
-                for attempt in [one for one in episode.attempts if one.dead_end][-2:]:
-                    if tried := _attempt(attempt):
-                        yield Piece(rank + place + 0.3, _PROBLEMS, "", f"  - Dead end: {tried}")
+        told = [one for one in islice(solved, 20) if one.cause or self._is_recent(one.id)]
+        for place, episode in enumerate(told[:_SOLVED]):
+            line = f"- Solved, {self._problem(episode)}"
+            if cause := episode.cause:
+                said = quotes.part(self._index, cause.id, cause.text, 240)
+                line += f" The assistant gave the cause: “{said}” {cited(cause.id)}"
+            if episode.fix and (paths := episodes.changed_files(episode.fix)):
+                names = display.some([folders.project_name(path) for path in paths], 2)
+                line += f" Changed: {masked_line(names, 80)}"
+            yield Piece((1.4 if cause else 2.2) + place, _PROBLEMS, "", line)
+            yield from self._dead_ends(episode, 2.5 + place)
 
-    def _episode(self, episode: Episode) -> str:
+    def _problem(self, episode: Episode) -> str:
         if episode.command:
             command = command_of(episode.command) or episode.command.tool or ""
             what = f"`{masked_line(command, 80)}` failed"
         else:
-            what = headline.of(episode.problem.text)[0].text
-        line = f"{self._day(episode.ts)}: {what} {cited(episode.id)}"
-        if not episode.fix:
-            return f"- Open, {line}"
-        fix = _attempt(episode.fix)
-        return f"- Solved, {line} Fix: {fix}" if fix else f"- Solved, {line}"
+            what = f"the user reported “{episode.title}”"
+        return f"{self._day(episode.ts)}: {what} {cited(episode.id)}"
+
+    def _dead_ends(self, episode: Episode, rank: float) -> Iterator[Piece]:
+        """The attempts that did not help, where the assistant said aloud what it was trying."""
+        for attempt in [one for one in episode.attempts if one.dead_end][-2:]:
+            why = attempt.reasoning
+            best = headline.of(why.text)[0] if why and why.type == "text" else None
+            if why and best and best.weight >= headline.MIN_WEIGHT:
+                line = f"  - It still failed after: “{best.text}” {cited(why.id)}"
+                yield Piece(rank, _PROBLEMS, "", line)
 
     def _relative(self, path: str) -> str:
         """Empty for a file outside the project, such as a plan or a scratch file."""
@@ -173,24 +184,3 @@ class ProjectState:
 
     def _day(self, ts: datetime) -> str:
         return f"{ts.astimezone(self._zone):%Y-%m-%d}"
-
-
-def _attempt(attempt: Attempt) -> str | None:
-    """The files that it changed, and the assistant's reason where it said one aloud."""
-    if not attempt.changes:
-        return None
-    change = attempt.changes[0]
-    files = ", ".join(folders.project_name(path) for path in episodes.changed_files(attempt)[:2])
-    what = (
-        f"changed {masked_line(files, 80)}"
-        if files
-        else f"ran `{masked_line(command_of(change), 60)}`"
-    )
-    why = attempt.reasoning
-    if (
-        why
-        and why.type == "text"
-        and (best := headline.of(why.text)[0]).weight >= headline.MIN_WEIGHT
-    ):
-        return f"{best.text} ({what}) {cited(why.id)}"
-    return f"{what} {cited(change.id)}"

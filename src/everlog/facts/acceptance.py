@@ -43,7 +43,6 @@ _LABEL = r"(?:(?:option|approach|plan|number|案|オプション|プラン) ?)?#
 _CHOICE = rf"""(?:{_INTERJECTION} ?)*{_LEAD}(?:{_TAKE} )?(?:じゃあ|では)?(?P<label>{_LABEL}
     |(?:the )?(?:first|second|third|fourth)(?: (?:one|option|approach))?)
     (?: it is|(?:番目?|つ目|案)?(?:で{_PLEASE}?|にし(?:ましょう|ます|よう|て(?:ください)?))?)"""
-_ECHO = r"(?:yes|yeah|yep|yup|sure) (?:let'?s )?(?P<verb>[a-z]+)(?: (?:it|that|this|them))?"
 _ORDINALS = ("first", "second", "third", "fourth")
 # A reply with any of these asks, refuses or changes something, whatever else it says.
 _RESERVATION = r"""\? | n't\b | \b(?:no|nope|not|never|dont|but|however|though|although|except
@@ -78,11 +77,6 @@ def accepted(proposal: str, reply: str) -> Span | None:
     recommendation among them, if there is just one.
     """
     clauses = _clauses(reply)
-    if clauses and (echo := pattern(_ECHO).fullmatch(clauses[0])):
-        # "Yeah close it" takes up the verb of "Want me to close it?"
-        question = "".join(sentences.split(proposal)[-1:]).casefold()
-        if re.search(rf"\b(?:to|i|we) {echo['verb']}\b.*\?", question):
-            clauses[0] = "yes"
     agreed = False
     for place, clause in enumerate(clauses):
         if choice := pattern(_CHOICE).fullmatch(clause):
@@ -109,7 +103,7 @@ def _clauses(reply: str) -> list[str]:
 def by(index: Index, turn: Record) -> tuple[Record, Span] | None:
     """The reply that a typed turn follows, and the part of it that the turn accepts, if any."""
     opening = "".join(_clauses(turn.text)[:1])
-    if not any(pattern(form).fullmatch(opening) for form in (_YES, _CHOICE, _ECHO)):
+    if not any(pattern(form).fullmatch(opening) for form in (_YES, _CHOICE)):
         return None
     earlier = (
         Scope()

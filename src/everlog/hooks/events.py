@@ -33,6 +33,7 @@ class Event(NamedTuple):
     transcript: str | None
     prompt: str
     window: int | None  # the model's context, in tokens
+    resumed: bool = False  # the session starts with its earlier context
 
 
 def parse(client: str, data: bytes) -> Event:
@@ -66,9 +67,8 @@ def parse(client: str, data: bytes) -> Event:
         case {"context_window": {"context_window_size": int(size)}} if not text("agent_id"):
             window = size
     session = text("conversation_id") or text("session_id")
-    return Event(
-        client, name, kind, session, cwd or None, text("transcript_path") or None, prompt, window
-    )
+    transcript, resumed = text("transcript_path") or None, text("source") == "resume"
+    return Event(client, name, kind, session, cwd or None, transcript, prompt, window, resumed)
 
 
 def reply(event: Event, parts: list[str]) -> bytes:

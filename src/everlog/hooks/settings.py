@@ -11,7 +11,7 @@ from everlog import paths
 from everlog.views import files
 
 _FOLDERS = 100  # remembered at most
-_RULES = 1  # raised whenever the same file comes to mean something else, which voids the copies
+_RULES = 2  # raised whenever the same file comes to mean something else, which voids the copies
 
 
 class Settings(NamedTuple):
@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     inject: bool
     handoff_at: float
     context_window: int | None
+    every_turn: bool
 
     def zone(self) -> tzinfo | None:
         """None is the machine's."""
@@ -59,5 +60,10 @@ def _read(home: Path, cwd: str | None) -> Settings:
         excluded = exclusions.covers(cwd) if cwd else False
     briefing = whole.briefing
     return Settings(
-        excluded, whole.timezone, whole.inject.enabled, briefing.handoff_at, briefing.context_window
+        excluded,
+        whole.timezone,
+        whole.inject.enabled,
+        briefing.handoff_at,
+        briefing.context_window,
+        whole.inject.every_turn,
     )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LONG_AWAY = 3600  # seconds, after which the whole block is sent again
 _WITHHELD = "Everlog is applying a `forget` from another machine, and says more at the next prompt."
 _UPGRADING = "Everlog is rebuilding its index after an upgrade, and says more when that is done."
-_REMEMBER = (
+REMEMBER = (
     "Everlog: when the user states or accepts a rule, decision, preference, personal fact or to-do "
     "that will matter in later sessions, call Everlog's `remember` tool with their exact words. "
     "Use it too when such a fact changes or a to-do is done."
@@ -59,7 +59,10 @@ class Turn:
         if event.kind == "prompt":
             self._prompt()
         elif event.kind == "start":
-            self._start_over()
+            if event.resumed and self._state.get("due") is False:
+                self._state["news"] = None  # it still has its briefing
+            else:
+                self._start_over()
             # Gemini CLI loses context given at the start, and with it the first prompt.
             if self._settings.inject and event.client != "gemini-cli" and not self._withhold():
                 spooled = spool.read(self._home)
@@ -162,13 +165,13 @@ class Turn:
             block.add(said)
         news = block.news(event.session)
         back = min(block.away or 0, ts - self._state.get("at", 0)) >= _LONG_AWAY
-        if news == self._state.get("news") and not back:
+        if news == self._state.get("news") and not back and not self._settings.every_turn:
             self._context.append(quoting.fence_line(block.line()))
         else:
             self._context.append(quoting.fence(block.whole()))
             self._state |= {"news": news, "at": ts}
         if self._state.get("due"):
-            self._context.append(_REMEMBER)
+            self._context.append(REMEMBER)
             if text := self._view(folder / files.BRIEFING, source).get("text"):
                 room = events.CAP - len("\n".join(self._context).encode())
                 self._context.append(quoting.fence_within(text, room - 1))
