@@ -120,14 +120,15 @@ def _dialogue(records: list[Record], edits: list[int]) -> Iterator[Excerpt]:
             asked = ts
         elif following and not is_prompt(following):
             continue
-        clauses = [c for c in headline.every(record.text) if c.weight >= headline.MIN_WEIGHT]
+        # An assistant opens with its point, and details follow.
+        leading = headline.every(record.text)[: None if typed else 2]
+        clauses = [clause for clause in leading if clause.weight >= headline.MIN_WEIGHT]
         # A reply is a report if the round has edits, and none of them follows it.
         until = micros(following.ts) if following else calls.END
         reports = asked < max((edit for edit in edits if edit < until), default=0) <= ts
         if not clauses or not (typed or reports):
             continue
-        # An assistant opens with its point, and details follow.
-        best = max(clauses if typed else clauses[:2], key=lambda clause: clause.weight)
+        best = max(clauses, key=lambda clause: clause.weight)
         weight = best.weight * opening if typed else best.weight + _WEIGHTS["report"]
         opening = 1 if typed else opening
         label = None if record.actor == "user" else display.masked_line(record.actor, 30)
