@@ -100,7 +100,9 @@ def truth(memory: Memory, cwd: str, moment: datetime, briefing: str) -> str:
                 break
         whole = len(lines)
         while len("\n".join(lines).encode()) > max(share, 0):
-            lines.pop(0)
+            # The earliest checks go first, since later ones repeat them.
+            checks = [line for line in lines if "] $ " in line[:30] and not GIT.search(line)]
+            lines.remove(checks[0] if len(checks) > 3 else lines[0])
         branch = next((record.branch for record in reversed(records) if record.branch), None)
         head = (
             f"## Session {session.id}, {session.client}, {session.start:%F %H:%M} to "
@@ -115,6 +117,7 @@ def truth(memory: Memory, cwd: str, moment: datetime, briefing: str) -> str:
         if f"[{id}]" not in text:
             record = memory.show(id, context=0).record
             labels = " ".join(filter(None, (record.actor, record.type, record.kind)))
+            labels += f" to “{one_line(about(record), 200)}”" if about(record) else ""
             text += f"- {record.ts:%F %H:%M} [{id}] {labels}: {one_line(record.text, 300)}\n"
     return text
 

@@ -112,7 +112,7 @@ def _turns(index: Index, scope: Scope) -> Iterator[Decision]:
         elif turn.kind == "refusal":
             # Someone who stops a call only to ask about it has not decided yet.
             if not all(map(sentences.is_question, sentences.split(turn.text))):
-                yield _decision(turn, "refusal", turn.text, _refused(index, turn))
+                yield _decision(turn, "refusal", turn.text, refused(index, turn))
         elif found := acceptance.by(index, turn):
             proposal, span = found
             if plan := acceptance.plan_of(proposal):
@@ -124,7 +124,7 @@ def _turns(index: Index, scope: Scope) -> Iterator[Decision]:
             yield _decision(turn, "plan" if plan else "acceptance", turn.text, words, proposal.id)
 
 
-def _refused(index: Index, turn: Record) -> str:
+def refused(index: Index, turn: Record) -> str:
     """A few words for the call that a refusal stopped."""
     actions = Scope().in_session_of(turn.id).of_type("action").until(turn.ts)
     for action in actions.latest(index, _CALLS_AT_ONCE):

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from everlog import display
+from everlog import decisions, display
 from everlog.briefing import quotes
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.display import masked_line, masked_prose
-from everlog.origin import about, is_prompt
+from everlog.origin import is_prompt
 from everlog.records import Record
 from everlog.sources import client_syntax
 
@@ -92,8 +92,7 @@ class LastSession:
             lead = f"{label}, {when}" if label else f"{when} {masked_line(prompt.actor, 30)}"
             said = display.with_about(f"“{typed}”", prompt)
             if prompt.kind == "refusal":
-                stopped = masked_line(about(prompt).partition("\n")[0], 60)
-                said = f"“{typed}” (stopping {stopped})"
+                said = f"“{typed}” (Refusing: {decisions.refused(self._index, prompt)})"
             yield Piece(rank, SECTION, "", f"- {lead}: {said} {cited(prompt.id)}")
 
     def _afterwards(self, last: Record, *, answered: bool) -> Iterator[Piece]:
