@@ -88,6 +88,14 @@ def test_a_fact_is_remembered_unasked_and_reaches_the_next_session(rig, driver):
     assert rig.everlog("search", rule)["hits"] == []
 
 
+def test_claude_code_refuses_the_tools_that_setup_has_not_allowed(rig):
+    client, said = ClaudeCode(rig), "Staging is off limits for migrations."
+    rig.everlog("setup", "--yes", "--no-allow-tools")
+    client.ask(said, client.call("remember", statement=said, kind="rule", quote=said), Step("Oh."))
+    assert rig.leftovers() == []
+    assert not any(fact["quotation"] for fact in rig.everlog("facts")["facts"])
+
+
 def test_work_started_in_claude_code_goes_on_in_codex(rig):
     claude, codex = ClaudeCode(rig), Codex(rig)
     rig.everlog("setup", "--yes")

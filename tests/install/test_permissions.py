@@ -23,6 +23,7 @@ def allowed(user_home):
     ("flags", "typed", "wanted"),
     [
         (["--yes"], "", True),
+        (["--yes", "--no-allow-tools"], "", False),
         ([], "y\ny\n", True),
         ([], "y\n", False),
     ],

@@ -18,7 +18,7 @@ _COMMANDS = {
     "find": "recall search show sessions timeline stats",
     "connect": "setup uninstall doctor mcp hook serve",
     "reconstruct": "replay history commits episodes status",
-    "briefing": "now mark note brief facts",
+    "briefing": "now mark note brief facts remember",
     "trust": "verify forget secrets backup",
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names.split()}

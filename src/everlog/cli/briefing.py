@@ -10,6 +10,7 @@ import click
 from everlog.briefing.now import PRIORITIES
 from everlog.cli import options, render, render_facts
 from everlog.cli.options import open_memory
+from everlog.cli.remember import remember as remember
 from everlog.display import harmless, short_id
 
 if TYPE_CHECKING:

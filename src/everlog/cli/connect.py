@@ -34,8 +34,13 @@ _clients = click.option(
 @click.command()
 @options.yes
 @_clients
+@click.option(
+    "--allow-tools/--no-allow-tools",
+    default=None,
+    help="Let them call Everlog's tools without a prompt. [default: ask; --yes allows it]",
+)
 @options.as_json
-def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
+def setup(yes: bool, clients: tuple[str, ...], allow_tools: bool | None, as_json: bool) -> None:
     """Connect your assistants, and store their history. Safe to repeat."""
     from everlog import install
     from everlog.hooks import worker
@@ -44,7 +49,8 @@ def setup(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
     plan = f"Their history goes into {home}, and the model for recall by meaning is fetched once."
     if not yes:
         _confirm(install.connect(home, clients, write=False), plan)
-    allow_tools = yes or _offer_to_allow_tools(home, clients)
+    if allow_tools is None:
+        allow_tools = yes or _offer_to_allow_tools(home, clients)
     memory = open_memory()
     done = install.connect(home, clients, write=True, allow_tools=allow_tools)
     say: Callable[[render.Lines], None] = (lambda _: None) if as_json else render.emit
