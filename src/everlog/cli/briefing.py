@@ -118,7 +118,7 @@ def _marks(marks: list["Mark"], zone: tzinfo) -> render.Lines:
 @click.option("--all", "everything", is_flag=True, help="The facts of every project.")
 @options.now
 @click.option("--dismissed", is_flag=True, help="List the facts that were dismissed.")
-@click.option("--explain", is_flag=True, help="Show the scores that made each a fact.")
+@click.option("--explain", is_flag=True, help="Show the cue that made each a fact.")
 @options.paged(50)
 @click.option("--add", metavar="TEXT", help="State a fact.")
 @click.option("--pin", metavar="ID", help="Put a fact first, and keep it standing.")
