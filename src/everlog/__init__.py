@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from everlog.briefing.marks import Mark
     from everlog.briefing.recent import Now
     from everlog.commits import Commit
+    from everlog.curation.api import Curation
     from everlog.decisions import Decision
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
@@ -32,10 +33,10 @@ if TYPE_CHECKING:
     from everlog.status import Status
 
 __all__ = [
-    "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Decision", "Embedded",
-    "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters", "Forgotten", "History",
-    "Hit", "Mark", "Memory", "Now", "Record", "Remembered", "Report", "Restored", "Secret",
-    "Session", "Stats", "Status", "Verified",
+    "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Curation", "Decision",
+    "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters",
+    "Forgotten", "History", "Hit", "Mark", "Memory", "Now", "Record", "Remembered", "Report",
+    "Restored", "Secret", "Session", "Stats", "Status", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
@@ -49,6 +50,7 @@ _EXPORTS = {
     "everlog.decisions": ["Decision"],
     "everlog.embedding": ["Embedded"],
     "everlog.episodes.episodes": ["Episode"],
+    "everlog.curation.api": ["Curation"],
     "everlog.facts.fact": ["Fact", "Facts", "Remembered"],
     "everlog.forget.report": ["Forgotten"],
     "everlog.index.browse": ["Context", "Stats"],

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from everlog.briefing.marks import Mark
     from everlog.briefing.recent import Now
     from everlog.commits import Commit
+    from everlog.curation.api import Curation
     from everlog.decisions import Decision
     from everlog.embedding import Embedded
     from everlog.episodes.episodes import Episode
@@ -576,7 +577,7 @@ class Memory:
             raise BadInput(f"A briefing needs at least {brief.SMALLEST} bytes.")
         with self._home.reading() as index:
             root = Snapshot(index, self._home.now(now)).project(project, paths.resolved(cwd))
-        brief.summarise_past(self._home, root, now)
+        self._curate_some()
         if now is None and bytes is None:
             found = prepare.briefing(self._home, root)
         else:
@@ -684,7 +685,7 @@ class Memory:
         count, offset = arguments.page(1 if limit is None else limit, offset)
         arguments.choose("scope", scope or "global", ("global",))
         page = slice(offset, None if limit is None else offset + count)
-        api.extract(self._home)
+        self._curate_some()
         with api.standing(self._home, project, cwd, now, only_global=bool(scope)) as standing:
             return standing.page(page, dismissed=dismissed, explain=explain)
 
@@ -743,6 +744,39 @@ class Memory:
         remembered = waiting.store_or_hold(self._home, request)
         self._expire_views()
         return remembered
+
+    @_writes
+    def curate(
+        self,
+        project: str | None = None,
+        session: str | None = None,
+        *,
+        limit: int | None = None,
+        again: bool = False,
+        progress: Progress | None = None,
+    ) -> Curation:
+        """Have the optional language model read finished sessions, the newest first.
+
+        It stops after `limit` sessions, or near the daily token cap. `limit=0` only estimates what
+        is waiting. `again` includes the sessions whose reply could not be read.
+        """
+        from everlog.curation import api
+
+        arguments.page(limit or 1, 0)
+        with self._home.reading():
+            scope = self._home.narrow({"project": project, "session": session}).scope
+        done = api.curate(self._home, scope, limit, progress, again=again)
+        if done.stored:
+            self._expire_views()
+        return done
+
+    def _curate_some(self) -> None:
+        """One request now and then, for an app that has a language model and runs no worker."""
+        if self._home.language_model.enabled:
+            from everlog.curation import api
+
+            if api.curate_some(self._home, 1).stored:
+                self._expire_views()
 
     def pin_fact(self, id: str) -> Fact:
         """Put a fact first, and keep it standing whatever is said later."""

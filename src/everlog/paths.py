@@ -27,8 +27,6 @@ WORKER_LOCK = "worker.lock"
 
 INDEX = "index"  # the disposable databases, and scratch files
 WRITING = "index/writing"  # outlives a writer that did not finish
-CURATION_LOCK = "index/curation.lock"
-CURATION_STAMP = "index/curated"  # touched when the language model is given sessions unasked
 RESTORING = "index/restoring"  # a backup, while it is unpacked
 VIEWS = "views"
 # A language model's command runs here. If that is a client, it writes a transcript like any other,

@@ -33,8 +33,8 @@ NEXT_INDEX = Store("index/next.db", INDEX.version, Purge.DELETE)
 # What has been captured and parsed. `ingest.ledger` rebuilds it from the originals.
 LEDGER = Store("index/ledger.db", 1, Purge.REWRITE)
 # The statements that may be standing facts. `facts.cache` rebuilds it from the index.
-FACTS = Store("index/facts.db", 8, Purge.DELETE)
-# Each day's excerpts, and a language model's summaries. `briefing.days` rebuilds it from the index.
+FACTS = Store("index/facts.db", 9, Purge.DELETE)
+# Each day's excerpts. `briefing.days` rebuilds it from the index.
 BRIEFING = Store("index/briefing.db", 4, Purge.DELETE)
 # The tombstones that have been applied. Without it, `blanking.sweep` applies all of them again.
 APPLIED = Store("index/swept.json", 1, Purge.KEEP)
@@ -42,10 +42,12 @@ APPLIED = Store("index/swept.json", 1, Purge.KEEP)
 CORRECTED = Store("index/corrected.json", 1, Purge.KEEP)
 # The tokens that the language model has used today. Without it, the count starts from zero.
 TOKENS = Store("index/llm-tokens.json", 1, Purge.KEEP)
+# An empty file, touched when curation runs unasked. Without it, the next round starts at once.
+CURATED = Store("index/curated", 1, Purge.KEEP)
 # What hooks read. `views.prepare` rebuilds each view from the index.
 VIEWS = Store(paths.VIEWS, 3, Purge.DELETE)
 
-ALL = (INDEX, NEXT_INDEX, LEDGER, FACTS, BRIEFING, APPLIED, CORRECTED, TOKENS, VIEWS)
+ALL = (INDEX, NEXT_INDEX, LEDGER, FACTS, BRIEFING, APPLIED, CORRECTED, TOKENS, CURATED, VIEWS)
 DATABASES = tuple(store for store in ALL if store.path.endswith(".db"))
 
 

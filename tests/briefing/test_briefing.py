@@ -3,9 +3,7 @@ import sys
 from datetime import UTC, date, datetime, timedelta
 
 from everlog import Memory
-from everlog.briefing import brief, tiers
-from everlog.folders import EVERYTHING
-from everlog.home import Home
+from everlog.briefing import tiers
 from everlog.views import files
 
 
@@ -153,35 +151,6 @@ def test_global_facts_are_in_every_briefing_and_a_project_s_only_in_its_own(stor
     assert "in cents" in shop and "in cents" not in blog
     memory.dismiss_fact(fact.id)
     assert "in cents" not in memory.brief(project="shop").text
-
-
-MODEL = """
-import re, sys
-prompt = sys.stdin.read()
-if "worked on" in prompt:
-    open(sys.argv[1], "a").write("x")
-    id, quote = re.search(r"\\[([0-9a-f]{8})\\] (Move the \\w+ rows)", prompt).groups()
-    print(f'The rows were moved. [{id}] "{quote}"')
-    print(f'The database was dropped. [{id}] "words that nobody said"')
-"""
-
-
-def test_generated_prose_is_labelled_checked_and_never_asked_for_in_a_hook(story):
-    work_daily(story, [3])
-    home, calls, script = story.told().home, story.folder / "calls", story.folder / "model.py"
-    script.write_text(MODEL)
-    (home / "config.toml").write_text(
-        f"[llm]\ncommand = {[sys.executable, str(script), str(calls)]}"
-    )
-    with Home(home, quick=True) as hook:
-        brief.summarise_past(hook, EVERYTHING, story.now)
-        assert "(generated)" not in brief.compose(hook, EVERYTHING, story.now).text
-        assert not calls.exists()
-    with Memory(home) as memory:
-        texts = [memory.brief(now=story.now).text for _ in range(2)]
-    assert re.search(r"\(generated\) The rows were moved\. \[[0-9a-f]{8}\]", texts[0])
-    assert "dropped" not in texts[0]
-    assert texts[0] == texts[1] and calls.read_text() == "x"
 
 
 def test_a_model_that_fails_leaves_the_excerpts(story):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from everlog import llm
 from everlog.llm.agents import TOOLLESS_COMMAND
 from everlog.recall.ask import guess_answer
 
@@ -41,11 +40,8 @@ def test_secrets_are_masked_in_what_is_sent(configured, model):
     model.answers("none")
     memory = configured(model.setting)
     guess(memory, f"Where did I use {KEY}?")
-    llm.cite(
-        memory._home.language_model, "Summarise.", {"a" * 20: f"My token is {KEY}"}, longest=30
-    )
-    assert len(model.calls) == 2
-    assert not any(KEY[:12] in call["prompt"] for call in model.calls)
+    (call,) = model.calls
+    assert KEY[:12] not in call["prompt"]
 
 
 @pytest.mark.parametrize(

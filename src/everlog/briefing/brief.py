@@ -7,7 +7,7 @@ from datetime import datetime
 import msgspec
 
 from everlog import display, folders, quoting
-from everlog.briefing import days, layout, standing, summaries, tiers
+from everlog.briefing import days, generated, layout, standing, tiers
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.state import ProjectState
@@ -25,7 +25,6 @@ _TIERS = {
     "week": ("older.md", "Earlier", 2.0, 0.15),
     "month": ("older.md", "Earlier", 2.3, 0.15),
 }
-_SUMMARIES = 6  # the most requests to a language model for one briefing at a time
 _SHOWN = 5  # excerpts of a period, at most
 _FURTHER = 0.7  # what each further excerpt of a period adds to its rank
 
@@ -46,13 +45,12 @@ class Briefing(msgspec.Struct):
 
 
 def compose(home: Home, project: str, now: Time | None, size: int | None = None) -> Briefing:
-    """Build a briefing. It uses the summaries that are cached, and asks no language model."""
+    """Build a briefing. It asks no language model."""
     room = max(size or home.config.briefing.bytes, SMALLEST) - len(quoting.fence(""))
     with home.reading() as index:
         snapshot, known = Snapshot(index, home.now(now)), standing.read(home, project, now)
         periods = past(snapshot, project, known.hidden)
-        if home.language_model.enabled:
-            summaries.attach(index, periods)
+        generated.attach(snapshot, project, periods, known.hidden)
         pieces = list(ProjectState(snapshot, project, known).pieces(room))
     pieces += _pieces(periods, _SHOWN, told="\n".join(piece.text for piece in pieces))
     whole = project in (folders.EVERYTHING, folders.GLOBAL)
@@ -63,21 +61,6 @@ def compose(home: Home, project: str, now: Time | None, size: int | None = None)
     )
     text = layout.fit([Piece(-1, "", "", head), *pieces], room) if pieces else ""
     return Briefing(text, None if whole else project, snapshot.moment, periods, [])
-
-
-def summarise_past(home: Home, project: str, now: Time | None = None) -> None:
-    """Have the language model, if there is one, summarise a few more periods."""
-    if not home.language_model.enabled:
-        return
-    with home.reading() as index:
-        snapshot = Snapshot(index, home.now(now))
-        today = snapshot.moment.date()  # which is still changing
-        periods = past(snapshot, project, standing.read(home, project, now).hidden)
-        over = [period for period in periods if period.day < today]
-        requests = summaries.wanted(index, over, _SUMMARIES)
-    for request in requests:
-        if not summaries.write(index, home.language_model, request):
-            break
 
 
 def past(snapshot: Snapshot, project: str, hidden: Collection[str]) -> list[Period]:

@@ -1,16 +1,15 @@
-"""`briefing.db`, which caches each day's excerpts and a language model's summaries."""
+"""`briefing.db`, which caches each day's excerpts."""
 
 from datetime import date
 
 import msgspec
 
 from everlog import stores
-from everlog.briefing.tiers import Excerpt, Period
+from everlog.briefing.tiers import Period
 from everlog.index import Index, schema
 
 _TABLES = """
 CREATE TABLE days(project TEXT, day TEXT, stamp TEXT, sessions BLOB, PRIMARY KEY(project, day));
-CREATE TABLE prose(key TEXT PRIMARY KEY, sentences BLOB);
 """
 
 
@@ -33,12 +32,3 @@ class Cache:
     def store_day(self, project: str, day: date, stamp: str, sessions: list[Period]) -> None:
         row = (project, str(day), stamp, msgspec.json.encode(sessions))
         self._db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", row)
-
-    def summary(self, key: str) -> list[Excerpt] | None:
-        """None if the model has not been asked yet."""
-        stored = self._db.execute("SELECT sentences FROM prose WHERE key = ?", (key,)).get
-        return msgspec.json.decode(stored, type=list[Excerpt]) if stored else None
-
-    def store_summary(self, key: str, sentences: list[Excerpt]) -> None:
-        row = (key, msgspec.json.encode(sentences))
-        self._db.execute("INSERT OR REPLACE INTO prose VALUES (?, ?)", row)

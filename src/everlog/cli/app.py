@@ -19,10 +19,11 @@ _COMMANDS = {
     "connect": "setup uninstall doctor mcp hook serve",
     "reconstruct": "replay history commits episodes status",
     "briefing": "now mark note brief facts remember",
+    "curation": "curate",
     "trust": "verify forget secrets backup",
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names.split()}
-_HEADINGS = {"briefing": "Continue"}
+_HEADINGS = {"briefing": "Continue", "curation": "With a language model"}
 
 
 class _ByJob(click.Group):

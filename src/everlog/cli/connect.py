@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from everlog import paths
-from everlog.cli import options, render
+from everlog.cli import curation, options, render
 from everlog.cli.options import Settings, open_memory
 from everlog.display import count, harmless
 from everlog.errors import BadInput, Error, ModelUnavailable
@@ -69,6 +69,7 @@ def setup(yes: bool, clients: tuple[str, ...], allow_tools: bool | None, as_json
             notices.append(f"Embedding {turns} in the background; recall by words works already.")
     except ModelUnavailable as error:
         notices = [f"{error} Recall goes by words until `everlog embed` has run."]
+    notices += curation.offer(memory, ask=not yes)
     worker.start(home, _FIRST_EMBED_SECONDS)
 
     if any(connection.changes for connection in done):

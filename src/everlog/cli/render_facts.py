@@ -48,7 +48,6 @@ def _fact(fact: Fact, zone: tzinfo) -> Lines:
     applies = {
         "pinned": fact.pinned,
         "personal": fact.personal and not fact.quotation,
-        "picked by the language model": fact.generated,
         f"{fact.kind}, worded by {fact.actor}": fact.quotation,
         f"by {fact.actor}": fact.actor != "user" and not fact.quotation,
         f"said {len(fact.repeats) + 1} times": fact.repeats,

@@ -1,9 +1,7 @@
 """Read, add and mark the standing facts of a home."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from weakref import WeakKeyDictionary
 
 from msgspec.structs import asdict
 
@@ -20,8 +18,6 @@ from everlog.paths import StrPath
 from everlog.records import micros, parser_version
 
 _LONGEST_FACT = 1000
-_BETWEEN_EXTRACTIONS = 300  # seconds; one briefing reads the facts several times
-_next_extraction: WeakKeyDictionary[Home, float] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -80,21 +76,6 @@ def mark(home: Home, op: Op, id: str) -> Fact:
     home.add("fact", "", role="user", data=asdict(Mark(op, fact.record, fact.span, parser)))
     fact.pinned, fact.dismissed = op == "pin", op == "dismiss"
     return fact
-
-
-def extract(home: Home) -> None:
-    """Give the language model one batch of messages. No lock is held while it answers."""
-    from everlog.facts import extractor
-
-    if not home.language_model.enabled or time.monotonic() < _next_extraction.get(home, 0):
-        return
-    _next_extraction[home] = time.monotonic() + _BETWEEN_EXTRACTIONS
-    with home.reading() as index, cache.opened(index) as db:
-        cache.catch_up(db, index, Projects(index).by_place)
-        batch = extractor.waiting(db, index, micros(home.now()))
-    if batch and (claims := extractor.ask(home.language_model, batch)) is not None:
-        with home.guarded(), cache.opened(index) as db:
-            extractor.keep(db, batch, claims)
 
 
 def find(home: Home, id: str) -> Fact:

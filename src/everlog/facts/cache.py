@@ -23,8 +23,8 @@ from everlog.records import Record, make_id, micros
 GLOBAL = ""
 # Raise the version of `stores.FACTS` with any change to what is picked or how it is judged.
 _TABLES = """
--- The messages that were read, by their digest in the index. `asked`: a language model saw it.
-CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT, asked INT DEFAULT 0);
+-- The messages that were read, by their digest in the index.
+CREATE TABLE messages(digest INTEGER PRIMARY KEY, project TEXT, ts INT);
 -- The state of the log and the projects that `messages` was last compared with.
 CREATE TABLE seen(stamp TEXT);
 -- `score` is NULL until it has been judged. `repeats` and `overridden_by` name other rows.
@@ -90,26 +90,6 @@ def overlapping(db: apsw.Connection, digest: int, start: int, end: int) -> list[
     """The rows that overlap a span of a message. A repeat counts as the row that it repeats."""
     query = f"SELECT coalesce(repeats, n) {_OVERLAPPING}"
     return [n for (n,) in db.execute(query, (digest, start, end))]
-
-
-def unasked(db: apsw.Connection, limit: int) -> list[tuple[int, str, int]]:
-    """The digest, project and time of the latest messages that no language model has seen."""
-    query = "SELECT digest, project, ts FROM messages WHERE NOT asked ORDER BY ts DESC LIMIT ?"
-    return _select(db, query, limit)
-
-
-def mark_asked(db: apsw.Connection, digest: int) -> bool:
-    """Note that a language model has seen a message. False if another process was quicker."""
-    db.execute("UPDATE messages SET asked = 1 WHERE digest = ? AND NOT asked", (digest,))
-    return bool(db.changes())
-
-
-def offer(db: apsw.Connection, digest: int, project: str, record: Record, said: Statement) -> None:
-    """Add a statement in place of those that it overlaps, unless one of them is a fact."""
-    span = (digest, said.start, said.end)
-    if not _select(db, f"SELECT 1 {_OVERLAPPING} AND (kept OR repeats)", *span):
-        db.execute(f"DELETE {_OVERLAPPING}", span)
-        _add(db, digest, project, record, [said])
 
 
 def _select(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:

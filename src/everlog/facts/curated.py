@@ -74,6 +74,7 @@ class Entry(NamedTuple):
             kind=self.data.kind,
             personal=self.data.kind == "personal",
             score=_SCORE,
+            generated=bool(record.model),
             quotation=Quotation(
                 record=quote.record,
                 span=quote.span,
@@ -94,7 +95,8 @@ def data_of(record: Record) -> Curated | None:
 
 def until(index: Index, known: dict[int, Project], now: int) -> Iterator[Entry]:
     """The curated facts of all projects whose proofs hold, the oldest first."""
-    places = dict(Scope().of_type("fact").until(now).rows(index, "n, place", OLDEST_FIRST))
+    worded = Scope().of_type("fact").where("r.role != 'system'").until(now)
+    places = dict(worded.rows(index, "n, place", OLDEST_FIRST))
     for n, record in index.records(places):
         if not (data := data_of(record)) or not (quote := _current(index, [data.quote])):
             continue

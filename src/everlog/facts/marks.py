@@ -23,7 +23,7 @@ class Mark(msgspec.Struct, frozen=True):
 def until(index: Index, now: int) -> list[Mark]:
     """The marks made by then, the oldest first."""
     marks = []
-    for record in Scope().of_type("fact").until(now).first(index):
+    for record in Scope().of_type("fact").where("r.role != 'system'").until(now).first(index):
         try:
             marks += in_current_text(index, msgspec.convert(record.data, Mark))
         except msgspec.ValidationError:  # an added fact, or a mark from a later version

@@ -56,10 +56,7 @@ class Proof(NamedTuple):
 
 def find(index: Index, quote: str, scopes: Iterable[Scope]) -> Proof:
     """The latest proof in the first of these scopes that has one."""
-    quote = quote.strip().strip('"“”「」').strip()
-    if not (parts := words.split(quote)):
-        raise BadInput("The quotation needs some words.")
-    wanted = re.compile(r"[\s*`]+".join(map(_literal, quote.split())), re.IGNORECASE)
+    parts, wanted = words.split(quote), _pattern(quote)
     reason = None
     for scope in scopes:
         # Everlog's own answers and calls repeat the quotation, and prove nothing.
@@ -76,6 +73,19 @@ def find(index: Index, quote: str, scopes: Iterable[Scope]) -> Proof:
         error = NotAccepted if reason == _NOT_ACCEPTED else BadInput
         raise error(f"{reason} Nothing was stored.")
     raise NotQuoted(_NOWHERE)
+
+
+def in_dialogue(index: Index, quote: str, turn: Record) -> Proof:
+    """Where a turn says these words itself. That shows what happened, and not what is wanted."""
+    if origin_of(turn) is not Origin.ASSISTANT:
+        return find(index, quote, [Scope().with_ids([turn.id])])
+    for match in _pattern(quote).finditer(turn.text):
+        if len(match[0].encode()) < _SHORTEST:
+            raise BadInput("The quotation is too short to prove anything.")
+        if _is_marked_off(turn.text, match.span()) or _was_output(index, match[0], turn):
+            raise BadInput("Those words are code, or a tool's output that the reply repeats.")
+        return Proof(turn, _whole_sentences(turn.text, match.span()))
+    raise NotFound("The turn does not hold that quotation.")
 
 
 def check_statement(index: Index, statement: str, proof: Proof) -> None:
@@ -102,6 +112,14 @@ def subject_words(text: str) -> set[str]:
     """The stems of the words that say what a text is about. Hiragana is mostly grammar."""
     said = [word for word in words.split(text) if word not in FILLER and word != "user"]
     return set(map(fts.stem, [word for word in said if not "ぁ" <= word <= "ゟ"] or said))
+
+
+def _pattern(quote: str) -> re.Pattern[str]:
+    """Finds a quotation, whatever white space and emphasis stand between its words."""
+    quote = quote.strip().strip('"“”「」').strip()
+    if not words.split(quote):
+        raise BadInput("The quotation needs some words.")
+    return re.compile(r"[\s*`]+".join(map(_literal, quote.split())), re.IGNORECASE)
 
 
 def _literal(word: str) -> str:
@@ -137,9 +155,14 @@ def _whole_sentences(text: str, span: Span) -> Span:
     return min([span, *touched])[0], max(end for _, end in [span, *touched])
 
 
+def _is_marked_off(text: str, span: Span) -> bool:
+    start, end = span
+    return any(part.start() < end and start < part.end() for part in _MARKED_OFF.finditer(text))
+
+
 def _is_typed(text: str, span: Span) -> bool:
     start, end = span
-    if any(part.start() < end and start < part.end() for part in _MARKED_OFF.finditer(text)):
+    if _is_marked_off(text, span):
         return False
     line = text.rfind("\n", 0, start) + 1
     if sentences.is_output(text[line:end].strip()):

@@ -62,7 +62,7 @@ def store(home: Home, request: Request) -> Remembered:
         retiring = [*data.replaces, *data.closes]
         same = _same(_listed(home, folder), statement)
         _check_not_dismissed(_listed(home, folder, dismissed=True), statement, data.quote)
-    if same and same.quotation and not retiring:
+    if same and same.quotation and (not retiring or (request.model and same.ts > found.turn.ts)):
         fact = same
         notices.append("That was remembered already.")
     else:
@@ -181,6 +181,7 @@ def _write(
         cwd=folder,
         data=msgspec.to_builtins(data),
         role="assistant",
+        actor="language model" if request.model else None,
         session=found.turn.session,
         model=request.model,
     )

@@ -124,7 +124,6 @@ class Standing:
             score=round(self._rank(row), 3),
             pinned=self._marked.get(row) == "pin",
             dismissed=self._marked.get(row) == "dismiss",
-            generated=said.generated,
             repeats=[id for id in repeats if id != record.id],
             why={name: round(part, 3) for name, part in why.items()} if explain else None,
         )

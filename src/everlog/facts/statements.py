@@ -37,7 +37,6 @@ class Statement(msgspec.Struct, array_like=True):
     session: str | None
     personal: bool = False
     everywhere: bool = False  # global, though it may have been said in a project
-    generated: bool = False
 
     @property
     def salience(self) -> float:
@@ -56,7 +55,7 @@ def of(record: Record) -> Iterator[Statement]:
 
 
 def chosen(record: Record, start: int, end: int, kind: str = "added") -> Statement:
-    """Words that the user, or a language model, has picked."""
+    """Words that the user has picked."""
     text = record.text[start:end]
     claim = corrections.claim(text)
     cue = (japanese if japanese.is_japanese(text) else english).read(text, "", in_project=False)

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from everlog import embedding
-from everlog.briefing import brief
-from everlog.facts import api as facts
+from everlog.curation import api as curation
 from everlog.home import Home
 from everlog.hooks import failures, worker
 from everlog.views import arrivals, error_view, files, prepare, waiting
+
+_CURATED = 3  # requests to the language model in one round
 
 
 class _Pause(Exception):
@@ -22,7 +23,7 @@ class _Pause(Exception):
 
 def catch_up(home: Home) -> None:
     """Capture and prepare the views. A step that fails is logged, and the others still run."""
-    for step in (_capture, waiting.retry, prepare.where_we_are, _brief):
+    for step in (_capture, waiting.retry, prepare.where_we_are, _brief, _curate):
         with failures.noted(home.path, "worker"):
             home.recovering(partial(step, home))
 
@@ -41,10 +42,14 @@ def _brief(home: Home) -> None:
             break  # capture comes first, and the next round carries on here
     if stale or not (home.path / files.KNOWN_ERRORS).exists():
         error_view.prepare(home)
-    if stale and home.language_model.enabled and not _is_wanted(home):
-        facts.extract(home)
-        brief.summarise_past(home, stale[0])
-        prepare.briefing(home, stale[0])
+
+
+def _curate(home: Home) -> None:
+    if curation.curate_some(home, _CURATED, partial(_is_wanted, home)).stored:
+        _brief(home)
+    if fault := home.language_model.fault:
+        advice = "`everlog curate --again --limit 1` shows its own words"
+        failures.note(home.path, "worker", f"The language model failed: {fault}; {advice}.")
 
 
 def embed_until(home: Home, deadline: float) -> None:

@@ -42,8 +42,3 @@ def of_user_turns(index: Index) -> list[tuple[int, int, int]]:
         "SELECT r.digest, r.place, n FROM turns JOIN records r USING (n) WHERE origin = ?",
         Origin.HUMAN,
     )
-
-
-def with_digest(index: Index, digest: int, ts: int) -> list[int]:
-    """The row number of the record with this digest and time, if it is still there."""
-    return index.column("SELECT n FROM records WHERE ts = ? AND digest = ?", ts, digest)

@@ -78,8 +78,10 @@ class Tombstones:
         return bool(until and record.ts <= until and record.client not in ("generic", "everlog"))
 
     def takes_proof_of(self, record: Record) -> bool:
-        """Whether it is a curated fact that has lost its quotation, part of it, or the consent."""
+        """Whether a curated fact or a summary has lost any of the words that it rests on."""
         match record.type, record.data:
+            case "fact", {"read": list(ids)}:  # a summary, which may retell any of these turns
+                return any(id in self.records or id in self._spans for id in map(str, ids))
             case "fact", {"quote": {"record": str(id), "span": [int(start), int(end)]}, **rest}:
                 blanks = self._spans.get(id, ())
                 return not self.records.isdisjoint((id, rest.get("accepted_by"))) or any(

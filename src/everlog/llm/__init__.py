@@ -1,6 +1,5 @@
 """The optional language model. Whatever goes wrong with it, the model-free path answers."""
 
-from everlog.llm.citing import Claim, cite, supported
 from everlog.llm.model import LanguageModel
 
-__all__ = ["Claim", "LanguageModel", "cite", "supported"]
+__all__ = ["LanguageModel"]

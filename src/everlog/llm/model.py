@@ -31,6 +31,8 @@ class LanguageModel:
         self._endpoint = Endpoint(settings)
         self._room = 0  # tokens for thinking, once the model has shown that it needs them
         self._failure, self._retry_at = "", 0.0
+        # For a log: the last failure without the model's own words, which may repeat the prompt.
+        self.fault: str | None = None
 
     @property
     def enabled(self) -> bool:
@@ -60,8 +62,11 @@ class LanguageModel:
             except _Capped as error:
                 self._failure = str(error)
             except (transport.Failed, OSError) as error:
-                wait = error.wait if isinstance(error, transport.Failed) else 0
-                self._failure, self._retry_at = str(error), time.monotonic() + max(wait, _BACKOFF)
+                failed = (
+                    error if isinstance(error, transport.Failed) else transport.Failed(str(error))
+                )
+                self._failure, self.fault = str(failed), failed.reason
+                self._retry_at = time.monotonic() + max(failed.wait, _BACKOFF)
         self._notice(f"The language model was not used: {secrets.mask(self._failure)}.")
         return None
 

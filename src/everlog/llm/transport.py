@@ -24,7 +24,7 @@ class Failed(Exception):
         """`said` is the model's own error, and `wait` the seconds that it asks to be left alone."""
         shown = display.masked_line(display.without_colours(said), _LONGEST_ERROR).rstrip(".")
         super().__init__(f"{reason}: {display.harmless(shown)}" if shown else reason)
-        self.wait = wait
+        self.reason, self.wait = reason, wait
 
 
 class Unreached(Failed):

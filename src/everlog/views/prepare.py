@@ -130,5 +130,5 @@ def _briefing_stamp(snapshot: Snapshot, project: str) -> str:
 def _common_stamp(home: Home) -> str:
     """Changes with what all briefings depend on: the date, the settings and the global facts."""
     facts = [fact.id for fact in standing.read(home, folders.GLOBAL).facts]
-    settings = (home.config.briefing.bytes, home.language_model.enabled, home.zone.key)
+    settings = (home.config.briefing.bytes, home.zone.key)
     return make_id(home.now().date(), facts, settings)
