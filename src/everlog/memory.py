@@ -482,7 +482,7 @@ class Memory:
         offset: int = 0,
         **filters: Unpack[Filters],
     ) -> list[Commit]:
-        """Commits by hash or by words of the message, the latest first.
+        """Commits by hash, pull request ("#22") or words of the message, the latest first.
 
         `everything` adds the other git operations: pushes, merges, checkouts and so on.
         """
@@ -499,6 +499,7 @@ class Memory:
         query: str = "",
         *,
         status: str | None = None,
+        everything: bool = False,
         now: Time | None = None,
         limit: int = 10,
         offset: int = 0,
@@ -507,16 +508,29 @@ class Memory:
         """Problems with their attempts and fixes as they stood at `now`, the latest first.
 
         `query` is words that an episode must hold, or the id of one of its records. `status` is
-        "open" or "resolved".
+        "open", "resolved" or "closed". `everything` adds the routine and the closed ones.
         """
         from everlog.episodes import episodes
 
-        arguments.choose("status", status or "open", ("open", "resolved"))
+        arguments.choose("status", status or "open", episodes.STATUSES)
         with self._home.reading() as index:
             moment = self._home.now(now)
             scope = self._home.narrow(filters, moment).scope
-            found = episodes.find(index, scope, arguments.query(query), status, micros(moment))
+            words = arguments.query(query)
+            found = episodes.find(index, scope, words, status, micros(moment), everything)
             return _page(found, limit, offset)
+
+    @_writes
+    def close_episode(self, id: str, reason: str = "", *, reopen: bool = False) -> Episode:
+        """Close the episode that holds the record with this id or, with `reopen`, open it again."""
+        from everlog.episodes import closures, lookup
+
+        with self._home.reading() as index:
+            episode = lookup.by_id(index, arguments.query(id))
+        closures.write(self._home, episode, arguments.query(reason), closed=not reopen)
+        self._expire_views()
+        with self._home.reading() as index:
+            return lookup.by_id(index, episode.id)
 
     @_reads
     def episodes_of(self, ids: Iterable[str]) -> dict[str, Episode]:

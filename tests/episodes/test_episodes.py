@@ -101,8 +101,7 @@ def test_a_command_can_be_the_fix(remember):
     session.run("npm test", "ok")
     session.run("go build ./...", "go: cannot find main module", 1)
     session.run("cd core && go build ./...")
-    memory = remember(session)
-    found = [memory.episodes(memory.search(said).hits[0].id)[0] for said in ("go: can", "Error:")]
+    found = remember(session).episodes(everything=True)
     assert [episode.routine for episode in found] == [True, False]
     fixes = [episodes.change_text(episode.fix.changes[0]) for episode in found]
     assert fixes == ["$ cd core && go build ./...\n", "$ npm install left-pad\n"]

@@ -93,23 +93,35 @@ def history(memory: "Memory", path: str, **choices: Any) -> object:
 @options.paged(20)
 @options.prints(findings.commits)
 def commits(memory: "Memory", query: str, **choices: Any) -> object:
-    """Find commits by hash or message, with their conversations."""
+    """Find commits by hash, pull request or message, with their conversations."""
     return memory.commits(query, **choices)
 
 
 @click.command()
 @options.words("query")
-@click.option("--status", type=click.Choice(["open", "resolved"]))
+@click.option("--status", type=click.Choice(["open", "resolved", "closed"]))
+@click.option("--everything", is_flag=True, help="Routine slips and closed problems too.")
+@click.option("--close", is_flag=True, help="Close the open episode with this id.")
+@click.option("--reopen", is_flag=True, help="Open a closed one again.")
+@click.option("--reason", metavar="TEXT", help="Why it is closed or opened again.")
 @options.now
 @options.session_filters
 @options.paged(10)
 @options.full
 @options.prints(findings.episodes)
-def episodes(memory: "Memory", query: str, **choices: Any) -> object:
+def episodes(
+    memory: "Memory", query: str, close: bool, reopen: bool, reason: str | None, **choices: Any
+) -> object:
     """List problems with their dead ends and fixes.
 
     QUERY is words that an episode must hold, or the id of one of its records.
     """
+    if close and reopen:
+        raise BadInput("--close and --reopen do not go together.")
+    if close or reopen:
+        return [memory.close_episode(query, reason or "", reopen=reopen)]
+    if reason:
+        raise BadInput("--reason goes with --close or --reopen.")
     return memory.episodes(query, **choices)
 
 

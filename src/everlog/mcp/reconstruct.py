@@ -59,13 +59,15 @@ class Episodes(Filtered, kw_only=True):
     """
 
     query: Annotated[str, Meta(description="Words of the error or fix")] = ""
-    status: Annotated[str, Meta(description="open or resolved")] = ""
+    status: Annotated[str, Meta(description="open, resolved or closed")] = ""
+    everything: Annotated[bool, Meta(description="Routine slips too")] = False
     limit: Annotated[int, Meta(ge=1)] = 5
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
         found = memory.episodes(
             self.query,
             status=self.status or None,
+            everything=self.everything,
             limit=self.count + 1,
             offset=self.offset,
             **self.filters,
