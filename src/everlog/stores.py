@@ -35,7 +35,7 @@ LEDGER = Store("index/ledger.db", 1, Purge.REWRITE)
 # The statements that may be standing facts. `facts.cache` rebuilds it from the index.
 FACTS = Store("index/facts.db", 9, Purge.DELETE)
 # Each day's excerpts. `briefing.days` rebuilds it from the index.
-BRIEFING = Store("index/briefing.db", 4, Purge.DELETE)
+BRIEFING = Store("index/briefing.db", 5, Purge.DELETE)
 # The tombstones that have been applied. Without it, `blanking.sweep` applies all of them again.
 APPLIED = Store("index/swept.json", 1, Purge.KEEP)
 # The streams that newer adapters have parsed again. Without it, `home.upgrade` repeats that.
@@ -45,7 +45,7 @@ TOKENS = Store("index/llm-tokens.json", 1, Purge.KEEP)
 # An empty file, touched when curation runs unasked. Without it, the next round starts at once.
 CURATED = Store("index/curated", 1, Purge.KEEP)
 # What hooks read. `views.prepare` rebuilds each view from the index.
-VIEWS = Store(paths.VIEWS, 3, Purge.DELETE)
+VIEWS = Store(paths.VIEWS, 4, Purge.DELETE)
 
 ALL = (INDEX, NEXT_INDEX, LEDGER, FACTS, BRIEFING, APPLIED, CORRECTED, TOKENS, CURATED, VIEWS)
 DATABASES = tuple(store for store in ALL if store.path.endswith(".db"))
