@@ -57,6 +57,14 @@ def test_setup_backfills_without_a_model_and_uninstall_keeps_the_archive(everlog
     assert "Sign the raw body." in everlog("search", "raw body").stdout
 
 
+@pytest.mark.parametrize("options", [["--yes"], []])
+def test_a_script_s_yes_turns_no_language_model_on(everlog, save, home, options):
+    save(TRANSCRIPT, said("Sign the raw body."))
+    done = everlog("setup", *options, stdin="y\n" * 9)
+    assert "No language model curates" in done.stdout + done.stderr
+    assert not (home / "config.toml").exists()
+
+
 def test_a_refused_file_fails_setup_after_the_rest_is_done(everlog, save, user_home):
     save(TRANSCRIPT, said("Sign the raw body."))
     broken = save(".gemini/settings.json", "{")

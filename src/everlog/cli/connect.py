@@ -69,7 +69,8 @@ def setup(yes: bool, clients: tuple[str, ...], allow_tools: bool | None, as_json
             notices.append(f"Embedding {turns} in the background; recall by words works already.")
     except ModelUnavailable as error:
         notices = [f"{error} Recall goes by words until `everlog embed` has run."]
-    notices += curation.offer(memory, ask=not yes)
+    # `yes | everlog setup` must not send a history to a model.
+    notices += curation.offer(memory, ask=not yes and sys.stdin.isatty())
     worker.start(home, _FIRST_EMBED_SECONDS)
 
     if any(connection.changes for connection in done):
