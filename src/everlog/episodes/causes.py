@@ -6,10 +6,9 @@ from datetime import datetime
 
 import msgspec
 
-from everlog.episodes import checks
 from everlog.episodes.problem import Problem
 from everlog.index import Index
-from everlog.index.activity import calls
+from everlog.index.activity import calls, checks
 from everlog.index.scope import Scope
 from everlog.records import Record
 from everlog.text import sentences

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from everlog.episodes import checks
-from everlog.index.activity import Does, Shows
+from everlog.index.activity import Does, Shows, checks
 from everlog.index.activity.calls import Call
 
 _STUBBORN = 2  # dead ends, after which not even a linter's finding is routine

@@ -2,10 +2,10 @@
 
 import re
 
-from everlog.episodes import checks, closures
+from everlog.episodes import closures
 from everlog.episodes.problem import Problem
 from everlog.index import Index
-from everlog.index.activity import Does, Shows, calls, commands, outcomes
+from everlog.index.activity import Does, Shows, calls, checks, commands, outcomes
 from everlog.index.activity.calls import Call, Prompt
 
 # Plain numbers: arithmetic on enums is slow, and this runs for every call of a session.
