@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
     from everlog.memory import Memory
-    from everlog.recall.answer import Answer, Hit
+    from everlog.recall.answer import Answer, Hit, Run
+    from everlog.recall.commands import Command
     from everlog.records import Record
     from everlog.replay.history import History
     from everlog.replay.states import FileDiff, FileState
@@ -33,10 +34,10 @@ if TYPE_CHECKING:
     from everlog.status import Status
 
 __all__ = [
-    "Answer", "Backup", "Briefing", "Commit", "Context", "Conversation", "Curation", "Decision",
-    "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters",
+    "Answer", "Backup", "Briefing", "Command", "Commit", "Context", "Conversation", "Curation",
+    "Decision", "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters",
     "Forgotten", "History", "Hit", "Mark", "Memory", "Now", "Record", "Remembered", "Report",
-    "Restored", "Secret", "Session", "Stats", "Status", "Verified",
+    "Restored", "Run", "Secret", "Session", "Stats", "Status", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
@@ -60,7 +61,8 @@ _EXPORTS = {
     "everlog.ingest.report": ["Report"],
     "everlog.integrity.verify": ["Verified"],
     "everlog.memory": ["Memory"],
-    "everlog.recall.answer": ["Answer", "Hit"],
+    "everlog.recall.answer": ["Answer", "Hit", "Run"],
+    "everlog.recall.commands": ["Command"],
     "everlog.records": ["Record"],
     "everlog.replay.history": ["History"],
     "everlog.replay.states": ["FileDiff", "FileState"],

@@ -126,6 +126,12 @@ def about(record: "Record", length: int = 200) -> str | None:
     return f"{_RESPONDS[record.kind or '']}: {masked_line(asked, length)}" if asked else None
 
 
+def outcome(ended: str, lines: Sequence[str] = ()) -> str:
+    """How a command ended, with some lines of its output."""
+    said = "outcome unknown" if ended == "unknown" else ended
+    return joined(": ", f"→ {said}", " ⏎ ".join(lines))
+
+
 def with_about(text: str, record: "Record") -> str:
     """A line of a record's text, followed by what the record responds to."""
     return f"{text} ({asked})" if (asked := about(record, 120)) else text

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from everlog.forget.report import Forgotten
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
+    from everlog.recall.commands import Command
     from everlog.replay.files import FileStory
     from everlog.replay.history import History
     from everlog.replay.states import FileDiff, FileState
@@ -288,6 +289,32 @@ class Memory:
             answer = listing.search(index, text, scope, *page, regex)
             answer.window = window
             return with_notices(answer, index)
+
+    @_reads
+    def commands(
+        self,
+        query: str = "",
+        *,
+        looks: bool = False,
+        now: Time | None = None,
+        limit: int = 5,
+        offset: int = 0,
+        cwd: StrPath | None = None,
+        **filters: Unpack[Filters],
+    ) -> list[Command]:
+        """How something was run before: the shell commands that match, with variants as one.
+
+        `looks` adds those that only read files. The project at `cwd` gets a nudge.
+        """
+        from everlog.recall import commands
+
+        query, (limit, offset) = arguments.query(query), arguments.page(limit, offset)
+        page, moment = slice(offset, offset + limit), self._home.now(now)
+        with self._home.reading() as index:
+            narrowed = self._home.narrow(filters, moment)
+            return commands.matching(
+                index, query, narrowed, moment, page, looks=looks, cwd=paths.resolved(cwd)
+            )
 
     @_reads
     def timeline(

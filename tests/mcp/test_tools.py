@@ -39,6 +39,10 @@ CALLS = [
     ("decisions", {"query": "queue"}, "Nothing"),
     ("status", {}, "abc1234"),
     ("episodes", {"query": "signature", "status": "resolved"}, "new_string: body"),
+    ("commands", {"query": "tests"}, "2 runs in 1 session, 1 succeeded, 1 failed"),
+    ("commands", {"query": "commit"}, "$ git commit -am 'Sign the raw body"),
+    ("recall", {"query": "signature", "type": "result"}, "$ pytest\n  → failed"),
+    ("recall", {"query": "webhook", "actor": "user"}, "| best match"),
     ("commits", {"query": "raw body"}, "Fix the webhook"),
     ("replay", {"path": "webhook.py", "at": "2026-03-01T10:04Z"}, "payload = dumps(body)\n"),
     ("replay", {"path": "webhook.py", "since": "2026-03-01T10:04Z"}, "\n+payload = body"),
@@ -62,8 +66,8 @@ def test_each_tool_catches_up_and_answers_masked_inside_one_fence(
 def test_the_tools_are_few_small_and_read_only_but_for_two(call):
     tools = call.tools()
     assert {tool.name for tool in tools} == {name for name, _, _ in CALLS} | {"note", "remember"}
-    assert len(tools) <= 14
-    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 9500
+    assert len(tools) <= 15
+    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 10_500
     assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == [
         "remember",
         "note",

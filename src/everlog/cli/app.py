@@ -15,7 +15,7 @@ from everlog.errors import Error
 # The commands of each module, by job. Only the module that is called gets imported.
 _COMMANDS = {
     "keep": "ingest sync embed restore export rebuild reparse",
-    "find": "recall search show sessions timeline stats",
+    "find": "recall search commands show sessions timeline stats",
     "connect": "setup uninstall doctor mcp hook serve",
     "reconstruct": "replay history commits episodes status",
     "briefing": "now mark note brief facts remember",

@@ -70,6 +70,24 @@ def search(memory: "Memory", text: str, **choices: Any) -> object:
     return _caught_up(memory, lambda: memory.search(text, **choices))
 
 
+@click.command(context_settings=_ANY_TEXT)
+@options.words("query")
+@click.option("--looks", is_flag=True, help="Also commands that only read, such as cat and grep.")
+@options.now
+@options.session_filters
+@options.paged(5)
+@options.prints(render.commands)
+def commands(memory: "Memory", query: str, **choices: Any) -> object:
+    """Find how something was run before, and the last form that worked.
+
+    \b
+      everlog commands integration tests
+    """
+    for line in render.warnings(filter(None, [memory.catch_up()])):
+        click.echo(line, err=True)
+    return memory.commands(query, cwd=".", **choices)
+
+
 @click.command()
 @click.argument("id")
 @options.number("--context", "-C", default=2, help="Records on each side. [default: 2]")

@@ -19,7 +19,7 @@ from everlog.display import count, harmless, short_id
 from everlog.text import excerpts
 
 if TYPE_CHECKING:
-    from everlog import Answer, Context, Hit, Record, Report, Session, Stats
+    from everlog import Answer, Command, Context, Hit, Record, Report, Run, Session, Stats
 
 Lines = Iterator[str]
 
@@ -84,24 +84,52 @@ def answer(found: Answer, zone: tzinfo, full: bool) -> Lines:
     if found.window:
         yield click.style(f"Window: {display.span(*found.window)} ({zone})", bold=True)
     yield from warnings(found.notices)
-    shortened = False
-    for hit in found.hits:
-        text = hit.text if full else hit.excerpt
-        shortened |= text != hit.text
+    for hits in found.exchanges:
         yield ""
-        yield _heading(hit, zone, hit.project) + _marks(hit)
-        yield from _about(hit)
-        yield from _body(text, squeeze=not full)
-        for reference in hit.refers[:3]:
-            yield dim(f"  ({harmless(reference.phrase)}: {display.span(*reference.window)})")
-        if hit.why is not None:
-            parts = ", ".join(f"{name} {part:+.2f}" for name, part in hit.why.items())
-            yield dim(f"  score {hit.score:.2f}: {parts}")
+        if hits[0].prompt and all(hit.id != hit.exchange for hit in hits):
+            yield dim(f"> {harmless(hits[0].prompt)}")
+        for hit in hits:
+            yield from _hit(hit, zone, full)
+    shortened = not full and any(hit.excerpt != hit.text for hit in found.hits)
     hints = ["`everlog show ID` prints a whole record."] if shortened else []
     if found.next_offset is not None:
         hints.append(f"More with --offset {found.next_offset}.")
     if hints:
         yield dim(f"\n{' '.join(hints)}")
+
+
+def _hit(hit: Hit, zone: tzinfo, full: bool) -> Lines:
+    yield _heading(hit, zone, hit.project) + _marks(hit)
+    yield from _about(hit)
+    if hit.run:
+        yield from _run(hit.run, output=hit.type == "action")
+    if full or not hit.run or hit.type != "action":
+        yield from _body(hit.text if full else hit.excerpt, squeeze=not full)
+    for reference in hit.refers[:3]:
+        yield dim(f"  ({harmless(reference.phrase)}: {display.span(*reference.window)})")
+    if hit.why is not None:
+        parts = ", ".join(f"{name} {part:+.2f}" for name, part in hit.why.items())
+        yield dim(f"  score {hit.score:.2f}: {parts}")
+
+
+def commands(found: list[Command], zone: tzinfo) -> Lines:
+    if not found:
+        yield "No commands."
+    for command in found:
+        if command is not found[0]:
+            yield ""
+        about = _one_line(display.joined("  ", command.project, command.tally))
+        yield f"{click.style(_one_line(command.name), bold=True)}  {about}"
+        for label, run in command.shown:
+            yield dim(f"  {label}: {display.moment(run.ts, zone)}  {short_id(run.id)}")
+            yield from _run(run)
+
+
+def _run(run: Run, *, output: bool = True) -> Lines:
+    yield from _body(f"$ {run.command}", squeeze=False)
+    ended = display.outcome(run.outcome, run.output if output else ())
+    colour = {"succeeded": "green", "failed": "red"}.get(run.outcome)
+    yield click.style(f"  {harmless(ended)}", fg=colour)
 
 
 def context(found: Context, zone: tzinfo) -> Lines:
@@ -167,7 +195,11 @@ def _about(record: Record) -> Lines:
 
 
 def _marks(hit: Hit) -> str:
-    marks = {"  [outside the window]": hit.outside, "  [earlier]": hit.earlier}
+    marks = {
+        "  [best]": hit.best,
+        "  [outside the window]": hit.outside,
+        "  [earlier]": hit.earlier,
+    }
     return "".join(click.style(mark, fg="yellow") for mark, holds in marks.items() if holds)
 
 

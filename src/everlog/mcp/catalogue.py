@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
-from everlog.mcp import briefing, facts, find, reconstruct
+from everlog.mcp import briefing, commands, facts, find, reconstruct
 from everlog.mcp.tool import Tool
 
 NAME = "everlog"
@@ -11,6 +11,7 @@ VERSION = version("everlog")
 TOOLS: dict[str, type[Tool]] = {
     "recall": find.Recall,
     "search": find.Search,
+    "commands": commands.Commands,
     "read": find.Read,
     "sessions": find.Sessions,
     "now": briefing.Now,
@@ -31,6 +32,7 @@ calls and results, also from before a compaction. Look there before you ask the 
 something or say that you do not remember.
 - `recall`: anything said, decided or tried before ("last Tuesday", "like we did for X").
 - `search`: an exact error, path or name. `read`: more of a record or session.
+- `commands`: how something was run before, and the last form that worked.
 - `episodes`: whether an error was met before, and what fixed it.
 - `replay`, `history`, `commits`: what a file held, and why it changed.
 - `now`, `status`, `decisions`, `facts`: where work stands. `note`: hand over to the next session.

@@ -20,6 +20,7 @@ _TURN = 2000  # characters of each record in a session's timeline
 _FRESH = timedelta(minutes=2)
 
 Context = Annotated[Count, Meta(description="Records to show on each side")]
+Type = Annotated[str, Meta(description="Only text, thinking, action, result or note")]
 
 
 class Recall(Filtered, kw_only=True):
@@ -34,9 +35,11 @@ class Recall(Filtered, kw_only=True):
         list[str], Meta(max_length=5, description="Other phrasings, or a guess at the answer")
     ] = []
     session: str = ""
+    type: Type = ""
+    actor: Annotated[str, Meta(description="Only user, assistant or a name")] = ""
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
-        filters = self.filters | {"session": self.session}
+        filters = self.filters | {"session": self.session, "type": self.type, "actor": self.actor}
         asking = None if self.since or self.until else _asking(memory, caller)
         if asking:
             # The prompt that led to this call would be its best hit, and hide a weak match.
@@ -53,10 +56,14 @@ class Recall(Filtered, kw_only=True):
         if answer.window and answer.window.end == asking:
             answer.window = None
         items = [quote.hit(hit, memory.zone) for hit in answer.hits]
-        # The budget drops the weakest, and what stays is shown in the order of time.
+        # The budget drops the weakest, and what stays is shown by exchange, in the order of time.
         found = _page(answer, items, self.offset, memory.zone)
-        kept = sorted(range(len(found.items)), key=lambda n: answer.hits[n].ts)
-        found = found._replace(items=[items[n] for n in kept])
+        kept = Answer(sorted(answer.hits[: len(found.items)], key=lambda hit: hit.ts))
+        exchanges = [
+            "\n".join(quote.hit(hit, memory.zone, follows=hit is not hits[0]) for hit in hits)
+            for hits in kept.exchanges
+        ]
+        found = found._replace(items=exchanges)
         episodes = [reconstruct.episode(e, memory.zone) for e in answer.episodes]
         return reply.beside(found, episodes)
 
@@ -69,7 +76,7 @@ class Search(Filtered, kw_only=True):
     text: str
     context: Context = 0
     session: str = ""
-    type: Annotated[str, Meta(description="Only text, thinking, action, result or note")] = ""
+    type: Type = ""
     origin: Annotated[str, Meta(description=f"Only from {', '.join(Origin)}")] = ""
 
     def run(self, memory: Memory, caller: Caller) -> Reply:

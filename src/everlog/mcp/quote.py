@@ -2,7 +2,9 @@
 
 from datetime import tzinfo
 
-from everlog import Hit, Record, display, secrets
+from everlog import Hit, Record, Run, display, secrets
+
+_COMMAND = 2000  # characters
 
 
 def line(text: str, length: int = 200) -> str:
@@ -49,12 +51,33 @@ def record(found: Record, zone: tzinfo, length: int, label: str) -> str:
     )
 
 
-def hit(found: Hit, zone: tzinfo) -> str:
-    applies = {" | outside the window": found.outside, " | a later hit is newer": found.earlier}
+def run(found: Run, *, output: bool = True) -> str:
+    """A command, how it ended and, with `output`, the lines that show it."""
+    source = found.result.text if found.result else ""
+    lines = [secrets.mask_excerpt(source, each) for each in found.output if output]
+    command = display.masked_start(found.command, _COMMAND)
+    return "\n".join([f"$ {command}", display.outcome(found.outcome, lines)])
+
+
+def hit(found: Hit, zone: tzinfo, *, follows: bool = False) -> str:
+    """With `follows`, the hit before it is of the same exchange, and has said where that is."""
+    applies = {
+        " | best match": found.best,
+        " | outside the window": found.outside,
+        " | a later hit is newer": found.earlier,
+    }
     marks = "".join(mark for mark, holds in applies.items() if holds)
     dates = [
         f'\n("{line(date.phrase)}" means {display.span(*date.window, zone)})'
         for date in found.refers[:3]
     ]
     excerpt = secrets.mask_excerpt(found.text, found.excerpt)
-    return block(heading(found, zone, found.project, marks=marks), excerpt) + "".join(dates)
+    if found.run:
+        ran = run(found.run, output=found.type == "action")
+        excerpt = ran if found.type == "action" else f"{ran}\n{excerpt}"
+    top = heading(found, zone, found.project, placed=not follows, marks=marks)
+    if follows:
+        top = f"same exchange: {top}"
+    elif found.prompt and found.exchange:
+        top = f"{block(f'prompt: {id(found.exchange)}', found.prompt)}\n{top}"
+    return block(top, excerpt) + "".join(dates)

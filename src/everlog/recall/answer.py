@@ -1,6 +1,7 @@
 """What `recall`, `search` and `timeline` return."""
 
-from typing import TYPE_CHECKING, Any
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
@@ -24,6 +25,21 @@ class Reference(msgspec.Struct):
     window: Window
 
 
+Outcome = Literal["succeeded", "failed", "stopped", "unknown"]
+
+
+class Run(msgspec.Struct):
+    """One run of a shell command."""
+
+    id: str  # of the record that holds the command
+    ts: datetime
+    session: str | None
+    command: str  # whole
+    outcome: Outcome  # "stopped" if it was refused or interrupted
+    output: list[str]  # the lines of `result` that say what went wrong, or else its last ones
+    result: Record | None
+
+
 class Hit(Record, kw_only=True):
     score: float
     excerpt: str  # the part of `text` that matters, with "…" where it was cut
@@ -34,6 +50,10 @@ class Hit(Record, kw_only=True):
     why: dict[str, float] | None = None  # each feature's part of the score, when asked for
     origin: str = ""  # such as "human" or "tool": see `Origin`
     project: str | None = None  # its name
+    best: bool = False  # it ranks first, and the match is not weak
+    exchange: str | None = None  # the id of the prompt that it is, or that it follows
+    prompt: str | None = None  # the start of the prompt that it follows, masked and on one line
+    run: Run | None = None  # if it is a shell command, or the output of one
 
     @classmethod
     def of(cls, record: Record, excerpt: str, score: float = 0.0, **more: Any) -> "Hit":
@@ -51,6 +71,14 @@ class Answer(msgspec.Struct):
     weak: bool = False  # the hits are probably about something else
     widened: bool = False  # the window held too little, so hits may come from outside it
     stale: bool = False  # the index is behind the log, so the newest records may be missing
+
+    @property
+    def exchanges(self) -> list[list[Hit]]:
+        """The hits, grouped by exchange: a prompt and all that follows it. Each keeps its order."""
+        groups: dict[str, list[Hit]] = {}
+        for hit in self.hits:
+            groups.setdefault(hit.exchange or hit.id, []).append(hit)
+        return list(groups.values())
 
     @property
     def caveats(self) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from everlog.home import Home
 from everlog.index.filters import Filters, Time, within_dialogue
+from everlog.recall import grouping
 from everlog.recall.answer import Answer
 from everlog.recall.pipeline import Recall, Request
 
@@ -35,7 +36,9 @@ def ask(
     request = Request(
         question, moment, narrowed, limit, offset, mode, order, typed, also, cwd, explain
     )
-    return Recall(home.index, home.models, request).answer()
+    answer = Recall(home.index, home.models, request).answer()
+    grouping.attach(home.index, answer, first_page=not offset)
+    return answer
 
 
 def guess_answer(home: Home, question: str) -> str | None:

@@ -78,7 +78,7 @@ def search(request: PageRequest) -> Response:
     return request.render(
         "search.html",
         answer=answer,
-        hits=[(hit, _excerpt(hit, pattern)) for hit in answer.hits],
+        hits=[(hit, _excerpt(hit, pattern)) for hits in answer.exchanges for hit in hits],
         text=text,
         exact=exact,
         order=order,
@@ -89,6 +89,8 @@ def search(request: PageRequest) -> Response:
 
 def _excerpt(hit: Hit, pattern: str) -> Markup:
     """Masked as part of the whole text, since the cut may have taken half of a secret."""
+    if hit.run and hit.type == "action":
+        return markup.highlighted(masking.mask(hit.run.command), pattern)
     shown = hit.excerpt if hit.excerpt == hit.text else hit.excerpt.strip("…")
     start = max(hit.text.find(shown), 0)
     end, cut = start + len(shown), start > 0

@@ -1,11 +1,12 @@
 """Queries about tool calls with their results, and about the prompts around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from everlog.index import Index, numbers
 from everlog.index.activity.tables import TROUBLE, Does, Shows
+from everlog.index.schema import Tier
 from everlog.index.scope import Scope, record_number
 from everlog.origin import Origin
 from everlog.records import Record
@@ -116,6 +117,31 @@ def using_git(index: Index, scope: Scope, until: int) -> Iterator[Call]:
         AND result AND NOT shows & {Shows.REFUSED | Shows.PENDING:d} AND done <= {until:d}"""
     )
     return _select(index, scope, "ORDER BY done DESC, n DESC")
+
+
+def of_shell(scope: Scope) -> Scope:
+    """Only the shell commands, without those that call Everlog."""
+    runs = f"r.n IN (SELECT n FROM calls WHERE does & {Does.RUNS:d})"
+    return scope.where(runs).tiers(Tier.TOOL)
+
+
+def among(index: Index, rows: Iterable[int]) -> list[Call]:
+    return list(_select(index, Scope().among("n", rows), ""))
+
+
+def holding(index: Index, query: str, families: Iterable[str]) -> list[int]:
+    """The rows of the calls that match a full-text query, or run a check of such a family."""
+    rows = index.column("SELECT n FROM work(?) f CROSS JOIN calls ON n = f.rowid", query)
+    for family in families:
+        rows += index.column("SELECT n FROM calls WHERE instr(checks, ?)", family)
+    return rows
+
+
+def command_at(index: Index, n: int) -> Call | None:
+    """The shell command in this row, or the one whose result is in it."""
+    rows = index.column("SELECT c.n FROM results r JOIN calls c USING (key) WHERE r.n = ?", n)
+    found = [call for call in among(index, [n, *rows]) if call.does & Does.RUNS]
+    return next((call for call in found if n in (call.n, call.result)), None)
 
 
 def about_pulls(scope: Scope) -> Scope:

@@ -67,7 +67,7 @@ def purpose(command: str) -> tuple[Does, str]:
         if checks and program.after != "&&":
             does |= Does.HIDES_EXIT
             does |= Does.FILTERS if program.words[0] in _FILTERS else 0
-        if _is_inline(program):
+        if is_inline(program):
             # A throwaway script fails for its own reasons, and hides how what feeds it ended.
             checks = checks[:-1] if program.after == "|" else checks
         elif check := _check(program, effect):
@@ -96,7 +96,7 @@ def only_looks(program: Program) -> bool:
     return program.words[0].lower() in _LOOKS or bool(asks)
 
 
-def _is_inline(program: Program) -> bool:
+def is_inline(program: Program) -> bool:
     name, *args = program.words
     scripted = _SCRIPTS.fullmatch(name) and {"-c", "-e", "-"}.intersection(args)
     return bool(scripted or (program.stdin and not program.git))

@@ -145,6 +145,11 @@ def verdict_lines(text: str) -> list[str]:
     return _read(text).verdicts
 
 
+def last_lines(text: str, most: int = 2) -> list[str]:
+    """How an output ends, without what the client adds to it."""
+    return [line[:200] for line in _plain_lines(text[-_ENDS:])[-most:]]
+
+
 def _plain_lines(text: str) -> list[str]:
     lines = (line.strip() for line in display.without_colours(text[:_ENDS]).splitlines())
     return [line for line in lines if line and not quirks.HEADING.match(line)]
