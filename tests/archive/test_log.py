@@ -8,7 +8,8 @@ from sources.writers import at, prompts, write
 
 from everlog import Memory
 from everlog.errors import ArchiveDamaged, BadInput
-from everlog.sources import ADAPTERS, generic
+from everlog.sources import generic
+from everlog.sources.registry import ADAPTERS
 
 
 @pytest.fixture

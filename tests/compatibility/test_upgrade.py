@@ -18,7 +18,7 @@ from everlog.home import Home, upgrade
 from everlog.index import blocks
 from everlog.ingest.corrections import PENDING
 from everlog.records import Record
-from everlog.sources import ADAPTERS
+from everlog.sources.registry import ADAPTERS
 
 FROZEN = Path(__file__).with_name("format-1")
 PREAMBLE = "Open tabs: billing.py, deploy.py and README.md.\n\n"

@@ -16,8 +16,8 @@ from sources.writers import (
 )
 
 from everlog.records import make_id
-from everlog.sources import ADAPTERS
 from everlog.sources.claude_code import responses, wrapping
+from everlog.sources.registry import ADAPTERS
 
 FORK = uid("fork")
 

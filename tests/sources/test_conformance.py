@@ -10,7 +10,8 @@ from sources.story import TELLINGS
 from sources.writers import START, grow, prompts, write
 
 from everlog import Memory
-from everlog.sources import ADAPTERS, history
+from everlog.sources import history
+from everlog.sources.registry import ADAPTERS
 
 
 def each(condition=lambda _: True):

@@ -24,9 +24,10 @@ from everlog.index.tombstones import Tombstone, Tombstones, blanked
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.source import SourceFile
 from everlog.records import Record, Step
-from everlog.sources import ADAPTERS, layouts, own
+from everlog.sources import layouts, own
 from everlog.sources.builder import uncut
 from everlog.sources.fields import UUID
+from everlog.sources.registry import ADAPTERS
 
 _MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
 _FREE_TEXT = ("actor", "text", "model", "cwd", "repo", "remote", "branch", "tool", "path", "data")

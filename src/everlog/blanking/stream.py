@@ -17,7 +17,8 @@ from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import rename
 from everlog.ingest.source import READ_ERRORS, SourceFile
-from everlog.sources import ADAPTERS, layouts
+from everlog.sources import layouts
+from everlog.sources.registry import ADAPTERS
 
 
 class StreamCopy:

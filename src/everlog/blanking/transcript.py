@@ -17,7 +17,8 @@ from everlog.index.tombstones import BLANK, Locator, Span, Tombstones
 from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.records import Record
-from everlog.sources import ADAPTERS, layouts, own
+from everlog.sources import layouts, own
+from everlog.sources.registry import ADAPTERS
 
 
 class Outcome(Enum):

@@ -8,9 +8,9 @@ from everlog.archive import machine
 from everlog.curation import results
 from everlog.curation.results import Receipt
 from everlog.facts import acceptance
-from everlog.index import Index
+from everlog.index import Index, stamps
 from everlog.index.activity import Shows, calls
-from everlog.index.scope import NEWEST_FIRST, Scope
+from everlog.index.scope import Scope
 from everlog.origin import is_prompt
 from everlog.records import Record, micros
 
@@ -45,16 +45,7 @@ def waiting(index: Index, scope: Scope, now: datetime, *, again: bool = False) -
         if not (again and receipt.unreadable)
     }
     found = []
-    for session, name, prompted, end in (
-        scope.prompts()
-        .dated()
-        .rows(
-            index,
-            """session, (SELECT name FROM sessions WHERE n = r.session), max(ts),
-        (SELECT max(ts) FROM records WHERE session = r.session)""",
-            "GROUP BY session ORDER BY 4 DESC",
-        )
-    ):
+    for session, name, prompted, end in stamps.session_ends(index, scope.prompts().dated()):
         if end > micros(now - _FINISHED_AFTER):
             continue
         if name not in receipts:
@@ -82,9 +73,8 @@ def parts(index: Index, session: Waiting) -> list[Part]:
 
 def is_local(index: Index, session: Waiting) -> bool:
     """Whether this machine captured the session's last prompt."""
-    logs = Scope().among("session", [session.session]).prompts()
-    names = logs.select(index, "(SELECT name FROM logs WHERE n = r.log)", f"{NEWEST_FIRST} LIMIT 1")
-    return any(machine.named(index.home) in name.split("/") for name in names)
+    prompts = Scope().among("session", [session.session]).prompts()
+    return machine.named(index.home) in stamps.log_of_latest(index, prompts).split("/")
 
 
 def is_current(index: Index, part: Part) -> bool:

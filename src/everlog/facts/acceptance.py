@@ -105,12 +105,7 @@ def by(index: Index, turn: Record) -> tuple[Record, Span] | None:
     opening = "".join(_clauses(turn.text)[:1])
     if not any(pattern(form).fullmatch(opening) for form in (_YES, _CHOICE)):
         return None
-    earlier = (
-        Scope()
-        .in_session_of(turn.id)
-        .where("(r.ts, r.n) < (SELECT ts, n FROM records WHERE id = ?)", turn.id)
-    )
-    for proposal in earlier.not_abandoned().dialogue().latest(index):
+    for proposal in Scope().preceding(turn.id).not_abandoned().dialogue().latest(index):
         if origin_of(proposal) is Origin.ASSISTANT and (span := accepted(proposal.text, turn.text)):
             return proposal, span
     return None
@@ -120,12 +115,7 @@ def of(index: Index, proposal: Record) -> Acceptance | None:
     """How the user accepted a reply, a plan or a question of the assistant's, if they did."""
     if origin_of(proposal) is not Origin.ASSISTANT or not proposal.session:
         return None
-    later = (
-        Scope()
-        .in_session_of(proposal.id)
-        .where("(r.ts, r.n) > (SELECT ts, n FROM records WHERE id = ?)", proposal.id)
-        .not_abandoned()
-    )
+    later = Scope().following(proposal.id).not_abandoned()
     plan = plan_of(proposal)
     if plan and proposal.call:
         for result in later.of_type("result").first(index, _MOST_BETWEEN):

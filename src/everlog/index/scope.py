@@ -15,6 +15,7 @@ from everlog.when import Window
 
 OLDEST_FIRST = "ORDER BY ts, n"
 NEWEST_FIRST = "ORDER BY ts DESC, n DESC"
+_POSITION = "(SELECT ts, n FROM records WHERE id = ?)"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ class Scope:
     def in_session_of(self, id: str) -> Self:
         """Records of the same session as the record with this id."""
         return self.where("r.session = (SELECT session FROM records WHERE id = ?)", id)
+
+    def preceding(self, id: str) -> Self:
+        """Records that come before the record with this id, in its session."""
+        return self.in_session_of(id).where(f"(r.ts, r.n) < {_POSITION}", id)
+
+    def following(self, id: str) -> Self:
+        """Records that come after the record with this id, in its session."""
+        return self.in_session_of(id).where(f"(r.ts, r.n) > {_POSITION}", id)
 
     def of_origin(self, origin: Origin) -> Self:
         return self.where("r.origin = ?", origin)

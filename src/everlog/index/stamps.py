@@ -1,7 +1,7 @@
 """Cheap queries that tell a cache or a view whether the records behind it have changed."""
 
 from everlog.index import Index
-from everlog.index.scope import Scope
+from everlog.index.scope import NEWEST_FIRST, Scope
 from everlog.origin import Origin
 from everlog.records import OWN_TYPES
 
@@ -42,3 +42,16 @@ def of_user_turns(index: Index) -> list[tuple[int, int, int]]:
         "SELECT r.digest, r.place, n FROM turns JOIN records r USING (n) WHERE origin = ?",
         Origin.HUMAN,
     )
+
+
+def session_ends(index: Index, scope: Scope) -> list[tuple[int, str, int, int]]:
+    """Each session's number and id, and its last time in the scope and at all; latest first."""
+    columns = """session, (SELECT name FROM sessions WHERE n = r.session), max(ts),
+        (SELECT max(ts) FROM records WHERE session = r.session)"""
+    return scope.rows(index, columns, "GROUP BY session ORDER BY 4 DESC")
+
+
+def log_of_latest(index: Index, scope: Scope) -> str:
+    """The name of the log file that holds the scope's latest record; empty if there is none."""
+    column = "(SELECT name FROM logs WHERE n = r.log)"
+    return "".join(scope.select(index, column, f"{NEWEST_FIRST} LIMIT 1"))

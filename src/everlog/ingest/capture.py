@@ -23,7 +23,8 @@ from everlog.ingest.detect import detect, why_not
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Skipped
 from everlog.ingest.source import Refused, SourceFile
-from everlog.sources import ADAPTERS, dates, generic, layouts, own, tables
+from everlog.sources import dates, generic, layouts, own, tables
+from everlog.sources.registry import ADAPTERS
 
 _PIECE_BYTES = 4 << 20
 _END_BYTES = 256 << 10

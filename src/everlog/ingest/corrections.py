@@ -15,7 +15,8 @@ from everlog import disk, stores
 from everlog.archive import Archive
 from everlog.index import Index, parses
 from everlog.index.parses import Parse
-from everlog.sources import ADAPTERS, generic
+from everlog.sources import generic
+from everlog.sources.registry import ADAPTERS
 
 PENDING = (
     "Corrections from a newer Everlog are pending, so some records may be mislabelled; "

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from everlog.ingest.report import Skipped
 from everlog.ingest.source import SourceFile
-from everlog.sources import ADAPTERS, layouts, tables
+from everlog.sources import layouts, tables
 from everlog.sources.contract import Adapter
+from everlog.sources.registry import ADAPTERS
 
 _HEAD_BYTES = 64 << 10
 _ENTRIES = 200

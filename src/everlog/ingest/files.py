@@ -18,8 +18,9 @@ from everlog.ingest.report import Skipped
 from everlog.ingest.source import READ_ERRORS, SourceFile, unreadable
 from everlog.ingest.spool import spooled
 from everlog.paths import StrPath
-from everlog.sources import ADAPTERS, chatgpt, client_folders
+from everlog.sources import chatgpt, client_folders
 from everlog.sources.contract import Adapter
+from everlog.sources.registry import ADAPTERS
 
 Listing = Iterator[SourceFile | Skipped]
 _DATABASES = (".vscdb",)

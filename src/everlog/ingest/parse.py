@@ -13,8 +13,9 @@ from everlog.errors import ArchiveDamaged
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Unparsed
 from everlog.records import Record, Standing, demoted, encodable, raised
-from everlog.sources import ADAPTERS, layouts
+from everlog.sources import layouts
 from everlog.sources.contract import UNDATED, Parsed, Problem
+from everlog.sources.registry import ADAPTERS
 
 # What an adapter raises when a value has a shape that nobody foresaw.
 _SHAPE_ERRORS = (

@@ -10,7 +10,7 @@ from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import Cursor
 from everlog.ingest.report import Report
 from everlog.records import Record, digest, parser_version, same_source
-from everlog.sources import ADAPTERS
+from everlog.sources.registry import ADAPTERS
 
 UNREAD = msgspec.json.encode(Cursor(version=0, line=0))  # the cursor of a postponed stream
 

@@ -94,7 +94,7 @@ def _append(
     outer = _indent(text, at)
     on_lines = not items or "\n" in text[at : items[0].start]
     indent = _indent(text, items[0].start) if items else outer + _step(bare)
-    member = f"{json.dumps(key)}: " * isinstance(key, str)
+    member = f"{json.dumps(key)}: " if isinstance(key, str) else ""
     if on_lines:
         member = f"\n{indent}{member}{_dump(bare, value, indent)}"
     else:

@@ -18,7 +18,7 @@ from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import parse_next
 from everlog.ingest.report import Report
 from everlog.records import Record, digest, parser_version
-from everlog.sources import ADAPTERS
+from everlog.sources.registry import ADAPTERS
 
 LOST_RECORDS = "has gone back in time, and has lost records"
 _BATCH_BYTES = 4 << 20

@@ -35,7 +35,7 @@ class Guard:
         self._ticket: str | None = None
         # Browsers keep cookies by host, and two homes may be open at once.
         self._cookie = f"everlog-{port}"
-        ending = f":{port}" * (port != 80)
+        ending = "" if port == 80 else f":{port}"
         self._hosts = (HOST + ending, f"localhost{ending}")
 
     def url(self, *, once: bool = False) -> str:
