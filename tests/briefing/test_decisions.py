@@ -1,3 +1,8 @@
+import json
+
+from click.testing import CliRunner
+
+from everlog.cli.app import everlog
 from everlog.sources.client_syntax import PLAN_TRAILER
 
 OPTIONS = "Two ways:\n\n1. Poll the queue.\n2. Use a webhook.\n\nWhich do you prefer?"
@@ -28,6 +33,10 @@ def test_answers_refusals_and_accepted_options_are_logged_with_what_they_respond
     ]
     latest = story.memory.decisions("WEBHOOK", project="shop")
     assert [story.memory.show(one.source).record.text for one in latest] == [OPTIONS]
+    arguments = ["--home", str(story.memory.home), "decisions", "postgres", "--json"]
+    assert [one["kind"] for one in json.loads(CliRunner().invoke(everlog, arguments).output)] == [
+        "answer"
+    ]
 
 
 def test_wording_alone_a_question_and_a_reservation_decide_nothing(story):

@@ -18,7 +18,7 @@ _COMMANDS = {
     "find": "recall search commands show sessions timeline stats",
     "connect": "setup uninstall doctor mcp hook serve",
     "reconstruct": "replay history commits episodes status",
-    "briefing": "now mark note brief facts remember",
+    "briefing": "now mark note brief decisions facts remember",
     "curation": "curate",
     "trust": "verify forget secrets backup",
 }

@@ -3,7 +3,7 @@
 import sys
 from datetime import tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,10 +11,10 @@ from everlog.briefing.now import PRIORITIES
 from everlog.cli import options, render, render_facts
 from everlog.cli.options import open_memory
 from everlog.cli.remember import remember as remember
-from everlog.display import harmless, short_id
+from everlog.display import harmless, moment, short_id
 
 if TYPE_CHECKING:
-    from everlog import Mark
+    from everlog import Decision, Mark, Memory
 
 
 _place_and_time = options.together(
@@ -96,6 +96,28 @@ def brief(
     found = open_memory().brief(project=project, cwd=_here(everything), now=now, bytes=bytes)
     text = found.text or "There is nothing to brief on yet."
     render.emit(found if as_json else render.summary(text, found.notices))
+
+
+def _decisions(found: list["Decision"], zone: tzinfo) -> render.Lines:
+    if not found:
+        yield "No decisions."
+    for one in found:
+        where = render.dim(f"{harmless(one.project or 'no project')}  {short_id(one.id)}")
+        yield f"{moment(one.ts, zone)}  {where}"
+        yield f"  {harmless(one.sentence())}"
+
+
+@click.command()
+@options.words("query")
+@options.session_filters
+@options.paged(20)
+@options.prints(_decisions)
+def decisions(memory: "Memory", query: str, **choices: Any) -> object:
+    """List what you answered, refused, approved and accepted.
+
+    QUERY is words that a decision must hold.
+    """
+    return memory.decisions(query, **choices)
 
 
 def _marks(marks: list["Mark"], zone: tzinfo) -> render.Lines:
