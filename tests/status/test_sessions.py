@@ -34,6 +34,22 @@ def test_a_session_is_titled_by_its_first_request(remember, prompts, title):
     assert remember(session).sessions()[0].title == title
 
 
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ({"type": "summary", "summary": "Shop refunds", "leafUuid": "a"}, "Shop refunds"),
+        ({"type": "summary", "summary": "Flaky login test", "leafUuid": "b"}, "add shop refunds"),
+        ({"type": "custom-title", "customTitle": "Tuesday"}, "Tuesday"),
+    ],
+)
+def test_another_sessions_summary_is_no_title(remember, line, title):
+    session = Claude()
+    session.user("add shop refunds")
+    session.lines.append(line)
+
+    assert remember(session).sessions()[0].title == title
+
+
 def test_a_session_that_an_agent_started_is_titled_by_its_task(remember):
     session = Codex()
     session.lines[0]["payload"]["source"] = {"subagent": "review"}

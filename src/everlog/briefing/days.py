@@ -15,6 +15,7 @@ from everlog.briefing.tiers import Excerpt, Period
 from everlog.index import Index, stamps
 from everlog.index.activity import Does, calls
 from everlog.index.scope import Scope
+from everlog.index.sessions import client_title
 from everlog.origin import is_prompt
 from everlog.records import Record, from_micros, micros
 from everlog.text.excerpts import clip
@@ -90,7 +91,7 @@ def _summaries(snapshot: Snapshot, session: Scope) -> Iterator[Excerpt]:
         text = clip(text, headline.LENGTH)
         return Excerpt(ts, id, text, label, _WEIGHTS[label] + headline.weigh(text))
 
-    if title := quotes.title(index, session):
+    if title := client_title(index, session):
         yield excerpt(title.ts, title.id, display.masked_line(title.text, 200), "title")
     for recap in session.where("r.kind = ?", quotes.RECAP).latest(index, few=True):
         yield excerpt(recap.ts, recap.id, display.masked_line(recap.text, 200), "recap")

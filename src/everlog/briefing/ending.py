@@ -9,6 +9,7 @@ from everlog.briefing import quotes
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.display import masked_line, masked_prose
+from everlog.index.sessions import client_title
 from everlog.origin import is_prompt
 from everlog.records import Record
 from everlog.sources import client_syntax
@@ -65,7 +66,7 @@ class LastSession:
         client = None if last.client in ("generic", "everlog") else masked_line(last.client, 30)
         when = display.span(first.ts, last.ts, self._zone)
         yield Piece(0.4, SECTION, "", f"- {display.joined(', ', when, client, prompts)}")
-        if title := quotes.title(self._index, self.scope):
+        if title := client_title(self._index, self.scope):
             line = f"- The client's title: “{masked_line(title.text, 120)}” {cited(title.id)}"
             yield Piece(0.8, SECTION, "", line)
         for summary in self.scope.where("r.kind = 'summary'").latest(self._index, few=True):

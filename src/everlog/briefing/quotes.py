@@ -3,15 +3,10 @@
 from everlog import display, secrets
 from everlog.briefing import headline
 from everlog.commits import Commit
-from everlog.facts import proof
 from everlog.facts.fact import Fact
 from everlog.index import Index
-from everlog.index.scope import Scope
-from everlog.records import Record
 
 RECAP = "away-summary"  # the kind of what a client's model writes while the user is away
-_TITLES = 5  # that are tried
-_SHARED = 0.8
 
 
 def statement(index: Index, fact: Fact, length: int) -> str:
@@ -29,23 +24,6 @@ def subject(index: Index, commit: Commit) -> str | None:
     first, action = commit.message.strip().partition("\n")[0], index.by_id(commit.id)
     if first and action and first.replace("\\", "") in action.text.replace("\\", ""):
         return display.masked_line(first, headline.LENGTH, within=action.text)
-    return None
-
-
-def title(index: Index, session: Scope) -> Record | None:
-    """The client's latest title for a session.
-
-    Claude Code also files other sessions' titles in a transcript. So a title counts only if it
-    follows some dialogue, and that dialogue holds most of its words.
-    """
-    titles = session.where("r.kind = 'title'").latest(index, _TITLES, few=True)
-    turns = session.dialogue().first(index) if titles else []
-    stems = [(turn.ts, proof.subject_words(turn.text[:2000])) for turn in turns]
-    for named in titles:
-        said = set[str]().union(*(words for ts, words in stems if ts <= named.ts))
-        own = proof.subject_words(named.text)
-        if own and len(own & said) >= _SHARED * len(own):
-            return named
     return None
 
 

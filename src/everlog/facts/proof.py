@@ -13,7 +13,6 @@ from everlog.index.scope import Scope
 from everlog.origin import Origin, about, is_prompt, origin_of
 from everlog.records import Record, Span
 from everlog.text import sentences, words
-from everlog.text.vocabulary import FILLER
 
 _SHORTEST = 12  # bytes; a word or two can be found anywhere
 _MOST_CANDIDATES = 50
@@ -91,9 +90,9 @@ def in_dialogue(index: Index, quote: str, turn: Record) -> Proof:
 def check_statement(index: Index, statement: str, proof: Proof) -> None:
     """Refuse a statement that a true quotation is merely attached to."""
     quoted = f"{proof.record.text[slice(*proof.span)]}\n{about(proof.record)}"
-    own = subject_words(statement)
-    shared = own & subject_words(quoted)
-    if not shared or len(shared | own & subject_words(proof.record.text)) < _LEAST_SHARED * len(
+    own = fts.subject_stems(statement)
+    shared = own & fts.subject_stems(quoted)
+    if not shared or len(shared | own & fts.subject_stems(proof.record.text)) < _LEAST_SHARED * len(
         own
     ):
         raise BadInput(
@@ -106,12 +105,6 @@ def check_statement(index: Index, statement: str, proof: Proof) -> None:
             "The statement has an address, or words from a tool's output, that the quotation "
             "lacks. Nothing was stored."
         )
-
-
-def subject_words(text: str) -> set[str]:
-    """The stems of the words that say what a text is about. Hiragana is mostly grammar."""
-    said = [word for word in words.split(text) if word not in FILLER and word != "user"]
-    return set(map(fts.stem, [word for word in said if not "ぁ" <= word <= "ゟ"] or said))
 
 
 def _pattern(quote: str) -> re.Pattern[str]:

@@ -11,7 +11,7 @@ from everlog.facts.curated import TO_DO, Curated, Place
 from everlog.facts.fact import Fact, Remembered
 from everlog.facts.proof import Proof
 from everlog.home import Home
-from everlog.index import Index
+from everlog.index import Index, fts
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope, session_numbers
 from everlog.records import Span, encodable, parser_version
@@ -190,10 +190,10 @@ def _write(
 
 def _near(facts: list[Fact], new: Fact) -> list[Fact]:
     """The facts that may be about the same thing, the closest first."""
-    own = proof.subject_words(f"{new.text} {new.quotation.text if new.quotation else ''}")
+    own = fts.subject_stems(f"{new.text} {new.quotation.text if new.quotation else ''}")
 
     def closeness(fact: Fact) -> float:
-        other = proof.subject_words(fact.text)
+        other = fts.subject_stems(fact.text)
         return len(own & other) / max(min(len(own), len(other)), 1)
 
     others = sorted((fact for fact in facts if fact.id != new.id), key=closeness, reverse=True)

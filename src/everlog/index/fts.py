@@ -5,7 +5,8 @@ from itertools import filterfalse
 
 import apsw
 
-from everlog.text.vocabulary import STOP_WORDS
+from everlog.text.vocabulary import FILLER, STOP_WORDS
+from everlog.text.words import split
 
 
 @lru_cache(maxsize=1)
@@ -24,6 +25,12 @@ def stem(word: str) -> str:
 def stems(words: list[str]) -> str:
     """The stems of all but stop words, each between spaces, for counting with `str.count`."""
     return f" {'  '.join(map(stem, filterfalse(STOP_WORDS.__contains__, words)))} "
+
+
+def subject_stems(text: str) -> set[str]:
+    """The stems of the words that say what a text is about. Hiragana is mostly grammar."""
+    said = [word for word in split(text) if word not in FILLER and word != "user"]
+    return set(map(stem, [word for word in said if not "ぁ" <= word <= "ゟ"] or said))
 
 
 def phrase(words: list[str]) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 
 from everlog import display, secrets
-from everlog.index import Index
+from everlog.index import Index, fts
 from everlog.index.activity import Does, Shows
 from everlog.index.projects import Project, Projects
 from everlog.index.schema import Tier
@@ -17,6 +17,8 @@ from everlog.text.vocabulary import FILLER
 
 _TITLE = 100  # characters
 _READ = 2000  # characters of a text that its title is taken from
+_TITLES = 5  # of the client's, the latest so many are tried
+_SHARED = 0.8
 _PROMPTS = 5  # among the first so many, one must be a request
 _RESPONSES = ("answer", "approval", "refusal")
 _GREETINGS = frozenset(["hi", "hey", "hello", "morning", "ok", "okay"])
@@ -85,6 +87,27 @@ def tokens(index: Index, scope: Scope) -> Tokens | None:
     return None if sums[0] is None else Tokens(*sums)
 
 
+def client_title(index: Index, session: Scope) -> Record | None:
+    """The latest title that the client gave a session."""
+    for title in session.where("r.kind = 'title'").latest(index, _TITLES, few=True):
+        if title.text.strip() and not _is_anothers(index, session, title):
+            return title
+    return None
+
+
+def _is_anothers(index: Index, session: Scope, title: Record) -> bool:
+    """A title that names a message, its `leaf`, is mostly filed in another session's transcript.
+
+    It counts as this session's only if the dialogue before it holds most of its words.
+    """
+    if "leaf" not in (title.data or ()):
+        return False
+    turns = session.dialogue().until(title.ts).first(index)
+    said = set[str]().union(*(fts.subject_stems(turn.text[:_READ]) for turn in turns))
+    own = fts.subject_stems(title.text)
+    return not own or len(own & said) < _SHARED * len(own)
+
+
 def _session(
     index: Index, known: dict[int, Project], scope: Scope, row: tuple[int, ...]
 ) -> Session:
@@ -127,9 +150,8 @@ def _title(index: Index, session: Scope, prompts: list[Record]) -> tuple[str, st
     def first(condition: str) -> list[Record]:
         return session.where(condition).first(index, 1)
 
-    for named in session.where("r.kind = 'title'").latest(index, few=True):
-        if named.text.strip():
-            return named.text, "client"
+    if named := client_title(index, session):
+        return named.text, "client"
     requests = [prompt for prompt in prompts if _is_request(prompt)][:1]
     # A session that opens with an approved plan is about that, whatever is asked later.
     for plan in first("r.type = 'meta' AND r.kind = 'plan'"):

@@ -207,7 +207,7 @@ def _label(line: Line, kind: str, text: str) -> Parsed:
     leaf = string(line.entry.get("leafUuid"))
     id = make_id(CLIENT, leaf or line.state.session, kind, text)
     if line.source.occurrence(id) == 0:
-        yield line.meta(id, kind, text)
+        yield line.meta(id, kind, text, data={"leaf": leaf} if leaf else None)
 
 
 def _backups(line: Line, tracked: Any) -> Parsed:
