@@ -49,6 +49,8 @@ def test_out_writes_a_new_file_and_never_replaces_one(run, tmp_path):
         (["history", "app.py"], "+three"),
         (["history", "app.py", "--line", "3"], "asked: fix"),
         (["commits", "abc1"], "abc1234 Fix"),
+        (["commands", "tests"], "$ pytest\n  → succeeded: 1 passed"),
+        (["recall", "pytest", "--type", "action", "--mode", "words"], "→ failed: FAILED test_app"),
         (["episodes"], "fix: app.py"),
         (["status", "shop"], "app.py (2 changes)"),
     ],

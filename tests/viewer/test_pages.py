@@ -7,6 +7,7 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from viewer.texts import KEY
 
 from everlog import Memory
 from everlog.viewer import listing, markup
@@ -57,6 +58,13 @@ def test_quotes_ask_for_exact_text(client):
     exact = client.get("/search", params={"q": '"atabase is lock"'}).text
     assert "<mark>atabase is lock</mark>" in exact
     assert "Nothing found" in words(client.get("/search", params={"q": '"locked is database"'}))
+
+
+def test_a_command_is_shown_with_its_prompt_and_outcome_and_without_its_secret(client):
+    page = client.get("/search", params={"q": "pytest token", "project": "vault"})
+    assert "Prompt: Use the staging key" in words(page)
+    assert "failed" in words(page) and "pytest --token masked" in words(page)
+    assert "FAILED test_a.py" in words(page) and KEY[:12] not in page.text
 
 
 def test_a_widened_answer_says_so(client):
