@@ -57,10 +57,12 @@ def test_an_empty_period_is_not_widened(remember, ask):
 
 def test_widening_is_said_marked_and_stops_at_the_first_step_that_helps(remember, ask):
     answer = ask(remember(*WEEK), "the invoice total on Wednesday", order="rank")
-    assert answer.hits[0].text == WEEK[4][2]
-    assert answer.hits[0].outside
+    assert [(hit.text, hit.outside) for hit in answer.hits[:2]] == [
+        (WEEK[3][2], False),
+        (WEEK[4][2], True),
+    ]
     assert answer.widened
-    assert "widened by a day" in answer.notices[0]
+    assert "widened by a day" in answer.notices[1]
     assert answer.window.start == datetime(2026, 3, 11, tzinfo=UTC)
 
 
@@ -107,3 +109,71 @@ def test_a_date_inside_a_pasted_error_is_no_window(remember, ask):
     error = "error: certificate expired on 3 March 2026"
     answer = ask(remember(*WEEK, ("2026-03-12T16:00", "tool", error)), error, order="rank")
     assert (answer.window, answer.hits[0].text) == (None, error)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Catch me up on yesterday",
+        "What came up yesterday?",
+        "Walk us through yesterday",
+        "What did we tackle yesterday?",
+        "yesterday's highlights",
+        "昨日の振り返り",
+    ],
+)
+def test_a_period_is_given_however_it_is_asked_for(remember, ask, question):
+    answer = ask(remember(*WEEK), question)
+    assert texts(answer) == [WEEK[4][2], WEEK[6][2]]
+    assert "Nothing found." not in answer.notices
+
+
+@pytest.mark.parametrize("order", ["time", "rank"])
+def test_a_days_dialogue_comes_before_a_match_from_outside(remember, ask, order):
+    bread, pie = "I baked rye bread.", "The pumpkin pie is out of the oven."
+    memory = remember(("2025-10-03T10:00", "user", bread), ("2025-11-25T10:00", "user", pie))
+    answer = ask(memory, "What did I bake on Nov 25", order=order)
+    assert [(hit.text, hit.outside) for hit in answer.hits] == [(pie, False), (bread, True)]
+    assert "its conversation is given" in answer.notices[0]
+
+
+def test_a_busy_day_does_not_hide_a_subject_from_the_day_before(remember, ask):
+    day = [(f"2026-03-12T10:{i:02}", "user", f"line {i}") for i in range(25)]
+    memory = remember(("2026-03-11T10:00", "user", "Kafka came up again."), *day)
+    assert texts(ask(memory, "kafka yesterday"))[-2:] == ["line 8", "Kafka came up again."]
+    assert texts(ask(memory, "what came up yesterday")) == [row[2] for row in day[:10]]
+
+
+def test_matches_and_the_dialogue_after_them_are_paged_without_loss(remember, ask):
+    lines = [f"{'fixed' if i % 3 else 'saw'} case {i}" for i in range(120)]
+    times = (f"2026-03-12T1{i // 60}:{i % 60:02}" for i in range(120))
+    memory = remember(*((ts, "user", line) for ts, line in zip(times, lines, strict=True)))
+    seen, offset = [], 0
+    while offset is not None:
+        answer = ask(memory, "what did we fix yesterday", offset=offset, limit=20)
+        seen, offset = seen + texts(answer), answer.next_offset
+    assert sorted(seen) == sorted(lines)
+
+
+def test_an_unknown_subject_in_a_window_is_a_weak_match(remember, ask):
+    assert ask(remember(*WEEK), "what did I say about kubernetes yesterday").weak
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "「」"])
+def test_quoted_text_is_required_literally(remember, ask, marks):
+    memory = remember(*WEEK, ("2026-03-04T10:00", "user", "OK, see you on Monday, as it is."))
+
+    def quoting(text):
+        return ask(memory, f"who said {marks[0]}{text}{marks[1]}?")
+
+    assert texts(quoting("webhook fix")) == [WEEK[3][2]]
+    assert len(quoting("as it is").hits) == 1
+    assert (len(quoting("see you on Monday").hits), quoting("on Monday").window) == (1, None)
+    absent = quoting("signature webhook")
+    assert absent.weak
+    assert "no record holds the quoted text" in absent.notices[0]
+
+
+def test_the_quotation_marks_of_a_pasted_error_require_nothing(remember, ask):
+    memory = remember(("2026-03-04T10:00", "tool", 'ERROR: relation "users" does not exist'))
+    assert ask(memory, 'ERROR: relation "orders" does not exist').hits

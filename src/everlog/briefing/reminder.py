@@ -9,6 +9,7 @@ from everlog.index import Index, update
 from everlog.index.scope import Scope
 from everlog.index.tombstones import Tombstones
 from everlog.origin import Origin
+from everlog.recall import quotations
 from everlog.recall.answer import Hit
 from everlog.recall.ask import ask
 from everlog.recall.ranking import RULES
@@ -32,6 +33,8 @@ def lines(
     """
     with home.reading() as index:
         question, notices = _without_empty_window(home, question)
+        # What a prompt quotes is often new, such as a name to give something.
+        question = quotations.without_marks(question)
         answer = ask(
             home, question, {"type": "text"}, limit=_CANDIDATES, mode="words", order="rank"
         )

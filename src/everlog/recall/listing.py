@@ -35,10 +35,14 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
     return answer
 
 
+def unranked(record: Record) -> Hit:
+    return Hit.of(record, excerpts.around(record.text))
+
+
 def in_order(index: Index, scope: Scope, limit: int, offset: int) -> Answer:
     page = scope.in_order(index, limit + 1, offset)
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
-    answer.hits = [Hit.of(r, excerpts.around(r.text)) for _, r in index.records(page[:limit])]
+    answer.hits = [unranked(record) for _, record in index.records(page[:limit])]
     if not page:
         answer.notices.append(NOTHING_FOUND)
     elif offset or answer.next_offset:

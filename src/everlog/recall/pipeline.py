@@ -12,8 +12,18 @@ from everlog.index.meaning import Models
 from everlog.index.projects import Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_numbers
-from everlog.recall import confidence, hits, listing, question, ranking, reorder, rerank
-from everlog.recall.answer import NOTHING_FOUND, Answer
+from everlog.recall import (
+    confidence,
+    hits,
+    listing,
+    period,
+    question,
+    quotations,
+    ranking,
+    reorder,
+    rerank,
+)
+from everlog.recall.answer import NOTHING_FOUND, Answer, Hit
 from everlog.recall.ranking import Ranked, Ranker
 from everlog.when import Reading, Window
 
@@ -21,10 +31,9 @@ if TYPE_CHECKING:
     from everlog.index.vectors import Closeness
 
 _STEPS = (("a day", timedelta(1)), ("a week", timedelta(7)), ("a month", timedelta(31)))
-# A window holds enough if something in it has this share of the question's word weight.
-_ENOUGH = 0.5
 _CLEARLY = 4 / 3  # how much better another time must match
 _WIDENED = "Too little matched in that time, so it was widened"
+_NOT_QUOTED = "Weak match: no record holds the quoted text, so it was taken as ordinary words."
 
 
 class Request(NamedTuple):
@@ -49,17 +58,24 @@ class Recall:
         self._filtered = request.narrowed.scope
         self._reading = self._read()
         self._notices = list(self._reading.notes)
+        self._quoting = False  # the scope holds only records with the question's quotations
+        self._fallback: period.Period | None = None  # set if the window's dialogue is given too
 
     def answer(self) -> Answer:
         request, reading = self._request, self._reading
         window = reading.window or request.narrowed.window
-        asked = question.understand(self._index, reading.rest, request.question)
+        rest = period.without_request(reading.rest) if window else reading.rest
+        asked = question.understand(self._index, rest, request.question)
+        held = self._require_quotations()
         if reading.phrase and not reading.window and asked.only_time:
             answer = Answer(notices=[NOTHING_FOUND])
         elif asked.only_time and (window or (not request.question.strip() and self._filtered)):
             answer = self._period(asked)
         else:
             answer = self._ranked(asked)
+        if answer.hits and not held:
+            answer.weak = True
+            self._notices.append(_NOT_QUOTED)
         answer.window = window
         answer.notices[:0] = self._notices
         return answer
@@ -73,6 +89,16 @@ class Recall:
             if next(literal.holding(self._index, text.strip(), printed), None):
                 return Reading(text, None, None, (), ())
         return reading
+
+    def _require_quotations(self) -> bool:
+        """Keep to the records that hold what the question quotes. False if none does."""
+        quotes = quotations.quoted(self._request.question)
+        if not quotes:
+            return True
+        holders = quotations.holders(self._index, quotes, self._filtered, self._reading.window)
+        if holders:
+            self._filtered, self._quoting = self._filtered.among("n", holders), True
+        return bool(holders)
 
     def _inside(self, *, referring: bool) -> Scope:
         """The records of the question's time. With `referring`, also those that mention it."""
@@ -93,7 +119,9 @@ class Recall:
 
     def _ranked(self, asked: question.Question) -> Answer:
         request = self._request
-        ranked, widened = self._rank(asked)
+        ranked, widening = self._rank(asked)
+        if not ranked and not self._fallback and self._quoting:
+            return self._period(asked)  # the quotation has only words that ranking ignores
         weak = bool(ranked) and confidence.is_weak(asked, ranked)
         if request.mode == "deep":
             ranked = rerank.rerank(self._index, self._models, asked, ranked)
@@ -101,25 +129,56 @@ class Recall:
         earlier = reorder.newest_first(ranked) if asked.asks_current else set()
 
         end = request.offset + request.limit
-        page = ranked[request.offset : end]
-        if request.order == "time":
-            page.sort(key=lambda item: (item.found.ts, item.found.n))
-        answer = Answer(next_offset=end if ranked[end:] else None, weak=weak, widened=widened)
-        for item in page:
-            if record := self._index.record(item.found.n):
-                hit = hits.hit(asked, item, record, request.now.tzinfo)
-                hit.outside = widened and not item.features["in window"]
-                hit.earlier = item.found.n in earlier
-                hit.why = hits.why(item) if request.explain else None
-                answer.hits.append(hit)
-        if not ranked:
+        entries: Sequence[period.Entry] = ranked
+        if self._fallback:
+            entries, matched = self._fallback.arrange(ranked, request.limit, end)
+            weak = not self._fallback.verb and (weak or not ranked)
+            if not matched:
+                self._notices.append(period.GIVEN)
+        answer = Answer(next_offset=end if entries[end:] else None, weak=weak)
+        answer.hits = self._hits(asked, entries[request.offset : end], earlier)
+        if widening and (not self._fallback or any(hit.outside for hit in answer.hits)):
+            answer.widened = True
+            self._notices.append(widening)
+        if not entries:
             answer.notices.append(NOTHING_FOUND)
         elif weak:
             answer.notices.append("Weak match: this may never have come up.")
         return answer
 
-    def _rank(self, asked: question.Question) -> tuple[list[Ranked], bool]:
-        """The candidates, best first, and whether they had to come from outside the window."""
+    def _hits(
+        self, asked: question.Question, page: Sequence[period.Entry], earlier: set[int]
+    ) -> list[Hit]:
+        request, found = self._request, []
+        for item in page:
+            n = item if isinstance(item, int) else item.found.n
+            if not (record := self._index.record(n)):
+                continue
+            if isinstance(item, int):
+                hit = listing.unranked(record)
+            else:
+                hit = hits.hit(asked, item, record, request.now.tzinfo)
+                hit.outside = period.is_outside(item)
+                hit.earlier = n in earlier
+                hit.why = hits.why(item) if request.explain else None
+            found.append((n, hit))
+        if request.order == "time":
+            found.sort(key=lambda each: (each[1].outside, each[1].ts, each[0]))
+        return [hit for _, hit in found]
+
+    def _fallback_for(self, asked: question.Question, cover: float) -> period.Period | None:
+        """The window's dialogue, if it has any and the matches alone would be a poor answer."""
+        named = self._reading.window
+        if self._request.typed or not (named or self._request.narrowed.window):
+            return None
+        verb = period.lone_verb(self._index, asked.text)
+        dialogue = self._inside(referring=False).dialogue()
+        if (verb or (named and cover < period.ENOUGH)) and dialogue.exists(self._index):
+            return period.Period(self._index, dialogue, verb)
+        return None
+
+    def _rank(self, asked: question.Question) -> tuple[list[Ranked], str | None]:
+        """The candidates, best first, and a notice if some are from outside the window."""
         request, window = self._request, self._reading.window
         inside = self._inside(referring=True)
         time = ranking.NamedTime(window, inside) if window else None
@@ -128,27 +187,29 @@ class Recall:
         rankers = [Ranker(self._index, p, self._closeness(p), time, nearby) for p in phrasings]
 
         def rank(scope: Scope, earlier: Sequence[Ranked] = ()) -> list[Ranked]:
-            wanted = request.offset + request.limit
+            # The dialogue follows the matches, so these must be the same on every page.
+            wanted = request.limit if self._fallback else request.offset + request.limit
             return ranking.fuse([ranker.rank(scope, wanted, earlier) for ranker in rankers])
 
         ranked = rank(inside)
         cover = _coverage(ranked)
-        if not window or cover >= _ENOUGH:
-            return ranked, False
+        self._fallback = self._fallback_for(asked, cover)
+        if self._fallback and request.offset:
+            ranked = rank(inside)
+        if not window or cover >= period.ENOUGH:
+            return ranked, None
         # Words decide this, since every record is somewhat near in meaning.
         widest = rank(self._filtered, ranked)
         least = max(_CLEARLY * cover, _coverage(widest) / _CLEARLY)
         better = [item for item in widest if item.coverage >= least and (least or not ranked)]
         if not better:
-            return ranked, False
+            return ranked, None
         for name, step in _STEPS:
             wider = self._filtered.about(Window(window.start - step, window.end + step))
             worthwhile = step >= (window.end - window.start) / 2
             if worthwhile and wider.among("n", [better[0].found.n]).exists(self._index):
-                self._notices.append(f"{_WIDENED} by {name} each way.")
-                return rank(wider, ranked), True
-        self._notices.append(f"{_WIDENED} to all time.")
-        return widest, True
+                return rank(wider, ranked), f"{_WIDENED} by {name} each way."
+        return widest, f"{_WIDENED} to all time."
 
     def _closeness(self, asked: question.Question) -> "Closeness | None":
         by_meaning = self._request.mode != "words" and asked.gist.strip()

@@ -12,6 +12,7 @@ from everlog.when.values import Reading, SessionHistory, Window
 
 # A long prompt is mostly pasted material, whose dates are not the question's; that is at an end.
 _EDGE = 1000
+_QUOTED = r'"[^"\n]{1,600}"|“[^”\n]{1,600}”|「[^」\n]{1,300}」'
 _PREPOSITIONS = frozenset(
     {"on", "in", "at", "during", "from", "over", "for", "of", "within", "throughout", "around"}
 )
@@ -81,9 +82,16 @@ def _period(text: str, context: Context) -> Window:
 
 
 def _phrases(question: str) -> list[Phrase]:
-    text, size = without_code(fold(question)), len(question)
+    text, size = _unquoted(without_code(fold(question))), len(question)
     stretches = [(0, size)] if size <= 2 * _EDGE else [(0, _EDGE), (size - _EDGE, size)]
     return [phrase for stretch in stretches for phrase in find(text, "QUESTION", *stretch)]
+
+
+def _unquoted(text: str) -> str:
+    """The text with its quotations overwritten, at the same length. They are searched for."""
+    if not any(mark in text for mark in '"“「'):
+        return text
+    return re.sub(_QUOTED, lambda quote: " " + "_" * (len(quote[0]) - 2) + " ", text)
 
 
 def _resolve(phrase: Phrase, now: datetime, history: SessionHistory | None) -> _Candidate:
