@@ -177,3 +177,42 @@ def test_quoted_text_is_required_literally(remember, ask, marks):
 def test_the_quotation_marks_of_a_pasted_error_require_nothing(remember, ask):
     memory = remember(("2026-03-04T10:00", "tool", 'ERROR: relation "users" does not exist'))
     assert ask(memory, 'ERROR: relation "orders" does not exist').hits
+
+
+EVENTS = [
+    ("2026-02-02T10:00", "user", "The release will be next month."),
+    ("2026-02-20T10:00", "user", "段ボールを買った。"),
+    ("2026-02-22T10:00", "user", "昨日、引っ越しが終わった。"),
+    ("2026-03-04T10:00", "user", "Bump the version."),
+    ("2026-03-05T10:00", "user", "We released 2.0 this morning."),
+    ("2026-03-09T10:00", "user", "Write a post about the release."),
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "event"),
+    [
+        ("what did we do the day before the release?", 3, 4),
+        ("引っ越しの前の日に何を話した？", 1, 2),
+    ],
+)
+def test_a_time_counts_from_the_record_that_reports_an_event(
+    remember, ask, question, wanted, event
+):
+    memory = remember(*EVENTS)
+    answer = ask(memory, question)
+    assert texts(answer) == [EVENTS[wanted][2]]
+    assert memory.search(EVENTS[event][2]).hits[0].id[:8] in answer.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "notice"),
+    [
+        ("the version the day after the audit", 'No record tells when "the audit" was'),
+        ("the version two sprints ago", "was not understood as a time"),
+    ],
+)
+def test_a_time_that_cannot_be_placed_gets_a_notice(remember, ask, question, notice):
+    answer = ask(remember(*EVENTS), question)
+    assert answer.window is None
+    assert notice in answer.notices[0]

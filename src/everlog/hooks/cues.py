@@ -28,6 +28,12 @@ def _names_a_past_time(sentence: str, now: datetime) -> bool:
         return False
     from everlog import when  # slow to import, and most prompts do not get this far
 
+    if (
+        cues.tense(sentence) == "past"
+        and (event := when.event_phrase(sentence))
+        and not event.loose
+    ):
+        return True
     reading = when.read(sentence, now)
     if not reading.phrase:
         return False

@@ -14,6 +14,7 @@ from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_numbers
 from everlog.recall import (
     confidence,
+    events,
     hits,
     listing,
     period,
@@ -82,7 +83,13 @@ class Recall:
 
     def _read(self) -> Reading:
         text = self._request.question
-        reading = when.read(text, self._request.now, self._request.narrowed.history)
+        now, history = self._request.now, self._request.narrowed.history
+        reading = events.read(self._index, text, now, self._filtered) or when.read(
+            text, now, history
+        )
+        if not reading.notes and (unknown := when.not_understood(reading)):
+            note = f'"{unknown}" was not understood as a time, so it sets no window.'
+            return reading._replace(notes=(note,))
         if reading.phrase and question.looks_technical(text):
             # A time inside a pasted error message is part of the message.
             printed = self._filtered.tiers(Tier.TOOL)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from everlog.text import spelling
+
 # Plain strings, since compiling a pattern for them would take longer than the rest of a hook.
 _RECALLING = """you remember|remember when|remember that time|remember how we|remember what we
     |remember why we|you recall|remind me what|remind me how|remind me why|remind me which
@@ -32,7 +34,8 @@ _TIME_WORDS = """january|february|march|april|may|june|july|august|september|oct
     |曜|時|前|後|昨|今朝|今夜|今晩|午|春|夏|秋|冬|期|元旦|節分|七夕|七五三|祭|まつり|みそか|おとと
     |おとつ|きのう|ゆうべ|あした|あさって|まえ|さっき|先ほど|先程|会話|対話|やり取り|やりとり
     |セッション|チャット|コンパク|圧縮|デー|デイ|バレンタイン|フール|イースター|ハロウィ|ギビング
-    |クリスマス"""
+    |クリスマス|springs|summers|autumns|falls|winters|holidays|gw|けさ|しゅう|げつ|きょねん|盆
+    |ウィーク|ウイーク"""
 _FIGURES = (
     r"\d ?[-/.:\\] ?\d|\d +\d+ +\d|(?<!\d)(?:19|20)\d\d|' ?\d\d|q\d|\d ?(?:st|nd|rd|th)(?![a-z])"
     r"|the (?:\d\d?|[a-z]+th|[a-z]+teen|four|five|six|seven|eight|nine|ten|eleven|twelve)(?![a-z])"
@@ -50,7 +53,10 @@ def recalls(sentence: str) -> bool:
 def may_name_a_time(sentence: str) -> bool:
     """False only if `when` would find no time in it, which spares a hook importing that."""
     folded = unicodedata.normalize("NFKC", sentence).lower().replace("’", "'").replace("–", "-")
-    return _holds(_TIME_WORDS, folded) or bool(re.search(_FIGURES, folded))
+    if _holds(_TIME_WORDS, folded) or re.search(_FIGURES, folded):
+        return True
+    said = set(re.findall("[a-z]+", folded))
+    return any(word in spelling.ABBREVIATIONS or spelling.corrected(word) for word in said)
 
 
 def _holds(phrases: str, text: str) -> bool:

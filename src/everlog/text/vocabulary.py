@@ -36,12 +36,12 @@ ASKING = frozenset(
     discussion discussions many mention mentioned much please recall remember remind said say talk
     talked talking tell told""".split()
 )
-# With only these beside a time, a question asks for that time's conversation. Otherwise they count.
+# With only these beside a time, a question gets that time's conversation unranked. They are so
+# common that a match says nothing. Any other word that matches little gives it too, with a notice.
 TALK = ASKING | frozenset(
-    """anything around cover covered describe detail details during everything get give go going
-    happen happened happening kind kinds let lines list messages recap session sessions show sort
-    sorts speak speaking spoke stuff subject subjects summarise summarize summary thing things topic
-    topics type types up went work worked working""".split()
+    """anything detail details everything happen happened kind kinds lines list messages session
+    sessions show sort sorts stuff summarise summarize summary thing things topic topics type types
+    work worked working""".split()
 )
 
 # The stemmer joins regular forms only.

@@ -4,19 +4,32 @@
 only says which function of `times` a phrase stands for, so the calendar is written once.
 """
 
+from everlog.when.events import EventPhrase
 from everlog.when.messages import mentions
-from everlog.when.questions import earliest_end, latest_start, period, read
+from everlog.when.questions import (
+    earliest_end,
+    event_phrase,
+    latest_start,
+    not_understood,
+    period,
+    read,
+    read_from_event,
+)
 from everlog.when.values import Mention, Reading, SessionHistory, SessionSpan, Window
 
 __all__ = [
+    "EventPhrase",
     "Mention",
     "Reading",
     "SessionHistory",
     "SessionSpan",
     "Window",
     "earliest_end",
+    "event_phrase",
     "latest_start",
     "mentions",
+    "not_understood",
     "period",
     "read",
+    "read_from_event",
 ]

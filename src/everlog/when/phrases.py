@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from everlog.text import spelling
 from everlog.when.grammar import Grammar, TokenList
 from everlog.when.times.core import When
 from everlog.when.tokens import Token, has_japanese, is_japanese, tokenize
@@ -50,6 +51,8 @@ def find(folded: str, goal: str, start: int, end: int, last: int | None = None) 
     With `last`, none begins after that offset.
     """
     tokens = tokenize(folded, start, end)
+    if goal != "MENTION":
+        tokens = [each for token in tokens for each in _respelled(token, typos=goal != "FLAG")]
     text = TokenList(tokens)
     grammars = [japanese(), english()] if has_japanese(folded[start:end]) else [english()]
     goals = [grammar[goal] for grammar in grammars]
@@ -68,6 +71,14 @@ def find(folded: str, goal: str, start: int, end: int, last: int | None = None) 
                 yield Phrase(token.start, tokens[stop - 1].end, matches[stop])
                 resume = stop
                 break
+
+
+def _respelled(token: Token, *, typos: bool) -> list[Token]:
+    """A token as the grammar spells it. A flag may bound a deletion, so it gets no guess."""
+    if not (token.text.isascii() and token.text.isalpha() and token.typed[1:].islower()):
+        return [token]
+    meant = spelling.ABBREVIATIONS.get(token.text) or (typos and spelling.corrected(token.text))
+    return [token._replace(text=word) for word in meant.split()] if meant else [token]
 
 
 def _at_word_start(text: str, token: Token) -> bool:

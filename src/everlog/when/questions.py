@@ -5,8 +5,21 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from everlog.errors import BadInput
+from everlog.text import spelling
+from everlog.when import intent
+from everlog.when.events import EventPhrase, find_event
 from everlog.when.phrases import Phrase, find, without_code
-from everlog.when.times.core import Basis, Context, Edge, NoSuchTime, Span, When, deferred, resolve
+from everlog.when.times.core import (
+    Basis,
+    Context,
+    Direction,
+    Edge,
+    NoSuchTime,
+    Span,
+    When,
+    deferred,
+    resolve,
+)
 from everlog.when.tokens import fold
 from everlog.when.values import Reading, SessionHistory, Window
 
@@ -36,7 +49,8 @@ def read(question: str, now: datetime, history: SessionHistory | None = None) ->
 
     Any string is a valid question.
     """
-    candidates = [_resolve(phrase, now, history) for phrase in _phrases(question)]
+    resolved = (_resolve(phrase, now, history) for phrase in _phrases(question))
+    candidates = [each for each in resolved if not _is_ahead(question, each, now, history)]
     if not candidates:
         return Reading(question, None, None, (), ())
     # In "what did she plan for next week, on 3 May", it is the date that places the conversation.
@@ -44,10 +58,34 @@ def read(question: str, now: datetime, history: SessionHistory | None = None) ->
         candidates, key=lambda each: each.span.basis if each.span else Basis.RELATIVE
     )
     typed = question[phrase.start : phrase.end]
+    for word in re.findall("[a-z]+", typed.lower()):
+        if word not in spelling.ABBREVIATIONS and (meant := spelling.corrected(word)):
+            notes.append(f'"{word}" was read as "{meant}".')
     if len(candidates) > 1:
         notes.append(f'The question names several times; "{typed}" was used.')
     sessions = span.sessions if span else ()
     return Reading(_without(question, phrase), typed, window, sessions, tuple(notes))
+
+
+def event_phrase(question: str) -> EventPhrase | None:
+    """A time that counts from an event, if the question has one and looks back."""
+    if len(question) > _EDGE:
+        return None
+    phrase = find_event(_prose(question), _phrases(question))
+    return None if phrase and intent.looks_ahead(question, phrase.start, phrase.end) else phrase
+
+
+def read_from_event(question: str, event: EventPhrase, day: date, now: datetime) -> Reading:
+    """Like `read`, for a phrase whose event took place on `day`."""
+    phrase = Phrase(event.start, event.end, event.relate(_day(day)))
+    _, _, window, notes = _resolve(phrase, now, None)
+    typed = question[phrase.start : phrase.end]
+    return Reading(_without(question, phrase), typed, window, (), tuple(notes))
+
+
+def not_understood(reading: Reading) -> str | None:
+    """Words that look like a time, in a question that was given no window."""
+    return None if reading.phrase else intent.time_like(_prose(reading.rest[:_EDGE]))
 
 
 def period(text: str, now: datetime, history: SessionHistory | None = None) -> Window:
@@ -82,13 +120,29 @@ def _period(text: str, context: Context) -> Window:
 
 
 def _phrases(question: str) -> list[Phrase]:
-    text, size = _unquoted(without_code(fold(question))), len(question)
+    text, size = _prose(question), len(question)
     stretches = [(0, size)] if size <= 2 * _EDGE else [(0, _EDGE), (size - _EDGE, size)]
     return [phrase for stretch in stretches for phrase in find(text, "QUESTION", *stretch)]
 
 
-def _unquoted(text: str) -> str:
-    """The text with its quotations overwritten, at the same length. They are searched for."""
+def _is_ahead(
+    question: str, candidate: _Candidate, now: datetime, history: SessionHistory | None
+) -> bool:
+    """Whether the time is one to come, as in "what should I cook on Friday"."""
+    phrase, span = candidate.phrase, candidate.span
+    if not span or span.sessions or not intent.looks_ahead(question[:_EDGE], *phrase[:2]):
+        return False
+    try:
+        coming, _ = resolve(phrase.when, Context(now, history, [], Direction.FUTURE))
+    except NoSuchTime:
+        return False
+    # "What will we do tomorrow" keeps its window, which finds the plans that name that day.
+    return coming.end > now and (coming != span or intent.asks_advice(question))
+
+
+def _prose(question: str) -> str:
+    """The question, folded, with code and quotations overwritten at the same length."""
+    text = without_code(fold(question))
     if not any(mark in text for mark in '"“「'):
         return text
     return re.sub(_QUOTED, lambda quote: " " + "_" * (len(quote[0]) - 2) + " ", text)
@@ -140,7 +194,7 @@ def _iso(text: str) -> When | None:
 
 @deferred
 def _day(context: Context, day: date) -> Span:
-    return context.days(day)
+    return context.days(day, basis=Basis.DATE)
 
 
 @deferred

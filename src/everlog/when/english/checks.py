@@ -75,6 +75,7 @@ def _happened_once(tokens: Sequence[Token], position: int) -> bool:
 
 
 RULES: Definitions = {
+    "_LOWER_CASE": lambda tokens, at: at < len(tokens) and tokens[at].typed.islower(),
     "_NO_TITLE": _outside_a_title,
     "_STOP": _at_a_stop,
     "_END": _at_an_end,
@@ -82,6 +83,7 @@ RULES: Definitions = {
     "_ONCE": _happened_once,
     "_AFTER_ON": after("on|since|until|till|before|after"),
     "_AFTER_IN": after("in|during|since|until|till|before|after|from|of|throughout|around"),
+    "_AFTER_DURING": after("in|during|over|since"),
     "_AFTER_OVER": after("over|on|at|during|since|from"),
     "_AFTER_THE": after("the"),
     "_AFTER_AT": after("at|since|until|till|before|after|from"),

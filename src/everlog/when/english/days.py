@@ -76,6 +76,7 @@ _DATES: Definitions = {
     "_ANY_WHICH": ["WHICH"],
     "PLAIN_DAY": [
         ("NEAR_DAY _NO_CODE", relative.day),
+        ("_NO_ARTICLE 2 _TOUCHING day _END", lambda: relative.day(0)),
         "DATE",
         ("_ANY_WHICH? WEEKDAY ,|-? DATE", dates.date_with_weekday),
         ("_ANY_WHICH? WEEKDAY ,? DIGIT_PAIR _END", dates.date_with_weekday),
@@ -139,6 +140,8 @@ _HOURS: Definitions = {
         ("last night|evening", clock.last_night),
         ("tonight", lambda: clock.this_part(clock.NIGHT)),
         ("this PART", clock.this_part),
+        ("this HALF_DAY _END", clock.this_part),
+        ("DAY HALF_DAY _END", swapped(clock.part_of)),
         ("the? night before last", lambda: clock.part_of(clock.NIGHT, relative.day(-2))),
         ("NUMBER night|nights ago", lambda n: clock.part_of(clock.NIGHT, relative.day(-n))),
         ("DAY ,? _IN_THE? PART", swapped(clock.part_of)),

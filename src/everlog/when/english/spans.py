@@ -1,7 +1,7 @@
 """English phrases for longer periods, sessions and ranges, and the goals that callers ask for."""
 
 from everlog.when.grammar import Definitions, swapped
-from everlog.when.times import clock, compose, dates, relative, sessions
+from everlog.when.times import clock, compose, dates, relations, relative, sessions
 from everlog.when.times.compose import between, counted, within
 from everlog.when.times.core import When
 from everlog.when.times.dates import month_day
@@ -26,6 +26,16 @@ def _nth_session(nth: int) -> When:
 
 
 _PERIODS: Definitions = {
+    "FEAST": ["HOLIDAY", "MONTH_DAY", ("WHICH HOLIDAY", counted), ("HOLIDAY OF_YEAR", within)],
+    "TIME_OFF": [
+        ("the? FEAST holiday|long? weekend", relations.long_weekend),
+        ("the? HOLIDAY weekend OF_YEAR", lambda day, y: relations.long_weekend(within(day, y))),
+        ("the weekend of FEAST", relations.long_weekend),
+        ("the? FEAST week", lambda day: relative.enclosing("week", day)),
+        ("the? FEAST _TIME_OFF", lambda day: relations.stretch(day, -5, 9)),
+        ("_AFTER_DURING the holidays _END", lambda: relations.stretch(month_day(12, 25), -5, 9)),
+        ("the? summer _TIME_OFF", lambda: dates.season(6)),
+    ],
     "ANY_MONTH": [("MONTH", dates.months)],
     "SOME_MONTH": [("ANY_MONTH OF_YEAR", within), "ANY_MONTH", "NEAR_MONTH"],
     "ANY_SEASON": [("SEASON", dates.season)],
@@ -48,6 +58,8 @@ _PERIODS: Definitions = {
         ("WHICH CALENDAR_UNIT _NO_OF", calendar_unit),
         ("the? CALENDAR_UNIT before last", lambda unit: calendar_unit(-2, unit)),
         ("the? WHICH WEEKEND", counted),
+        ("NUMBER SEASONS ago", lambda count, month: counted(-count, dates.season(month))),
+        ("the? ANY_SEASON before last", lambda season: counted(-2, season)),
         ("the? WEEKEND before last", lambda weekend: counted(-2, weekend)),
         ("NUMBER weekends ago", lambda count: counted(-count, dates.weekend())),
         ("WHICH _NO_VERB ANY_MONTH", counted),
@@ -69,7 +81,13 @@ _PERIODS: Definitions = {
         "AGO",
         "exactly AGO",
         ("about|around|roughly|almost|nearly DURATION AGO_OR_AHEAD", _about),
+        ("DURATION or so AGO_OR_AHEAD", _about),
+        ("DURATION AGO_OR_AHEAD or so", _about),
         ("SHARE PERIOD", compose.share),
+        ("SHARE ANY_SEASON _END", compose.share),
+        "TIME_OFF",
+        "_AFTER_DURING the ANY_SEASON _END",
+        "_AFTER_DURING _LOWER_CASE ANY_SEASON _END",
         "_AFTER_IN _ONCE ANY_MONTH _END",
         ("_AFTER_IN LIKELY_YEAR _END", dates.year),
         "_AFTER_IN the ANY_SEASON _END",
@@ -202,8 +220,38 @@ _RANGES: Definitions = {
     ],
 }
 
+# Each stands for a function of a day, which follows as a date or as the name of an event.
+_RELATIONS: Definitions = {
+    "SIDE": {"before|prior to|leading up to": -1, "after|following": 1},
+    "RELATION": [
+        ("the UNIT SIDE", relations.next_unit),
+        ("DURATION SIDE", relations.offset),
+        ("the PART SIDE", relations.part),
+        ("the FULL_WEEKDAY SIDE", relations.weekday),
+        ("the weekend SIDE", lambda sign: relations.weekday(dates.SATURDAY, sign, 2)),
+        ("the same? day of|as", relations.same_day),
+        ("on the day _BEFORE_SUBJECT", relations.same_day),
+        ("the PART of", relations.part),
+        ("the week of", lambda: lambda day: relative.enclosing("week", day)),
+        ("around the time of?", lambda: relations.around),
+    ],
+    "_BEFORE_SUBJECT": lambda tokens, at: at < len(tokens) and tokens[at].text in ("i", "we"),
+    "LOOSE_RELATION": [
+        ("just|right|shortly SIDE", lambda sign: relations.days(min(sign, 0), max(sign, 0))),
+        ("before", lambda: compose.until),
+        ("after|since", lambda: compose.since),
+    ],
+    "NEARBY": [
+        ("RELATION PLAIN_DAY", lambda relate, day: relate(day)),
+        ("sometime? around|circa ANY_POINT", relations.around),
+        ("on or about|around POINT", relations.around),
+        ("POINT or so|thereabouts", relations.around),
+        ("_ONCE around lunch|lunchtime", lambda: relations.around(clock.this_part(clock.MIDDAY))),
+    ],
+}
+
 _GOALS: Definitions = {
-    "TIME": ["SESSIONS", "HOURS", "ANY_POINT", "RANGE", "OPEN_RANGE", "SO_FAR"],
+    "TIME": ["SESSIONS", "HOURS", "ANY_POINT", "RANGE", "OPEN_RANGE", "SO_FAR", "NEARBY"],
     "QUESTION": ["_NO_LABEL _NO_HABIT TIME"],
     "MENTION": ["_NO_LABEL _NO_HABIT POINT", "_NO_LABEL DAYS"],
     "FLAG": [
@@ -220,4 +268,4 @@ _GOALS: Definitions = {
     ],
 }
 
-RULES: Definitions = {**_PERIODS, **_SESSIONS, **_RANGES, **_GOALS}
+RULES: Definitions = {**_PERIODS, **_SESSIONS, **_RANGES, **_RELATIONS, **_GOALS}

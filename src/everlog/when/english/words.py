@@ -80,7 +80,7 @@ RULES: Definitions = {
     },
     "NEAR_DAY": {
         "the day before yesterday|day before yesterday": -2,
-        "yesterday|yday": -1,
+        "yesterday|yday|y'day": -1,
         "today": 0,
         "tomorrow|tmr|tmrw": 1,
         "the day after tomorrow|day after tomorrow": 2,
@@ -116,6 +116,8 @@ RULES: Definitions = {
     "HALF_DAY": {"am|a.m|a.m.": clock.FORENOON, "pm|p.m|p.m.": clock.Part(12, 24)},
     "NAMED_TIME": {"noon|midday|12 noon": clock.Clock((12,)), "midnight": clock.Clock((24,))},
     "SEASON": {"spring": 3, "summer": 6, "autumn|fall": 9, "winter": 12},
+    "SEASONS": {"springs": 3, "summers": 6, "autumns|falls": 9, "winters": 12},
+    "_TIME_OFF": {"break|holiday|holidays|vacation": True},
     "SHARE": {
         "early|early in|the start of|the beginning of|start of|beginning of": compose.EARLY,
         "mid|mid-|the middle of|middle of": compose.MIDDLE,

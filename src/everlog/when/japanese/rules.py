@@ -6,7 +6,7 @@ from everlog.when import digits
 from everlog.when.digits import LIKELY_YEARS, only
 from everlog.when.grammar import Definitions, swapped
 from everlog.when.japanese import words
-from everlog.when.times import clock, compose, dates, relative, sessions
+from everlog.when.times import clock, compose, dates, relations, relative, sessions
 from everlog.when.times.compose import between, counted, within
 from everlog.when.times.core import When
 from everlog.when.times.relative import Duration, calendar_unit, exactly, roughly, shifted, together
@@ -82,11 +82,24 @@ _PERIODS: Definitions = {
         ("第 INTEGER 四半期", dates.quarter),
         ("q _TOUCHING INTEGER", dates.quarter),
     ],
-    "WHOLE_PERIOD": ["WEEK", "MONTH", "YEAR", ("YEAR の? YEAR_PART _END", swapped(within))],
+    "WHOLE_PERIOD": [
+        "WEEK",
+        "MONTH",
+        "YEAR",
+        ("YEAR の? YEAR_PART _END", swapped(within)),
+        ("_START SEASON", dates.season),
+    ],
     "PERIOD": [
+        ("YEAR の? TIME_OFF", lambda year, off: relations.stretch(within(off[0], year), 0, off[1])),
+        ("TIME_OFF _AS_A_TIME", lambda off: relations.stretch(off[0], 0, off[1])),
+        ("HOLIDAY の 連休|三連休|週末", relations.long_weekend),
+        ("_START SEASON _AS_A_TIME", dates.season),
+        ("_START 今 SEASON _END", dates.season),
+        ("SEASON_SHARE SEASON _END", lambda part, month: compose.share(part, dates.season(month))),
+        ("SEASON 先|口 _END", lambda month: compose.share(compose.EARLY, dates.season(month))),
         ("NEAR_WEEK 末|の週末", lambda n: within(dates.weekend(), calendar_unit(n, "week"))),
-        ("WHICH 週末", lambda which: counted(which, dates.weekend())),
-        ("_START 週末 _PARTICLE", dates.weekend),
+        ("WHICH 週末|土日", lambda which: counted(which, dates.weekend())),
+        ("_START 週末|土日 _NO_WEEKLY", dates.weekend),
         "WEEK",
         "FIXED_MONTH",
         "NAMED_MONTH _END",
@@ -155,7 +168,7 @@ _DAYS: Definitions = {
         "SLASHED_PAIR _BEFORE_NI",
         ("NUMERAL - NUMERAL _BEFORE_NI", lambda month, day: digits.pair(month, "-", day)),
         ("NTH WEEKDAY", dates.nth_weekday),
-        ("_START 前日|前の日 _END", lambda: relative.day(-1)),
+        ("_FROM_NOW 前日|前の日 _END", lambda: relative.day(-1)),
     ],
     "DAY": [
         "PLAIN_DAY",
@@ -180,6 +193,7 @@ _HOURS: Definitions = {
         ("昨夜|昨晩|ゆうべ|昨夕", clock.last_night),
         ("一昨夜|一昨晩", lambda: clock.part_of(clock.NIGHT, relative.day(-2))),
         ("今朝", lambda: clock.this_part(clock.MORNING)),
+        ("_NO_STEM けさ _NO_CAUSATIVE", lambda: clock.this_part(clock.MORNING)),
         ("今夜|今晩", lambda: clock.this_part(clock.NIGHT)),
         ("ANY_DAY の|、? PART _ABOUT?", swapped(clock.part_of)),
     ],
@@ -239,6 +253,27 @@ _SESSIONS: Definitions = {
     ],
 }
 
+# Each stands for a function of a day, which comes before it as a date or as the name of an event.
+_RELATIONS: Definitions = {
+    "SIDE": {"前|前の": -1, "翌|次の|あくる": 1},
+    "RELATION": [
+        ("の? SIDE 日 _NO_RATIO", lambda sign: relations.next_unit("day", sign)),
+        ("の? SIDE 週", lambda sign: relations.next_unit("week", sign)),
+        ("の SIDE 月", lambda sign: relations.next_unit("month", sign)),
+        ("の? SIDE 週末", lambda sign: relations.weekday(dates.SATURDAY, sign, 2)),
+        ("の? SIDE PART", swapped(relations.part)),
+        ("の? SIDE 日の PART", swapped(relations.part)),
+        ("の DURATION DIRECTION", relations.offset),
+        ("の? 当日", relations.same_day),
+    ],
+    "LOOSE_RELATION": [
+        ("の 直前", lambda: relations.days(-1, 0)),
+        ("の 直後", lambda: relations.days(0, 1)),
+        ("の 頃|ころ|前後", lambda: relations.around),
+        ("の日 _END", relations.same_day),
+    ],
+}
+
 _GOALS: Definitions = {
     "POINT": ["MOMENT", "DAY_OR_PART", "PERIOD"],
     "ANY_POINT": ["POINT", "DOUBTFUL_DAY", "BARE_CLOCK", "SESSION"],
@@ -255,6 +290,9 @@ _GOALS: Definitions = {
         ("EDGE より後|よりあと", compose.after),
         ("EDGE より前|よりも前|以前", compose.before),
         ("ANY_POINT まで", compose.until),
+        ("PLAIN_DAY RELATION", lambda day, relate: relate(day)),
+        ("HOLIDAY の? 頃|ごろ|ころ|あたり|前後", relations.around),
+        ("POINT の? 頃|ごろ|ころ|あたり|前後", relations.around),
         ("さっき|先ほど|先程", lambda: relative.rolling(roughly((0, 3), "hour"))),
     ],
     "QUESTION": ["_NO_HABIT TIME _NO_RATIO"],
@@ -262,5 +300,5 @@ _GOALS: Definitions = {
     "FLAG": ["TIME", "EDGE", ("CLOCK", clock.at)],
 }
 
-_PHRASES = {**_AMOUNTS, **_PERIODS, **_DAYS, **_HOURS, **_SESSIONS, **_GOALS}
+_PHRASES = {**_AMOUNTS, **_PERIODS, **_DAYS, **_HOURS, **_SESSIONS, **_RELATIONS, **_GOALS}
 RULES: Definitions = {**digits.RULES, **words.RULES, **_PHRASES}

@@ -94,6 +94,19 @@ def _before_ni(tokens: Sequence[Token], position: int) -> bool:
     return ahead.startswith("に") and ahead[1:].startswith(_HAPPENINGS)
 
 
+def _before_a_time_particle(tokens: Sequence[Token], position: int) -> bool:
+    """夏に is a time, but 夏の曲 and GWの設定 need not be."""
+    ahead = "".join(token.text for token in tokens[position : position + 3])
+    times = ("に", "は", "中", "から", "以", "頃", "ごろ", "あたり", "の間", "の頃", "何")
+    return ahead.startswith(times) and not ahead.startswith("につい")
+
+
+def _after_no_stem(tokens: Sequence[Token], position: int) -> bool:
+    """A word in kana can begin here, unlike けさ in 続けさせる and これだけさ."""
+    before = tokens[position - 1].text if position else " "
+    return not before.isalnum() or before in "はがをにのでもと"
+
+
 RULES: Definitions = {
     "_END": _at_an_end,
     "_START": _at_a_start,
@@ -102,6 +115,10 @@ RULES: Definitions = {
     "_BEFORE_NI": _before_ni,
     "_NO_HABIT": not_after("毎|週|第"),
     "_NO_NAME": not_before("子|香|ち|まく"),
+    "_AS_A_TIME": _before_a_time_particle,
+    "_NO_STEM": _after_no_stem,
+    "_NO_CAUSATIVE": not_before("せ|れ|ん|え"),
+    "_NO_WEEKLY": not_before("婚|料|割|祝|起業"),
     "_NO_RATIO": not_before("比"),
     "_NO_AMOUNT": not_before("間|分|目|おき|ごと|以上|以内|以下|かか|経"),
     "_NO_ARTIFACT": not_before(
@@ -119,11 +136,23 @@ RULES: Definitions = {
         "明後日|あさって": 2,
         "明々後日|しあさって": 3,
     },
-    "NEAR_WEEK": {"先々週|先先週": -2, "先週|前週|前の週": -1, "今週": 0, "来週": 1, "再来週": 2},
-    "NEAR_MONTH": {"先々月|先先月": -2, "先月|前月": -1, "今月|本月": 0, "来月": 1, "再来月": 2},
+    "NEAR_WEEK": {
+        "先々週|先先週": -2,
+        "先週|せんしゅう|前週|前の週": -1,
+        "今週|こんしゅう": 0,
+        "来週": 1,
+        "再来週": 2,
+    },
+    "NEAR_MONTH": {
+        "先々月|先先月": -2,
+        "先月|せんげつ|前月": -1,
+        "今月|こんげつ|本月": 0,
+        "来月": 1,
+        "再来月": 2,
+    },
     "NEAR_YEAR": {
         "一昨年|おととし": -2,
-        "去年|昨年|前年": -1,
+        "去年|きょねん|昨年|前年": -1,
         "今年|本年": 0,
         "来年": 1,
         "再来年": 2,
@@ -148,16 +177,27 @@ RULES: Definitions = {
     "PART": {
         "未明": clock.SMALL_HOURS,
         "早朝|明け方": clock.DAWN,
-        "朝|朝方": clock.MORNING,
+        "朝|あさ|朝方": clock.MORNING,
         "午前|午前中": clock.FORENOON,
-        "昼|お昼|昼休み": clock.MIDDAY,
+        "昼|ひる|おひる|お昼|昼休み": clock.MIDDAY,
         "昼間|日中": clock.DAYTIME,
         "午後": clock.Part(12, 24),
-        "夕方": clock.DUSK,
-        "夜|晩|夜間": clock.NIGHT,
+        "夕方|ゆうがた": clock.DUSK,
+        "夜|よる|晩|夜間": clock.NIGHT,
         "深夜|夜中|真夜中|夜遅く": clock.LATE_NIGHT,
     },
     "SEASON": {"春": 3, "夏": 6, "秋": 9, "冬": 12},
+    # The first day, and how many follow it.
+    "TIME_OFF": {
+        "ゴールデンウィーク|ゴールデンウイーク|gw": (month_day(4, 29), 7),
+        "シルバーウィーク|シルバーウイーク": (floating(9, 3, MONDAY, -2), 6),
+        "お盆|お盆休み|盆休み": (month_day(8, 10), 6),
+        "年末年始|正月休み|お正月休み": (month_day(12, 28), 7),
+        "春休み": (month_day(3, 20), 18),
+        "夏休み": (month_day(7, 20), 42),
+        "冬休み": (month_day(12, 24), 14),
+    },
+    "SEASON_SHARE": {"初": compose.EARLY, "真": compose.MIDDLE, "晩": compose.LATE},
     "SHARE": {
         "上旬|初旬|初め|はじめ|始め|初頭|頭": compose.EARLY,
         "中旬|半ば|中頃": compose.MIDDLE,
