@@ -1,9 +1,9 @@
 """Draw listed episodes at random, and write each as a card that a reader can judge.
 
-python benchmarks/episode_cards.py OUT.md [--home HOME] [--seed N]
+python benchmarks/episode_cards.py OUT.md [--home HOME] [--seed N] [--all-sessions]
 
 The sessions are split in two by a hash of their id. The rules were tuned on one half, and the cards
-come from the other.
+come from the other, unless all sessions are asked for.
 """
 
 import argparse
@@ -41,6 +41,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--home", type=Path, help="one that holds the transcripts already")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--all-sessions", action="store_true", help="draw from both halves")
     arguments = parser.parse_args()
     with measure.scratch() as folder, Memory(arguments.home or folder / "home") as memory:
         if not arguments.home:
@@ -51,7 +52,8 @@ def main() -> None:
             every = memory.episodes(client=client, everything=True, limit=10**6)
             listed = memory.episodes(client=client, limit=10**6)
             unseen = [episode for episode in listed if held_out(episode)]
-            chosen = random.Random(arguments.seed).sample(unseen, min(EACH, len(unseen)))
+            pool = listed if arguments.all_sessions else unseen
+            chosen = random.Random(arguments.seed).sample(pool, min(EACH, len(pool)))
             drawn += chosen
             tally = Counter(episode.status for episode in listed)
             counts = [tally["resolved"], tally["open"], len(unseen), len(chosen)]

@@ -23,6 +23,7 @@ def debugging():
     session.run("pytest tests/test_hook.py 2>&1 | tail -5", FAILED)
     session.run("pytest tests/test_cart.py", PASSED)
     session.say("Sign the raw body.")
+    session.edit("config.py", "b", "a")
     session.edit("hook.py", "dumps(body)", "raw")
     session.run("ruff format . && pytest", PASSED)
     return session
@@ -113,6 +114,7 @@ def test_the_users_word_opens_reopens_and_closes_an_episode(remember):
     session.edit("login.css")
     session.run("npm test", "ok")
     session.user("Still broken.")
+    session.run("git checkout login.css")
     session.edit("login.js")
     session.user("That fixed it, thanks")
     (episode,) = remember(session).episodes()

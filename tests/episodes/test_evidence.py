@@ -9,6 +9,7 @@ from scripted_sessions import START, Claude, Codex
 
 from everlog.cli import findings
 from everlog.cli.app import everlog
+from everlog.episodes.episodes import changed_files
 from everlog.errors import BadInput, NotFound
 
 FAILED = "E   ValueError: bad total\nFAILED tests/test_cart.py::test_total\n1 failed in 0.1s"
@@ -50,11 +51,17 @@ def test_a_run_resolves_only_the_tests_that_it_turns_on(remember):
     assert remember(session).episodes()[0].status == "resolved"
 
 
-def test_another_failing_test_of_the_same_package_is_no_dead_end(remember):
+def test_an_episode_ends_with_its_error_and_is_resolved_once_the_check_passes(remember):
     session = attempted("go test ./...", go_failure("TestTotal"))
     session.run("go test ./...", go_failure("TestTax"), 1)
-    (episode,) = remember(session).episodes()
-    assert [attempt.dead_end for attempt in episode.attempts] == [False]
+    assert [e.status for e in remember(session).episodes(everything=True)] == ["open", "closed"]
+    session.edit("tax.go")
+    session.run("go test ./...", "ok  \tshop/cart\t0.2s")
+    found = remember(session).episodes()
+    assert [(changed_files(e.fix), e.attempts) for e in found] == [
+        (["tax.go"], []),
+        (["cart.py"], []),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -42,9 +42,9 @@ def test_each_runners_summary_is_read_behind_a_pipe(remember):
     sessions = []
     for number, (command, failed, passed) in enumerate(RUNNERS):
         session = Claude(f"run-{number}", cwd=f"/work/{number}")
-        for output in (failed, failed, passed):
+        for step, output in enumerate((failed, failed, passed)):
             session.run(f"{command} 2>&1 | tail -4", output)
-            session.edit("cart.src")
+            session.edit("cart.src", f"try {step}", f"try {step + 1}")
         sessions.append(session)
     found = remember(*sessions).episodes(limit=100)
     read = {(e.problem.text, len(e.attempts), e.fix and e.fix.outcome.text) for e in found}

@@ -127,7 +127,8 @@ def _later(attempt: "Attempt", episode: "Episode", zone: tzinfo) -> str:
 def _attempt(label: str, attempt: "Attempt", day: str, detailed: bool, full: bool) -> Lines:
     from everlog.episodes import episodes
 
-    names = episodes.changed_files(attempt) or [command_of(c) for c in attempt.changes]
+    commands = filter(None, (command_of(change) for change in attempt.changes if not change.path))
+    names = [*episodes.changed_files(attempt), *dict.fromkeys(commands)]
     colour = "green" if label == "fix" else "yellow"
     what = _line(", ".join(names)) or "no change on record"
     yield f"  {click.style(f'{label}:', fg=colour, bold=True)} {what}{day}"

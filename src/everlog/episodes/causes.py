@@ -6,11 +6,11 @@ from datetime import datetime
 
 import msgspec
 
-from everlog.episodes.problem import Problem
+from everlog.episodes.problem import AttemptRows, Problem
 from everlog.index import Index
-from everlog.index.activity import calls, checks
+from everlog.index.activity import calls, checks, outcomes
 from everlog.index.scope import Scope
-from everlog.records import Record
+from everlog.records import Record, micros
 from everlog.text import sentences
 
 _SHORTEST, _LONGEST = 4, 400  # in words, and in characters
@@ -44,47 +44,55 @@ class Cause(msgspec.Struct):
 
 def stated(index: Index, problem: Problem) -> Cause | None:
     """None if the problem has no fix, or if the assistant named no cause."""
-    for reply in _replies(index, problem):
-        if sentence := _sentence(reply.text):
+    fix = problem.fix
+    if not fix or not fix.outcome or not _one_error(index, problem):
+        return None
+    passed = calls.ended(index, fix.outcome)
+    for reply in _replies(index, problem, fix, passed):
+        if sentence := _sentence(reply.text, sums_up=micros(reply.ts) > passed):
             return Cause(sentence, reply.id, reply.ts)
     return None
 
 
-def _replies(index: Index, problem: Problem) -> Iterator[Record]:
+def _one_error(index: Index, problem: Problem) -> bool:
+    """With several errors, at once or along the way, what was said may be about any of them."""
+
+    def errors(n: int | None) -> outcomes.Errors:
+        record = index.record(n) if n else None
+        return outcomes.errors_in(record.text if record else "")
+
+    first = errors(problem.n)
+    if len(first.tests) > 1 and len(first.messages) > 1:
+        return False
+    if not problem.setbacks or not problem.latest:
+        return True
+    return checks.same_errors(errors(problem.latest.result), first)
+
+
+def _replies(index: Index, problem: Problem, fix: AttemptRows, passed: int) -> Iterator[Record]:
     """The reply after the check passed, then those that led to the fix, the latest first."""
-    if not problem.fix or not problem.fix.outcome:
-        return
-    first, latest = problem.failure, problem.latest
-    if (
-        first
-        and latest
-        and problem.attempts
-        and not checks.shares_error(first.errors, latest.errors)
-    ):
-        return  # what was said last is about another error
-    last = problem.fix.changes[-1]
-    session = Scope().among("session", [last.session])
-    passed = calls.ended(index, problem.fix.outcome)
+    session = Scope().among("session", [fix.changes[-1].session])
     # Amid other work, the next reply may sum up all of it.
-    if problem.fix.command and (problem.report or not problem.after_edits):
+    if fix.command and not problem.interrupted and (problem.report or not problem.after_edits):
         for turn in session.dialogue().not_abandoned().after(passed).first(index, 1):
             if turn.role == "assistant":
                 yield turn
     # What was said before an attempt that failed was a wrong guess.
-    failed = [calls.ended(index, one.outcome) for one in problem.attempts if one.outcome]
-    since = max([problem.ts, *failed])
-    # No check shows when the work on a complaint turns to the slips that were made along the way.
-    until = passed if problem.latest else problem.fix.changes[0].done
+    since = max(problem.ts, problem.last_seen)
+    # Once the work has begun, or something else has failed, the talk may be about that.
+    begun = problem.decisive(fix).done
+    until = min(begun, problem.interrupted or begun)
     yield from session.replies().after(since).until(until).latest(index, _REPLIES, few=True)
 
 
-def _sentence(reply: str) -> str | None:
+def _sentence(reply: str, *, sums_up: bool) -> str | None:
+    """After "Found it!" may come any finding, so an announcement counts only in a summary."""
     announced = False
     for start, end in sentences.spans(reply):
         sentence = reply[start:end]
         plain = sentences.unquoted(sentence)
         if _ANNOUNCES.fullmatch(plain):
-            announced = True
+            announced = sums_up
             continue
         whole = not sentence.endswith(":") and not reply.count("```", 0, end) % 2
         long_enough = len(sentence.split()) >= _SHORTEST or not sentence.isascii()

@@ -27,7 +27,7 @@ class Attempt(msgspec.Struct):
     changes: list[Record]  # edits and commands
     command: Record | None  # the check that was run next
     outcome: Record | None  # its result, or the user's answer; None if nothing checked it
-    dead_end: bool  # the same error came back
+    dead_end: bool  # the same error came back, and the changes were undone or replaced
 
     @property
     def ts(self) -> datetime:
@@ -42,7 +42,7 @@ class Episode(msgspec.Struct):
     error: str  # the lines of `problem` that say most
     command: Record | None  # that failed; None where the user complained
     problem: Record
-    attempts: list[Attempt]  # that were not the fix, in order
+    attempts: list[Attempt]  # that are not part of the fix, in order
     fix: Attempt | None  # its `outcome` is the check that passed
     title: str = ""  # the complaint, the error or else the command, masked and on one short line
     cause: Cause | None = None  # as the assistant stated it, once there is a fix
@@ -99,7 +99,7 @@ def containing(index: Index, rows: Iterable[int], until: int = calls.END) -> dic
 
 def _reasons(index: Index, problem: Problem) -> set[int | None]:
     tries = filter(None, (*problem.tries(), problem.fix))
-    return {calls.reasoning_before(index, one.changes[0].n) for one in tries if one.changes}
+    return {calls.reasoning_before(index, problem.decisive(one).n) for one in tries}
 
 
 def passages(index: Index, sessions: Iterable[int]) -> Iterator[tuple[int, str]]:
@@ -118,7 +118,7 @@ def passages(index: Index, sessions: Iterable[int]) -> Iterator[tuple[int, str]]
                 why = episode.cause or episode.fix.reasoning
                 reason = why.text[:300] if why else ""
                 said = [f"Fixed {', '.join(changed_files(episode.fix))}", reason, episode.error]
-                yield problem.fix.changes[0].n, "\n".join(filter(None, said))[:_TO_EMBED]
+                yield problem.decisive(problem.fix).n, "\n".join(filter(None, said))[:_TO_EMBED]
 
 
 def changed_files(attempt: Attempt) -> list[str]:
@@ -154,7 +154,7 @@ def load(index: Index, problem: Problem) -> Episode | None:
         return None if n is None else index.record(n)
 
     def attempt(one: AttemptRows) -> Attempt:
-        reasoning = record(calls.reasoning_before(index, one.changes[0].n))
+        reasoning = record(calls.reasoning_before(index, problem.decisive(one).n))
         changes = [change for _, change in index.records([call.n for call in one.changes])]
         return Attempt(reasoning, changes, record(one.command), record(one.outcome), one.dead_end)
 

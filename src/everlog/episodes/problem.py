@@ -1,12 +1,11 @@
-"""An episode as row numbers, and the rule for which ones are routine."""
+"""An episode as row numbers."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from everlog.index.activity import Does, Shows, checks
+from everlog.episodes import edits
+from everlog.index import Index
 from everlog.index.activity.calls import Call
-
-_STUBBORN = 2  # dead ends, after which not even a linter's finding is routine
 
 
 class AttemptRows(NamedTuple):
@@ -15,7 +14,8 @@ class AttemptRows(NamedTuple):
     changes: list[Call]
     outcome: int | None = None  # a result or a prompt
     command: int | None = None  # the call that had this result
-    dead_end: bool = False
+    same_error: bool = False  # it came back after these changes
+    dead_end: bool = False  # … and they were then undone or replaced
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Problem:
     failure: Call | None = None  # the first; None where only the user saw it
     latest: Call | None = None  # failure
     report: int | None = None  # the prompt in which the user complained
+    last_seen: int = 0  # when it last showed
     attempts: list[AttemptRows] = field(default_factory=list)
     pending: list[Call] = field(default_factory=list)  # changes that nothing has checked yet
     fix: AttemptRows | None = None
@@ -35,6 +36,13 @@ class Problem:
     prompts: int = 0  # since the problem last showed
     turns: int = 0  # prompts since it first showed
     after_edits: bool = False  # the assistant had changed files in this session before it showed
+    fresh: list[Call] = field(default_factory=list)  # its edits of the moments before that
+    setbacks: int = 0  # attempts after which it showed again
+    gone_after: int | None = None  # so many of the pending changes, its check showed other errors
+    interrupted: int | None = None  # when something else first failed after it last showed
+    # How many changes were pending each time that other tests passed since then.
+    other_tests_at: set[int] = field(default_factory=set)
+    routine: bool = False
 
     @property
     def status(self) -> str:
@@ -43,42 +51,21 @@ class Problem:
         return "closed" if self.closed_by else "open"
 
     @property
-    def routine(self) -> bool:
-        """Whether it is a slip or an obstacle of the moment, which nobody would want to recall."""
-        failure = self.failure
-        if self.report or not failure:
-            return False
-        if failure.shows & Shows.BLOCKED:
-            return True
-        # An exit code alone may be that of any program in the command.
-        if not failure.shows & Shows.FAILURE and (not self.fix or self.turns or self.after_edits):
-            return True
-        family, fix = checks.that_failed(failure)[0], self.fix
-        if fix and [change.n for change in fix.changes] == [fix.command]:
-            return True  # the command was typed wrongly
-        if family not in (*checks.FAMILIES, "git-merge"):
-            # Such a command is often an experiment, unless files were edited to make it work.
-            tried = [fix] if fix else [one for one in self.attempts if one.dead_end]
-            return not any(change.does & Does.EDITS for one in tried for change in one.changes)
-        if not fix and not self.attempts:
-            return not failure.shows & (Shows.DIAGNOSIS | Shows.FAILED_TEST)
-        if not fix or self.turns or sum(one.dead_end for one in self.attempts) >= _STUBBORN:
-            return False
-        compiling = family == "build" or failure.shows & Shows.IN_SOURCE
-        if not failure.shows & Shows.FAILED_TEST and (family == "lint" or compiling):
-            return family == "lint" or self.after_edits
-        # A test that was adjusted at once to the work in hand.
-        adjusted = family == "test" and all(one.does & Does.ONLY_TESTS for one in fix.changes)
-        return self.after_edits and adjusted and not self.attempts
-
-    @property
     def recent(self) -> bool:
         """Whether what is changed now may still belong to it. A complaint is often discussed."""
         return self.prompts <= (1 if self.latest or self.attempts else 2)
 
     def tries(self) -> list[AttemptRows]:
         """Every attempt but the fix, including changes that nothing has checked."""
-        return [*self.attempts, AttemptRows(self.pending)] if self.pending else list(self.attempts)
+        # Changes that stand between two runs of other tests belong to those.
+        set_aside = 0 in self.other_tests_at and len(self.other_tests_at) > 1
+        unchecked = [] if set_aside else self.pending[: self.gone_after]
+        return [*self.attempts, AttemptRows(unchecked)] if unchecked else list(self.attempts)
+
+    def decisive(self, attempt: AttemptRows) -> Call:
+        """The change that an attempt's reasoning leads to: in a fix, the first of its last try."""
+        since = self.last_seen if attempt is self.fix else 0
+        return next((call for call in attempt.changes if call.done > since), attempt.changes[0])
 
     def rows(self) -> set[int]:
         rows = {self.n, self.report, self.failure and self.failure.n}
@@ -94,5 +81,29 @@ class Problem:
 
     def fail(self, outcome: int | None, command: int | None, same: bool) -> None:
         if self.pending:
-            self.attempts.append(AttemptRows(self.pending, outcome, command, dead_end=same))
+            self.attempts.append(AttemptRows(self.pending, outcome, command, same_error=same))
+            self.setbacks += 1
         self.pending, self.prompts, self.closed_by = [], 0, None
+        self.gone_after, self.interrupted, self.other_tests_at = None, None, set()
+
+    def sort_changes(self, index: Index) -> None:
+        """Find the dead ends. The other changes that were kept are all part of the fix."""
+        fix = self.fix
+        later = list(fix.changes if fix else self.pending)
+        kept = list(later)
+        # What came after the error had gone is another problem's, unless it redid this one's.
+        if cut := self.gone_after:
+            kept = later[cut:] if edits.undone(index, later[:cut], later[cut:]) else later[:cut]
+        attempts: list[AttemptRows] = []
+        for one in reversed(self.attempts):
+            if edits.undone(index, one.changes, later):
+                attempts.append(one._replace(dead_end=one.same_error))
+                # Taking a dead end back mends nothing.
+                kept = [c for c in kept if not edits.reverts(index, c, one.changes)] or kept
+            elif fix:
+                kept = [c for c in one.changes if not edits.undone(index, [c], later)] + kept
+            else:
+                attempts.append(one)
+            later = one.changes + later
+        self.attempts = attempts[::-1]
+        self.fix = fix and fix._replace(changes=kept)

@@ -1,7 +1,12 @@
 """What a run of a check shows, and whether it is the check that failed before."""
 
+from typing import TYPE_CHECKING
+
 from everlog.index.activity import Does, Shows
 from everlog.index.activity.calls import Call
+
+if TYPE_CHECKING:
+    from everlog.index.activity.outcomes import Errors
 
 FAMILIES = ("test", "lint", "build")
 # Plain numbers: arithmetic on enums is slow, and this runs for every call of a session.
@@ -91,9 +96,15 @@ def shares_error(errors: str | None, earlier: str | None) -> bool:
     return bool(errors and earlier and set(errors.split()) & set(earlier.split()))
 
 
-def same_errors(errors: str | None, earlier: str | None) -> bool:
+def same_failure(errors: "Errors", earlier: "Errors") -> bool | None:
+    """Whether two failures share a test and a message, where they name any. None if neither."""
+    shared = [bool(new & old) for new, old in zip(errors, earlier, strict=True) if new and old]
+    return all(shared) if shared else None
+
+
+def same_errors(errors: "Errors", earlier: "Errors") -> bool:
     """Whether every earlier error came back. With fewer, the attempt did some good."""
-    return bool(errors and earlier and set(errors.split()) >= set(earlier.split()))
+    return any(earlier) and errors.tests >= earlier.tests and errors.messages >= earlier.messages
 
 
 def _bare(words: list[str]) -> list[str]:

@@ -36,6 +36,9 @@ _FAILED_TEST = re.compile(
     re.VERBOSE,
 )
 _GO_MESSAGE = re.compile(r"\s+\w+_test\.go:\d+: \S")
+_ASSERTS = re.compile(r"(?i)expect|want|\bgot\b|fail|error|should|\bnot\b|\bnever\b|time.?out")
+_DURATION = re.compile(r"\s*[(\[]?[\d.]+ ?m?s[)\]]?$")
+_VARIES = re.compile(r"\b[0-9a-f]{7,}\b|[0-9.]")
 _IN_SOURCE = re.compile(r"(?:vet: )?\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)|error\[E\d+\]")
 # Lines that say what is wrong.
 _DIAGNOSIS = re.compile(
@@ -105,6 +108,19 @@ def fingerprints(text: str) -> str:
     return _hashed([*found.tests[:5], *found.diagnoses[:5]])
 
 
+class Errors(NamedTuple):
+    """What tells one failure from another, without the numbers and ids that vary between runs."""
+
+    tests: frozenset[str]
+    messages: frozenset[str]
+
+
+def errors_in(text: str) -> Errors:
+    found = _read(text)
+    names = (_DURATION.sub("", line.partition(" - ")[0]) for line in found.tests)
+    return Errors(frozenset(names), frozenset(_VARIES.sub("", line) for line in found.diagnoses))
+
+
 def _hashed(lines: list[str]) -> str:
     return " ".join(f"{zlib.crc32(re.sub(r'[0-9.]', '', s).encode()):x}" for s in lines)
 
@@ -160,17 +176,22 @@ def _ends(text: str) -> str:
 
 
 def _go_message(lines: list[str], at: int) -> list[str]:
-    """Go prints why a test failed after the line with its name or, with `-v`, before it."""
-    before = takewhile(lambda line: line.startswith((" ", "\t")) or not line, reversed(lines[:at]))
+    """Go prints why a test failed after the line with its name or, with `-v`, before it.
+
+    It prints a test's log in the same form, so of several lines only one that objects is taken.
+    """
     verbose = any(line.startswith("=== RUN") for line in lines[:at])
-    near = before if verbose else lines[at + 1 : at + 2]
-    return [line.strip() for line in near if _GO_MESSAGE.match(line)][:1]
+    near = reversed(lines[:at]) if verbose else lines[at + 1 :]
+    own = takewhile(lambda line: line[:1] in " \t" and not _FAILED_TEST.match(line), near)
+    messages = [line.strip() for line in own if _GO_MESSAGE.match(line)]
+    return messages if len(messages) == 1 else list(filter(_ASSERTS.search, messages))[:1]
 
 
 def _read(text: str) -> _Lines:
     tests: list[str] = []
     diagnoses: list[str] = []
     verdicts: list[str] = []
+    printed: list[str] = []  # by the program under test, perhaps on purpose
     passed = False
     lines = display.without_colours(_ends(text)).splitlines()
     for number, labelled in enumerate(lines):
@@ -181,8 +202,11 @@ def _read(text: str) -> _Lines:
             diagnoses += _go_message(lines, number)
         elif hinted and _DIAGNOSIS.match(line):
             diagnoses.append(line.strip())
+            printed += [line.strip()] if line.lower().startswith("error") else []
         elif (verdict := summaries.verdict(line)) is False:
             verdicts.append(line.strip())
         elif verdict:
             passed = True
+    if any(_GO_MESSAGE.match(f" {line}") for line in diagnoses):
+        diagnoses = [line for line in diagnoses if line not in printed]
     return _Lines(tests, diagnoses, verdicts, passed)
