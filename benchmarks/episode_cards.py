@@ -2,8 +2,8 @@
 
 python benchmarks/episode_cards.py OUT.md [--home HOME] [--seed N] [--all-sessions]
 
-The sessions are split in two by a hash of their id. The rules were tuned on one half, and the cards
-come from the other, unless all sessions are asked for.
+The sessions are split in two by a hash of their id. The cards come from one half, so that rules can
+be tuned on the other, unless all sessions are asked for.
 """
 
 import argparse
