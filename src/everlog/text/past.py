@@ -61,6 +61,11 @@ def may_name_a_time(sentence: str) -> bool:
 
 def _holds(phrases: str, text: str) -> bool:
     """English phrases must be whole words, and Japanese ones may stand anywhere."""
-    spaced = f" {' '.join(re.findall('[a-z]+', text))} "
-    listed = map(str.strip, phrases.split("|"))
-    return any(f" {each} " in spaced if each.isascii() else each in text for each in listed)
+    said = re.findall("[a-z]+", text)
+    spaced = f" {' '.join(said)} "
+    listed = set(map(str.strip, phrases.split("|")))
+    return (
+        not listed.isdisjoint(said)
+        or any(f" {each} " in spaced for each in listed if " " in each)
+        or (not text.isascii() and any(each in text for each in listed if not each.isascii()))
+    )
