@@ -24,6 +24,7 @@ def test_a_session_counts_its_tool_calls_and_the_edits_that_succeeded(remember):
         ),
         (["# Refunds\n\nFirst the webhook."], "Refunds"),
         (["hello"], "hello"),
+        (["1", "add refunds"], "add refunds"),
     ],
 )
 def test_a_session_is_titled_by_its_first_request(remember, prompts, title):

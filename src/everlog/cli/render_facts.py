@@ -31,7 +31,7 @@ def listing(found: Facts, zone: tzinfo, offset: int) -> Lines:
         yield ""
     shown = offset + len(found.facts)
     if not found.total:
-        ending = "No facts here; --all looks in every project, and --add states one."
+        ending = "No facts found. --add states one; without --all, other projects are left out."
     else:
         ending = f"{count(found.total, 'fact')}."
         if shown < found.total:

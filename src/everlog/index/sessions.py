@@ -169,12 +169,12 @@ def _title(index: Index, session: Scope, prompts: list[Record]) -> tuple[str, st
 
 
 def _is_request(prompt: Record) -> bool:
-    """Whether a prompt says what is wanted, as a greeting, an answer or a bare command does not."""
+    """Whether a prompt says what is wanted, unlike a greeting, an answer or a bare command."""
     if prompt.kind in _RESPONSES:
         return False
     said = client_syntax.as_typed(prompt.text[:_READ]).casefold().split()
-    words = {word.strip(".,!?") for word in said}
-    return bool(words - FILLER - _GREETINGS - {""}) and not client_syntax.is_setting(prompt.text)
+    words = {word.strip(".,!?") for word in said if any(map(str.isalpha, word))}
+    return bool(words - FILLER - _GREETINGS) and not client_syntax.is_setting(prompt.text)
 
 
 def _line(text: str) -> str:
