@@ -216,3 +216,13 @@ def test_a_time_that_cannot_be_placed_gets_a_notice(remember, ask, question, not
     answer = ask(remember(*EVENTS), question)
     assert answer.window is None
     assert notice in answer.notices[0]
+
+
+def test_a_fact_about_a_speaker_may_have_been_told_after_its_time(remember, ask):
+    memory = remember(
+        ("2026-03-03T10:00", "user", "Good morning.", {"actor": "Ana"}),
+        ("2026-03-09T10:00", "user", "I was in Lisbon last week.", {"actor": "Ana"}),
+    )
+    assert "I was in Lisbon last week." in texts(
+        ask(memory, "Where was Ana the week before 9 March?")
+    )

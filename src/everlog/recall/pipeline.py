@@ -68,9 +68,11 @@ class Recall:
         rest = period.without_request(reading.rest) if window else reading.rest
         asked = question.understand(self._index, rest, request.question)
         held = self._require_quotations()
+        # "Where was Ana last week" asks for a fact, which she may have told afterwards.
+        whole = asked.only_time and not (asked.speakers and asked.wants)
         if reading.phrase and not reading.window and asked.only_time:
             answer = Answer(notices=[NOTHING_FOUND])
-        elif asked.only_time and (window or (not request.question.strip() and self._filtered)):
+        elif whole and (window or (not request.question.strip() and self._filtered)):
             answer = self._period(asked)
         else:
             answer = self._ranked(asked)
