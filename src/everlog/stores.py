@@ -33,7 +33,7 @@ NEXT_INDEX = Store("index/next.db", INDEX.version, Purge.DELETE)
 # What has been captured and parsed. `ingest.ledger` rebuilds it from the originals.
 LEDGER = Store("index/ledger.db", 1, Purge.REWRITE)
 # The statements that may be standing facts. `facts.cache` rebuilds it from the index.
-FACTS = Store("index/facts.db", 9, Purge.DELETE)
+FACTS = Store("index/facts.db", 10, Purge.DELETE)
 # Each day's excerpts. `briefing.days` rebuilds it from the index.
 BRIEFING = Store("index/briefing.db", 5, Purge.DELETE)
 # The tombstones that have been applied. Without it, `blanking.sweep` applies all of them again.

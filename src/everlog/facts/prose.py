@@ -42,10 +42,10 @@ _RULE_LIST = pattern(
 _PLAYS = pattern(
     r"""\b(?:act as|pretend|role-?play|imagine (?:that|you|i|we)|in character|let'?s play
     |you(?: are|'?re| be| play) (?:an?|the|my) (?:\w+ ){0,3}(?:and|who)|you will (?:play|act)
-    |(?:mock|practice) interview|translate (?:every|what|all)\w*
+    |(?:dungeon|game) ?master|(?:mock|practice) interview|translate (?:every|what|all)\w*
     |ignore (?:all )?(?:the )?previous)\b
     | ^you are an?\b | ロールプレイ|なりきっ|ごっこ|架空|という設定|って設定
-    | 役を?(?:やって|演じ|で)|(?:面接|会話)の練習""",
+    | TRPG|ゲームマスター|役を?(?:やって|演じ|で)|(?:面接|会話)の練習""",
     re.IGNORECASE,
 )
 # The rest of such a message is material to work on, even with no colon or quotation marks.

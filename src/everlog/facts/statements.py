@@ -71,7 +71,7 @@ def _picked(record: Record) -> Iterator[Statement]:
         heading = "rule: " if any(offset in listed for listed in rules) else ""
         for start, end, opener in language.split(sentence):
             clause = _trimmed(sentence[start:end])
-            if not 3 < len(clause) <= LONGEST:
+            if not 2 < len(clause) <= LONGEST:
                 continue
             cue = language.read(clause, heading + opener, in_project=bool(record.cwd))
             if cue is cues.CORRECTION and not record.cwd and _WORK.search(clause):
@@ -88,11 +88,11 @@ def _statement(
     if cue is cues.CORRECTION and not corrections.may_correct(text, opener):
         return None
     claim = corrections.claim(text, opener)
-    work = bool(_WORK.search(text))
+    work, own = bool(_WORK.search(text)), claim.owner or claim.slot == "diet"
     if cue.name == "move" and work:  # "we moved to Postgres" is no change of address
         cue, claim.slot = cue._replace(name="decision", kind="decision", everywhere=False), None
-    elif cue.kind != "personal" and (record.cwd or cue is cues.CORRECTION):
-        claim.slot = None
+    elif cue.kind != "personal" and (record.cwd or (cue is cues.CORRECTION and not own)):
+        claim.slot = None  # "the meeting moved to Friday"
     personal = cue.kind == "personal" or not (record.cwd or work)
     everywhere = cue.everywhere or bool(_EVERYWHERE.search(text))
     weights = {cue.name: cue.weight}
