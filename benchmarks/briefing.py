@@ -28,7 +28,7 @@ from everlog.hooks.events import CAP
 from everlog.hooks.turn import REMEMBER
 from everlog.origin import about, is_dialogue, is_prompt
 from everlog.records import command_of
-from everlog.text.excerpts import ends, one_line
+from everlog.text.excerpts import clip, one_line
 
 TRUTH = 14_000  # bytes, without the cited records
 GIT = re.compile(r"\bgit (?:-C \S+ )?(?:commit|push|checkout|switch|merge|rebase|reset)|\bgh pr ")
@@ -36,10 +36,20 @@ CHECK = re.compile(r"\b(?:test|pytest|lint|build|vet|mypy|tsc|check)\b")
 LOOKS = re.compile(r"\s*(?:grep|rg|cat|sed|ls|find|nl|head|tail)\b")
 
 
+def half_of(session: Session) -> str:
+    return "sealed" if zlib.crc32((session.id or "").encode()) % 2 else "tuning"
+
+
+def is_in(session: Session, truths: list[str]) -> bool:
+    """Whether one of an earlier draw's digests ends with this session's end."""
+    until = f"# Until {session.end + timedelta(seconds=1):%F %H:%M} "
+    return any(text.startswith(until) and f"## Session {session.id}," in text for text in truths)
+
+
 def boundaries(memory: Memory, half: str) -> Iterator[Session]:
     for session in sorted(memory.sessions(limit=10_000), key=lambda one: one.id or ""):
         if session.id and session.project and session.tool_calls and not session.undated:
-            ours = (zlib.crc32(session.id.encode()) % 2 == 0) == (half == "tuning")
+            ours = half in ("both", half_of(session))
             if ours and len(list(memory.records(session=session.id, origin="human"))) >= 3:
                 yield session
 
@@ -55,7 +65,12 @@ def condensed(records: list[Record], scale: float) -> Iterator[str]:
     """A session's prompts, final replies, plans, to-do lists, git commands and checks."""
 
     def cut(text: str, length: float, end: float = 0.5) -> str:
-        return ends(text.split(), max(int(length * scale), 60), end)
+        text, length = " ".join(text.split()), max(int(length * scale), 60)
+        if len(text) <= length or not end:
+            return clip(text, length)
+        tail = text[-int(length * end) :]
+        tail = tail[tail.find(" ", 0, 30) + 1 :]
+        return f"{clip(text, length - len(tail) - 2).rstrip('… ')} … {tail}"
 
     records = [record for record in records if not record.abandoned]
     results = {record.call: record for record in records if record.type == "result"}
@@ -123,7 +138,9 @@ def truth(memory: Memory, cwd: str, moment: datetime, briefing: str) -> str:
 
 
 def draw(memory: Memory, arguments: argparse.Namespace) -> None:
-    found = list(boundaries(memory, arguments.half))
+    earlier = arguments.without.glob("*-truth.md") if arguments.without else ()
+    truths = [path.read_text() for path in earlier]
+    found = [one for one in boundaries(memory, arguments.half) if not is_in(one, truths)]
     chosen = random.Random(arguments.seed).sample(found, min(arguments.count, len(found)))
     arguments.draw.mkdir(parents=True, exist_ok=True)
     for number, session in enumerate(chosen, 1):
@@ -132,8 +149,8 @@ def draw(memory: Memory, arguments: argparse.Namespace) -> None:
         briefing = told(memory, cwd, moment)
         (arguments.draw / f"{number:02}-briefing.md").write_text(briefing)
         (arguments.draw / f"{number:02}-truth.md").write_text(truth(memory, cwd, moment, briefing))
-    clients = Counter(session.client for session in chosen)
-    print(f"{len(chosen)} of {len(found)} boundaries in the {arguments.half} half: {dict(clients)}")
+    clients, halves = Counter(one.client for one in chosen), Counter(map(half_of, chosen))
+    print(f"{len(chosen)} of {len(found)} boundaries: {dict(clients)}, {dict(halves)}")
 
 
 def start(cwd: str) -> str:
@@ -178,7 +195,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("path", nargs="?", type=Path)
     parser.add_argument("--draw", type=Path, metavar="FOLDER")
-    parser.add_argument("--half", choices=("tuning", "sealed"), default="sealed")
+    parser.add_argument("--half", choices=("tuning", "sealed", "both"), default="sealed")
+    parser.add_argument("--without", type=Path, metavar="FOLDER", help="an earlier draw to avoid")
     parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--home", type=Path, help="keep the draw's memory here, for the next draw")

@@ -36,6 +36,7 @@ class Commit(msgspec.Struct):
     cwd: str | None  # after any `cd` in the command
     prompt: Record | None  # that led to it
     rebased: str | None = None  # the hash that was asked for, if a rebase gave it that one
+    message_from: str | None = None  # the id of the earlier command whose message an amend kept
 
 
 def latest(
@@ -122,7 +123,7 @@ def _made(call: Call, action: Record, result: Record, everything: bool) -> list[
 
     def commit(operation: str, hash: str | None, branch: str | None, message: str) -> Commit:
         ts = from_micros(call.done)
-        where = (action.session, runs.folder(programs, action.cwd))
+        where = (action.session, runs.folder(programs, quirks.working_folder(action)))
         return Commit(
             action.id, ts, operation, hash, branch or action.branch, message, *where, None
         )

@@ -5,7 +5,7 @@ It follows the shape of the conversation. No turn is a decision for its wording 
 
 import heapq
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
 
@@ -22,6 +22,7 @@ from everlog.text import sentences
 
 _LENGTH = 300  # characters
 _CALLS_AT_ONCE = 20  # how far before a refusal its call is looked for
+_SECOND_THOUGHTS = timedelta(minutes=1)
 _WORDING = {
     "answer": "Asked “{about}”, the user answered “{text}”",
     "refusal": "The user stopped {about}, saying “{text}”",
@@ -113,7 +114,7 @@ def _turns(index: Index, scope: Scope) -> Iterator[Decision]:
             # Someone who stops a call only to ask about it has not decided yet.
             if not all(map(sentences.is_question, sentences.split(turn.text))):
                 yield _decision(turn, "refusal", turn.text, refused(index, turn))
-        elif found := acceptance.by(index, turn):
+        elif (found := acceptance.by(index, turn)) and not is_withdrawn(index, turn):
             proposal, span = found
             if plan := acceptance.plan_of(proposal):
                 words = display.masked_prose(proposal.text, _LENGTH, span=plan)
@@ -122,6 +123,16 @@ def _turns(index: Index, scope: Scope) -> Iterator[Decision]:
                 end = 0.75 if span == (0, len(proposal.text)) else 0
                 words = display.masked_prose(proposal.text, _LENGTH, end=end, span=span)
             yield _decision(turn, "plan" if plan else "acceptance", turn.text, words, proposal.id)
+
+
+def is_withdrawn(index: Index, turn: Record) -> bool:
+    """Whether the user interrupted the assistant at once, before saying anything else."""
+    soon = Scope().following(turn.id).until(turn.ts + _SECOND_THOUGHTS)
+    for prompt in soon.prompts().first(index, 1):
+        if prompt.kind == "refusal":  # of one call, and logged in its own right
+            return False
+        soon = soon.until(prompt.ts)
+    return soon.where("r.kind = 'interruption'").exists(index)
 
 
 def refused(index: Index, turn: Record) -> str:

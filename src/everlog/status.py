@@ -6,12 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from everlog import commits
+from everlog import kept_commits
 from everlog.commits import Commit
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
 from everlog.errors import NotFound
-from everlog.folders import full_path, within
 from everlog.git import branches, pulls
 from everlog.git.pulls import PullRequest
 from everlog.index import Index
@@ -23,6 +22,7 @@ from everlog.records import Record, from_micros, micros
 _SESSIONS = 5  # the latest so many say what is open and which files were touched
 _LISTED = 5
 _FILES = 10
+_COMMITS = 40  # that are read, to find those to list
 
 
 class Item(msgspec.Struct):
@@ -70,16 +70,14 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
 
     scope, sessions = known.scope([project]).until(until), last[:_SESSIONS]
     recent = scope.among("session", sessions)
+    exchange = _exchange(index, recent)
+    sessions = _led_by(index, recent, sessions, exchange)
     # Of several clones, the one in use is the one whose files are meant.
-    place, ts = recent.among("session", sessions[:1]).rows(index, "place, max(ts)")[0]
+    place, _ = recent.among("session", sessions[:1]).rows(index, "place, max(ts)")[0]
+    (ts,) = recent.among("session", last[:1]).select(index, "max(ts)")
     (root,) = known.clone_roots([place])
     found = Status(project=project.name, root=root, active=from_micros(ts))
-    # A session may step out of the project, to try something in a scratch repository.
-    roots = known.roots_by_folder()
-    tops = {full_path(top, None) for top in roots if roots[top] == project.root}
-    made = commits.latest(index, scope, until=until)
-    own = (c for c in made if any(within(full_path(c.cwd or "", None), top) for top in tops))
-    found.commits = list(islice(own, _LISTED))
+    found.commits = kept_commits.latest(index, scope, _COMMITS, until)[:_LISTED]
     found.branch = _branch(index, sessions, until)
     found.pull_requests = [pull for pull in pulls.known(index, scope, until) if pull.own][:_LISTED]
     found.open_episodes = list(islice(episodes.find(index, recent, "", "open", until), _LISTED))
@@ -87,8 +85,17 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
     found.todo = _latest_step(index, scope, "todo")
     changed = touches.last_changed(index, recent, until, _FILES)
     found.files = [Touched(path, count, id, from_micros(ts)) for path, count, id, ts in changed]
-    found.exchange = _exchange(index, recent)
+    found.exchange = exchange
     return found
+
+
+def _led_by(index: Index, scope: Scope, sessions: list[int], exchange: list[Record]) -> list[int]:
+    """Of sessions that ran side by side, the one whose exchange is shown comes first."""
+    if exchange:
+        (began,) = scope.among("session", sessions[:1]).select(index, "min(ts)")
+        shown = scope.in_session_of(exchange[-1].id).since(began)
+        return list(dict.fromkeys([*shown.select(index, "session", "LIMIT 1"), *sessions]))
+    return sessions
 
 
 def _item(record: Record, text: str) -> Item:

@@ -193,7 +193,10 @@ def test_a_day_s_line_says_what_was_done(story):
 def test_a_long_last_reply_keeps_its_end_where_the_rest_of_the_work_is(story):
     story.say("Batch the export.", minutes=9)
     story.say(f"Batched. {'A detail. ' * 400}Still left: the index.", "assistant", minutes=8)
-    assert re.search("Last reply: “Batched.* … .*Still left: the index.”", story.brief().text)
+    assert re.search(
+        r"Last reply: “Batched\.( A detail\.)+ \[… \d+ sentences left out …\]( A detail\.)* Still",
+        story.brief().text,
+    )
 
 
 def test_a_to_do_list_that_later_work_may_have_overtaken_is_left_out(story):
@@ -235,3 +238,42 @@ def test_a_project_is_told_no_personal_fact_and_no_dismissed_one(story):
     assert "vegetarian" not in told() and "release branch" in told()
     memory.dismiss_fact(next(f.id for f in memory.facts("shop").facts if "release" in f.text))
     assert "release branch" not in told() and "invoice export" in told()
+
+
+def test_sessions_that_ran_side_by_side_are_told_apart(story):
+    other = {"session": "other", "branch": "bump"}
+    story.say("Mend the lint.", minutes=30)
+    story.say("Why do the resume tests fail?", minutes=20, **other)
+    story.say("They still fail, so I am adding a trace.", "assistant", minutes=10, **other)
+    story.say("Push it.", minutes=9)
+    story.say("Pushed.", "assistant", minutes=8)
+    story.use("Bash", {"command": "ls"}, "a", minutes=7, **other)
+    own, beside = story.brief().text.split("## Another session")
+    assert "Branch: main" in own and "Pushed." in own and "bump" not in own
+    assert "Its branch: bump" in beside and "still fail" in beside and "no closing reply" in beside
+    status = story.memory.status(cwd=story.shop, now=story.now)
+    assert (status.branch.text, status.exchange[-1].text) == ("main", "Pushed.")
+
+
+def test_no_problem_is_called_open_once_any_later_check_has_passed(story):
+    story.say("Mend the rate.", minutes=9)
+    story.use("Bash", {"command": "mypy ."}, "tax.py:3: error: no", error=True, minutes=8)
+    story.use("Bash", {"command": "ls"}, "tax.py", minutes=7)
+    assert "- Open" in story.brief().text
+    story.use("Bash", {"command": "make test"}, "4 passed", minutes=6)
+    assert "- Open" not in story.brief().text
+
+
+def test_the_past_holds_only_commits_that_the_project_kept(story):
+    story.say("Try the hooks.", session="trial", cwd="/tmp/trial", days=5)
+    story.say("Mend the rate.", days=3, minutes=9)
+    for minutes, command, made in (
+        (8, "cd /tmp/trial && git commit -m 'Initial commit'", "1111111] Initial commit"),
+        (7, "git commit -m 'Mend the tax rate'", "2222222] Mend the tax rate"),
+        (6, "git commit --amend --no-edit", "3333333] Mend the tax rate"),
+    ):
+        output = f"[main {made}\n 1 file changed"
+        story.use("Bash", {"command": command}, output, days=3, minutes=minutes)
+    text = story.brief().text
+    assert "3333333 Mend the tax rate" in text and "(commit) Mend the tax rate" in text
+    assert "Initial commit" not in text and "2222222" not in text

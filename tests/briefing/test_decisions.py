@@ -80,3 +80,14 @@ def test_a_credential_in_a_proposal_is_masked(story):
     story.say("yes", minutes=8)
     (logged,) = sentences(story)
     assert "deploy" in logged and key[4:14] not in logged
+
+
+def test_a_yes_that_is_interrupted_at_once_decides_nothing(story):
+    story.say("Shall I poll the queue?", "assistant", minutes=31)
+    story.say("yes", minutes=30)
+    story.say("[Request interrupted by user]", minutes=29.9)
+    story.say("Shall I use a webhook?", "assistant", minutes=21)
+    story.say("yes", minutes=20)
+    story.say("[Request interrupted by user]", minutes=5)
+    assert sentences(story) == ["The user said “yes” to “Shall I use a webhook?”"]
+    assert story.memory.brief(now=story.now).text.count("“yes” (interrupted at once)") == 1

@@ -78,3 +78,31 @@ def test_tasks_changed_one_by_one_make_up_the_list(remember):
     for id, status in (("1", "completed"), ("2", "in_progress"), ("3", "deleted")):
         session.call("TaskUpdate", {}, details={"taskId": id, "statusChange": {"to": status}})
     assert remember(session).status("shop").todo.text == "[x] Model\n[~] API"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "code", "expected"),
+    [
+        ("cd /tmp/x && git commit -m New && cd /work/shop && git status", "New", 0, "2 1"),
+        ('cd "$(mktemp -d)" && git init && git commit -m New', "New", 0, "2 1"),
+        ("git -C $TRIAL commit -m New", "New", 0, "2 1"),
+        ("git init trial && cd trial && git commit -m New", "New", 0, "2 1"),
+        ("./try-hooks.sh", "New", 0, "2 1"),
+        ("cd src && git commit -m New", "New", 0, "3 2 1"),
+        ("git commit --amend -m New", "New", 0, "3 1"),
+        ("git commit --amend --no-edit", None, 0, "? 1"),
+        ("git commit --amend -m New", None, 0, "1"),
+        ("git commit --amend -m New", None, 1, "2 1"),
+        ("cd /tmp/x && git commit --amend -m New", "New", 0, "2 1"),
+        ("git reset --soft HEAD~2 && git commit -m New", "New", 0, "3"),
+        ("git reset HEAD~1 -- a.py", None, 0, "2 1"),
+    ],
+)
+def test_status_lists_only_commits_that_the_project_kept(remember, command, output, code, expected):
+    session = Claude()
+    session.user("ship it")
+    session.run("git commit -m One", "[main 1111111] One\n 1 file changed")
+    session.run("git commit -m Two", "[main 2222222] Two\n 1 file changed")
+    session.run(command, f"[main 3333333] {output}\n 1 file changed" if output else "", code)
+    listed = remember(session).status("shop").commits
+    assert " ".join((commit.hash or "?")[0] for commit in listed) == expected

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
-from itertools import islice
 
-from everlog import commits, decisions, display, folders
+from everlog import decisions, display, folders, kept_commits
 from everlog.briefing import headline, quotes, tiers
 from everlog.briefing.cache import Cache
 from everlog.briefing.snapshot import Snapshot
 from everlog.briefing.tiers import Excerpt, Period
+from everlog.commits import Commit
 from everlog.index import Index, stamps
 from everlog.index.activity import Does, calls
 from everlog.index.scope import Scope
@@ -24,7 +24,7 @@ from everlog.when import Window
 # What an excerpt's source adds to the weight of its words, which is 9 at most.
 _WEIGHTS = {"recap": 22, "title": 18, "commit": 18, "approved plan": 15, "report": 8}
 _OPENING = 1.3  # the factor for a session's first request
-_MOST_COMMITS = 200
+_MOST_COMMITS = 500  # of a day
 
 
 def read(snapshot: Snapshot, project: str, hidden: Collection[str]) -> dict[date, list[Period]]:
@@ -63,11 +63,14 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
     for record in scope.dialogue().not_abandoned().first(index):
         said[record.session].append(record)
 
+    made = kept_commits.latest(index, scope.not_abandoned(), _MOST_COMMITS)
     periods = []
     for records in said.values():
         first, last = records[0], records[-1]
         session = scope.in_session_of(first.id).not_abandoned()
-        offered = [*_summaries(snapshot, session), *_dialogue(records, _edit_times(index, session))]
+        own = [commit for commit in made if commit.session == first.session]
+        edits = _edit_times(index, session)
+        offered = [*_summaries(index, session, own), *_dialogue(records, edits)]
         for excerpt in offered:
             excerpt.ts = excerpt.ts.astimezone(zone)
             # What a long session did says more of its day than a passing question.
@@ -83,9 +86,8 @@ def _sessions(snapshot: Snapshot, scope: Scope, day: date, *, named: bool) -> li
     return sorted(periods, key=lambda period: period.title)
 
 
-def _summaries(snapshot: Snapshot, session: Scope) -> Iterator[Excerpt]:
+def _summaries(index: Index, session: Scope, made: list[Commit]) -> Iterator[Excerpt]:
     """What was written to sum the work up: a title, a recap, plans and commit subjects."""
-    index = snapshot.index
 
     def excerpt(ts: datetime, id: str, text: str, label: str) -> Excerpt:
         text = clip(text, headline.LENGTH)
@@ -98,11 +100,8 @@ def _summaries(snapshot: Snapshot, session: Scope) -> Iterator[Excerpt]:
     for plan in decisions.latest(index, session, ()):
         if plan.kind == "plan":
             yield excerpt(plan.ts, plan.source or plan.id, plan.about, "approved plan")
-    for commit in islice(commits.latest(index, session), _MOST_COMMITS):
-        # A session may step out of the project, to try something in a scratch repository.
-        folder = folders.full_path(commit.cwd or "", None)
-        own = any(folders.within(folder, folders.full_path(top, None)) for top in snapshot.folders)
-        if own and (subject := quotes.subject(index, commit)):
+    for commit in made:
+        if subject := quotes.subject(index, commit):
             yield excerpt(commit.ts, commit.id, subject, "commit")
 
 

@@ -1,7 +1,7 @@
 """The part of a briefing that tells how the last session went, in its own words and in order."""
 
 from collections.abc import Collection, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from everlog import decisions, display
@@ -9,15 +9,19 @@ from everlog.briefing import quotes
 from everlog.briefing.layout import Piece, cited
 from everlog.briefing.snapshot import Snapshot
 from everlog.display import masked_line, masked_prose
+from everlog.git import branches
+from everlog.index.scope import Scope
 from everlog.index.sessions import client_title
 from everlog.origin import is_prompt
-from everlog.records import Record
+from everlog.records import Record, micros
 from everlog.sources import client_syntax
 
 SECTION = "The last session"
 _MOST_TURNS = 300  # that are read, from the end
 _REQUESTS = 14  # before the last one
 _REPLIES = 4
+_OTHERS = 2  # sessions that ran beside the last one
+_BESIDE = timedelta(hours=1)  # how long before its end they may have fallen silent
 
 
 class Exchange(NamedTuple):
@@ -26,10 +30,10 @@ class Exchange(NamedTuple):
 
 
 class LastSession:
-    def __init__(self, snapshot: Snapshot, project: str, hidden: Collection[str]) -> None:
+    def __init__(self, snapshot: Snapshot, scope: Scope, hidden: Collection[str]) -> None:
         """The session in which something was last said. `hidden` records are not quoted."""
         self._index, self._zone, self._hidden = snapshot.index, snapshot.zone, hidden
-        scope = snapshot.timed(snapshot.scope(project)).not_abandoned()
+        self._snapshot, self._within = snapshot, scope
         latest = (r for r in scope.dialogue().latest(self._index, 12) if _is_talk(r))
         self.last = next(latest, None)
         self.scope = scope.in_session_of(self.last.id if self.last else "")
@@ -58,6 +62,42 @@ class LastSession:
             said = masked_prose(reply.text, room // 5, end=0.5)
             yield Piece(0.3, SECTION, "", f"- Last reply: “{said}” {cited(reply.id)}")
         yield from self._afterwards(self.last, answered=reply is not None)
+        yield from self._others(self.last)
+
+    def branch(self) -> str | None:
+        """The branch that this session ended on, with its citation."""
+        for number in self.scope.select(self._index, "session", "LIMIT 1"):
+            found = branches.of_session(self._index, number, micros(self._snapshot.moment))
+            if found and found.name:
+                return f"{masked_line(found.name, 100)} {cited(found.record.id)}"
+        return None
+
+    def _others(self, last: Record) -> Iterator[Piece]:
+        """How the sessions ended that ran beside this one, each under a heading of its own."""
+        (first,) = self.scope.dialogue().first(self._index, 1)
+        beside = self._within.dialogue().after(max(first.ts, last.ts - _BESIDE))
+        latest = {r.session: r for r in reversed(beside.latest(self._index, _MOST_TURNS))}
+        latest.pop(last.session, None)
+        for turn in sorted(latest.values(), key=lambda turn: turn.ts, reverse=True)[:_OTHERS]:
+            scope = self._within.in_session_of(turn.id)
+            yield from LastSession(self._snapshot, scope, self._hidden)._in_short()
+
+    def _in_short(self) -> Iterator[Piece]:
+        if not self.last:
+            return
+        prompt, reply = self._exchanges[-1]
+        if prompt and prompt.id in self._hidden:
+            return
+        lines = [f"- Its branch: {branch}"] if (branch := self.branch()) else []
+        if prompt:
+            lines += [piece.text for piece in self._request(0, "Its last request", prompt, 200)]
+        if reply:
+            said = masked_prose(reply.text, 360, end=0.5)
+            lines.append(f"- Its last reply: “{said}” {cited(reply.id)}")
+        lines += [piece.text for piece in self._afterwards(self.last, answered=reply is not None)]
+        when = display.moment(self.last.ts, self._zone)
+        section = f"Another session, which ran beside it until {when}"
+        yield Piece(0.55, section, "", "\n".join(lines))
 
     def _subject(self, last: Record) -> Iterator[Piece]:
         """When it was, and what the client's own model said that it was about."""
@@ -94,6 +134,8 @@ class LastSession:
             said = display.with_about(f"“{typed}”", prompt)
             if prompt.kind == "refusal":
                 said = f"“{typed}” (Refusing: {decisions.refused(self._index, prompt)})"
+            elif decisions.is_withdrawn(self._index, prompt):
+                said += " (interrupted at once)"
             yield Piece(rank, SECTION, "", f"- {lead}: {said} {cited(prompt.id)}")
 
     def _afterwards(self, last: Record, *, answered: bool) -> Iterator[Piece]:

@@ -21,7 +21,8 @@ def statement(index: Index, fact: Fact, length: int) -> str:
 
 def subject(index: Index, commit: Commit) -> str | None:
     """A commit's first line, unless only git's output gave it: anyone may have written that."""
-    first, action = commit.message.strip().partition("\n")[0], index.by_id(commit.id)
+    first = commit.message.strip().partition("\n")[0]
+    action = index.by_id(commit.message_from or commit.id)
     if first and action and first.replace("\\", "") in action.text.replace("\\", ""):
         return display.masked_line(first, headline.LENGTH, within=action.text)
     return None

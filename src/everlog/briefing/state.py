@@ -15,7 +15,8 @@ from everlog.briefing.standing import Standing
 from everlog.display import masked_line
 from everlog.episodes import episodes
 from everlog.episodes.episodes import Episode
-from everlog.index.activity import touches
+from everlog.index.activity import calls, touches
+from everlog.index.activity.tables import TROUBLE
 from everlog.records import Record, command_of, micros
 from everlog.status import Status, status
 from everlog.text import excerpts
@@ -33,7 +34,8 @@ class ProjectState:
     def __init__(self, snapshot: Snapshot, project: str, known: Standing) -> None:
         self._snapshot, self._project, self._zone = snapshot, project, snapshot.zone
         self._index, self._scope = snapshot.index, snapshot.scope(project)
-        self._known, self._session = known, LastSession(snapshot, project, known.hidden)
+        said = snapshot.timed(self._scope).not_abandoned()
+        self._known, self._session = known, LastSession(snapshot, said, known.hidden)
 
     def pieces(self, room: int) -> Iterator[Piece]:
         yield from self._handoff(room // 4)
@@ -66,9 +68,8 @@ class ProjectState:
         return f"By {masked_line(note.actor, 40)}, {when} {cited(note.id)}:{quoted}"
 
     def _work(self, found: Status) -> Iterator[Piece]:
-        if branch := found.branch:
-            name = f"{masked_line(branch.text, 100)} {cited(branch.id)}"
-            yield Piece(0, _STANDING, "", f"- Branch: {name}")
+        if branch := self._session.branch():
+            yield Piece(0, _STANDING, "", f"- Branch: {branch}")
         files = [f for f in found.files if self._relative(f.path) and self._is_recent(f.id)]
         if paths := [masked_line(self._relative(file.path), 100) for file in files[:4]]:
             line = f"- Files last edited: {', '.join(paths)} {cited(files[0].id)}"
@@ -141,6 +142,7 @@ class ProjectState:
     def _problems(self, found: Status, since: datetime) -> Iterator[Piece]:
         """Commands that still failed when the last session ended, and the causes of solved ones."""
         unsolved = [one for one in found.open_episodes if one.command and self._is_recent(one.id)]
+        unsolved = [one for one in unsolved if not self._check_passed(one.ts)]
         for place, episode in enumerate(unsolved[:3]):
             line = f"- Open, {self._problem(episode)}, and no later pass is recorded."
             yield Piece(1 + place, _PROBLEMS, "", line)
@@ -158,6 +160,14 @@ class ProjectState:
                 line += f" Changed: {masked_line(names, 80)}"
             yield Piece((1.4 if cause else 2.2) + place, _PROBLEMS, "", line)
             yield from self._dead_ends(episode, 2.5 + place)
+
+    def _check_passed(self, since: datetime) -> bool:
+        """Whether any check passed after this time. It may have covered the one that failed."""
+        rows = calls.of_shell(self._scope.after(since)).select(self._index, "n")
+        return any(
+            call.checks and call.result and not call.shows & (TROUBLE | calls.UNFINISHED)
+            for call in calls.among(self._index, rows)
+        )
 
     def _problem(self, episode: Episode) -> str:
         if episode.command:

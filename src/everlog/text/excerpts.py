@@ -5,11 +5,12 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import islice
 
-from everlog.text import words
+from everlog.text import sentences, words
 
 _LENGTH = 400
 _LEAD = 80
 _MOST_MATCHES = 200
+_GAP = 32  # characters, for the note of what was left out
 # Courtesy that opens a sentence, and is the first thing to go when it is too long.
 _LEAD_IN = (
     r"…?(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok"
@@ -87,14 +88,28 @@ def densest(text: str, weights: Mapping[str, float], length: int = _LENGTH - _LE
 
 
 def ends(lines: list[str], length: int, end: float) -> str:
-    """Lines joined into one. If that is too long, its start and, for the share `end`, its end."""
+    """Lines joined into one. If that is too long, its start and, for the share `end`, its end.
+
+    Only whole sentences stand on either side of a gap, and the gap counts those that it hides.
+    """
     whole = " ".join(lines)
     if len(whole) <= length or not end:
         return clip(whole, length)
-    tail = whole[-int(length * end) :]
-    # The end begins with a line or a sentence if one starts in it, and otherwise with a word.
-    starts = [len(tail) - len(" ".join(lines[n:])) for n in range(-min(len(lines), 40), 0)]
-    starts += [stop.end() for stop in re.finditer(r"\D[.!?] |[。！？]", tail)]
-    whole_from = [at for at in starts if 0 <= at < len(tail)]
-    tail = tail[min(whole_from, default=tail.find(" ", 0, 30) + 1) :]
-    return f"{clip(whole, length - len(tail) - 2).rstrip('… ')} … {tail.lstrip('… ')}"
+    starts, stops, at = [], [], 0
+    for line in lines:
+        starts.append(at)
+        inner = [stop for _, stop in sentences.spans(line) if stop < len(line)]
+        stops += [at + stop for stop in (*inner, len(line))]
+        at += len(line) + 1
+    room, size = length - _GAP, len(whole)
+    # The end begins with a paragraph if one starts in its share, and otherwise with a sentence.
+    earliest = size - min(int(room * end), room - stops[0])
+    cuts = [start - 1 for start in starts if start > earliest]
+    cuts = cuts or [stop for stop in stops[:-1] if stop >= earliest] or stops[-2:-1]
+    tail = cuts[0] if cuts else 0
+    head = max((stop for stop in stops if stop <= room - (size - tail)), default=0)
+    if size - tail > room or not (head or end > 0.5):
+        return clip(whole, length)
+    count = sum(head < stop <= tail for stop in stops)
+    gap = f"[… {count} {'sentence' if count == 1 else 'sentences'} left out …]"
+    return f"{whole[:head]} {gap} {whole[tail:].lstrip()}".lstrip()
