@@ -277,3 +277,11 @@ def test_the_past_holds_only_commits_that_the_project_kept(story):
     text = story.brief().text
     assert "3333333 Mend the tax rate" in text and "(commit) Mend the tax rate" in text
     assert "Initial commit" not in text and "2222222" not in text
+
+
+def test_a_shortened_list_does_not_seem_to_end_at_the_gap(story):
+    findings = "\n".join(f"{n}. The finding is {'very ' * 70}long." for n in range(1, 6))
+    story.say("Review it.", minutes=9)
+    story.say(f"{findings}\n\nI would not keep the rest.", "assistant", minutes=8)
+    gap = "long. [… 2 sentences, with 2 items, left out …] 5. The finding"
+    assert gap in story.brief().text

@@ -10,7 +10,8 @@ from everlog.text import sentences, words
 _LENGTH = 400
 _LEAD = 80
 _MOST_MATCHES = 200
-_GAP = 32  # characters, for the note of what was left out
+_GAP = 46  # characters, for the note of what was left out
+_ITEM = re.compile(r"(\d{1,2})[.)] ")
 # Courtesy that opens a sentence, and is the first thing to go when it is too long.
 _LEAD_IN = (
     r"…?(?:(?:can|could|would) (?:you|we)|i (?:think|wonder if|feel)|please|also|maybe|hmm+|ok"
@@ -90,7 +91,7 @@ def densest(text: str, weights: Mapping[str, float], length: int = _LENGTH - _LE
 def ends(lines: list[str], length: int, end: float) -> str:
     """Lines joined into one. If that is too long, its start and, for the share `end`, its end.
 
-    Only whole sentences stand on either side of a gap, and the gap counts those that it hides.
+    Only whole sentences stand on either side of a gap, and the gap says what it hides.
     """
     whole = " ".join(lines)
     if len(whole) <= length or not end:
@@ -111,5 +112,14 @@ def ends(lines: list[str], length: int, end: float) -> str:
     if size - tail > room or not (head or end > 0.5):
         return clip(whole, length)
     count = sum(head < stop <= tail for stop in stops)
-    gap = f"[… {count} {'sentence' if count == 1 else 'sentences'} left out …]"
+    hidden = (_ITEM.match(whole, start) for start in starts if head <= start <= tail)
+    gap = _gap(count, [item[1] for item in hidden if item])
     return f"{whole[:head]} {gap} {whole[tail:].lstrip()}".lstrip()
+
+
+def _gap(count: int, items: list[str]) -> str:
+    """Hidden items of a numbered list are named, or the list would seem to end at the gap."""
+    what = f"{count} {'sentence' if count == 1 else 'sentences'}"
+    if items:
+        what += f", with item {items[0]}," if len(items) == 1 else f", with {len(items)} items,"
+    return f"[… {what} left out …]"
