@@ -41,7 +41,7 @@ def latest(index: Index, scope: Scope, most: int, until: int = calls.END) -> lis
     for action, ts in _rewrites(index, scope.since(made[0].ts), until):
         for program, folder in _located(action):
             amend = "--amend" in program.git and action.id not in amends
-            if folder and (amend or _steps_back(program)):
+            if folder and (amend or _steps_back(program) or _rebases(program)):
                 steps.append(_Step(ts, folder, None, program))
     history: list[_Step] = []
     for step in sorted(steps, key=lambda step: step.ts):
@@ -55,6 +55,12 @@ def _apply(history: list[_Step], step: _Step) -> None:
     if program and (count := _steps_back(program)):
         for one in earlier[-count:]:
             history.remove(one)
+        return
+    if program and _rebases(program):
+        moved = [one.commit for one in earlier if one.commit]
+        for rebased in moved:
+            if rebased.branch == moved[-1].branch:
+                rebased.hash = None  # git does not print the new ones
         return
     if earlier and (commit is None or commit.operation == "amend"):
         old = earlier[-1].commit
@@ -75,6 +81,10 @@ def _same_line(one: _Step, other: _Step) -> bool:
     return within(inner, outer) and "worktrees/" not in inner.removeprefix(outer)
 
 
+def _rebases(program: Program) -> bool:
+    return program.git[0] == "rebase" and not {"--abort", "--continue"} & set(program.git)
+
+
 def _steps_back(program: Program) -> int:
     """How many commits a reset takes off the branch."""
     match [word for word in program.git if word == "--" or not word.startswith("-")]:
@@ -84,8 +94,8 @@ def _steps_back(program: Program) -> int:
 
 
 def _rewrites(index: Index, scope: Scope, until: int) -> Iterator[tuple[Record, datetime]]:
-    """The commands that mention an amend or a reset, unless they are known to have failed."""
-    rows = scope.among("n", calls.holding(index, "amend OR reset", ())).select(index, "n")
+    """The commands that mention an amend, a reset or a rebase, unless they have failed."""
+    rows = scope.among("n", calls.holding(index, "amend OR reset OR rebase", ())).select(index, "n")
     for call in calls.among(index, rows):
         failed = call.result and call.done <= until and call.shows & (Shows.ERROR | Shows.REFUSED)
         if (call.shows & Shows.COMMIT or not failed) and (action := index.record(call.n)):

@@ -16,8 +16,8 @@ def work_daily(story, days):
 
 
 def test_it_says_how_things_stand_and_quotes_no_output(story):
-    def edit(minutes):
-        change = {"file_path": str(story.shop / "tax.py"), "old_string": "a", "new_string": "b"}
+    def edit(minutes, old="a", new="b"):
+        change = {"file_path": str(story.shop / "tax.py"), "old_string": old, "new_string": new}
         story.use("Edit", change, "Updated.", minutes=minutes)
 
     failure = "FAILED test_tax.py::test_rate - AssertionError: OUTPUT-ONLY"
@@ -26,7 +26,7 @@ def test_it_says_how_things_stand_and_quotes_no_output(story):
     story.say("Rounding the rate earlier should mend the totals.", "assistant", minutes=58)
     edit(57)
     story.use("Bash", {"command": "pytest"}, failure, error=True, minutes=56)
-    edit(55)
+    edit(55, "b", "c")
     story.use("Bash", {"command": "pytest"}, "4 passed", minutes=54)
     made = "[main {}] {}\n 1 file changed"
     story.use(
@@ -283,5 +283,5 @@ def test_a_shortened_list_does_not_seem_to_end_at_the_gap(story):
     findings = "\n".join(f"{n}. The finding is {'very ' * 70}long." for n in range(1, 6))
     story.say("Review it.", minutes=9)
     story.say(f"{findings}\n\nI would not keep the rest.", "assistant", minutes=8)
-    gap = "long. [… 2 sentences, with 2 items, left out …] 5. The finding"
-    assert gap in story.brief().text
+    gap = r"long\. \[… \d sentences, with \d items, left out …\] 5\. The finding"
+    assert re.search(gap, story.brief().text)

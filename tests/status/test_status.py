@@ -95,6 +95,7 @@ def test_tasks_changed_one_by_one_make_up_the_list(remember):
         ("git commit --amend -m New", None, 1, "2 1"),
         ("cd /tmp/x && git commit --amend -m New", "New", 0, "2 1"),
         ("git reset --soft HEAD~2 && git commit -m New", "New", 0, "3"),
+        ("git rebase origin/main", None, 0, "? ?"),
         ("git reset HEAD~1 -- a.py", None, 0, "2 1"),
     ],
 )
