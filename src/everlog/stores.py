@@ -35,7 +35,7 @@ LEDGER = Store("index/ledger.db", 1, Purge.REWRITE)
 # The statements that may be standing facts. `facts.cache` rebuilds it from the index.
 FACTS = Store("index/facts.db", 10, Purge.DELETE)
 # Each day's excerpts. `briefing.days` rebuilds it from the index.
-BRIEFING = Store("index/briefing.db", 5, Purge.DELETE)
+BRIEFING = Store("index/briefing.db", 6, Purge.DELETE)
 # The tombstones that have been applied. Without it, `blanking.sweep` applies all of them again.
 APPLIED = Store("index/swept.json", 1, Purge.KEEP)
 # The streams that newer adapters have parsed again. Without it, `home.upgrade` repeats that.
