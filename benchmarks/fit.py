@@ -15,6 +15,7 @@ import numpy as np
 from recall import FOLD_WEIGHTS
 from retrieval import homes, scoring
 
+from everlog.index.meaning import Models
 from everlog.recall import confidence, ranking, rerank
 
 # How much a question of each set counts, so that the largest set does not decide alone.
@@ -28,6 +29,10 @@ WEAK_SHARES = {
 }
 # The share of LongMemEval's answerable questions that may be called weak.
 FALSELY_WEAK = {"words": 0.085, "hybrid": 0.055}
+CHAT_SIGNS = (
+    *("constant", "coverage", "unknown words", "question length"),
+    *("words", "speaker", "in window", "meaning"),
+)
 SHRINKAGE = 0.3
 
 
@@ -41,8 +46,11 @@ class Example(NamedTuple):
     set: str = ""
 
 
-def regression(examples: list[Example]) -> dict[str, float]:
-    """Newton's method. A rule's part of the score is given, not fitted."""
+def regression(examples: list[Example], *, any_one: bool = False) -> dict[str, float]:
+    """Newton's method. A rule's part of the score is given, not fitted.
+
+    With `any_one`, it is enough that one of the right options scores well.
+    """
     examples = [example for example in examples if any(example.right)]
     options = [option for example in examples for option in example.options]
     names = sorted({name for option in options for name in option} - ranking.RULES.keys())
@@ -52,15 +60,19 @@ def regression(examples: list[Example]) -> dict[str, float]:
     sizes, shares = [len(e.right) for e in examples], np.array([e.share for e in examples])
     starts, each = np.cumsum([0, *sizes[:-1]]), np.repeat(shares, sizes)
     weights = np.zeros(len(names))
-    for _ in range(100):
+    for done in range(100):
         odds = np.exp(x @ weights + fixed)
         chance = odds / np.repeat(np.add.reduceat(odds, starts), sizes)
+        if any_one and done >= 10:
+            y = np.where(y > 0, odds, 0)
+            y /= np.repeat(np.add.reduceat(y, starts), sizes)
         expected = np.add.reduceat(x * chance[:, None], starts)
-        curve = (x.T * each * chance) @ x - (expected.T * shares) @ expected
+        if done < 10 or not any_one:  # it hardly changes after that, and takes most of the time
+            curve = (x.T * each * chance) @ x - (expected.T * shares) @ expected
         slope = x.T @ (each * (chance - y)) + SHRINKAGE * weights
         step = np.linalg.solve(curve + SHRINKAGE * np.eye(len(names)), slope)
         weights -= step / max(1, np.linalg.norm(step))
-        if np.linalg.norm(step) < 1e-3:
+        if done > 10 and np.linalg.norm(step) < (0.03 if any_one else 1e-3):
             break
     return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
 
@@ -69,9 +81,9 @@ def watched(readers, names, work: Path, mode: str, module, function: str):
     """For each question, the question and candidates that recall passed to a function."""
     real, calls = getattr(module, function), []
 
-    def watch(*arguments):
+    def watch(*arguments, **choices):
         calls.append(arguments[-2:])
-        return real(*arguments)
+        return real(*arguments, **choices)
 
     setattr(module, function, watch)
     for name in names:
@@ -101,20 +113,22 @@ def ranking_examples(readers, work: Path, mode: str) -> list[Example]:
     return examples
 
 
+def reranked(item: ranking.Ranked) -> dict[str, float]:
+    """The reranker's features, and the rest of the score as one more."""
+    own = {name: value for name, value in item.features.items() if name.startswith("reranker")}
+    return own | {"rest": item.score - sum(item.weights[name] * own[name] for name in own)}
+
+
 def reranker_examples(readers, work: Path) -> list[Example]:
     examples = []
     for name, fold, _, ranked, right in watched(readers, SHARES, work, "deep", rerank, "rerank"):
-        options = []
-        for item in ranked[: rerank.RERANKED]:
-            own = {name: v for name, v in item.features.items() if name.startswith("reranker")}
-            rest = item.score - sum(item.weights[name] * value for name, value in own.items())
-            options.append(own | {"rest": rest})
+        options = list(map(reranked, ranked[: rerank.RERANKED]))
         examples.append(Example(fold, SHARES[name], options, right[: len(options)]))
     return examples
 
 
-def fit_reranker(examples: list[Example]) -> dict[str, float]:
-    weights = regression(examples)
+def fit_reranker(examples: list[Example], *, any_one: bool = False) -> dict[str, float]:
+    weights = regression(examples, any_one=any_one)
     rest = weights.pop("rest")
     return {name: round(weight / rest, 3) for name, weight in weights.items()}
 
@@ -125,7 +139,8 @@ def weak_examples(readers, work: Path, mode: str) -> list[Example]:
         readers, WEAK_SHARES, work, mode, confidence, "is_weak"
     ):
         weak = name in scoring.UNANSWERABLE
-        options = [confidence.signs(asked, ranked), {}]
+        signs = confidence.signs(asked, ranked)
+        options = [{sign: signs[sign] for sign in CHAT_SIGNS if sign in signs}, {}]
         examples.append(Example(fold, WEAK_SHARES[name], options, [weak, not weak], name))
     return examples
 
@@ -140,12 +155,17 @@ def fit_weak(examples: list[Example]) -> dict[str, float]:
     return weights | {"constant": round(weights["constant"] - threshold, 3)}
 
 
+def save_weights() -> None:
+    ranking.WEIGHTS_FILE.write_text(json.dumps(ranking.weights(), indent=2) + "\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     tables = ["words", "hybrid", "deep", "weak in words", "weak in hybrid"]
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     scoring.add_options(parser)
     options = parser.parse_args()
+    Models.outline = lambda _: None  # `fit_projects.py` fits what is ranked with the outline
     folds = json.loads(FOLD_WEIGHTS.read_bytes())
     with measure.scratch() as folder:
         homes.remember_models(options.cache)
@@ -164,7 +184,7 @@ def main() -> None:
             for number, weights in enumerate(folds):
                 weights[table] = fit([example for example in examples if example.fold != number])
             print(table, ranking.weights()[table], flush=True)
-    ranking.WEIGHTS_FILE.write_text(json.dumps(ranking.weights(), indent=2) + "\n")
+    save_weights()
     FOLD_WEIGHTS.write_text("[\n" + ",\n".join(map(json.dumps, folds)) + "\n]\n")
 
 

@@ -15,6 +15,7 @@ from retrieval import homes, sets
 from retrieval.sets import History, Question
 
 FOLDS = 5
+CACHE = Path(__file__).parents[2] / ".benchmark_cache" / "models.db"
 UNANSWERABLE = ("unanswerable", "mismatched")
 SETS = ("locomo", "longmemeval", "content_time_qs", "coding", "time_qs", "pooled", *UNANSWERABLE)
 _FILES = {
@@ -32,7 +33,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cache",
         type=Path,
-        default=Path(__file__).parents[2] / ".benchmark_cache" / "models.db",
+        default=CACHE,
         help="where the models' output is kept between runs",
     )
 

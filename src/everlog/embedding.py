@@ -17,9 +17,10 @@ class Embedded(msgspec.Struct):
 
 
 def is_due(home: Home) -> bool:
-    """Whether turns are waiting, and the model is at hand without a download."""
+    """Whether records are waiting, and the model is at hand without a download."""
     with home.reading() as index:
-        return bool(blocks.waiting(index)) and models.is_ready(_chosen(home), config.model_cache())
+        waiting = blocks.waiting(index) or blocks.calls_waiting(index)
+        return bool(waiting) and models.is_ready(_chosen(home), config.model_cache())
 
 
 def catch_up(
@@ -46,8 +47,8 @@ def catch_up(
     with home.guarded():
         embedding = Embedding(index, embedder, home.archive.lock)
         done = embedding.turns(progress, limit)
-        if not blocks.waiting(index):
-            embedding.highlights(episodes.passages)
+        if limit != 0 and not blocks.waiting(index):
+            embedding.highlights(episodes.passages, progress)
         return Embedded(done, blocks.waiting(index), embedder.name, notices)
 
 

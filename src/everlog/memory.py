@@ -239,6 +239,7 @@ class Memory:
     ) -> Answer:
         """The records that best answer a question, from the time that it names.
 
+        The `mode` "auto" is "hybrid" with a quick pass of the reranker, if that has been fetched.
         `also` takes other phrasings or a guessed answer. The project at `cwd` gets a nudge.
         With `episodes`, the answer also holds those that its best hits are part of.
         """

@@ -15,6 +15,7 @@ from everlog.display import count, harmless
 from everlog.errors import BadInput, Error, ModelUnavailable
 
 if TYPE_CHECKING:
+    from everlog import Memory
     from everlog.install import Connection
     from everlog.install.doctor import Diagnosis
 
@@ -46,7 +47,7 @@ def setup(yes: bool, clients: tuple[str, ...], allow_tools: bool | None, as_json
     from everlog.hooks import worker
 
     home = _home()
-    plan = f"Their history goes into {home}, and the model for recall by meaning is fetched once."
+    plan = f"Their history goes into {home}, and the models for recall are fetched once."
     if not yes:
         _confirm(install.connect(home, clients, write=False), plan)
     if allow_tools is None:
@@ -69,6 +70,8 @@ def setup(yes: bool, clients: tuple[str, ...], allow_tools: bool | None, as_json
             notices.append(f"Embedding {turns} in the background; recall by words works already.")
     except ModelUnavailable as error:
         notices = [f"{error} Recall goes by words until `everlog embed` has run."]
+    else:
+        notices += _fetch_reranker(memory)
     # `yes | everlog setup` must not send a history to a model.
     notices += curation.offer(memory, ask=not yes and sys.stdin.isatty())
     worker.start(home, _FIRST_EMBED_SECONDS)
@@ -149,6 +152,15 @@ def _offer_to_allow_tools(home: Path, clients: tuple[str, ...]) -> bool:
         f"May {', '.join(titles)} call them without asking each time?"
     )
     return bool(titles) and options.confirmed(question, default=sys.stdin.isatty())
+
+
+def _fetch_reranker(memory: "Memory") -> list[str]:
+    try:
+        with render.progress("Getting the reranker ready"):
+            memory.embed(limit=0, reranker=True)
+    except ModelUnavailable as error:
+        return [f"{error} Recall does without it until `everlog embed --reranker` has run."]
+    return []
 
 
 def _fail_if_refused(done: "list[Connection]") -> None:

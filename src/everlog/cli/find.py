@@ -7,6 +7,7 @@ import click
 
 from everlog.cli import findings, options, render
 from everlog.cli.options import open_memory
+from everlog.recall import MODES
 
 if TYPE_CHECKING:
     from everlog import Answer, Memory
@@ -29,9 +30,7 @@ def _caught_up(memory: "Memory", ask: Callable[[], "Answer"]) -> "Answer":
 @options.now
 @options.filters
 @options.paged(10)
-@click.option(
-    "--mode", type=click.Choice(["words", "hybrid", "deep"]), default="hybrid", show_default=True
-)
+@click.option("--mode", type=click.Choice(MODES), default="hybrid", show_default=True)
 @click.option("--order", type=click.Choice(["time", "rank"]), default="time", show_default=True)
 @click.option(
     "--also", multiple=True, metavar="TEXT", help="Another phrasing, or a guessed answer."

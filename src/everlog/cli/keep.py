@@ -75,7 +75,7 @@ def _lines(report: "Report") -> Iterator[str]:
 
 @click.command()
 @click.option("--model", metavar="NAME", help="default, multilingual, a hub name or a folder.")
-@click.option("--reranker", is_flag=True, help="Also fetch the model for `recall --mode deep`.")
+@click.option("--reranker", is_flag=True, help="Also fetch the model that reranks the best hits.")
 @options.number("--limit", help="Stop after N turns.")
 @options.as_json
 def embed(as_json: bool, **choices: Any) -> None:

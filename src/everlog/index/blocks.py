@@ -24,6 +24,11 @@ def waiting(index: Index) -> int:
     return int(index.value("SELECT count(*) FROM turns WHERE block IS NULL"))
 
 
+def calls_waiting(index: Index) -> bool:
+    """Whether there are tool calls that have not been considered for a vector yet."""
+    return bool(index.value("SELECT 1 FROM calls WHERE n > (SELECT seen FROM embedder) LIMIT 1"))
+
+
 def start_over(index: Index, name: str, fingerprint: str) -> None:
     """Drop all vectors: those of two models cannot be compared."""
     with index.db:
@@ -50,11 +55,28 @@ def remove(index: Index, block: int | None, owner: int) -> None:
         _write(index, block, owners, row[1][: first * width] + row[1][(first + count) * width :])
 
 
+def of_wording(index: Index, wording: int) -> list[bytes]:
+    """The vectors that have been made of the text with this hash, if any."""
+    row = index.value(
+        """SELECT h.n, b.n, owners, length(vectors) FROM highlights h JOIN blocks b ON b.n = block
+        WHERE wording = ? LIMIT 1""",
+        wording,
+    )
+    if not row:
+        return []
+    owners = array("i", row[2])
+    width, part = row[3] // len(owners), "SELECT substr(vectors, ?, ?) FROM blocks WHERE n = ?"
+    rows = [at for at, owner in enumerate(owners) if owner == row[0]]
+    return [index.value(part, at * width + 1, width, row[1]) for at in rows]
+
+
 def copy_vectors(old: Index, new: Index) -> None:
     """Give a new index the vectors of the texts that it shares with an old one."""
     if not (made_by := model(old)):
         return
     start_over(new, *made_by)
+    has_wordings = old.value("SELECT 1 FROM pragma_table_info('highlights') WHERE name = 'wording'")
+    wordings = dict(old.rows("SELECT n, wording FROM highlights")) if has_wordings else {}
     with new.db:
         for ids, vectors in old.db.execute("SELECT owners, vectors FROM blocks ORDER BY n"):
             owners = array("i", ids)
@@ -66,15 +88,17 @@ def copy_vectors(old: Index, new: Index) -> None:
             kept = b"".join(vectors[row * width : (row + 1) * width] for row in rows)
             _write(new, None, array("i", (moved[owners[row]] for row in rows)), kept)
             block = new.db.last_insert_rowid()
-            for n in moved.values():
+            for owner, n in moved.items():
                 if not new.value("UPDATE turns SET block = ? WHERE n = ? RETURNING n", block, n):
-                    new.db.execute("REPLACE INTO highlights VALUES (?, ?)", (n, block))
+                    row = (n, block, wordings.get(owner))
+                    new.db.execute("REPLACE INTO highlights VALUES (?, ?, ?)", row)
 
 
 def drop_highlights(index: Index) -> None:
-    """Drop the highlights' vectors. Each is made from several records, and one may be forgotten."""
+    """Drop the vectors that were made from several records, since one may be forgotten."""
     with index.db:
-        for n, block in index.rows("DELETE FROM highlights RETURNING n, block"):
+        composed = "DELETE FROM highlights WHERE wording IS NULL RETURNING n, block"
+        for n, block in index.rows(composed):
             remove(index, block, n)
 
 

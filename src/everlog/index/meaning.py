@@ -9,6 +9,7 @@ from everlog.index import Index, blocks
 from everlog.text import words
 
 if TYPE_CHECKING:
+    from everlog.index.outline import Outline
     from everlog.index.vectors import Closeness, Vectors
     from everlog.models.embedder import Embedder
     from everlog.models.reranker import Reranker
@@ -24,6 +25,7 @@ class Models:
         self._embedder: Embedder | None = None
         self._reranker: Reranker | None = None
         self._vectors: Vectors | None = None
+        self._outline: tuple[object, Outline] | None = None
 
     def embedder(self, name: str, *, fetch: bool = False) -> "Embedder":
         from everlog.models.embedder import Embedder
@@ -63,6 +65,20 @@ class Models:
 
         self._vectors = self._vectors or Vectors(index)
         return self._vectors.compare(query)
+
+    def outline(self) -> "Outline | None":
+        """The records of project sessions, if there are any. It is read again after a change."""
+        from everlog.index.outline import Outline
+
+        if not self._index.value("SELECT 1 FROM places WHERE cwd != '' LIMIT 1"):
+            return None
+        state = self._index.state()
+        if self._outline is None or self._outline[0] != state:
+            self._outline = state, Outline(self._index)
+        return self._outline[1] if len(self._outline[1].n) else None
+
+    def has_reranker(self) -> bool:
+        return bool(self._reranker) or models.is_ready(models.DEFAULT_RERANKER, self._cache)
 
     def rerank(self, question: str, texts: list[str]) -> list[float] | None:
         try:

@@ -90,7 +90,20 @@ def turn_before(index: Index, turn: Turn) -> Record | None:
     return None if n is None else index.record(n)
 
 
-def with_neighbours(index: Index, seeds: set[int], scope: Scope) -> list[Turn]:
+def exchange(index: Index, prompt: Turn) -> Scope:
+    """A user's turn, and the records that follow it before their next one."""
+    later = "SELECT min(ts) FROM turns WHERE session = ? AND position > ? AND role = 'user'"
+    end = index.value(later, prompt.session, prompt.position)
+    scope = Scope().among("session", [prompt.session]).since(prompt.ts)
+    return scope if end is None else scope.where("r.ts < ? OR r.n = ?", end, prompt.n)
+
+
+def turns(index: Index, wanted: Iterable[int]) -> list[Turn]:
+    """Those of these records that are dialogue."""
+    return with_neighbours(index, set(wanted), Scope(), reach=0)
+
+
+def with_neighbours(index: Index, seeds: set[int], scope: Scope, reach: int = REACH) -> list[Turn]:
     """These turns and those around them, in order within each session."""
     allowed = f"(SELECT {scope.sql} FROM records r WHERE r.n = turns.n)" if scope else "1"
     rows = index.rows(
@@ -98,7 +111,7 @@ def with_neighbours(index: Index, seeds: set[int], scope: Scope) -> list[Turn]:
             (SELECT cwd != '' FROM places WHERE places.n = place), {allowed}
         FROM turns WHERE n IN (
             SELECT near.n FROM turns seed CROSS JOIN turns near ON near.session = seed.session
-                AND near.position BETWEEN seed.position - {REACH} AND seed.position + {REACH}
+                AND near.position BETWEEN seed.position - {reach} AND seed.position + {reach}
             WHERE seed.n IN {numbers(seeds)})""",
         *scope.values,
     )

@@ -16,9 +16,12 @@ from everlog.records import OWN_TYPES, Record
 
 class Tier(IntEnum):
     DIALOGUE = 0  # what the user and the assistant said to each other
-    PROSE = 1  # thinking, subagents' replies and summaries
+    PROSE = 1  # thinking, subagents' replies, plans and summaries
     TOOL = 2  # calls, results and the client's notices
     ECHO = 3  # Everlog's own output, come back in a transcript: found by search, never ranked
+
+
+_PROSE_KINDS = ("plan", "summary", "title")
 
 
 def tier(record: Record) -> Tier:
@@ -27,7 +30,7 @@ def tier(record: Record) -> Tier:
         return Tier.ECHO
     if is_dialogue(record):
         return Tier.DIALOGUE
-    if record.type in ("text", "thinking", *OWN_TYPES) or record.kind in ("summary", "title"):
+    if record.type in ("text", "thinking", *OWN_TYPES) or record.kind in _PROSE_KINDS:
         return Tier.PROSE
     return Tier.TOOL
 
@@ -85,7 +88,9 @@ CREATE TABLE vocabulary(word TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE blocks(n INTEGER PRIMARY KEY, stamp INT, owners BLOB, vectors BLOB);
 -- Records beyond the dialogue that have a vector, chosen among those up to `embedder.seen`.
-CREATE TABLE highlights(n INTEGER PRIMARY KEY, block INT);
+-- `wording` is a hash of the embedded text. It is NULL if that was made from several records.
+CREATE TABLE highlights(n INTEGER PRIMARY KEY, block INT, wording INT);
+CREATE INDEX highlights_by_wording ON highlights(wording);
 CREATE TABLE embedder(name TEXT, fingerprint TEXT, seen INT);
 {activity.TABLES}
 """

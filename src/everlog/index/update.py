@@ -169,7 +169,7 @@ class _Batch:
         if tier == Tier.DIALOGUE:
             self._turns.add(n, record, session, place, folded, block)
         elif block:
-            self.db.execute("INSERT INTO highlights VALUES (?, ?)", (n, block))
+            self.db.execute("INSERT INTO highlights VALUES (?, ?, NULL)", (n, block))
         elif record.kind == "compaction" and not record.agent:
             self.db.execute("INSERT INTO compactions VALUES (?)", (n,))
 

@@ -127,6 +127,11 @@ class Closeness:
         pairs = zip(scores[worst_first].tolist(), passage[worst_first].tolist(), strict=True)
         return dict(zip(owners, pairs, strict=True))
 
+    def of_all(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Each passage's record, and its score."""
+        distances = self._distances(self._vectors.rows)
+        return self._vectors.owners, (self._mean - distances) / self._spread
+
     def _distances(self, rows: NDArray[np.int8]) -> NDArray[np.float32]:
         if not len(rows):
             return np.empty(0, np.float32)

@@ -49,6 +49,7 @@ class Recall(Filtered, kw_only=True):
             also=self.also,
             limit=self.count,
             offset=self.offset,
+            mode="auto",
             order="rank",
             cwd=caller.cwd,
             **filters,

@@ -11,6 +11,7 @@ from everlog.recall.question import Question, Term, looks_technical
 
 if TYPE_CHECKING:
     from everlog.index.vectors import Closeness
+    from everlog.recall.context import Context
 
 _BY_WORDS = 70
 _BY_MEANING = 40
@@ -38,6 +39,7 @@ def gather(
     closeness: "Closeness | None",
     wanted: int,
     earlier: list[int],
+    context: "Context | None",
 ) -> Candidates:
     """Find the candidates. Those in `earlier`, the best of a narrower scope, are always kept."""
     terms, ranked = question.terms, scope.tiers(Tier.DIALOGUE, Tier.PROSE, Tier.TOOL)
@@ -48,10 +50,14 @@ def gather(
     seeds = verbatim.union(earlier, *identifiers, _seeds(index, question, scope, closeness, wanted))
     turns = retrieval.with_neighbours(index, seeds, scope)
     others = retrieval.others(index, seeds.union(scores))
-    holds = [
-        retrieval.matching(index, term.query, others, rare=count <= _POSTINGS) if count else set()
-        for term, count in counts.items()
-    ]
+    known: set[int] = set()
+    holds: list[set[int]] = [set() for _ in terms]
+    if context:  # it has read the postings already
+        known, holds = context.holding([other.n for other in others])
+    rest = [other for other in others if other.n not in known]
+    for holders, (term, count) in zip(holds, counts.items(), strict=True):
+        if count and rest:
+            holders |= retrieval.matching(index, term.query, rest, rare=count <= _POSTINGS)
     listed = [turn.n for turn in turns] + [other.n for other in others]
     meaning = closeness.of(listed) if closeness else {}
     return Candidates(turns, others, scores, holds, identifiers, verbatim, meaning)

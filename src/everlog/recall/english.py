@@ -29,6 +29,13 @@ ASKS_CURRENT = (
     r"\b(?:now|nowadays|currently|current|latest|these days|at the moment|at present|still)\b"
     r"|今は|現在|いまは|最新"
 )
+OPENS_QUESTION = r"\W*(?:wh(?:at|en|ere|ich|o|y)|how|did|do|does|is|was|were|have|remind me)\b"
+# A reply that disclaims any memory of the subject.
+DENIES = (
+    r"(?:\b(?:no|not|never|nothing|cannot)|n['’]t)\b[^.!?\n]{0,40}\b(?:records?|memory|history"
+    r"|mention|discuss|find|found|recall|remember|know|c[ao]me up|information|talked)"
+    r"|記録[はが]|見つかりません|覚えていません"
+)
 
 # The verb of a polite request is not its subject.
 REQUEST = r"(?i)\b(?:can|could|would) you (?:please )?\w+"

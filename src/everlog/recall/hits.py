@@ -9,7 +9,7 @@ from everlog.models import passages
 from everlog.recall.answer import Hit, Reference
 from everlog.recall.question import Question
 from everlog.recall.ranking import Ranked
-from everlog.records import Record
+from everlog.records import Record, command_of
 from everlog.text import excerpts
 
 
@@ -36,11 +36,22 @@ def why(item: Ranked) -> dict[str, float]:
 
 def passage(question: Question, item: Ranked, record: Record) -> str:
     """What the reranker reads of a record."""
-    if item.passage is not None and isinstance(item.found, Turn):
+    if item.in_project and command_of(record):
+        from everlog.index.highlights import command_text
+
+        return command_text(record)
+    if item.passage is not None and (isinstance(item.found, Turn) or item.passage):
         start, end = passages(record.text)[item.passage]
         return record.text[start:end]
     start = max(_start(question, item, record.text) - 200, 0)
     return record.text[start : start + 800]
+
+
+def shortened(question: Question, text: str, length: int) -> str:
+    """The part of a text that has most of the question's words."""
+    densest = excerpts.densest(text, {term.word: term.weight for term in question.terms}) or 0
+    start = max(min(densest - length // 4, len(text) - length), 0)
+    return text[start : start + length]
 
 
 def _start(question: Question, item: Ranked, text: str) -> int:

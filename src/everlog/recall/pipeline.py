@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from everlog import when
 from everlog.index import Index, literal
@@ -13,6 +13,7 @@ from everlog.index.projects import Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_numbers
 from everlog.recall import (
+    asked_before,
     confidence,
     events,
     hits,
@@ -27,9 +28,6 @@ from everlog.recall import (
 from everlog.recall.answer import NOTHING_FOUND, Answer, Hit
 from everlog.recall.ranking import Ranked, Ranker
 from everlog.when import Reading, Window
-
-if TYPE_CHECKING:
-    from everlog.index.vectors import Closeness
 
 _STEPS = (("a day", timedelta(1)), ("a week", timedelta(7)), ("a month", timedelta(31)))
 _CLEARLY = 4 / 3  # how much better another time must match
@@ -131,9 +129,9 @@ class Recall:
         ranked, widening = self._rank(asked)
         if not ranked and not self._fallback and self._quoting:
             return self._period(asked)  # the quotation has only words that ranking ignores
-        weak = bool(ranked) and confidence.is_weak(asked, ranked)
-        if request.mode == "deep":
-            ranked = rerank.rerank(self._index, self._models, asked, ranked)
+        reranked = self._reranked(asked, ranked)
+        weak = bool(ranked) and self._is_weak(asked, ranked, widened=bool(widening))
+        ranked = reranked
         ranked = reorder.demote_repeats(self._index, ranked)
         earlier = reorder.newest_first(ranked) if asked.asks_current else set()
 
@@ -193,7 +191,7 @@ class Recall:
         time = ranking.NamedTime(window, inside) if window else None
         phrasings = [asked, *(question.understand(self._index, t, t) for t in request.also)]
         nearby = self._nearby()
-        rankers = [Ranker(self._index, p, self._closeness(p), time, nearby) for p in phrasings]
+        rankers = [self._ranker(phrasing, time, nearby, frozenset()) for phrasing in phrasings]
 
         def rank(scope: Scope, earlier: Sequence[Ranked] = ()) -> list[Ranked]:
             # The dialogue follows the matches, so these must be the same on every page.
@@ -220,9 +218,37 @@ class Recall:
                 return rank(wider, ranked), f"{_WIDENED} by {name} each way."
         return widest, f"{_WIDENED} to all time."
 
-    def _closeness(self, asked: question.Question) -> "Closeness | None":
+    def _reranked(self, asked: question.Question, ranked: list[Ranked]) -> list[Ranked]:
+        mode = self._request.mode
+        if mode == "deep" or (mode == "auto" and self._models.has_reranker()):
+            return rerank.rerank(self._index, self._models, asked, ranked, quick=mode == "auto")
+        return ranked
+
+    def _is_weak(self, asked: question.Question, ranked: list[Ranked], *, widened: bool) -> bool:
+        """Whether the match is weak, leaving aside earlier times that the question was asked."""
+        if ignored := asked_before.records(self._index, asked, ranked):
+            asked = asked_before.without(self._index, asked, ignored)
+            inside, window = self._inside(referring=True), self._reading.window
+            time = ranking.NamedTime(window, inside) if window else None
+            ranker = self._ranker(asked, time, frozenset(), ignored)
+            ranked = ranker.rank(self._filtered if widened else inside, self._request.limit)
+        return not ranked or confidence.is_weak(asked, ranked)
+
+    def _ranker(
+        self,
+        asked: question.Question,
+        time: ranking.NamedTime | None,
+        nearby: frozenset[int],
+        ignored: frozenset[int],
+    ) -> Ranker:
         by_meaning = self._request.mode != "words" and asked.gist.strip()
-        return self._models.closeness(asked.gist) if by_meaning else None
+        closeness = self._models.closeness(asked.gist) if by_meaning else None
+        context = None
+        if closeness and (outline := self._models.outline()):
+            from everlog.recall.context import Context  # `words` must not load numpy
+
+            context = Context(self._index, outline, asked, closeness, ignored)
+        return Ranker(self._index, asked, closeness, time, nearby, context, ignored)
 
     def _nearby(self) -> frozenset[int]:
         """The places of the project that the question is asked in."""

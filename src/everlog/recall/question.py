@@ -46,6 +46,9 @@ class Term(NamedTuple):
     turns: int  # how many turns hold it
     weight: float  # its inverse document frequency
 
+    def is_in(self, stems: str) -> bool:
+        return any(needle in stems for needle in self.needles)
+
 
 class Question(NamedTuple):
     text: str
@@ -60,6 +63,7 @@ class Question(NamedTuple):
     about: str | None  # the role whose words it asks for, if it says
     asks_current: bool
     mean_length: float  # of a turn, in words
+    history: int  # how many turns there are
 
 
 def looks_technical(text: str) -> bool:
@@ -99,6 +103,7 @@ def understand(index: Index, text: str, whole: str) -> Question:
         about=_about(lowered),
         asks_current=bool(re.search(english.ASKS_CURRENT, lowered)),
         mean_length=max(sum(row[2] for row in speakers) / max(turns, 1), 1),
+        history=turns,
     )
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from everlog.index import Index
+from everlog.index import Index, numbers, retrieval
 from everlog.index.retrieval import Other, Turn
 from everlog.index.scope import Scope
 from everlog.origin import Origin
@@ -23,6 +23,7 @@ from everlog.when import Window
 
 if TYPE_CHECKING:
     from everlog.index.vectors import Closeness
+    from everlog.recall.context import Context
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Scores are log odds.
@@ -33,9 +34,16 @@ RULES = {
     "repeat": -4.0,
     "phrasings": 1.0,
     "abandoned": -3.0,
+    "failed": -0.4,
+    "output wanted": 1.3,
+    "among projects": 1.0,
 }
+# What counts the same for a record in a project session as for any other.
+_EVERYWHERE = ("verbatim", "identifier", "abandoned", "project", "in window", "near window")
 KEPT = 50  # candidates that later steps may still reorder
 _CROWD = 5  # subagents' records above a turn of the user's
+_PLAIN = 0.8  # of the question's word weight
+_AHEAD = 0.1
 _ROUNDING = 1e-6
 
 
@@ -52,6 +60,12 @@ class Ranked(msgspec.Struct):
     weights: dict[str, float]
     coverage: float
     passage: int | None  # the one nearest in meaning
+    logit: float | None = None  # the reranker's, for a record in a project
+
+    @property
+    def in_project(self) -> bool:
+        """Whether it was ranked as a record of a project session."""
+        return "among projects" in self.features
 
     def add(self, name: str, value: float, weight: float) -> None:
         self.features[name] = value
@@ -74,10 +88,17 @@ class Ranker(NamedTuple):
     closeness: "Closeness | None"
     time: NamedTime | None
     nearby: frozenset[int]  # the places of the current project
+    context: "Context | None"
+    ignored: frozenset[int]  # records that count as never said
 
     def rank(self, scope: Scope, wanted: int, earlier: Sequence[Ranked] = ()) -> list[Ranked]:
         kept = [item.found.n for item in earlier]
-        found = candidates.gather(self.store, self.question, scope, self.closeness, wanted, kept)
+        if self.ignored:
+            scope = scope.where(f"r.n NOT IN {numbers(self.ignored)}")
+        found = candidates.gather(
+            self.store, self.question, scope, self.closeness, wanted, kept, self.context
+        )
+        found.turns[:] = [turn for turn in found.turns if turn.n not in self.ignored]
         turns = features.of_turns(self.question, found)
         others = features.of_others(self.question, found, turns)
         # Plain words that the dialogue has too are no reason to put tool output first.
@@ -88,8 +109,55 @@ class Ranker(NamedTuple):
         for rows, table in ((found.turns, turns), (found.others, others)):
             self._add_rules(rows, table, found)
             ranked += self._best(rows, table, found, max(wanted + 1, KEPT))
+        if self.context:
+            ranked = self._in_projects(self.context, ranked, found, scope, max(wanted + 1, KEPT))
         self._lift_user(ranked)
         return best_first(ranked)
+
+    def _in_projects(
+        self, context: "Context", ranked: list[Ranked], found: Candidates, scope: Scope, count: int
+    ) -> list[Ranked]:
+        """Rank the records of project sessions again, with more candidates and their own weights.
+
+        The best of them gets the score that the best had before, so chats keep their places.
+        """
+        timed = {name: weights()["hybrid"][name] for name in ("in window", "near window")}
+        chosen = weights()["projects"] | RULES | timed
+        before = {item.found.n: item for item in ranked}
+        described = context.best(scope, list(before), chosen, count)
+        new = described.keys() - before.keys()
+        rows: list[Turn | Other] = [item.found for n, item in before.items() if n in described]
+        rows += retrieval.turns(self.store, new)
+        rows += retrieval.others(self.store, new)
+        rules = Table({}, [])
+        self._add_rules(rows, rules, found)
+        meaning = self.closeness.of(list(described)) if self.closeness else {}
+
+        earlier = [
+            item.score - _sum({name: item.features.get(name, 0) for name in _EVERYWHERE}, chosen)
+            for n, item in before.items()
+            if n in described
+        ]
+        lowest = min((item.score for item in ranked), default=0)
+        shift = max(earlier, default=lowest) - max(
+            (score for score, _ in described.values()), default=0
+        )
+        again = [item for n, item in before.items() if n not in described]
+        for i, row in enumerate(rows):
+            old, (score, values) = before.get(row.n), described[row.n]
+            added = {name: column[i] for name, column in rules.columns.items()}
+            added["among projects"] = shift
+            values |= added
+            coverage = old.coverage if old else 0.0
+            if old and "words" in old.features:  # `confidence` goes by it
+                values["words"] = old.features["words"]
+            passage = meaning.get(row.n, (0, None))[1]
+            item = Ranked(row, score + _sum(added, chosen), values, chosen, coverage, passage)
+            # The weights come from paraphrases, and would bury a short line that plainly matches.
+            if old and min(coverage, values["own words covered"]) >= _PLAIN:
+                item.add("plain match", max(old.score + _AHEAD - item.score, 0), 1.0)
+            again.append(item)
+        return again
 
     def _lift_user(self, ranked: list[Ranked]) -> None:
         """Subagents repeat one another, and must not crowd out the user's equally good turn."""
@@ -165,9 +233,13 @@ class Ranker(NamedTuple):
         ]
 
 
+def _sum(values: dict[str, float], chosen: dict[str, float]) -> float:
+    return sum(chosen[name] * value for name, value in values.items())
+
+
 def _spoken(question: Question, found: Candidates) -> bool:
     return bool(question.terms) and any(
-        all(any(needle in turn.stems for needle in term.needles) for term in question.terms)
+        all(term.is_in(turn.stems) for term in question.terms)
         for turn in (found.turns if found.verbatim else ())
         if turn.allowed
     )

@@ -73,7 +73,9 @@ def search(request: PageRequest) -> Response:
         answer = memory.search(text, limit=_HITS, offset=offset, **request.filters)
         answer.hits.reverse()  # the next page goes further back
     else:
-        answer = memory.recall(text, limit=_HITS, offset=offset, order=order, **request.filters)
+        answer = memory.recall(
+            text, limit=_HITS, offset=offset, mode="auto", order=order, **request.filters
+        )
     pattern = re.escape(text) if exact else highlight.pattern(text)
     return request.render(
         "search.html",

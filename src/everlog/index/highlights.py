@@ -1,0 +1,50 @@
+"""Choose the commands, plans and subagents' reports that get vectors, and the text for each."""
+
+import re
+from collections.abc import Iterator
+
+from everlog.index import Index
+from everlog.index.activity import Does
+from everlog.index.activity.shell import Program, programs
+from everlog.index.scope import Scope
+from everlog.models import passages
+from everlog.origin import Origin
+from everlog.records import Record, command_of
+
+_READERS = frozenset(
+    "[ cat cd echo find grep head ls nl printf pwd rg sed sleep sort tail tree true wc".split()
+)
+_GIT_READERS = frozenset("add branch diff log show status".split())
+_DESCRIPTION = re.compile(r"^(?:description|justification): (.+)", re.MULTILINE)
+# These fill the text with tokens, and say nothing of what a command is for.
+_NOISE = re.compile(r"^cd \S+ && |(?<![\w:/.])/(?:[\w.@-]+/){2,}| 2>&1| 2>/dev/null|\| tail -\d+")
+_COMMAND = 200  # characters
+_PASSAGES = 4  # of a plan or a report
+_SHORTEST_REPORT = 200  # characters. What is shorter only announces the subagent's next step.
+
+
+def command_text(record: Record) -> str:
+    """A shell command's stated purpose, and its start. Empty for any other record."""
+    command = " ".join(_NOISE.sub("", command_of(record)[: 5 * _COMMAND]).split())[:_COMMAND]
+    described = _DESCRIPTION.findall(record.text) if command else []
+    return f"{described[-1][:_COMMAND]}: {command}" if described else command
+
+
+def texts(index: Index, sessions: list[int]) -> Iterator[tuple[int, list[str]]]:
+    """The rows and passages to embed in these sessions, newest first."""
+    wanted = Scope().among("session", sessions).where("r.n NOT IN (SELECT n FROM highlights)")
+    wanted = wanted.where(
+        f"""r.kind = 'plan' AND r.type = 'meta' OR r.type = 'text' AND r.origin = ?
+        OR EXISTS (SELECT 1 FROM calls c WHERE c.n = r.n AND does & {Does.RUNS:d})""",
+        Origin.AGENT,
+    )
+    for n, record in index.records(wanted.select(index, tail="ORDER BY n DESC")):
+        if record.type == "action":
+            if not record.echo and not all(map(_reads_files, programs(command_of(record)))):
+                yield n, [command_text(record)]
+        elif record.kind == "plan" or len(record.text) >= _SHORTEST_REPORT:
+            yield n, [record.text[a:b] for a, b in passages(record.text)[:_PASSAGES]]
+
+
+def _reads_files(program: Program) -> bool:
+    return program.git[0] in _GIT_READERS if program.git else program.words[0] in _READERS
