@@ -131,9 +131,7 @@ class Recall:
             return self._period(asked)  # the quotation has only words that ranking ignores
         reranked = self._reranked(asked, ranked)
         weak = bool(ranked) and self._is_weak(asked, ranked, widened=bool(widening))
-        ranked = reranked
-        ranked = reorder.demote_repeats(self._index, ranked)
-        earlier = reorder.newest_first(ranked) if asked.asks_current else set()
+        ranked, earlier = reorder.arrange(self._index, asked, reranked)
 
         end = request.offset + request.limit
         entries: Sequence[period.Entry] = ranked
