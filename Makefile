@@ -5,7 +5,9 @@ BIN := .venv/bin
 
 .PHONY: test lint demo e2e soak
 
+# Many tests start Everlog anew, and must not compile it each time where Python may keep no bytecode.
 test: lint
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n 2
 
 lint: .venv/.ready
