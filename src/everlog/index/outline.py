@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from everlog.folders import portable
-from everlog.index import Index
+from everlog.index import Index, numbers
 from everlog.index.activity import Does
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
@@ -21,6 +21,7 @@ Rows = NDArray[np.intp]
 
 # Only so many of the latest records are outlined, which bounds the cost of a first question.
 LATEST = 250_000
+_SOUGHT = 4
 
 
 class Part(IntEnum):
@@ -103,6 +104,17 @@ class Outline:
             listed = scope.where("r.n >= ?", self._first).select(self._index, "group_concat(n)")
             found[self.rows_of(_integers(listed[0]))] = True
         return found[:-1]
+
+    def matching(self, query: str, rows: Rows) -> Rows:
+        """Those of a few rows that match a full-text query."""
+        found, spoken = [], self.part[rows] <= Part.REPLY
+        for table, records in (("talk", self.n[rows[spoken]]), ("work", self.n[rows[~spoken]])):
+            if len(records):
+                # For more than a few, reading all postings is quicker than seeking each.
+                listed = numbers(records.tolist())
+                chosen = f"rowid IN {listed}" if len(records) <= _SOUGHT else f"+rowid IN {listed}"
+                found += self._index.column(f"SELECT rowid FROM {table}(?) WHERE {chosen}", query)
+        return self.rows_of(found)
 
     def holding(self, query: str) -> Rows:
         """The rows that match a full-text query, in order."""

@@ -92,8 +92,8 @@ def turn_before(index: Index, turn: Turn) -> Record | None:
 
 def exchange(index: Index, prompt: Turn) -> Scope:
     """A user's turn, and the records that follow it before their next one."""
-    later = "SELECT min(ts) FROM turns WHERE session = ? AND position > ? AND role = 'user'"
-    end = index.value(later, prompt.session, prompt.position)
+    later = "SELECT min(ts) FROM turns WHERE session = ? AND position > ? AND actor = ?"
+    end = index.value(later, prompt.session, prompt.position, prompt.actor)
     scope = Scope().among("session", [prompt.session]).since(prompt.ts)
     return scope if end is None else scope.where("r.ts < ? OR r.n = ?", end, prompt.n)
 

@@ -24,7 +24,7 @@ def records(index: Index, question: Question, ranked: list[Ranked]) -> frozenset
         turn = item.found
         if isinstance(turn, Turn) and turn.role == "user" and _says_the_same(question, turn):
             exchange = retrieval.exchange(index, turn)
-            replies = exchange.replies().latest(index, few=True)
+            replies = exchange.dialogue().where("r.n != ?", turn.n).latest(index, few=True)
             recalled = exchange.tiers(Tier.ECHO).of_type("action").exists(index)
             denied = all(re.search(english.DENIES, r.text[:_OPENING].lower()) for r in replies)
             if recalled or (denied and _asks(index, turn)):

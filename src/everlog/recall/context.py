@@ -3,6 +3,7 @@
 An answer there seldom has the question's words, but its exchange and its session do.
 """
 
+import math
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -71,6 +72,7 @@ class Context:
         for weight, rows in zip(self._weights, self._holders, strict=True):
             self._covered[rows] += weight
         self._words = self._covered / (0.8 + 0.2 * np.sqrt(outline.size / _TYPICAL))
+        self._shares = _SHARES[outline.part]
         self._exchange_words, self._in_exchange = self._bm25(outline.exchange)
         self._session_words, self._in_session = self._bm25(outline.session)
 
@@ -143,13 +145,11 @@ class Context:
         length = np.log(np.maximum(outline.size[rows], shortest) / _TYPICAL)
         best = self._meaning.max()
         output = (part == Part.OUTPUT) & ("result" in self._question.wants_types)
-        pairs = list(pairwise(self._question.terms))[:_PAIRS]
-        together = (np.isin(rows, outline.holding(_near(*pair))) for pair in pairs)
         return {
             "own words": self._words[rows],
             "own words, of the best": self._words[rows] / (self._words.max() or 1),
             "own words covered": self._covered[rows],
-            "own word pairs": sum(together, np.zeros(len(rows))) / np.sqrt(len(pairs) or 1),
+            "own word pairs": self._pairs(rows),
             "meaning": self._meaning[rows],
             "no vector": ~self._embedded[rows] * best,
             "length": length,
@@ -205,7 +205,7 @@ class Context:
 
     def _bm25(self, unit: Rows) -> tuple[Values, Values]:
         """Each exchange's or session's BM25 as a share of the best, and its share of the words."""
-        shares = _SHARES[self.outline.part]
+        shares = self._shares
         lengths = np.bincount(unit, shares)
         norms = 0.5 + 0.7 * lengths / lengths.mean()
         scores, covered = np.zeros((2, len(lengths)))
@@ -216,6 +216,16 @@ class Context:
             scores += rarity * amounts / (amounts + norms)
             covered += weight * held
         return scores / (scores.max() or 1), covered
+
+    def _pairs(self, rows: Rows) -> Values:
+        """How many of the question's neighbouring words stand together in each record."""
+        terms = self._question.terms[: _PAIRS + 1]
+        held = [np.isin(rows, holders, kind="table") for holders in self._holders[: len(terms)]]
+        count = np.zeros(len(rows))
+        for pair, (one, other) in zip(pairwise(terms), pairwise(held), strict=True):
+            together = self.outline.matching(_near(*pair), rows[one & other])
+            count += np.isin(rows, together)
+        return count / math.sqrt(max(len(terms) - 1, 1))
 
     def _named(self, rows: Rows) -> NDArray[np.bool_]:
         said = f" {' '.join(words.split(self._question.text))} "
