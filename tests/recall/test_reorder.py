@@ -12,6 +12,7 @@ def said(*texts):
     [
         ("Where do I work now", "I work at Acme.", "Big news, I now work for Globex."),
         ("where do I live now", "I live in Paris.", "I live in Lyon these days."),
+        ("where do I live now", "I live in Paris.", "Guess where I live? I finally moved to Lyon."),
         ("what is the timeout now", "The timeout is 30 seconds.", "We raised the timeout to 60."),
         ("what editor do I use now", "My editor is Vim.", "I use Helix as my editor."),
         ("where does my sister work now", "My sister works at IBM.", "My sister works at SAP."),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from everlog.facts import cues
 from everlog.facts.cues import Clause, Cue, cue
-from everlog.text.cues import ADVERBS, FROM_NOW_ON, pattern
+from everlog.text.cues import ADVERBS, FROM_NOW_ON, MOVED_TO, NEW_JOB, STARTED_WORK, pattern
 
 KIN = r"""(?:wife|husband|partner|(?:girl|boy)friend|fianc[eé]e?|baby|sister|brother|twin|niece|aunt
     |(?:grand|step)?(?:mother|father|son|daughter|kid|child(?:ren)?|mom|mum|dad|parent)(?:-in-law)?
@@ -66,11 +66,10 @@ ROLE = r"""an? (?!bit|little|lot|few|big|huge|total|complete|terrible|bad|good|s
     (?:[\w-]+ ){0,3}(?!\w*(?:inn|los|ast|monst|lov|bett|eat|custom|sav|gon|memb)er\b)
     (?:\w{3,}(?:ist|ian|[eo]r|ant|man|wife|tect)|dev|student|nurse|analyst|chef|vet
     |pilot|mechanic|paramedic|agent|cook|coach)"""
-MOVED = rf"""(?:'ve|'s| have| has)? {ADVERBS}(?:moved|relocated|shifted|emigrated)
-    \s(?:back |house |up |down )?(?:from [\w ]+? )?to {_BARE}(?!.* in \d{{4}})"""
+MOVED = rf"{MOVED_TO}{_BARE}(?!.* in \d{{4}})"
 HIRED = rf"""^(?:i(?:'ve| have)? )?{ADVERBS}
-    (?:(?:started|got|took|have) (?:an?|my|the) new job(?=\W*$|,| (?:at|as|with|in|last|on)\b)
-    |started (?:work(?:ing)?|a job) (?:at|for) (?!\d|home|night)|(?:changed|switched) jobs
+    (?:{NEW_JOB}(?=\W*$|,| (?:at|as|with|in|last|on)\b)
+    |{STARTED_WORK} (?:at|for) (?!\d|home|night)|(?:changed|switched) jobs
     |(?:quit|left|lost) my job|retired(?=\W*$|,| (?:last|in|on|from)\b)|(?:got|was) laid off)"""
 
 # fmt: off

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from everlog.facts import cues
 from everlog.facts.cues import Clause, Cue, cue
-from everlog.text.cues import pattern
+from everlog.text.cues import JAPANESE_MOVE, pattern
 
 KIN = """(?:妻|嫁|奥さん|夫|主人(?!公)|旦那|息子|娘|[長次][男女]|子供|子ども|[上下]の子|孫|親父
     |[祖義]?[母父]|両親|兄|姉|弟|妹|実家|(?<!に)[犬猫])"""
@@ -45,7 +45,7 @@ _END = r"""(?:な?んです|のです|です|な?んだ|だ|や)?(?:よね?|ね�
 _DOING = rf"(?:い?ます|い?る|おり(?:ます)?|い?て){_END}"
 _ASKING = rf"""(?:ください|下さい|[てで](?:ほしい|欲しい)|お願い(?:します)?)(?:、|{_END})
     | (?:こと|ないで|ように|(?<![てで])て){_END}"""
-MOVED = rf"[にへ](?:引っ?越し?|移住し|転居し)(?:ました|た|てきた|てきました|まして|て、.*){_END}"
+MOVED = rf"{JAPANESE_MOVE}(?:ました|た|てきた|てきました|まして|て、.*){_END}"
 POST = rf"で.{{0,8}}{ROLE}を?(?:して|やって){_DOING}"
 HIRED = rf"(?:転職|就職|退職)(?:しました|した|して、.*){_END}"
 # fmt: off

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from everlog.index import fts
 from everlog.recall.question import Question
-from everlog.text import sentences, vocabulary, words
+from everlog.text import cues, sentences, vocabulary, words
 from everlog.text.cues import pattern
 
 _READ = 2000  # characters of a turn
@@ -20,8 +20,8 @@ _WHEN = r"""\b(?:(?:right )?now(?:adays)?|current(?:ly)?|latest|still|actually|j
     | (?:今|いま)は | 現在[はの]? | 最新の? | 今の"""
 # A change, worded as the state that it leads to.
 _CHANGES = (
-    (r"(?:'ve| have| has)? (?:moved|relocated) (?:back )?(?:from \w+ )?to (?=[A-Z])", " live in "),
-    (r"(?:'ve| have| has)? (?:(?:started|got|took) a new job|started working) at ", " work at "),
+    (rf"{cues.MOVED_TO}(?=[A-Z])", " live in "),
+    (rf"(?:'ve| have| has)? (?:{cues.NEW_JOB}|{cues.STARTED_WORK}) at ", " work at "),
     (r"(?:'m| am| is| are) (?:living|based) in ", " live in "),
     (r"(?:'m| am| is| are) working (?:at|for) | works? for (?=[A-Z])", " work at "),
     (
@@ -30,7 +30,7 @@ _CHANGES = (
         r"\1 is ",
     ),
     (r"^(?:I|i) use (.+) as (my .+)", r"\2 is \1"),
-    (r"[にへ](?:引っ?越|移住)し(?:ました|た)", "に住んでいる"),
+    (rf"{cues.JAPANESE_MOVE}(?:てき)?(?:ました|た)", "に住んでいる"),
     (r"に(?:転職し(?:ました|た)|勤めてい(?:ます|る))", "で働いている"),
 )
 _IS = r"(?P<head>.+?) (?:is|are) (?P<value>.+)"

@@ -26,6 +26,12 @@ JAPANESE_DECISION = """ことに(?:しました|した|します|なりました
     | [にへ](?:移行|移動|変更|統一|改名|決定)(?:しました|した|します)
     | に(?:切り替え|乗り換え|移し|変え|決め)(?:ました|た)
     | (?:では|じゃ)なくて?、?.+(?:を使|にして|にします) | [はを](?:やめ|廃止し)(?:ました|た|て)"""
+# A change of home or of job, after its subject and before the new place.
+MOVED_TO = rf"""(?:'ve|'s| have| has)? {ADVERBS}(?:moved|relocated|shifted|emigrated)
+    \s(?:back |house |up |down )?(?:from [\w ]+? )?to """
+NEW_JOB = "(?:started|got|took|have) (?:an?|my|the) new job"
+STARTED_WORK = "started (?:work(?:ing)?|a job)"
+JAPANESE_MOVE = "[にへ](?:引っ?越し?|移住し|転居し)"  # without its ending
 FROM_NOW_ON = "from now on|from here on|going forward"
 CORRECTING_OPENERS = "no|nope|wait|actually|correction"
 
