@@ -1,4 +1,4 @@
-"""The real clients, against a scripted model. Needs Linux, `unshare`, `ip`, git and npm.
+"""The real clients, against a scripted model. Needs Linux, `unshare`, `ip`, git and Node 22.
 
 What needs the network is fetched first. Then pytest starts again in namespaces of its own, where
 loopback is the only network, the environment is empty, and no process outlives the run.
@@ -13,23 +13,35 @@ from pathlib import Path
 
 import platformdirs
 import pytest
+from filelock import FileLock
 
 sys.path.insert(0, str(Path(__file__).parent))
 
 from rig import Rig
 
+CLINE = "cline@3.0.76"
 PACKAGES = [
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.3",
     "@google/gemini-cli@0.72.0",
+    "opencode-ai@1.19.5",
+    "@github/copilot@1.0.102",
+    "@qwen-code/qwen-code@0.24.4",
+    "@earendil-works/pi-coding-agent@1.10.0",
+    CLINE,
 ]
+NODE = 22
 CACHE = platformdirs.user_cache_path("everlog-tests")
 MODELS = Path(os.environ.get("EVERLOG_TEST_MODELS") or CACHE)
-# A folder in which `npm install` has put the three clients, to try other versions.
+# A folder in which `npm install` has put the clients, to try other versions.
 GIVEN = os.environ.get("EVERLOG_E2E_CLIENTS")
-CLIENTS = Path(GIVEN or CACHE / "clients").resolve()
+# Otherwise each package has a folder of its own, so that a new version installs only that one.
+CLIENTS = Path(GIVEN or CACHE / "npm").resolve()
 ISOLATED = "EVERLOG_E2E_ISOLATED"
-_CLEARED = ("CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "EVERLOG_")
+PROGRAMS = "EVERLOG_E2E_PROGRAMS"
+_CLEARED = tuple(
+    f"{name}_" for name in "CLAUDE CODEX GEMINI OPENCODE COPILOT QWEN PI CLINE XDG EVERLOG".split()
+)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -42,6 +54,7 @@ def pytest_cmdline_main(config):
     }
     if missing := [name for name, path in tools.items() if not path]:
         raise pytest.UsageError(f"The end-to-end tests need Linux with {', '.join(missing)}.")
+    _check_node(tools["node"])
     with tempfile.TemporaryDirectory(prefix="everlog-e2e-") as scratch:
         _fetch(scratch)
         folders = [str(Path(path).parent) for path in tools.values()]
@@ -49,7 +62,7 @@ def pytest_cmdline_main(config):
             ISOLATED: "1",
             "HOME": scratch,
             "PATH": os.pathsep.join(dict.fromkeys([*folders, "/usr/bin", "/bin"])),
-            "EVERLOG_E2E_CLIENTS": str(CLIENTS),
+            PROGRAMS: os.pathsep.join(map(str, _programs())),
             "EVERLOG_TEST_MODELS": str(MODELS),
         }
         unshare = [tools["unshare"], "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -60,13 +73,42 @@ def pytest_cmdline_main(config):
         return subprocess.run([*unshare, *shell, *again], env=env, check=False).returncode
 
 
+def _check_node(node):
+    version = subprocess.check_output([node, "--version"], text=True).strip()
+    if int(version.removeprefix("v").partition(".")[0]) < NODE:
+        raise pytest.UsageError(
+            f"The end-to-end tests need Node {NODE} or later, and {node} is {version}. Install it "
+            f"from nodejs.org or with `nvm install {NODE}`, and put its `bin` folder first on PATH."
+        )
+
+
+def _prefix(package):
+    return CLIENTS if GIVEN else CLIENTS / package.removeprefix("@").replace("/", "-")
+
+
+def _programs():
+    """The folders that hold the clients' commands."""
+    folders = [_prefix(package) / "node_modules" / ".bin" for package in PACKAGES]
+    # npm can leave Cline's command out of `.bin`.
+    return [*dict.fromkeys(folders), _prefix(CLINE) / "node_modules" / "cline" / "bin"]
+
+
+def _install(env):
+    CLIENTS.mkdir(parents=True, exist_ok=True)
+    with FileLock(CLIENTS / "lock"):
+        for package in PACKAGES:
+            installed = _prefix(package) / "installed"
+            if not installed.exists():
+                command = ["npm", "install", "--prefix", installed.parent, package]
+                subprocess.run(command, env=env, check=True)
+                installed.touch()
+
+
 def _fetch(scratch):
     env = {name: value for name, value in os.environ.items() if not name.startswith(_CLEARED)}
     env |= {"HOME": scratch, "EVERLOG_MODELS": str(MODELS)}
-    installed = CLIENTS / "installed"
-    if not GIVEN and not (installed.exists() and installed.read_text().split() == PACKAGES):
-        subprocess.run(["npm", "install", "--prefix", CLIENTS, *PACKAGES], env=env, check=True)
-        installed.write_text("\n".join(PACKAGES))
+    if not GIVEN:
+        _install(env)
     embed = [sys.executable, "-m", "everlog", "embed", "--limit", "0"]
     subprocess.run(embed, env=env, stdout=subprocess.DEVNULL, check=True)
 
@@ -75,7 +117,7 @@ def _fetch(scratch):
 def rig(tmp_path):
     if ISOLATED not in os.environ:
         pytest.fail("Run these as `pytest e2e`, which cuts them off from the network.")
-    rig = Rig(tmp_path, CLIENTS / "node_modules" / ".bin", MODELS)
+    rig = Rig(tmp_path, os.environ[PROGRAMS].split(os.pathsep), MODELS)
     yield rig
     rig.model.shutdown()
     rig.model.server_close()

@@ -28,7 +28,7 @@ class Rig:
         self.model = ScriptedModel()
         self.env = {
             "HOME": str(self.user),
-            "PATH": f"{programs}:{os.environ['PATH']}",
+            "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]]),
             "TMPDIR": str(temporary),
             "XDG_RUNTIME_DIR": str(temporary),
             "SHELL": "/bin/bash",

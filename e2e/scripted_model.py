@@ -1,4 +1,4 @@
-"""A scripted model server on loopback: Anthropic Messages, OpenAI Responses, Gemini.
+"""A scripted model server on loopback: Anthropic Messages, Responses, Chat Completions, Gemini.
 
 It gives its replies in order, one for each request.
 Every request body is kept, so a test can check what really reached the model.
@@ -6,6 +6,7 @@ Every request body is kept, so a test can check what really reached the model.
 
 import json
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -37,7 +38,7 @@ def counts_tokens(path: str) -> bool:
 
 
 def user_texts(body: Json) -> Iterator[str]:
-    """Yield the text of the user's messages, oldest first, in any of the three formats."""
+    """Yield the text of the user's messages, oldest first, in any of the formats."""
     for message in body.get("messages") or body.get("input") or body.get("contents") or []:
         if message.get("role") == "user" or message.get("type") == "agent_message":
             parts = message.get("content") or message.get("parts") or []
@@ -98,6 +99,35 @@ def responses_events(step: Step) -> Iterator[Json]:
     yield {"type": "response.completed", "response": response | {"usage": usage}}
 
 
+def chat_completion(step: Step, model: str) -> Json:
+    message: Json = {"role": "assistant", "content": step.text or None}
+    if step.tool:
+        function = {"name": step.tool, "arguments": json.dumps(step.args)}
+        call = {"index": 0, "id": new_id("call_"), "type": "function", "function": function}
+        message["tool_calls"] = [call]
+    finish = "tool_calls" if step.tool else "stop"
+    return {
+        "id": new_id("chatcmpl-"),
+        "object": "chat.completion",
+        "created": int(time.time()),
+        "model": model,
+        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+        "usage": {
+            "prompt_tokens": step.input_tokens,
+            "completion_tokens": 40,
+            "total_tokens": step.input_tokens + 40,
+        },
+    }
+
+
+def chat_chunks(step: Step, model: str) -> Iterator[Json]:
+    whole = chat_completion(step, model) | {"object": "chat.completion.chunk"}
+    [choice], usage = whole.pop("choices"), whole.pop("usage")
+    yield whole | {"choices": [{"index": 0, "delta": choice["message"], "finish_reason": None}]}
+    end = {"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}
+    yield whole | {"choices": [end], "usage": usage}
+
+
 def gemini_reply(step: Step) -> Json:
     parts: list[Json] = []
     if step.text:
@@ -150,6 +180,10 @@ class Handler(BaseHTTPRequestHandler):
             self.send_events(anthropic_events(step, body["model"]))
         elif "/responses" in self.path:
             self.send_events(responses_events(step))
+        elif "/chat/completions" in self.path and body.get("stream"):
+            self.send_events(chat_chunks(step, body["model"]), end="data: [DONE]\n\n")
+        elif "/chat/completions" in self.path:
+            self.send_json(chat_completion(step, body["model"]))
         elif ":streamGenerateContent" in self.path:
             self.send_events(iter([gemini_reply(step)]))
         elif ":generateContent" in self.path:
@@ -163,12 +197,12 @@ class Handler(BaseHTTPRequestHandler):
     def send_json(self, value: Json) -> None:
         self.send_body("application/json", json.dumps(value))
 
-    def send_events(self, events: Iterator[Json]) -> None:
+    def send_events(self, events: Iterator[Json], end: str = "") -> None:
         frames = (
             (f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n"
             for e in events
         )
-        self.send_body("text/event-stream", "".join(frames))
+        self.send_body("text/event-stream", "".join(frames) + end)
 
     def send_body(self, content_type: str, text: str) -> None:
         self.send_response(200)

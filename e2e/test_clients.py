@@ -4,8 +4,9 @@ import re
 import shutil
 import sys
 
-import pytest
-from drivers import ClaudeCode, Codex, GeminiCli
+from driver import each_client
+from drivers.claude_code import ClaudeCode
+from drivers.codex import Codex
 from rig import quoted
 from scripted_model import SUMMARY, Step
 
@@ -34,7 +35,7 @@ def assert_sound(rig):
     assert rig.run("git", "status", "--porcelain", "--ignored") == ""
 
 
-@pytest.mark.parametrize("driver", [ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.name)
+@each_client
 def test_a_client_keeps_the_thread_across_sessions_and_compaction(rig, driver):
     client = driver(rig)
     rig.everlog("setup", "--yes")
@@ -47,14 +48,16 @@ def test_a_client_keeps_the_thread_across_sessions_and_compaction(rig, driver):
     second = "Why were our webhook signatures wrong?"
     requests = client.ask(second, client.call("recall", query=second), Step("Because of JSON."))
     assert where_we_are(requests[0])
-    assert "past conversations" in requests[0]  # the server's instructions
+    if client.passes_instructions:
+        assert "past conversations" in requests[0]
     assert ANSWER in recalled(requests)
     assert second not in recalled(requests)
     assert "Answered from words only" not in recalled(requests)
     assert KEY not in "".join(requests)
 
-    *_, request = client.ask_after_compaction("What is left to do?")
-    assert where_we_are(request.partition(SUMMARY)[2])
+    if client.ask_after_compaction:
+        *_, request = client.ask_after_compaction("What is left to do?")
+        assert where_we_are(request.partition(SUMMARY)[2])
 
     assert_sound(rig)
     hits = rig.everlog("recall", "webhook signatures raw body", "--limit", "100")["hits"]
@@ -67,7 +70,7 @@ def test_a_client_keeps_the_thread_across_sessions_and_compaction(rig, driver):
     assert "past conversations" not in request
 
 
-@pytest.mark.parametrize("driver", [ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.name)
+@each_client
 def test_a_fact_is_remembered_unasked_and_reaches_the_next_session(rig, driver):
     client, rule = driver(rig), "Migrations must not touch the staging database"
     said = "staging is off limits for migrations"
@@ -75,7 +78,8 @@ def test_a_fact_is_remembered_unasked_and_reaches_the_next_session(rig, driver):
     # The quotation is in the very prompt that the model is answering.
     call = client.call("remember", statement=rule, kind="rule", quote=said)
     requests = client.ask(f"Add the column. By the way, {said}.", call, Step("Added."))
-    assert "call Everlog's `remember` tool" in requests[0]
+    if client.passes_instructions:
+        assert "call Everlog's `remember` tool" in requests[0]
     assert f"worded by assistant | rule | {rig.project.name}" in recalled(requests)
     assert rig.leftovers() == []
 
@@ -117,7 +121,7 @@ def test_work_started_in_claude_code_goes_on_in_codex(rig):
     assert {session["client"] for session in rig.everlog("sessions")} >= {"claude-code", "codex"}
 
 
-@pytest.mark.parametrize("driver", [ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.name)
+@each_client
 def test_a_client_works_on_when_our_environment_is_deleted(rig, driver):
     client, environment = driver(rig), rig.environment()
     rig.everlog("setup", "--yes", python=environment / "bin/python")

@@ -3,7 +3,7 @@
 import json
 import re
 
-from drivers import ClaudeCode
+from drivers.claude_code import ClaudeCode
 from rig import text_of
 from scripted_model import Step, counts_tokens
 

@@ -17,7 +17,10 @@ SHARED = Path(__file__).parents[2] / "shared" / "data"
 MODELS = Path(
     os.environ.get("EVERLOG_TEST_MODELS") or platformdirs.user_cache_path("everlog-tests")
 )
-CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "EVERLOG_", "HF_HOME", "HF_HUB_CACHE")
+CLIENT_VARIABLES = (
+    *("CLAUDE_", "CODEX_", "GEMINI_", "OPENCODE_", "COPILOT_", "QWEN_", "PI_", "CLINE_"),
+    *("XDG_", "EVERLOG_", "HF_HOME", "HF_HUB_CACHE"),
+)
 
 
 def isolate(patch, home):
