@@ -88,12 +88,12 @@ def changed(path: Path) -> int | None:
 
 
 def load(home: Path) -> Config:
-    return _read(home / paths.CONFIG)[0]
+    return _read(paths.outermost(home) / paths.CONFIG)[0]
 
 
 def warnings(home: Path) -> list[str]:
     """A warning for each unknown setting. A misspelt one is no reason to stop capturing."""
-    path = home / paths.CONFIG
+    path = paths.outermost(home) / paths.CONFIG
     return [f"`{name}` in {path} is no setting, and is ignored." for name in _read(path)[1]]
 
 

@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import date, datetime
-from functools import wraps
+from functools import cached_property, wraps
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack, cast
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from everlog.episodes.episodes import Episode
     from everlog.facts.fact import Fact, Facts, Remembered
     from everlog.forget.report import Forgotten
+    from everlog.home.users import Users
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
     from everlog.recall.commands import Command
@@ -88,9 +89,12 @@ class Memory:
     """One home: its archive and its index. Safe to share between threads and processes."""
 
     def __init__(self, home: StrPath | None = None, timezone: str | None = None) -> None:
-        self._home = Home(home, timezone)
-        self._fallback = Fallback(self._home)
-        self.home, self.zone = self._home.path, self._home.zone
+        opened = Home(home, timezone)
+        self._use(opened, Fallback(opened))
+
+    def _use(self, home: Home, fallback: Fallback) -> None:
+        self._home, self._fallback = home, fallback
+        self.home, self.zone = home.path, home.zone
 
     def __enter__(self) -> Self:
         return self
@@ -99,8 +103,37 @@ class Memory:
         self.close()
 
     def close(self) -> None:
+        """Release the files and the models. A user's memory opens again if it is used."""
+        if "_users" in vars(self):
+            self._users.close()
         self._fallback.close()
         self._home.close()
+
+    # Users
+
+    def for_user(self, id: str) -> Self:
+        """The memory of one person, apart from this one and from every other person's.
+
+        Any string is a safe id. It is cheap to ask for each request, and needs no closing.
+        """
+        home = self._users.home(id)
+        memory = object.__new__(type(self))
+        memory._use(home, home.fallback)
+        return memory
+
+    def users(self) -> list[str]:
+        """The ids of the users who have stored something."""
+        return self._users.ids()
+
+    def forget_user(self, id: str) -> bool:
+        """Destroy all that a user has stored, with no way back. False if there was nothing."""
+        return self._users.erase(id)
+
+    @cached_property
+    def _users(self) -> Users:
+        from everlog.home.users import Users
+
+        return Users(self._home)
 
     # Keep
 
@@ -123,7 +156,7 @@ class Memory:
         single = isinstance(path, str | os.PathLike) or hasattr(path, "read")
         named = cast("Iterable[StrPath | IO[bytes]]", [path] if single else path)
         with self._home.guarded(), ExitStack() as zips:
-            found = files.named(named, self.home, zips)
+            found = files.named(named, paths.outermost(self.home), zips)
             report = self._home.capture(found, progress, trust_stamps=False, date_order=date_order)
         if report.stored or report.revised:
             self._expire_views()
@@ -139,6 +172,7 @@ class Memory:
         from everlog.exchange import place, rounds, rsync
 
         where = None if with_ is None else place.parse(with_)
+        place.check_same_person(where, self.home)
         with self._home.guarded():
             rsync.drop_abandoned(self.home)
             report = self._home.capture(progress=progress)
@@ -894,7 +928,7 @@ class Memory:
         passphrase: str | None = None,
         progress: Progress | None = None,
     ) -> Backup:
-        """Write the archive and the settings to a new file, encrypted if given a way to."""
+        """Write the archive, its users' and the settings to a new file, encrypted if asked to."""
         from everlog import backup
 
         target, keys = Path(file).expanduser(), arguments.listed(recipients)

@@ -6,6 +6,8 @@ Hooks import this, so it loads next to nothing.
 import os
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from everlog.errors import BadInput
+
 StrPath = str | os.PathLike[str]
 
 CONFIG = "config.toml"
@@ -24,6 +26,9 @@ POSTPONED = "postponed"  # the sessions whose briefing waits for a tombstone to 
 CLIENT_FOLDERS = "client-folders"  # those that `sync` or a hook has seen
 WORKER_WANTED = "worker.wanted"
 WORKER_LOCK = "worker.lock"
+USERS = "users"  # a whole home for each of an app's users
+USER_ID = "user.json"  # in such a home, whose it is
+_HASH_LENGTH = 32
 
 INDEX = "index"  # the disposable databases, and scratch files
 WRITING = "index/writing"  # outlives a writer that did not finish
@@ -40,6 +45,34 @@ def find_home(given: StrPath | None) -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("everlog", appauthor=False).resolve()
+
+
+def user_home(home: Path, id: str) -> Path:
+    """Named by a hash, so that ids which differ only in case, or hold `../`, stay apart."""
+    import hashlib
+
+    if host_of(home):
+        raise BadInput("A user's memory has no users of its own; ask the app's memory.")
+    if not isinstance(id, str):
+        raise BadInput(f"A user's id must be a string, not {id!r}.")
+    digest = hashlib.sha256(id.encode("utf-8", "surrogatepass"))
+    return home / USERS / digest.hexdigest()[:_HASH_LENGTH]
+
+
+def host_of(home: Path) -> Path | None:
+    """The app's home, if this is the home of one of its users."""
+    name = home.name
+    is_hash = len(name) == _HASH_LENGTH and not name.strip("0123456789abcdef")
+    return home.parents[1] if is_hash and home.parent.name == USERS else None
+
+
+def outermost(home: Path) -> Path:
+    """The home that holds the settings: this one, or for a user's, the app's."""
+    return host_of(home) or home
+
+
+def user_homes(home: Path) -> list[Path]:
+    return sorted(filter(host_of, home.glob(f"{USERS}/*")))
 
 
 def is_model_workdir(cwd: str | None) -> bool:

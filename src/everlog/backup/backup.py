@@ -50,7 +50,7 @@ def restore(archive: Archive, file: Path, identity: Path | None, passphrase: str
     home = archive.home
     staging = home / paths.RESTORING
     with archive.lock():
-        if archive.streams() or archive.log.sizes():
+        if archive.streams() or archive.log.sizes() or _has_users(home):
             raise BadInput(
                 f"{home} already holds a memory, so nothing was changed; "
                 "name an empty folder with --home."
@@ -68,8 +68,15 @@ def restore(archive: Archive, file: Path, identity: Path | None, passphrase: str
             for folder in (staging / paths.ARCHIVE).glob("*/"):
                 shutil.rmtree(archive.root / folder.name, ignore_errors=True)  # holds no record
                 shutil.move(folder, archive.root / folder.name)
+            if _has_users(staging):
+                shutil.rmtree(home / paths.USERS, ignore_errors=True)  # holds no record
+                shutil.move(staging / paths.USERS, home / paths.USERS)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+
+def _has_users(home: Path) -> bool:
+    return any((user / paths.USER_ID).exists() for user in paths.user_homes(home))
 
 
 def _set_back(archive: Archive) -> dict[Path, Path]:

@@ -1,4 +1,4 @@
-"""The inner layers of a backup: a tar of the archive and the settings, in one zstd frame."""
+"""The inner layers of a backup: a tar of the archives and the settings, in one zstd frame."""
 
 import os
 import tarfile
@@ -9,7 +9,7 @@ from typing import IO
 
 import zstandard
 
-from everlog import disk
+from everlog import disk, paths
 from everlog.errors import ArchiveDamaged, BadInput, StorageFailed
 from everlog.index.update import Progress, counter
 from everlog.paths import ARCHIVE, CONFIG
@@ -24,6 +24,8 @@ def pack(home: Path, newer: Mapping[Path, Path], progress: Progress | None) -> I
     packer = zstandard.ZstdCompressor(level=6, write_checksum=True).compressobj()
     sizes = {path: newer.get(path, path).stat().st_size for path in _files(home, newer)}
     advance = counter(progress, sum(sizes.values()))
+    for user in paths.user_homes(home):
+        yield from map(packer.compress, _members_of_user(user, home))
     for path, size in sizes.items():
         name = path.relative_to(home).as_posix()
         yield from map(packer.compress, _member(newer.get(path, path), name))
@@ -46,7 +48,7 @@ def unpack(packed: IO[bytes], folder: Path, source: Path) -> None:
                 if member.isdir():
                     continue
                 path = (folder / member.name).resolve()
-                wanted = path == folder / CONFIG or folder / ARCHIVE in path.parents
+                wanted = _belongs(path, folder)
                 if not (wanted and member.isfile() and (file := members.extractfile(member))):
                     raise _foreign(source)
                 disk.append(path, iter(partial(file.read, _CHUNK), b""))
@@ -54,6 +56,23 @@ def unpack(packed: IO[bytes], folder: Path, source: Path) -> None:
         raise _damaged(source) from error
     if not (folder / _LAST).exists():
         raise _damaged(source)
+
+
+def _belongs(path: Path, home: Path) -> bool:
+    """Whether a backup may hold this file."""
+    for user in path.parents:
+        if paths.host_of(user) == home:
+            return path == user / paths.USER_ID or user / ARCHIVE in path.parents
+    return path == home / CONFIG or home / ARCHIVE in path.parents
+
+
+def _members_of_user(user: Path, home: Path) -> Iterator[bytes]:
+    id = user / paths.USER_ID
+    if id.exists():
+        with disk.lock_to_read(user / paths.LOCK):
+            # The user may have been erased while the lock was awaited.
+            for path in [id, *_files(user, ())] if id.exists() else ():
+                yield from _member(path, path.relative_to(home).as_posix())
 
 
 def _is_whole(packed: IO[bytes]) -> bool:

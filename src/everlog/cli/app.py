@@ -8,9 +8,10 @@ from typing import NoReturn
 
 import click
 
+from everlog import paths
 from everlog.cli.options import Settings
 from everlog.display import harmless
-from everlog.errors import Error
+from everlog.errors import Error, NotFound
 
 # The commands of each module, by job. Only the module that is called gets imported.
 _COMMANDS = {
@@ -59,16 +60,22 @@ class _ByJob(click.Group):
     metavar="DIR",
     help="The memory's folder. [default: $EVERLOG_HOME, or your data folder]",
 )
+@click.option("--user", metavar="ID", help="Use the memory of this user of an app.")
 @click.option("--timezone", metavar="ZONE", help="Such as Europe/Berlin. [default: this machine's]")
 @click.version_option(package_name="everlog")
 @click.pass_context
-def everlog(ctx: click.Context, home: str | None, timezone: str | None) -> None:
+def everlog(ctx: click.Context, home: str | None, user: str | None, timezone: str | None) -> None:
     """Keep every word of your AI conversations, and find it again.
 
     \b
       everlog sync
       everlog recall "that webhook fix from last Tuesday night"
     """
+    if user is not None:
+        folder = paths.user_home(paths.find_home(home), user)
+        if not (folder / paths.USER_ID).exists():
+            raise NotFound(f"No user {user!r} has stored anything in {paths.find_home(home)}.")
+        home = str(folder)
     ctx.obj = Settings(home, timezone)
 
 

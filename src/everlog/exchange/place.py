@@ -40,6 +40,15 @@ def parse(place: str | os.PathLike[str]) -> Path | Remote:
     return Remote(host, path.rstrip("/") or "/")
 
 
+def check_same_person(place: Path | Remote | None, home: Path) -> None:
+    """An exchange within an app's home would mix what its users keep apart."""
+    if isinstance(place, Path):
+        app, place = paths.outermost(home), place.resolve()
+        crosses = place.is_relative_to(app if app != home else home / paths.USERS)
+        if crosses:
+            raise BadInput(f"{place} is part of an app's home, whose users are kept apart.")
+
+
 def archive_in(folder: Path, shown: object) -> Path:
     """The folder itself, or its `archive` if it is a home. It may be empty, or yet to be made."""
     if (folder / paths.ARCHIVE / "format.json").exists():

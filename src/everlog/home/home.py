@@ -18,6 +18,7 @@ from everlog.index import Index, renew, schema, tombstones, unwritable, update
 from everlog.index.filters import Filters, Narrowed, Time, narrow, period
 from everlog.index.meaning import Models
 from everlog.index.update import Progress
+from everlog.models.encoders import Encoders
 from everlog.paths import StrPath
 from everlog.records import Record
 
@@ -41,11 +42,17 @@ class Home:
     """
 
     def __init__(
-        self, path: StrPath | None = None, timezone: str | None = None, *, quick: bool = False
+        self,
+        path: StrPath | None = None,
+        timezone: str | None = None,
+        *,
+        quick: bool = False,
+        encoders: Encoders | None = None,
     ) -> None:
         self.path = paths.find_home(path)
         self.original: Path | None = None  # the home that this one is a temporary copy of
         self.mutex = threading.RLock()
+        self.encoders = encoders or Encoders()
         self._quick = quick
         self._depth = 0  # of calls within calls
         self._closed = False
@@ -73,9 +80,19 @@ class Home:
     def close(self) -> None:
         with self.mutex:
             self._closed = True
-            self._close_writer()
-            if self._index:
-                self._index.close()
+            self._release()
+            self.encoders.unload()
+
+    def _release(self) -> None:
+        """Close the databases, and drop the vectors that were read into memory."""
+        self._close_writer()
+        self.__dict__.pop("models", None)
+        if self._index:
+            self._index.close()
+
+    def _reopen(self) -> None:
+        self._release()
+        self.index.reopen()
 
     # The parts
 
@@ -98,7 +115,7 @@ class Home:
 
     @cached_property
     def models(self) -> Models:
-        return Models(self.index, config.model_cache())
+        return Models(self.index, config.model_cache(), self.encoders)
 
     @cached_property
     def language_model(self) -> "LanguageModel":
@@ -107,7 +124,7 @@ class Home:
         # What a temporary copy spent would not count towards the daily limit.
         off = self._quick or self.original
         settings = config.LanguageModelSettings() if off else self.config.llm
-        return LanguageModel(settings, self.path, self.index.notice)
+        return LanguageModel(settings, paths.outermost(self.path), self.index.notice)
 
     def now(self, given: Time | None = None) -> datetime:
         """The start of the given time or, by default, the clock's; in the user's zone."""
@@ -126,8 +143,7 @@ class Home:
             self._depth += 1
             try:
                 if self._index and self._depth == 1 and not self._closed and self._index.replaced():
-                    self._close_writer()
-                    self._index.reopen()
+                    self._reopen()
                 yield
             except _CORRUPT as error:
                 raise StorageFailed("The index is damaged; the next use rebuilds it.") from error
@@ -253,7 +269,7 @@ class Home:
         from everlog.sources import client_folders
 
         with self.guarded():
-            if listing is None:
+            if listing is None and not paths.host_of(self.path):
                 client_folders.remember_usual(self.path)
             corrected = upgrade.run(self.writer, progress)
             report = self.writer.ingest(

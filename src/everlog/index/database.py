@@ -70,6 +70,8 @@ class Index:
         self._connect()
 
     def close(self) -> None:
+        """From then on it counts as `replaced`."""
+        self._inode = -1
         self.db.close()
         if self._outdated is not None:  # a closed connection is false
             self._outdated.close()

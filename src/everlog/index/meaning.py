@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from everlog import models
 from everlog.errors import ModelUnavailable
 from everlog.index import Index, blocks
+from everlog.models.encoders import Encoders
 from everlog.text import words
 
 if TYPE_CHECKING:
@@ -20,26 +21,16 @@ _ENGLISH = frozenset("and are can for have it that the this to we what with you"
 
 
 class Models:
-    def __init__(self, index: Index, cache: Path) -> None:
-        self._index, self._cache = index, cache
-        self._embedder: Embedder | None = None
-        self._reranker: Reranker | None = None
+    def __init__(self, index: Index, cache: Path, encoders: Encoders) -> None:
+        self._index, self._cache, self._encoders = index, cache, encoders
         self._vectors: Vectors | None = None
         self._outline: tuple[object, Outline] | None = None
 
     def embedder(self, name: str, *, fetch: bool = False) -> "Embedder":
-        from everlog.models.embedder import Embedder
-
-        if fetch or self._embedder is None or self._embedder.name != models.resolve(name):
-            self._embedder = Embedder.load(name, self._cache, fetch=fetch)
-        return self._embedder
+        return self._encoders.embedder(name, self._cache, fetch=fetch)
 
     def reranker(self, *, fetch: bool = False) -> "Reranker":
-        from everlog.models.reranker import Reranker
-
-        if fetch or self._reranker is None:
-            self._reranker = Reranker.load(models.DEFAULT_RERANKER, self._cache, fetch=fetch)
-        return self._reranker
+        return self._encoders.reranker(self._cache, fetch=fetch)
 
     def closeness(self, text: str) -> "Closeness | None":
         """Compare a text with the stored vectors. None, with a notice, if that cannot be done."""
@@ -52,7 +43,7 @@ class Models:
         try:
             embedder = self.embedder(model[0])
             if embedder.fingerprint != model[1]:
-                self._embedder = None
+                self._encoders.unload()
                 raise ModelUnavailable("The model has changed; run `everlog embed`.")
             query = embedder.query(text)
         except ModelUnavailable as error:
@@ -78,7 +69,7 @@ class Models:
         return self._outline[1] if len(self._outline[1].n) else None
 
     def has_reranker(self) -> bool:
-        return bool(self._reranker) or models.is_ready(models.DEFAULT_RERANKER, self._cache)
+        return self._encoders.has_reranker or models.is_ready(models.DEFAULT_RERANKER, self._cache)
 
     def rerank(self, question: str, texts: list[str]) -> list[float] | None:
         try:

@@ -17,7 +17,7 @@ from everlog.ingest import compressed, zips
 from everlog.ingest.report import Skipped
 from everlog.ingest.source import READ_ERRORS, SourceFile, unreadable
 from everlog.ingest.spool import spooled
-from everlog.paths import StrPath
+from everlog.paths import StrPath, host_of
 from everlog.sources import chatgpt, client_folders
 from everlog.sources.contract import Adapter
 from everlog.sources.registry import ADAPTERS
@@ -47,6 +47,8 @@ def named(paths: Iterable[StrPath | IO[bytes]], home: Path, stack: ExitStack) ->
 
 def of_clients(home: Path) -> Listing:
     """Here the place decides: a transcript in a new format is still kept, for a later parser."""
+    if host_of(home):  # this machine's clients are not an app's user's
+        return
     configured = list(config.load(home).capture.client_folders())
     for _, folder in configured:
         if not os.path.isdir(folder):  # noqa: PTH112 - this never raises
