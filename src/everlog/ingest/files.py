@@ -18,12 +18,11 @@ from everlog.ingest.report import Skipped
 from everlog.ingest.source import READ_ERRORS, SourceFile, unreadable
 from everlog.ingest.spool import spooled
 from everlog.paths import StrPath, host_of
-from everlog.sources import chatgpt, client_folders
+from everlog.sources import chatgpt, client_folders, databases
 from everlog.sources.contract import Adapter
 from everlog.sources.registry import ADAPTERS
 
 Listing = Iterator[SourceFile | Skipped]
-_DATABASES = (".vscdb",)
 
 
 def named(paths: Iterable[StrPath | IO[bytes]], home: Path, stack: ExitStack) -> Listing:
@@ -57,7 +56,7 @@ def of_clients(home: Path) -> Listing:
     for adapter in ADAPTERS.values():
         for path in adapter.transcripts(known):
             found = _plain(path, adapter)
-            if isinstance(found, SourceFile) and found.path.endswith(_DATABASES):
+            if isinstance(found, SourceFile) and found.path.endswith(databases.SUFFIXES):
                 yield from _rows(found)
             else:
                 yield _unpacked(found)
@@ -122,8 +121,8 @@ def _file(path: Path, home: Path, stack: ExitStack) -> Listing:
     found = _placed(_plain(path))
     if isinstance(found, Skipped) or found.sidecar:
         yield found
-    elif path.suffix in _DATABASES:
-        yield from _rows(found)
+    elif databases.is_database(path):
+        yield from list(_rows(found)) or [Skipped(str(path), "a database without conversations")]
     elif zips.is_tar(found) or zips.is_zip(found):
         yield from _members(found, home, stack)
     elif path.suffix.lower() == ".zip":

@@ -13,7 +13,7 @@ from everlog.errors import ArchiveDamaged
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Unparsed
 from everlog.records import Record, Standing, demoted, encodable, raised
-from everlog.sources import layouts
+from everlog.sources import layouts, tree
 from everlog.sources.contract import UNDATED, Parsed, Problem
 from everlog.sources.registry import ADAPTERS
 
@@ -39,6 +39,7 @@ class Cursor(msgspec.Struct):
     state: Any = {}
     repositories: dict[str, Repository] = {}
     abandoned: list[tuple[int, int]] = []  # half-open ranges of lines
+    moves: tree.Moves = {}
     again: bool = False  # lines that are logged already have since been abandoned
     reported: int = 0  # the lines below this one have been counted in a report
 
@@ -120,6 +121,13 @@ class Reader:
             cursor.abandoned.append((first, cursor.line))
             cursor.again |= first < self._first_line
 
+    def branch_from(self, key: str) -> None:
+        cursor = self._cursor
+        parent = self._ledger.first_occurrence(self._stream.n, key) or 0
+        if cursor.line not in cursor.moves and parent < cursor.line:
+            edges = cursor.moves[cursor.line] = tree.move(cursor.moves, cursor.line, parent)
+            cursor.again |= min(edges, default=cursor.line) < self._first_line
+
     def run(self, budget: int) -> int:
         cursor = self._cursor
         tail: bytes | None = b""
@@ -139,9 +147,10 @@ class Reader:
             if cursor.last is None:
                 record.ts = datetime.fromtimestamp(max(self._origin.modified, 0), UTC)
                 record.revision = demoted(record.revision, Standing.UNDATED)
-            left = any(first <= line < end for first, end in cursor.abandoned)
+            left = int(any(first <= line < end for first, end in cursor.abandoned))
+            left += tree.switches_of(cursor.moves, line) if cursor.moves else 0
             if left and not record.withdrawn and record.kind != "title":
-                record.abandoned, record.revision = True, raised(record.revision)
+                record.abandoned, record.revision = left % 2 == 1, raised(record.revision, left)
 
         self._ledger.set_problems(self._stream.n, self._first_line, self._problems)
         for line, reason in self._problems.items():
@@ -155,6 +164,7 @@ class Reader:
         keep = bool(pending or cursor.last or not self.records)
         if cursor.again and not pending:
             cursor = Cursor(cursor.version, abandoned=cursor.abandoned, reported=cursor.line + 1)
+            cursor.moves = self._cursor.moves
             keep = pending = True
         saved = msgspec.json.encode(cursor) if keep else None
         self._ledger.parsed(self._stream.n, saved, pending=pending)

@@ -65,6 +65,12 @@ class Source(Protocol):
     def abandon(self, key: str) -> None:
         """Mark as abandoned all from the first line that asked `occurrence(key)` up to this one."""
 
+    def branch_from(self, key: str) -> None:
+        """Go on from the first line that asked `occurrence(key)`, or else from the start.
+
+        What led to that line is live again, and all else before this one is abandoned.
+        """
+
 
 class Rows(NamedTuple):
     """One conversation of a live database, as JSON lines."""

@@ -1,5 +1,6 @@
 """Finds the messages of a branching conversation that lie off its live branch."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 
@@ -7,6 +8,9 @@ from everlog.records import Record, raised
 from everlog.sources.contract import Parsed
 
 Parents = Mapping[str, str | None]
+# In a log of lines: by the line at which the conversation moved to another branch, the edges of
+# the half-open ranges of lines that then left the live branch or rejoined it.
+Moves = dict[int, list[int]]
 
 
 def switches(parents: Parents, written: Sequence[str], leaf: str | None) -> Counter[str]:
@@ -40,6 +44,20 @@ def ancestry(parents: Parents, start: str, known: Container[str]) -> tuple[list[
         passed[node] = None
         node = parents[node]
     return list(passed), node
+
+
+def move(moves: Moves, line: int, parent: int) -> list[int]:
+    """The edges of a move: it undoes those since the line `parent`, and leaves all after that."""
+    edges = {parent + 1} ^ {line}
+    for at, earlier in moves.items():
+        if parent < at < line:
+            edges ^= set(earlier)
+    return sorted(edges)
+
+
+def switches_of(moves: Moves, line: int) -> int:
+    """Count how often a line left or rejoined the live branch."""
+    return sum(bisect(edges, line) % 2 for edges in moves.values())
 
 
 def mark_branch(items: Parsed, switches: int) -> Parsed:

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import apsw
 import msgspec
 
+from everlog.sources import databases
 from everlog.sources.client_folders import Folders
 from everlog.sources.contract import Rows
 from everlog.sources.fields import dig, embedded, json_strings, listed, local_path
@@ -76,7 +76,7 @@ def folders(data: bytes) -> list[str]:
 
 
 def conversations(database: Path) -> Iterator[Rows]:
-    with closing(_open(database)) as db:
+    with closing(databases.read_only(database)) as db:
         found: list[Any] = (
             db.execute(_SIZES).fetchall() if db.table_exists("main", "cursorDiskKV") else []
         )
@@ -87,7 +87,7 @@ def conversations(database: Path) -> Iterator[Rows]:
 
 def _read(database: Path, id: str) -> bytes:
     """Return a conversation as JSON lines: its own row, then its messages in order."""
-    with closing(_open(database)) as db:
+    with closing(databases.read_only(database)) as db:
         rows: dict[str, bytes] = dict(db.execute(_ROWS, (id,)))
     first = f"composerData:{id}"
     composer = embedded(rows.get(first, b"").decode("utf-8", "replace"))
@@ -102,9 +102,3 @@ def _line(key: str, value: bytes) -> bytes:
     except (ValueError, msgspec.DecodeError, RecursionError):
         value = json.dumps(value.decode("utf-8", "replace")).encode()
     return b'{"key":%s,"value":%s}\n' % (json.dumps(key).encode(), value)
-
-
-def _open(database: Path) -> apsw.Connection:
-    db = apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)
-    db.set_busy_timeout(2000)
-    return db
