@@ -8,10 +8,10 @@ import sys
 def main() -> None:
     # A hook runs on every prompt and must exit 0, so it bypasses the command-line framework.
     match sys.argv[1:]:
-        case ["hook", client] if not client.startswith("-"):
-            _hook(None, client)
-        case ["--home", home, "hook", client] if not client.startswith("-"):
-            _hook(home, client)
+        case ["hook", client, *event] if _are_names(client, *event):
+            _hook(None, client, event)
+        case ["--home", home, "hook", client, *event] if _are_names(client, *event):
+            _hook(home, client, event)
 
     # Most commands are over in a blink, of which collecting garbage would take a tenth.
     gc.set_threshold(50_000)
@@ -21,10 +21,14 @@ def main() -> None:
     cli.main()
 
 
-def _hook(home: str | None, client: str) -> None:
+def _are_names(*words: str) -> bool:
+    return not any(word.startswith("-") for word in words)
+
+
+def _hook(home: str | None, client: str, event: list[str]) -> None:
     from everlog.hooks import entry
 
-    entry.main(home, client)
+    entry.main(home, client, *event[:1])
 
 
 if __name__ == "__main__":

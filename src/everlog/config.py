@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -22,9 +22,7 @@ class ModelSettings(msgspec.Struct, frozen=True):
 class CaptureSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()  # folders, names, remotes and patterns that are never captured
     # Further folders of the clients, such as a second `.claude`.
-    folders: dict[
-        Literal["claude-code", "codex", "gemini-cli", "cursor"], tuple[str, ...] | str
-    ] = {}
+    folders: dict[str, tuple[str, ...] | str] = {}
 
     def __post_init__(self) -> None:
         for _, folder in self.client_folders():

@@ -55,25 +55,26 @@ def test_the_command_passes_all_on_and_is_silent_once_python_is_broken_or_gone(t
 
 def test_on_windows_each_client_gets_its_own_shell(home, monkeypatch):
     monkeypatch.setattr(shells, "WINDOWS", True)
-    claude, *others = clients.known()
+    claude, *others = [client for client in clients.known() if client.wiring.hooks]
+    others = [client for client in others if not client.wiring.hooks.names_shell]
     assert all(Launch.of(home).hook(client)["command"].startswith("& '") for client in others)
     for shell, start in [("powershell", "& '"), ("bash", "/bin/sh ")]:
         install.connect(home, [claude.name], write=True)
-        [group] = json.loads(claude.hooks.read_text())["hooks"]["Stop"]
+        [group] = json.loads(claude.wiring.hooks.file.read_text())["hooks"]["Stop"]
         [hook] = group["hooks"]
         assert (hook["shell"], hook["command"][: len(start)]) == (shell, start)
         monkeypatch.setenv("CLAUDE_CODE_GIT_BASH_PATH", "C:/Git/bin/bash.exe")
 
 
-@pytest.fixture(params=clients.known(), ids=lambda client: client.name)
+@pytest.fixture(params=["claude-code", "codex", "gemini-cli", "cursor"])
 def wired_earlier(request, home, save, monkeypatch):
     """A client with the user's own setting, and hooks as the first release wrote them."""
 
     def plain(launch, client):
         return {"command": shlex.join([*launch.command, "hook", client.name])}
 
-    [client] = [client for client in clients.known() if client.name == request.param.name]
-    save(client.hooks, '{"mine": 1}')
+    [client] = [client for client in clients.known() if client.name == request.param]
+    save(client.wiring.hooks.file, '{"mine": 1}')
     with monkeypatch.context() as patch:
         patch.setattr(Launch, "hook", plain)
         install.connect(home, [client.name], write=True)
@@ -86,15 +87,17 @@ def test_setup_updates_earlier_hooks_in_place(home, wired_earlier):
 
     assert (check().state, "earlier form" in check().detail) == ("warning", True)
     install.connect(home, write=True)
-    text = wired_earlier.hooks.read_text()
-    assert text.count(" -m everlog ") == text.count("exit 0") == len(wired_earlier.events)
+    text = wired_earlier.wiring.hooks.file.read_text()
+    assert (
+        text.count(" -m everlog ") == text.count("exit 0") == len(wired_earlier.wiring.hooks.events)
+    )
     assert check().state == "ok" or "not trusted" in check().detail
 
 
 def test_uninstall_undoes_earlier_hooks_byte_for_byte(home, user_home, wired_earlier):
     install.disconnect(home, write=True)
     left = {path: path.read_text() for path in user_home.rglob("*") if path.is_file()}
-    assert left == {wired_earlier.hooks: '{"mine": 1}'}
+    assert left == {wired_earlier.wiring.hooks.file: '{"mine": 1}'}
 
 
 @pytest.mark.parametrize("guard", [" || true", " 2>/dev/null || exit 0", "; exit 0"])

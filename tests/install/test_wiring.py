@@ -30,6 +30,10 @@ FORMS = {
 }
 
 
+def known():
+    return [client for client in clients.known() if client.name in ALL]
+
+
 def parsed(path):
     text = path.read_text("utf-8-sig")
     return tomllib.loads(text) if path.suffix == ".toml" else jsonc.loads(text)
@@ -40,8 +44,11 @@ def snapshot(folder):
 
 
 def hooks(client, event):
-    listed = parsed(client.hooks)["hooks"][event]
-    return [h["command"] for h in (listed if client.flat else (g["hooks"][0] for g in listed))]
+    listed = parsed(client.wiring.hooks.file)["hooks"][event]
+    return [
+        h["command"]
+        for h in (listed if client.wiring.hooks.flat else (g["hooks"][0] for g in listed))
+    ]
 
 
 def survives(old, new):
@@ -63,9 +70,12 @@ def test_setup_only_adds_and_uninstall_gives_back_every_byte(home, save, user_ho
         assert path.with_name(f"{path.name}.before-everlog").read_bytes() == before[path]
         if b"\r\n" in before[path]:
             assert b"\n" not in path.read_bytes().replace(b"\r\n", b"")
-    for client in clients.known():
-        assert all(hooks(client, e)[-1].endswith(f" hook {client.name}") for e in client.events)
-        server = parsed(client.servers)[client.server_table]["everlog"]
+    for client in known():
+        assert all(
+            hooks(client, e)[-1].endswith(f" hook {client.name}")
+            for e in client.wiring.hooks.events
+        )
+        server = parsed(client.wiring.server.file)[client.wiring.server.table]["everlog"]
         assert server["args"][-3:] == ["--home", home.as_posix(), "mcp"]
 
     wired = snapshot(user_home)
@@ -95,22 +105,24 @@ def test_files_that_setup_made_are_removed_again(home, user_home):
 
 def test_another_home_updates_our_entries_in_place(home, tmp_path):
     install.connect(tmp_path / "old", ALL, write=True)
-    codex = clients.known()[1]
-    settings = parsed(codex.hooks)
+    codex = known()[1]
+    settings = parsed(codex.wiring.hooks.file)
     settings["hooks"]["Stop"] += [THEIR_HOOK, settings["hooks"]["Stop"][0]]
-    codex.hooks.write_text(json.dumps(settings))
-    codex.servers.write_text(codex.servers.read_text() + 'env = { MINE = "1" }\nrequired = true\n')
+    codex.wiring.hooks.file.write_text(json.dumps(settings))
+    codex.wiring.server.file.write_text(
+        codex.wiring.server.file.read_text() + 'env = { MINE = "1" }\nrequired = true\n'
+    )
 
     install.connect(home, write=True)
     ours, theirs = hooks(codex, "Stop")
     assert "memory" in ours
     assert theirs == THEIR_HOOK["hooks"][0]["command"]
-    server = parsed(codex.servers)["mcp_servers"]["everlog"]
+    server = parsed(codex.wiring.server.file)["mcp_servers"]["everlog"]
     assert server["args"][-2] == home.as_posix()
     assert (server["env"], server["required"]) == ({"MINE": "1"}, True)
     install.disconnect(home, write=True)
-    assert parsed(codex.hooks) == {"hooks": {"Stop": [THEIR_HOOK]}}
-    assert parsed(codex.servers) == {}
+    assert parsed(codex.wiring.hooks.file) == {"hooks": {"Stop": [THEIR_HOOK]}}
+    assert parsed(codex.wiring.server.file) == {}
 
 
 @pytest.mark.parametrize(
@@ -135,10 +147,10 @@ def test_a_client_with_a_bad_file_is_left_whole_and_the_rest_go_on(
     path = save(name, content)
     before = path.read_bytes()
     done = install.connect(home, ALL, write=True)
-    [(client, refused)] = [(c, w) for c, w in zip(clients.known(), done, strict=True) if w.refused]
+    [(client, refused)] = [(c, w) for c, w in zip(known(), done, strict=True) if w.refused]
     assert reason in refused.refused
     assert str(path) in refused.refused
-    assert [file.read_bytes() for file in client.files if file.exists()] == [before]
+    assert [file.read_bytes() for file in client.wiring.files if file.exists()] == [before]
     assert sum(bool(wiring.changes) for wiring in done) == 3
 
 
@@ -185,7 +197,7 @@ def test_moved_folders_are_used_and_handed_to_the_server(home, tmp_path, user_ho
 
 def test_the_hook_command_runs_in_a_shell_and_no_project_file_shadows_it(home, tmp_path):
     install.connect(home, ["claude-code"], write=True)
-    [command] = hooks(clients.known()[0], "Stop")
+    [command] = hooks(known()[0], "Stop")
     (tmp_path / "everlog.py").write_text("raise SystemExit('shadowed')")
     asked = command.replace(" hook claude-code", " stats --json")
     done = subprocess.run(asked, shell=True, cwd=tmp_path, capture_output=True, check=True)

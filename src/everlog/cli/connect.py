@@ -13,6 +13,7 @@ from everlog.cli import curation, options, render
 from everlog.cli.options import Settings, open_memory
 from everlog.display import count, harmless
 from everlog.errors import BadInput, Error, ModelUnavailable
+from everlog.sources import registry
 
 if TYPE_CHECKING:
     from everlog import Memory
@@ -22,12 +23,13 @@ if TYPE_CHECKING:
 # Hooks embed a minute at a time. A whole history is waiting after setup.
 _FIRST_EMBED_SECONDS = 6 * 3600
 _STATES = {"ok": "green", "warning": "yellow", "problem": "red"}
+_CONNECTABLE = [client for client in registry.clients() if client.wiring]
 
 _clients = click.option(
     "--client",
     "clients",
     multiple=True,
-    type=click.Choice(["claude-code", "codex", "gemini-cli", "cursor"]),
+    type=click.Choice([client.name for client in _CONNECTABLE]),
     help="Only this one. [default: all that are found]",
 )
 
@@ -170,7 +172,8 @@ def _fail_if_refused(done: "list[Connection]") -> None:
 
 def _connections(done: "list[Connection]") -> render.Lines:
     if not done:
-        yield "Found none of Claude Code, Codex, Gemini CLI and Cursor; --client names one anyway."
+        *titles, last = (client.title for client in _CONNECTABLE)
+        yield f"Found none of {', '.join(titles)} and {last}; --client names one anyway."
     for connection in done:
         title = click.style(connection.title, bold=True)
         yield title if connection.changes or connection.refused else f"{title}: connected already"
@@ -197,15 +200,17 @@ def _diagnosis(found: "Diagnosis") -> render.Lines:
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.argument("client", default="")
+@click.argument("event", default="")
 @click.pass_obj
-def hook(settings: Settings, client: str) -> None:
+def hook(settings: Settings, client: str, event: str) -> None:
     """Answer a client's hook event, given as JSON on standard input.
 
-    CLIENT is claude-code, codex, gemini-cli or cursor. The exit status is always 0.
+    CLIENT is one that `setup` connects, such as claude-code. EVENT names the event where the JSON
+    does not. The exit status is always 0.
     """
     from everlog.hooks import entry
 
-    entry.main(settings.home, client)
+    entry.main(settings.home, client, "" if event.startswith("-") else event)
 
 
 @click.command()

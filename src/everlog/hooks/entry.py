@@ -16,19 +16,19 @@ DEADLINE = 4.0  # seconds
 _LARGEST_PAYLOAD = 64 << 20
 
 
-def main(home: str | None, client: str) -> NoReturn:
+def main(home: str | None, client: str, event: str = "") -> NoReturn:
     gc.disable()  # a tenth of the time that imports take, and the process is about to end
     try:
         if os.environ.get("EVERLOG_HOOKS", "").lower() != "off":
-            _Hook(paths.find_home(home), client).run()
+            _Hook(paths.find_home(home), client, event).run()
     finally:
         # Whatever happened, and without waiting for a thread that has missed the deadline.
         os._exit(0)
 
 
 class _Hook:
-    def __init__(self, home: Path, client: str) -> None:
-        self._home, self._client = home, client
+    def __init__(self, home: Path, client: str, name: str) -> None:
+        self._home, self._client, self._name = home, client, name
         self._where = f"hook {client}"
         self._event: events.Event | None = None
         self._context: list[str] = []
@@ -41,21 +41,22 @@ class _Hook:
         if thread.is_alive():
             failures.note(self._home, self._where, f"no answer within {DEADLINE:g} seconds")
         event = self._event
-        if event and (reply := events.reply(event, list(self._context))):
-            with suppress(OSError):  # the client has stopped listening
-                sys.stdout.buffer.write(reply)
+        if event:
+            # An OSError here means that the client has stopped listening.
+            with failures.noted(self._home, self._where), suppress(OSError):
+                sys.stdout.buffer.write(events.reply(event, list(self._context)))
                 sys.stdout.buffer.flush()
         if event and event.transcript:
             with failures.noted(self._home, self._where):
                 client_folders.remember_transcript(self._home, event.client, event.transcript)
-        if not event or event.kind != "request":
+        if not event or event.kind not in ("request", "failure"):
             with failures.noted(self._home, self._where):
                 worker.start(self._home)
 
     def _answer(self) -> None:
         with failures.noted(self._home, self._where):
             self._event = event = events.parse(
-                self._client, sys.stdin.buffer.read(_LARGEST_PAYLOAD)
+                self._client, sys.stdin.buffer.read(_LARGEST_PAYLOAD), self._name
             )
             if event.kind in ("start", "prompt", "compacting") or event.window:
                 from everlog.hooks.turn import Turn

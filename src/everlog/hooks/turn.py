@@ -63,8 +63,8 @@ class Turn:
                 self._state["news"] = None  # it still has its briefing
             else:
                 self._start_over()
-            # Gemini CLI loses context given at the start, and with it the first prompt.
-            if self._settings.inject and event.client != "gemini-cli" and not self._withhold():
+            heard = not event.dialect.loses_start_context
+            if self._settings.inject and heard and not self._withhold():
                 spooled = spool.read(self._home)
                 self._add_where_we_are(self._view(self._home / files.CATALOGUE), spooled, None)
         elif event.kind == "compacting":
@@ -89,9 +89,9 @@ class Turn:
             spool.add(self._home, Spooled(event.cwd, said))
         if not self._settings.inject:
             return
-        if event.client == "gemini-cli":  # no event follows its compression
+        if event.dialect.compacts_silently:
             dropped, offset = context_usage.compressed(
-                event.transcript, self._state.get("offset", 0)
+                event.client, event.transcript, self._state.get("offset", 0)
             )
             if dropped or "offset" not in self._state:
                 self._start_over()

@@ -15,7 +15,7 @@ from everlog import disk, stores
 from everlog.archive import Archive
 from everlog.index import Index, parses
 from everlog.index.parses import Parse
-from everlog.sources import generic
+from everlog.sources import registry
 from everlog.sources.registry import ADAPTERS
 
 PENDING = (
@@ -64,7 +64,7 @@ def pending(archive: Archive, index: Index) -> bool:
     done, by_stream = Corrected.load(archive.home), _by_stream(index)
 
     def waits(stream: str, client: str) -> bool:
-        version = ADAPTERS.get(client, generic.ADAPTER).version
+        version = registry.version(client) or registry.version("generic") or 0
         older = [parse for parse in by_stream.get(stream, ()) if parse.version < version]
         return bool(older) and not done.covers(stream, version, older)
 

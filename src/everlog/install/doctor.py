@@ -10,23 +10,17 @@ import msgspec
 from everlog import Memory, Stats, config, display, models, paths
 from everlog.errors import BadInput, Error
 from everlog.home import Home
-from everlog.install import clients, connections, entries
+from everlog.install import client_checks, clients
 from everlog.install.clients import Client
 from everlog.install.launch import Launch
-from everlog.install.settings import Settings
 from everlog.integrity import backlog
 from everlog.llm import agents, transport
+from everlog.sources import registry
 
 # A turn in progress is always a little ahead of the archive.
 _STALLED = timedelta(hours=1)
 _RECENT = timedelta(days=7)
 _LISTED = 20  # folders for one entry of `exclude`
-# The settings with which a user switches every hook off.
-_HOOKS_OFF = {
-    "claude-code": (("disableAllHooks",), True),
-    "codex": (("features", "hooks"), False),
-    "gemini-cli": (("hooksConfig", "enabled"), False),
-}
 
 
 class Check(msgspec.Struct):
@@ -62,60 +56,25 @@ def examine(home: Path, timezone: str | None = None) -> Diagnosis:
             checks += _exclusions(opened, stats)
     except Error as error:  # whose message says what to do
         checks.append(Check("archive", "problem", str(error)))
+    mend = "Upgrade or remove that package. What it has stored stays."
+    checks += [Check("plugin", "warning", fault, mend) for fault in registry.faults()]
     checks.append(_failures(home))
     return Diagnosis(all(check.state != "problem" for check in checks), checks)
 
 
 def _client(client: Client, launch: Launch) -> list[Check]:
     try:
-        found = list(_faults(client, launch))
+        found = [Check(client.name, *fault) for fault in client_checks.faults(client, launch)]
     except BadInput as error:
         return [Check(client.name, "problem", str(error), "Correct it, then run `everlog setup`.")]
-    return found or [Check(client.name, "ok", "Hooks and MCP server are in place.")]
-
-
-def _faults(client: Client, launch: Launch) -> Iterator[Check]:
-    read = [connections.read(client, path) for path in client.files]
-    keys, off = _HOOKS_OFF.get(client.name, ((), None))
-    for settings in read:
-        for fault in connections.unreadable(client, settings):
-            yield Check(client.name, "problem", fault, "Save the file without that.")
-        if keys and settings.get(*keys) is off:
-            detail = f"`{'.'.join(keys)}` in {settings.path} switches all hooks off."
-            yield Check(client.name, "problem", detail, "Remove that setting.")
-    connected = any(entries.present(client, settings) for settings in read)
-    commands = {
-        read[0].get(*keys, "command")
-        for event in client.events
-        for keys in entries.our_hooks(client, read[0], event)
-    }
-    steps = [step for settings in read for step in entries.add(client, settings, launch)]
-    if not connected:
-        yield Check(client.name, "problem", "Not connected.", "Run `everlog setup`.")
-    elif commands == {launch.unguarded_hook(client)} and all("update hooks" in s for s in steps):
-        detail = "The hooks are in an earlier form, which fails if Everlog's Python is removed."
-        yield Check(client.name, "warning", detail, "Run `everlog setup` to update them.")
-    elif steps:
-        detail = "Connected in part, or to another home or installation."
-        yield Check(client.name, "problem", detail, f"Run `everlog setup` to {'; '.join(steps)}.")
-    elif client.name == "codex" and not _trusted(client, *read):
-        yield Check(client.name, "warning", "The hooks are not trusted yet.", client.manual)
-
-
-def _trusted(codex: Client, hooks: Settings, state: Settings) -> bool:
-    """Codex notes its trust under `<file>:<event in snake case>:<group>:<hook>`."""
-    noted = [
-        key.rsplit(":", 3)[1:]
-        for key, entry in (state.get("hooks", "state", kind=dict) or {}).items()
-        if isinstance(entry, dict) and "trusted_hash" in entry and entry.get("enabled", True)
-        if Path(key.rsplit(":", 3)[0]).resolve() == hooks.path.resolve()
-    ]
-    trusted = {(event.replace("_", ""), *place) for event, *place in noted}
-    return all(
-        (event.lower(), str(keys[2]), str(keys[4])) in trusted
-        for event in codex.events
-        for keys in entries.our_hooks(codex, hooks, event)
-    )
+    wiring = client.wiring
+    if not wiring.server:
+        detail = "Hooks are in place."
+    elif wiring.hooks or wiring.own_files:
+        detail = "Hooks and MCP server are in place."
+    else:
+        detail = "The MCP server is in place."
+    return found or [Check(client.name, "ok", detail)]
 
 
 def _backlog(home: Home, stats: Stats) -> Check:

@@ -4,13 +4,13 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from everlog import config
 from everlog.install import shells
-from everlog.install.clients import FOLDER_VARIABLES, Client
+from everlog.install.clients import Client
+from everlog.sources import registry
 
-VARIABLES = (*FOLDER_VARIABLES, "EVERLOG_MODELS")
 # With or without a guard against failure at its end, be that ours or the user's.
 _HOOK = re.compile(
     r" -m everlog --home .+ hook [\w-]+(?: 2>\S+)?(?: \|\| (?:true|:|exit 0)|; exit 0.*)?$",
@@ -24,7 +24,7 @@ class Launch(NamedTuple):
 
     @classmethod
     def of(cls, home: Path) -> Self:
-        moved = {name: os.environ.get(name) for name in FOLDER_VARIABLES}
+        moved = {name: os.environ.get(name) for name in _folder_variables()}
         env = {
             name: str(Path(path).expanduser().absolute()) for name, path in moved.items() if path
         }
@@ -35,17 +35,41 @@ class Launch(NamedTuple):
 
     def hook(self, client: Client) -> dict[str, str]:
         """The fields of a hook's entry that say what to run."""
-        shell = shells.of(client)
+        names_shell = bool(client.wiring.hooks and client.wiring.hooks.names_shell)
+        shell = shells.of(names_shell)
         fields = {"command": shells.guarded([*self.command, "hook", client.name], shell)}
-        if shells.WINDOWS and client.names_shell:
+        if shells.WINDOWS and names_shell:
             fields["shell"] = shell
         return fields
 
     def unguarded_hook(self, client: Client) -> str:
         return shells.unguarded([*self.command, "hook", client.name])
 
-    def server(self) -> dict[str, Any]:
-        return {"command": self.command[0], "args": [*self.command[1:], "mcp"]}
+
+class HookCommand(NamedTuple):
+    """What a file of Everlog's own is given to call a client's hook."""
+
+    launch: Launch
+    client: str
+
+    def words(self, event: str | None = None) -> list[str]:
+        return [*self.launch.command, "hook", self.client, *([event] if event else [])]
+
+    def posix(self, event: str | None = None) -> str:
+        return shells.guarded(self.words(event), "bash")
+
+    def powershell(self, event: str | None = None) -> str:
+        return shells.guarded(self.words(event), "powershell")
+
+
+def variables() -> list[str]:
+    """Those that `setup` may put into the server's entry."""
+    return [*_folder_variables(), "EVERLOG_MODELS"]
+
+
+def _folder_variables() -> list[str]:
+    """These move a client's files, and with them its transcripts."""
+    return sorted({name for client in registry.clients() for name in client.variables})
 
 
 def is_our_hook(hook: object) -> bool:

@@ -10,8 +10,8 @@ from everlog import disk
 from everlog.errors import BadInput
 from everlog.install import jsonc, toml
 from everlog.install.jsonc import Keys
+from everlog.sources.wiring import BYTE_ORDER_MARK, COMMAS, COMMENTS
 
-COMMENTS, COMMAS, BYTE_ORDER_MARK = "comments", "trailing commas", "a byte order mark"
 _BOM = "\ufeff"
 
 

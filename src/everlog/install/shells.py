@@ -11,8 +11,6 @@ import shutil
 import subprocess
 from typing import Literal
 
-from everlog.install.clients import Client
-
 Shell = Literal["bash", "powershell"]
 
 WINDOWS = os.name == "nt"
@@ -22,12 +20,12 @@ _POSIX_GUARD = 'exec 2>/dev/null; "$@" || cat >/dev/null; exit 0'
 _POWERSHELL_GUARD = "2>$null; exit 0; trap { exit 0 }"
 
 
-def of(client: Client) -> Shell:
+def of(names_shell: bool) -> Shell:
     """`bash` stands for any shell of Linux and macOS, and for Git Bash."""
     if not WINDOWS:
         return "bash"
     git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git")
-    return "bash" if client.names_shell and git_bash else "powershell"
+    return "bash" if names_shell and git_bash else "powershell"
 
 
 def guarded(words: list[str], shell: Shell) -> str:

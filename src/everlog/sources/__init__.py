@@ -1,5 +1,5 @@
-"""One adapter for each client: a pure function from archived lines to records.
+"""Each client's declaration, and its adapter: a pure function from archived lines to records.
 
-`registry` lists the adapters. Hooks import `client_syntax` and `context_usage` on every prompt,
-so those two need only the standard library.
+`registry` finds them. Hooks import it, a declaration, `client_syntax` and `context_usage` on every
+prompt, so those need only the standard library.
 """

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from everlog.records import Record, Step, make_id
+from everlog.sources import formats
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import Adapter, Json, Parsed, Source
 from everlog.sources.fields import absolute, flatten, moment, token_counts
@@ -214,7 +215,7 @@ def workspace(history: Path) -> str | None:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=2,
+    version=formats.AIDER.version,
     recognises=lambda _: False,
     recognises_text=recognises_text,
     state=State,

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from everlog.records import Step, make_id
-from everlog.sources import citations, tree
+from everlog.sources import citations, formats, tree
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import UNDATED, Adapter, Json, NoState, Parsed, Problem, Source
 from everlog.sources.fields import dig, flatten, listed, moment, part_text, string
@@ -167,5 +167,10 @@ def _text(content: Any) -> str:
 
 
 ADAPTER = Adapter(
-    CLIENT, version=2, recognises=recognises, state=NoState, parse=parse, repeats=True
+    CLIENT,
+    version=formats.CHATGPT.version,
+    recognises=recognises,
+    state=NoState,
+    parse=parse,
+    repeats=True,
 )

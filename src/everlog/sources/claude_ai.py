@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from everlog.records import make_id
-from everlog.sources import tree
+from everlog.sources import formats, tree
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.contract import Adapter, Json, NoState, Parsed, Problem, Source
 from everlog.sources.fields import block_text, dig, flatten, listed, moment, string
@@ -140,5 +140,10 @@ def _attachments(id: str, message: Json, builder: RecordBuilder) -> Parsed:
 
 
 ADAPTER = Adapter(
-    CLIENT, version=2, recognises=recognises, state=NoState, parse=parse, repeats=True
+    CLIENT,
+    version=formats.CLAUDE_AI.version,
+    recognises=recognises,
+    state=NoState,
+    parse=parse,
+    repeats=True,
 )

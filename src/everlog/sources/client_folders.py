@@ -11,42 +11,19 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from everlog import paths
+from everlog.sources import registry
 
 Folders = Mapping[str, list[Path]]  # by client
-
-# What follows a client's folder in the path of a transcript.
-_PLACES = {
-    "claude-code": r"projects/[^/]+/[^/]+",
-    "codex": r"(?:archived_)?sessions/(?:\d+/)*[^/]+",
-    "gemini-cli": r"tmp/[^/]+/chats/.+",
-    "cursor": r"projects/[^/]+/agent-transcripts/.+",
-}
 
 
 def usual() -> Folders:
     """Where the clients would look, given this process's variables."""
-    settings = _named("XDG_CONFIG_HOME", "~/.config")
-    claude = [_named("CLAUDE_CONFIG_DIR", "~/.claude")]
-    if not os.environ.get("CLAUDE_CONFIG_DIR"):
-        claude += [settings / "claude", Path.home() / ".config/claude"]
-    gemini = _named("GEMINI_CLI_HOME", "~")
-    editors = [Path.home() / "Library/Application Support", settings]
-    editors.append(_named("APPDATA", "~/AppData/Roaming"))
-    return {
-        "claude-code": claude,
-        "codex": [_named("CODEX_HOME", "~/.codex")],
-        "gemini-cli": [gemini / ".gemini", gemini / ".cache/.gemini"],  # under the macOS sandbox
-        "cursor": [*(folder / "Cursor" for folder in editors), Path.home() / ".cursor"],
-    }
-
-
-def _named(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+    return {one.name: list(one.folders()) if one.folders else [] for one in registry.clients()}
 
 
 def known(home: Path, configured: Iterable[tuple[str, Path]]) -> Folders:
     """Every folder that exists, once, even if links give it several names."""
-    found: dict[str, dict[str, Path]] = {client: {} for client in _PLACES}
+    found: dict[str, dict[str, Path]] = {client: {} for client in registry.names()}
     for client, folder in (*_pairs(usual()), *configured, *_remembered(home)):
         if client in found and os.path.isdir(folder):  # noqa: PTH112 - this never raises
             found[client].setdefault(os.path.realpath(folder), folder)
@@ -67,8 +44,10 @@ def remember_usual(home: Path) -> None:
 
 def remember_transcript(home: Path, client: str, transcript: str) -> None:
     """Remember the folder of a hook's transcript, if that lies where the client puts one."""
-    path = Path(transcript).expanduser()
-    found = re.fullmatch(f"(.+)/{_PLACES[client]}", path.as_posix())
+    path, declared = Path(transcript).expanduser(), registry.client(client)
+    if not declared or not declared.transcript_pattern:
+        return
+    found = re.fullmatch(f"(.+)/(?:{declared.transcript_pattern})", path.as_posix())
     if found and path.is_absolute():
         _remember(home, client, Path(found[1]))
 

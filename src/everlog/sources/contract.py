@@ -84,7 +84,7 @@ class Rows(NamedTuple):
 @dataclass(frozen=True)
 class Adapter(Generic[State]):
     client: str
-    # Raise this whenever `parse` gives other records for the same bytes.
+    # That of its `Client`. Raise it whenever `parse` gives other records for the same bytes.
     version: int
     recognises: Callable[[Json], bool]
     # A msgspec struct for what one line tells the next. The core saves it between reads.

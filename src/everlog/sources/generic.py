@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from everlog.records import SAID_TYPES, Record, Standing, make_id, revision
-from everlog.sources import blocks, chatgpt, dates
+from everlog.sources import blocks, chatgpt, dates, formats
 from everlog.sources.builder import ABOUT_LENGTH, RecordBuilder, with_tokens
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source, remember_call
 from everlog.sources.fields import (
@@ -228,4 +228,6 @@ def _label(value: object) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
-ADAPTER = Adapter(CLIENT, version=2, recognises=recognises, state=State, parse=parse)
+ADAPTER = Adapter(
+    CLIENT, version=formats.GENERIC.version, recognises=recognises, state=State, parse=parse
+)

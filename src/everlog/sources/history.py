@@ -9,7 +9,9 @@ from pathlib import Path
 
 from everlog.records import Part, Record, Step, command_of, make_id
 from everlog.sources.builder import RecordBuilder
+from everlog.sources.claude_code import client as claude_code
 from everlog.sources.claude_code.wrapping import command_kind
+from everlog.sources.codex import client as codex
 from everlog.sources.contract import Adapter, Json, NoState, Parsed, Problem, Source
 from everlog.sources.fields import dig, is_everlog, json_strings, moment, string
 
@@ -135,7 +137,7 @@ def _files(roots: list[Path]) -> list[Path]:
 
 CLAUDE_CODE = Adapter(
     "claude-code-history",
-    version=1,
+    version=claude_code.HISTORY.version,
     recognises=_is_claude_code,
     state=NoState,
     parse=_claude_code,
@@ -144,7 +146,7 @@ CLAUDE_CODE = Adapter(
 )
 CODEX = Adapter(
     "codex-history",
-    version=1,
+    version=codex.HISTORY.version,
     recognises=_is_codex,
     state=NoState,
     parse=_codex,

@@ -3,7 +3,7 @@
 import json
 
 from everlog.records import OWN_TYPES, Record
-from everlog.sources import generic
+from everlog.sources import formats, generic
 from everlog.sources.contract import Adapter, Json, Parsed, Source
 from everlog.sources.fields import string
 
@@ -32,7 +32,7 @@ def _folders(data: bytes) -> list[str]:
 # No file is ever taken for these lines.
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=formats.OWN.version,
     recognises=lambda _: False,
     state=generic.State,
     parse=parse,

@@ -1,15 +1,155 @@
-"""Lists the adapters, by client."""
+"""The installed clients and their adapters, each imported when it is first needed.
 
-from typing import Any
+A plugin that cannot be used is left out, and `faults` says why.
+"""
 
-from everlog.sources import aider, chatgpt, claude_ai, generic, history, own, tables
-from everlog.sources.claude_code import entries as claude_code
-from everlog.sources.codex import entries as codex
-from everlog.sources.contract import Adapter
-from everlog.sources.cursor import entries as cursor
-from everlog.sources.gemini_cli import entries as gemini_cli
+import re
+from collections.abc import Iterator, MutableMapping
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-# The first to recognise an entry takes the file, so the generic one comes after the clients.
-_MODULES = (codex, claude_code, gemini_cli, cursor, aider, chatgpt, claude_ai, generic, tables, own)
-ADAPTERS: dict[str, Adapter[Any]] = {module.ADAPTER.client: module.ADAPTER for module in _MODULES}
-ADAPTERS |= history.ADAPTERS
+from everlog.sources import entry_points
+from everlog.sources.declaration import Client
+from everlog.sources.entry_points import OWN, EntryPoint
+
+if TYPE_CHECKING:
+    from everlog.sources.contract import Adapter
+
+_faults: dict[EntryPoint, str] = {}
+
+
+@cache
+def client(name: str) -> Client | None:
+    """One client's declaration. No other is imported."""
+    # Everlog's own come first, and need no look at the other packages.
+    point = next((point for point in entry_points.find() if point.name == name), None)
+    return _declared(point) if point else None
+
+
+@cache
+def clients() -> list[Client]:
+    """All that can be used, by name."""
+    return [found for _, point in sorted(_points().items()) if (found := _declared(point))]
+
+
+def names() -> list[str]:
+    """Of all that are installed, usable or not. Nothing is imported."""
+    return list(_points())
+
+
+def title(name: str) -> str:
+    found = client(name)
+    return found.title if found else name
+
+
+def version(name: str) -> int | None:
+    """The version of a client's adapter, without importing it. None if it is not installed."""
+    if adapter := ADAPTERS.loaded.get(name):
+        return adapter.version
+    found = client(name)
+    return found.version if found else None
+
+
+def faults() -> list[str]:
+    """One sentence for each plugin that has been found unusable so far, in whole or in part."""
+    _points()
+    return [
+        f"The client `{point.name}` of the package {point.package} is left out: {reason}."
+        for point, reason in _faults.items()
+    ]
+
+
+def forget_loaded() -> None:
+    """Look for the installed clients again."""
+    for cached in (client, clients, _points, _declared):
+        cached.cache_clear()
+    _faults.clear()
+    ADAPTERS.loaded.clear()
+
+
+@cache
+def _points() -> dict[str, EntryPoint]:
+    found: dict[str, EntryPoint] = {}
+    for point in entry_points.find():
+        if (first := found.setdefault(point.name, point)) is not point:
+            _faults[point] = f"the package {first.package} has a client of that name"
+    return found
+
+
+@cache
+def _declared(point: EntryPoint) -> Client | None:
+    try:
+        found = _load(point.target)
+        if point.package != OWN:
+            _check(point, found)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - a plugin may raise anything
+        _leave_out(point, error)
+        return None
+    return found if isinstance(found, Client) else None
+
+
+def _check(point: EntryPoint, found: object) -> None:
+    if not isinstance(found, Client) or found.name != point.name:
+        raise ValueError(f"{point.target} is not a Client of that name")
+    if not re.fullmatch(r"[a-z][a-z0-9-]*", found.name):  # it becomes a folder's name
+        raise ValueError("a name may hold only a to z, digits and hyphens")
+    if not isinstance(found.order, int) or not isinstance(found.version, int):
+        raise ValueError("its order and version must be whole numbers")
+    re.compile(found.transcript_pattern or "")
+    if found.folders:
+        [folder.is_absolute() for folder in found.folders()]
+    if found.wiring:
+        found.wiring().folder.is_absolute()
+
+
+def _load(target: str) -> Any:
+    module, _, name = target.partition(":")
+    return getattr(import_module(module.strip()), name.strip())
+
+
+def _leave_out(point: EntryPoint, error: BaseException) -> None:
+    if point.package == OWN:
+        raise error
+    _faults.setdefault(point, f"{type(error).__name__}: {error}".removeprefix("ValueError: "))
+
+
+class _Adapters(MutableMapping[str, "Adapter[Any]"]):
+    """By client, in the order in which they are asked to recognise a file."""
+
+    def __init__(self) -> None:
+        self.loaded: dict[str, Adapter[Any] | None] = {}
+
+    def __getitem__(self, name: str) -> "Adapter[Any]":
+        if name not in self.loaded and (declared := client(name)):
+            self.loaded[name] = _adapter(declared)
+        if adapter := self.loaded.get(name):
+            return adapter
+        raise KeyError(name)
+
+    def __setitem__(self, name: str, adapter: "Adapter[Any]") -> None:
+        self.loaded[name] = adapter
+
+    def __delitem__(self, name: str) -> None:
+        del self.loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        declared = [one.name for one in sorted(clients(), key=lambda one: one.order)]
+        return (name for name in dict.fromkeys([*declared, *self.loaded]) if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def _adapter(declared: Client) -> "Adapter[Any] | None":
+    try:
+        adapter: Adapter[Any] = _load(declared.adapter)
+        if (adapter.client, adapter.version) != (declared.name, declared.version):
+            raise ValueError(f"{declared.adapter} has another name or version than its Client")
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - a plugin may raise anything
+        _leave_out(_points()[declared.name], error)
+        return None
+    return adapter
+
+
+ADAPTERS = _Adapters()

@@ -4,22 +4,12 @@ from collections import Counter
 from datetime import date, datetime
 
 from everlog import display, folders
+from everlog.sources import registry
 from everlog.when import Window
-
-_CLIENTS = {
-    "aider": "Aider",
-    "chatgpt": "ChatGPT",
-    "claude-ai": "Claude.ai",
-    "claude-code": "Claude Code",
-    "codex": "Codex",
-    "cursor": "Cursor",
-    "everlog": "Everlog",
-    "gemini-cli": "Gemini CLI",
-}
 
 
 def client(name: str) -> str:
-    return _CLIENTS.get(name, name)
+    return registry.title(name)
 
 
 def day(value: date) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from everlog.records import Part, Record, Standing, make_id, revision
-from everlog.sources.claude_code import files, messages, prompts
+from everlog.sources.claude_code import client, files, messages, prompts
 from everlog.sources.claude_code.line import CLIENT, Line, State
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import cwds, dig, flatten, moment, string
@@ -232,7 +232,7 @@ def _backup_standing(state: State, made: datetime) -> Standing:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=2,
+    version=client.CLIENT.version,
     recognises=recognises,
     state=State,
     parse=parse,

@@ -12,7 +12,7 @@ from pathlib import Path
 from everlog.records import Record, Standing, Step, make_id
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.client_folders import Folders
-from everlog.sources.codex import calls, prompts, thread, usage
+from everlog.sources.codex import calls, client, prompts, thread, usage
 from everlog.sources.codex.thread import CLIENT, Line, State
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import cwds, dig, flatten, listed, part_text, string
@@ -269,7 +269,7 @@ def transcripts(known: Folders) -> list[Path]:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=2,
+    version=client.CLIENT.version,
     recognises=recognises,
     state=State,
     parse=parse,

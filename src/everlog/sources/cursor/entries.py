@@ -15,7 +15,7 @@ from everlog.records import Record, Standing, Step, make_id
 from everlog.sources import dates, tree
 from everlog.sources.builder import RecordBuilder, with_tokens
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
-from everlog.sources.cursor import files, prompts, tools
+from everlog.sources.cursor import client, files, prompts, tools
 from everlog.sources.fields import (
     UUID,
     block_text,
@@ -229,7 +229,7 @@ def _bubble_parts(row: Json, turn: _Turn) -> Parsed:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=2,
+    version=client.CLIENT.version,
     recognises=recognises,
     state=State,
     parse=parse,

@@ -12,7 +12,7 @@ from everlog.records import Record, make_id, raised
 from everlog.sources.builder import RecordBuilder, with_tokens
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import UUID, dig, listed, moment, part_text, string, token_counts
-from everlog.sources.gemini_cli import files, tools
+from everlog.sources.gemini_cli import client, files, tools
 
 CLIENT = "gemini-cli"
 _SUMMARY_REPLY = "Got it. Thanks for the additional context!"
@@ -261,7 +261,7 @@ def _lone_response(response: Json, builder: RecordBuilder, state: State, source:
 
 ADAPTER = Adapter(
     CLIENT,
-    version=2,
+    version=client.CLIENT.version,
     recognises=recognises,
     state=State,
     parse=parse,
