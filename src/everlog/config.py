@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -89,10 +89,16 @@ def load(home: Path) -> Config:
     return _read(paths.outermost(home) / paths.CONFIG)[0]
 
 
-def warnings(home: Path) -> list[str]:
+def warnings(home: Path, clients: Callable[[], Collection[str]]) -> list[str]:
     """A warning for each unknown setting. A misspelt one is no reason to stop capturing."""
     path = paths.outermost(home) / paths.CONFIG
-    return [f"`{name}` in {path} is no setting, and is ignored." for name in _read(path)[1]]
+    settings, unknown = _read(path)
+    # Such a client may be a plugin that was removed, and the home has to open without it.
+    absent = [name for name in settings.capture.folders if name not in clients()]
+    return [
+        *(f"`{name}` in {path} is no setting, and is ignored." for name in unknown),
+        *(f"`capture.folders.{name}` in {path} is no client, and is ignored." for name in absent),
+    ]
 
 
 def _read(path: Path) -> tuple[Config, list[str]]:

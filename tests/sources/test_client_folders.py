@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 from sources.writers import lines, write
 
 from everlog import Memory, disk, paths
+from everlog.cli.app import everlog
 from everlog.errors import BadInput
 from everlog.integrity import freshness
 from everlog.sources import client_folders
@@ -41,9 +43,15 @@ def test_sync_reads_the_usual_the_remembered_and_the_configured(memory, user_hom
     assert (report.files, report.stored, report.duplicate) == (4, 4, 0)
 
 
-@pytest.mark.parametrize("line", [b'claude = ["~/a"]', b'codex = "a/b"'])
-def test_a_folder_that_cannot_be_meant_is_refused(tmp_path, line):
-    write(tmp_path / "config.toml", b"[capture.folders]\n" + line)
+def test_the_folder_of_a_client_that_is_not_installed_gives_a_warning(tmp_path):
+    write(tmp_path / "config.toml", b'[capture.folders]\nclaude = ["~/a"]')
+    result = CliRunner().invoke(everlog, ["--home", str(tmp_path), "sync"])
+    assert result.exit_code == 0
+    assert "`capture.folders.claude`" in result.stderr
+
+
+def test_a_folder_that_cannot_be_meant_is_refused(tmp_path):
+    write(tmp_path / "config.toml", b'[capture.folders]\ncodex = "a/b"')
     with pytest.raises(BadInput, match=r"config\.toml"):
         Memory(tmp_path)
 

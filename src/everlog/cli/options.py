@@ -10,6 +10,7 @@ from everlog import config
 from everlog.cli import render
 from everlog.display import harmless
 from everlog.origin import Origin
+from everlog.sources import registry
 
 if TYPE_CHECKING:
     from everlog import Memory
@@ -28,7 +29,7 @@ def open_memory() -> "Memory":
 
     ctx = click.get_current_context()
     memory = ctx.with_resource(Memory(*ctx.obj))
-    for warning in config.warnings(memory.home):
+    for warning in config.warnings(memory.home, registry.names):
         click.echo(f"everlog: {harmless(warning)}", err=True)
     return memory
 

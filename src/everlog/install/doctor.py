@@ -115,7 +115,7 @@ def _unparsed(stats: Stats) -> Check:
 
 def _settings_and_model(home: Path, stats: Stats) -> Iterator[Check]:
     settings = config.load(home)
-    for warning in config.warnings(home):
+    for warning in config.warnings(home, registry.names):
         yield Check("settings", "warning", warning, "Correct or remove it.")
     if settings.llm.command:
         yield from _language_model(settings.llm.command)
