@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from everlog.records import Record
     from everlog.replay.history import History
     from everlog.replay.states import FileDiff, FileState
+    from everlog.resume.api import Resumption
     from everlog.secrets.listing import Secret
     from everlog.status import Status
 
@@ -37,7 +38,7 @@ __all__ = [
     "Answer", "Backup", "Briefing", "Command", "Commit", "Context", "Conversation", "Curation",
     "Decision", "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters",
     "Forgotten", "History", "Hit", "Mark", "Memory", "Now", "Record", "Remembered", "Report",
-    "Restored", "Run", "Secret", "Session", "Stats", "Status", "Verified",
+    "Restored", "Resumption", "Run", "Secret", "Session", "Stats", "Status", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
@@ -66,6 +67,7 @@ _EXPORTS = {
     "everlog.records": ["Record"],
     "everlog.replay.history": ["History"],
     "everlog.replay.states": ["FileDiff", "FileState"],
+    "everlog.resume.api": ["Resumption"],
     "everlog.secrets.listing": ["Secret"],
     "everlog.status": ["Status"],
 }

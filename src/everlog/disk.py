@@ -77,6 +77,20 @@ def rename(source: Path, target: Path) -> None:
     _sync_folder(target.parent)
 
 
+def publish(draft: Path, target: Path) -> bool:
+    """Give a draft its name, unless a file has that already."""
+    try:
+        os.link(draft, target)
+    except FileExistsError:
+        return False
+    except OSError:  # a file system without hard links
+        if os.path.lexists(target):
+            return False
+        draft.replace(target)
+    _sync_folder(target.parent)
+    return True
+
+
 def remove(path: Path) -> None:
     if path.exists():
         path.unlink()

@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from everlog.replay.files import FileStory
     from everlog.replay.history import History
     from everlog.replay.states import FileDiff, FileState
+    from everlog.resume.api import Resumption
     from everlog.secrets.listing import Secret
     from everlog.status import Status
 
@@ -660,6 +661,43 @@ class Memory:
             found = brief.compose(self._home, root, now, bytes)
         found.notices += index.take_notices()
         return found
+
+    @_writes
+    def resume(
+        self,
+        wanted: str = "",
+        *,
+        client: str | None = None,
+        cwd: StrPath | None = None,
+        must_run: bool = False,
+    ) -> Resumption:
+        """Prepare to continue a session, and give the command that does. It is not started.
+
+        `wanted` is a session's or a record's id, or a question; by default, the last session of
+        the project at `cwd`. Files that the session's client has lost are put back. With `client`,
+        the command opens a new session there, with a `handoff`. With `must_run`, a client that is
+        not installed is an error, and nothing is restored.
+        """
+        from everlog.resume import api
+
+        folder = paths.resolved(cwd) or Path.cwd()
+        behind = self.catch_up()
+        found = api.prepare(self._home, arguments.query(wanted), folder, client, must_run=must_run)
+        found.notices += filter(None, [behind])
+        return found
+
+    @_reads
+    def handoff(
+        self, wanted: str = "", *, cwd: StrPath | None = None, bytes: int | None = None
+    ) -> str:
+        """The masked text with which any assistant can carry on a session, chosen as by `resume`.
+
+        `take_notices` then says which session a question has led to.
+        """
+        from everlog.resume import api
+
+        folder = paths.resolved(cwd) or Path.cwd()
+        return api.handoff_text(self._home, arguments.query(wanted), folder, bytes)
 
     @_reads
     def decisions(

@@ -81,8 +81,8 @@ def status(index: Index, wanted: str | None, cwd: Path, now: datetime) -> Status
     found.branch = _branch(index, sessions, until)
     found.pull_requests = [pull for pull in pulls.known(index, scope, until) if pull.own][:_LISTED]
     found.open_episodes = list(islice(episodes.find(index, recent, "", "open", until), _LISTED))
-    found.plan = _latest_step(index, scope, "plan")
-    found.todo = _latest_step(index, scope, "todo")
+    found.plan = latest_step(index, scope, "plan")
+    found.todo = latest_step(index, scope, "todo")
     changed = touches.last_changed(index, recent, until, _FILES)
     found.files = [Touched(path, count, id, from_micros(ts)) for path, count, id, ts in changed]
     found.exchange = exchange
@@ -109,7 +109,7 @@ def _branch(index: Index, sessions: list[int], until: int) -> Item | None:
     return None
 
 
-def _latest_step(index: Index, scope: Scope, op: str) -> Item | None:
+def latest_step(index: Index, scope: Scope, op: str) -> Item | None:
     for record in calls.flagged(index, scope, Shows[op.upper()], 1):
         step = next(step for step in reversed(record.steps or ()) if step.op == op)
         return _item(record, record.value(step.text))

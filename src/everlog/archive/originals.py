@@ -12,6 +12,7 @@ import struct
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -135,6 +136,13 @@ def pack(note: Note, data: bytes) -> bytes:
     return fields + _crc(fields) + text + frame
 
 
+def copied(path: Path, origin: StreamHeader) -> Iterator[bytes]:
+    """A stream's pieces as those of another source with the same bytes."""
+    for piece in pieces(path):
+        own = origin if piece.note.origin else None
+        yield pack(msgspec.structs.replace(piece.note, origin=own, reused=[]), piece.data())
+
+
 def pieces(path: Path, start: int = 0) -> Iterator[Piece]:
     """The whole pieces from `start` on. An unfinished last one is left out."""
     with path.open("rb") as file:
@@ -169,6 +177,14 @@ def first_note(path: Path) -> Note | None:
 def read_origin(path: Path) -> StreamHeader | None:
     note = first_note(path)
     return note.origin if note else None
+
+
+def peek_origin(path: Path) -> StreamHeader | None:
+    """Like `read_origin`, but it reads no data, and so checks none. None where that fails."""
+    with path.open("rb") as file, suppress(ArchiveDamaged, ValueError, msgspec.ValidationError):
+        if sizes := _read_head(file, path):
+            return msgspec.convert(json.loads(file.read(sizes[0])), Note).origin
+    return None
 
 
 def sound_pieces(path: Path, start: int) -> Iterator[Piece]:

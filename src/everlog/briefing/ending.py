@@ -34,12 +34,12 @@ class LastSession:
         """The session in which something was last said. `hidden` records are not quoted."""
         self._index, self._zone, self._hidden = snapshot.index, snapshot.zone, hidden
         self._snapshot, self._within = snapshot, scope
-        latest = (r for r in scope.dialogue().latest(self._index, 12) if _is_talk(r))
+        latest = (r for r in scope.dialogue().latest(self._index, 12) if is_talk(r))
         self.last = next(latest, None)
         self.scope = scope.in_session_of(self.last.id if self.last else "")
         turns = self.scope.dialogue().latest(self._index, _MOST_TURNS)
-        self._turns = [turn for turn in reversed(turns) if _is_talk(turn)]
-        self._exchanges = _exchanges(self._turns)
+        self._turns = [turn for turn in reversed(turns) if is_talk(turn)]
+        self._exchanges = exchanges(self._turns)
 
     def pieces(self, room: int) -> Iterator[Piece]:
         if not self.last:
@@ -48,11 +48,11 @@ class LastSession:
         *earlier, (prompt, reply) = self._exchanges
         # A prompt that was sent again, for want of a reply, is told once.
         pairs = zip(earlier, self._exchanges[1:], strict=True)
-        shown = [one for one, after in pairs if one.prompt and not _is_repeated(one, after)]
+        shown = [one for one, after in pairs if one.prompt and not is_repeated(one, after)]
         shown = shown[-_REQUESTS:]
         told = [record.text for record in (prompt, *(one.prompt for one in shown)) if record]
         for opening in self.scope.prompts().first(self._index, 1):
-            if opening.text not in told and _is_talk(opening):
+            if opening.text not in told and is_talk(opening):
                 yield from self._request(1.1, "First request", opening, 240)
         for place, exchange in enumerate(shown):
             yield from self._exchange(exchange, back=len(shown) - place)
@@ -157,15 +157,15 @@ class LastSession:
         return f"{said:%H:%M}" if same else f"{said:%Y-%m-%d %H:%M}"
 
 
-def _is_talk(turn: Record) -> bool:
+def is_talk(turn: Record) -> bool:
     return not (is_prompt(turn) and client_syntax.is_setting(turn.text))
 
 
-def _is_repeated(one: Exchange, after: Exchange) -> bool:
+def is_repeated(one: Exchange, after: Exchange) -> bool:
     return not one.reply and len({turn.text for turn in (one.prompt, after.prompt) if turn}) == 1
 
 
-def _exchanges(turns: list[Record]) -> list[Exchange]:
+def exchanges(turns: list[Record]) -> list[Exchange]:
     found: list[Exchange] = []
     for turn in turns:
         if is_prompt(turn):

@@ -20,11 +20,12 @@ _COMMANDS = {
     "connect": "setup uninstall doctor mcp hook serve",
     "reconstruct": "replay history commits episodes status",
     "briefing": "now mark note brief decisions facts remember",
+    "resume": "resume",
     "curation": "curate",
     "trust": "verify forget secrets backup",
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names.split()}
-_HEADINGS = {"briefing": "Continue", "curation": "With a language model"}
+_HEADINGS = {"resume": "Resume", "briefing": "Continue", "curation": "With a language model"}
 
 
 class _ByJob(click.Group):

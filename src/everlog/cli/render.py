@@ -157,6 +157,9 @@ def sessions(found: list[Session], zone: tzinfo) -> Lines:
         yield f"  {click.style(_one_line(session.title or ''), bold=True)}"
         if session.opening and session.titled_by == "client":
             yield f"  {harmless(excerpts.one_line(session.opening, 96))}"
+    if advice := next((session.resume for session in found if session.resume), None):
+        yield ""
+        yield click.style(f"To continue a session: {_one_line(advice)}", dim=True)
 
 
 def stats(found: Stats, zone: tzinfo) -> Lines:

@@ -55,6 +55,7 @@ def parse(client: str, data: bytes, name: str = "") -> Event:
         return _text(fields.get(key))
 
     name, prompt = text("hook_event_name"), client_syntax.without_hook_context(text("prompt"))
+    prompt = client_syntax.without_handoff(prompt)
     kind, command, window = dialect.kinds.get(name, "other"), "", None
     match fields:
         case {"tool_input": {"command": given}} if kind == "failure":

@@ -11,7 +11,7 @@ from everlog.index.projects import Project, Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
 from everlog.records import OWN_TYPES, Record, from_micros
-from everlog.sources import client_syntax, own
+from everlog.sources import client_syntax, own, resuming
 from everlog.text import excerpts
 from everlog.text.vocabulary import FILLER
 
@@ -47,6 +47,7 @@ class Session(msgspec.Struct):
     tool_calls: int = 0
     edits: int = 0  # tool calls that changed files
     tokens: Tokens | None = None  # None if the client logs none
+    resume: str | None = None  # the command that continues it
 
     @property
     def figures(self) -> list[str]:
@@ -141,6 +142,7 @@ def _session(
         tool_calls=tool_calls,
         edits=edits,
         tokens=tokens(index, chosen),
+        resume=resuming.advice(places[0][1], id) if id and turns else None,
     )
 
 
@@ -152,7 +154,7 @@ def _title(index: Index, session: Scope, prompts: list[Record]) -> tuple[str, st
 
     if named := client_title(index, session):
         return named.text, "client"
-    requests = [prompt for prompt in prompts if _is_request(prompt)][:1]
+    requests = [prompt for prompt in prompts if is_request(prompt)][:1]
     # A session that opens with an approved plan is about that, whatever is asked later.
     for plan in first("r.type = 'meta' AND r.kind = 'plan'"):
         if not requests or plan.ts <= requests[0].ts:
@@ -168,7 +170,7 @@ def _title(index: Index, session: Scope, prompts: list[Record]) -> tuple[str, st
     return next(filter(None, lines), "Untitled"), "other"
 
 
-def _is_request(prompt: Record) -> bool:
+def is_request(prompt: Record) -> bool:
     """Whether a prompt says what is wanted, unlike a greeting, an answer or a bare command."""
     if prompt.kind in _RESPONSES:
         return False

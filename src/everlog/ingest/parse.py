@@ -13,7 +13,7 @@ from everlog.errors import ArchiveDamaged
 from everlog.ingest.ledger import Ledger, Stream
 from everlog.ingest.report import Report, Unparsed
 from everlog.records import Record, Standing, demoted, encodable, raised
-from everlog.sources import layouts, tree
+from everlog.sources import handoffs, layouts, tree
 from everlog.sources.contract import UNDATED, Parsed, Problem
 from everlog.sources.registry import ADAPTERS
 
@@ -209,7 +209,8 @@ class Reader:
             if isinstance(item, Problem):
                 self._problems.setdefault(self._cursor.line, item.reason)
             else:
-                self._finish(item)
+                for record in handoffs.separated(item):
+                    self._finish(record)
         return item is not None
 
     def _parse(self, line: bytes | None) -> Parsed:

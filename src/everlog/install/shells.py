@@ -35,6 +35,14 @@ def guarded(words: list[str], shell: Shell) -> str:
     return shlex.join(["/bin/sh", "-c", _POSIX_GUARD, "sh", *words])
 
 
+def in_folder(words: list[str], folder: str) -> str:
+    """A command for the user to paste, which first changes to a folder."""
+    if not WINDOWS:
+        return f"cd {shlex.quote(folder)} && {shlex.join(words)}"
+    command = " ".join(map(_powershell_word, words))
+    return f"Set-Location -LiteralPath {_powershell_word(folder)} -ErrorAction Stop; & {command}"
+
+
 def unguarded(words: list[str]) -> str:
     """The form that earlier versions wrote."""
     return subprocess.list2cmdline(words) if WINDOWS else shlex.join(words)

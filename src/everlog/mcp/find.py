@@ -15,6 +15,10 @@ from everlog.origin import Origin
 
 _NEIGHBOUR = 200  # characters
 _MOST_NEIGHBOURS = 5
+_RESUMING = (
+    "The user can continue one from a terminal: `everlog resume SESSION`, "
+    "or with `--in CLIENT` in another assistant."
+)
 _TURN = 2000  # characters of each record in a session's timeline
 # A turn that is younger than this is still in the model's context.
 _FRESH = timedelta(minutes=2)
@@ -144,13 +148,15 @@ class Sessions(Filtered, kw_only=True):
             ]
             return reply.page(items[self.offset :], self.offset)
         items = []
-        for one in memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters):
+        found = memory.sessions(limit=self.count + 1, offset=self.offset, **self.filters)
+        for one in found:
             span = "undated" if one.undated else display.span(one.start, one.end, memory.zone)
             labels = [span, one.client, one.project, ", ".join(one.figures)]
             texts = [one.title, one.opening if one.titled_by == "client" else None]
             about = "\n".join(quote.line(text) for text in texts if text)
             items.append(quote.block(quote.title(*labels, one.id and f"session={one.id}"), about))
-        return reply.page(items, self.offset, self.count)
+        advice = [_RESUMING] if any(one.resume for one in found) else []
+        return reply.page(items, self.offset, self.count).with_notices(advice)
 
 
 def _asking(memory: Memory, caller: Caller) -> datetime | None:

@@ -2,6 +2,8 @@
 
 import re
 
+from everlog.quoting import CLOSE
+
 # Claude Code draws with these, and they arrive when a user pastes from its screen.
 TERMINAL_GLYPHS = "│─⎿⏺"
 
@@ -14,6 +16,8 @@ CLIENT_COMMANDS = frozenset(
     doctor effort exit export fast fork help hooks ide login logout mcp memory model output-style
     permissions plugin quit rename resume rewind sandbox status tag theme usage vim""".split()
 )
+# How `everlog resume --in` opens a handoff. The id of the session's last record follows.
+HANDOFF = "Everlog handoff, written by a program from a session that ended at record"
 _MACHINE_WRITTEN = (
     "<task-notification>",
     "<agent-notification>",
@@ -64,3 +68,17 @@ def without_hook_context(prompt: str) -> str:
     if "<hook_context>" not in prompt:
         return prompt
     return re.sub("<hook_context>[^<]*</hook_context>", "", prompt)
+
+
+def handoff_in(prompt: str) -> re.Match[str] | None:
+    """Everlog's own handoff in a prompt, up to the end of its fence."""
+    if HANDOFF.partition(",")[0] not in prompt:
+        return None
+    # A terminal or a mail program may have broken its lines.
+    start, end = (r"\s+".join(map(re.escape, text.split())) for text in (HANDOFF, CLOSE))
+    return re.search(rf"(?s){start}\s+(?P<id>[0-9a-f*]+).*?(?:{end}|\Z)", prompt)
+
+
+def without_handoff(prompt: str) -> str:
+    found = handoff_in(prompt)
+    return prompt.replace(found[0], "") if found else prompt

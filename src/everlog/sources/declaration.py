@@ -7,9 +7,12 @@ standard library.
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from everlog.sources.wiring import Wiring
+
+if TYPE_CHECKING:
+    from datetime import datetime
 
 Json = dict[str, Any]
 
@@ -77,6 +80,15 @@ class Resume(NamedTuple):
     # the command that imports a file with that content.
     export: Callable[[bytes], bytes] = lambda archived: archived
     import_command: Callable[[Path], list[str]] | None = None
+    # For a transcript that was captured from elsewhere, such as a backup: a path that `place`
+    # understands, given the session's id and start, the original path and the working folder.
+    usual_path: "Callable[[str, datetime, PurePath, Path], str] | None" = None
+    # Whether it finds a transcript by its name, under whichever project or day that lies.
+    finds_anywhere: bool = False
+    # The sessions that these bytes of a transcript were forked from. They are put back too.
+    parents: Callable[[bytes], Iterable[str]] = lambda _: ()
+    # For a client that cleans up by the times inside a file: after how many days, by default.
+    expires_after: int | None = None
 
 
 class Client(NamedTuple):

@@ -1,6 +1,7 @@
 """Declares Claude Code."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
@@ -20,6 +21,11 @@ from everlog.sources.wiring import BYTE_ORDER_MARK, Hooks, Read, Server, Switch,
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
 _WINDOW, _LONG_WINDOW = 200_000, 1_000_000
 _KEPT_DAYS = 30
+# A fork names its parent, or points to long outputs that lie in its parent's folder.
+_PARENT = (
+    rb'"forkedFrom": ?\{"sessionId": ?"([\w-]+)"'
+    rb'|Full output saved to: [^"\n]{0,500}?([0-9a-f-]{36})[/\\]+tool-results'
+)
 
 
 def _folders() -> list[Path]:
@@ -107,6 +113,11 @@ CLIENT = Client(
         command=lambda session, _: ["claude", "--resume", session],
         start=lambda prompt, _: ["claude", prompt],
         place=_place,
+        usual_path=lambda session, _, __, cwd: (
+            f"projects/{re.sub('[^A-Za-z0-9]', '-', str(cwd))[:200]}/{session}.jsonl"
+        ),
+        finds_anywhere=True,
+        parents=lambda data: ((a or b).decode() for a, b in re.findall(_PARENT, data)),
     ),
 )
 HISTORY = Client(

@@ -1,5 +1,6 @@
 """Declares Codex."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import Any
@@ -9,6 +10,7 @@ from everlog.sources.wiring import Hooks, Read, Server, Switch, Wiring
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
 _WINDOW = 200_000  # a guess, where the transcript names none
+_PARENT = rb'"(?:forked_from_id"|history_base": ?\{"thread_id"): ?"([\w-]+)"'
 
 
 def _root() -> Path:
@@ -81,6 +83,11 @@ CLIENT = Client(
         command=lambda session, cwd: ["codex", "-C", str(cwd), "resume", session],
         start=lambda prompt, _: ["codex", prompt],
         place=_place,
+        usual_path=lambda session, start, *_: (
+            f"sessions/{start:%Y/%m/%d}/rollout-{start:%Y-%m-%dT%H-%M-%S}-{session}.jsonl"
+        ),
+        finds_anywhere=True,
+        parents=lambda data: map(bytes.decode, re.findall(_PARENT, data)),
     ),
 )
 HISTORY = Client("codex-history", "Codex", "everlog.sources.history:CODEX", order=96)

@@ -88,5 +88,9 @@ CLIENT = Client(
         command=lambda session, _: ["gemini", "--resume", session],
         start=lambda prompt, _: ["gemini", "--prompt-interactive", prompt],
         place=_place,
+        usual_path=lambda session, start, original, _: (
+            f"chats/session-{start:%Y-%m-%dT%H-%M}-{session[:8]}{original.suffix}"
+        ),
+        expires_after=30,
     ),
 )

@@ -1,0 +1,1 @@
+"""Continue a session: in its own client, with its files restored, or in another by a handoff."""
