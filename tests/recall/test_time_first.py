@@ -226,3 +226,29 @@ def test_a_fact_about_a_speaker_may_have_been_told_after_its_time(remember, ask)
     assert "I was in Lisbon last week." in texts(
         ask(memory, "Where was Ana the week before 9 March?")
     )
+
+
+def test_a_longer_page_does_not_push_down_a_subject_from_another_day(remember, ask):
+    day = [(f"2026-03-12T10:{i:02}", "user", f"line {i}") for i in range(25)]
+    memory = remember(("2026-03-11T10:00", "user", "Kafka came up again."), *day)
+    short, long = (ask(memory, "kafka yesterday", order="rank", limit=n) for n in (10, 50))
+    assert texts(long)[:10] == texts(short)
+    assert len(long.hits) == 26
+
+
+def test_our_previous_chat_may_be_an_earlier_one_than_the_last(remember, ask):
+    venues = "The best indie venues in Portland are the Doug Fir and Holocene."
+    last = [(f"2026-03-12T10:{i:02}", "user", f"line {i}") for i in range(12)]
+    memory = remember(("2026-03-09T10:00", "assistant", venues), *last)
+    answer = ask(
+        memory, "Which indie venues in Portland came up in our previous chat?", order="rank"
+    )
+    assert texts(answer)[0] == venues
+    assert answer.widened
+
+
+def test_an_events_words_count_when_its_day_has_no_answer(remember, ask):
+    event, bed = "I had the dentist appointment today.", "I got to bed at two."
+    memory = remember(("2026-03-02T10:00", "user", event), ("2026-03-04T10:00", "user", bed))
+    answer = ask(memory, "When did I get to bed the day before the dentist appointment?")
+    assert texts(answer) == [event, bed]

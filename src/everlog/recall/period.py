@@ -12,6 +12,7 @@ from everlog.text import words
 # A record matches well if it has this share of the question's word weight.
 ENOUGH = 0.5
 GIVEN = "No line of that time matches the question well, so its conversation is given."
+_GLANCE = 10  # hits that a reader is sure to see, however many were asked for
 
 _PARTICLES = r"(?: (?:up|in|on|out|over|through|down|to|into)\b)*"
 # "Catch me up on", "walk us through": the verb of a request is not what it is about.
@@ -45,10 +46,11 @@ class Period(NamedTuple):
         listed = {item.found.n for item in inside}
         own: list[Entry] = [*inside, *(n for n in others if n not in listed)]
         outside = [item for item in ranked if is_outside(item) and item.coverage]
-        # People misremember days. A subject that is found at another time keeps the end of the
-        # first page, or a busy day would hide it; a verb is found at any time.
-        kept = 0 if self.verb else min(sum(map(is_outside, ranked[:limit])), limit // 2)
-        first = limit - len(outside[:kept])
+        # People misremember days. A subject that is found at another time keeps the last of the
+        # first few places, or a busy day would hide it; a verb is found at any time.
+        seen = min(limit, _GLANCE)
+        kept = 0 if self.verb else min(sum(map(is_outside, ranked[:seen])), seen // 2)
+        first = seen - len(outside[:kept])
         entries = [*own[:first], *outside[:kept], *own[first:], *outside[kept:]]
         return entries, any(item.coverage >= ENOUGH for item in inside)
 

@@ -55,7 +55,8 @@ class Recall:
     def __init__(self, index: Index, models: Models, request: Request) -> None:
         self._index, self._models, self._request = index, models, request
         self._filtered = request.narrowed.scope
-        self._reading = self._read()
+        by_event = events.read(index, request.question, request.now, self._filtered)
+        self._reading, self._from_event = self._read(by_event), bool(by_event)
         self._notices = list(self._reading.notes)
         self._quoting = False  # the scope holds only records with the question's quotations
         self._fallback: period.Period | None = None  # set if the window's dialogue is given too
@@ -81,12 +82,9 @@ class Recall:
         answer.notices[:0] = self._notices
         return answer
 
-    def _read(self) -> Reading:
+    def _read(self, by_event: Reading | None) -> Reading:
         text = self._request.question
-        now, history = self._request.now, self._request.narrowed.history
-        reading = events.read(self._index, text, now, self._filtered) or when.read(
-            text, now, history
-        )
+        reading = by_event or when.read(text, self._request.now, self._request.narrowed.history)
         if not reading.notes and (unknown := when.not_understood(reading)):
             note = f'"{unknown}" was not understood as a time, so it sets no window.'
             return reading._replace(notes=(note,))
@@ -209,12 +207,17 @@ class Recall:
         better = [item for item in widest if item.coverage >= least and (least or not ranked)]
         if not better:
             return ranked, None
+        if self._reading.sessions and self._fallback and not self._fallback.verb:
+            self._fallback = None  # "our previous chat" was an earlier one, not the last
+        if self._from_event:  # its day was a guess, so its words must help to find the place
+            whole = question.understand(self._index, request.question, request.question)
+            rankers.append(self._ranker(whole, time, nearby, frozenset()))
         for name, step in _STEPS:
             wider = self._filtered.about(Window(window.start - step, window.end + step))
             worthwhile = step >= (window.end - window.start) / 2
             if worthwhile and wider.among("n", [better[0].found.n]).exists(self._index):
                 return rank(wider, ranked), f"{_WIDENED} by {name} each way."
-        return widest, f"{_WIDENED} to all time."
+        return rank(self._filtered, ranked), f"{_WIDENED} to all time."
 
     def _reranked(self, asked: question.Question, ranked: list[Ranked]) -> list[Ranked]:
         mode = self._request.mode

@@ -19,7 +19,8 @@ from everlog.text.cues import pattern
 _COMPARED = 40  # hits that are checked for repeats
 _ALIKE = 0.85
 _RIVALS = 10  # hits that are checked for rival statements
-_SAME_SESSION = -1.5  # for each better hit from the same session
+# For each better hit from the same session. A larger step lifts sessions about something else.
+_SAME_SESSION = -0.5
 _OCCASIONS = r"""\ball (?:of )?(?:the|my|our|those)\b(?! (?:time|way|same)\b) | \blist all\b
     | \b(?:every|each) time\b
     | \bhow many (?:\w+ )?(?:times|sessions|occasions)\b
