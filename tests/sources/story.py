@@ -126,6 +126,32 @@ def cursor_bubbles():
     ]
 
 
+def opencode_messages():
+    edit = {"filePath": FILE, "oldString": OLD, "newString": NEW}
+    return [
+        w.opencode(1, "user", ASK, {"type": "text", "synthetic": True, "text": MACHINE}),
+        w.opencode(2, "assistant", w.opencode_call("bash", {"command": TEST}, FAILURE, exit=1)),
+        w.opencode(4, "assistant", {"type": "step-start"}, w.opencode_call("edit", edit, "ok")),
+        w.opencode(6, "assistant", REPLY),
+        w.opencode(7, "user", "yes"),
+        w.opencode(9, "user", "yes"),
+    ]
+
+
+def _pi():
+    edit = {"path": "webhook.py", "edits": [{"oldText": OLD, "newText": NEW}]}
+    return lines(
+        w.pi_head(),
+        w.pi(1, "user", [{"type": "text", "text": ASK}]),
+        *w.pi_call(2, "bash", {"command": TEST}, FAILURE, failed=True),
+        *w.pi_call(4, "edit", edit, "ok"),
+        w.pi(6, "assistant", [{"type": "text", "text": REPLY}]),
+        w.pi(7, "user", "yes"),
+        w.pi_entry(8, "custom_message", customType="note", content=MACHINE),
+        w.pi(9, "user", "yes"),
+    )
+
+
 def _aider():
     block = f"webhook.py\n```\n<<<<<<< SEARCH\n{OLD}\n=======\n{NEW}\n>>>>>>> REPLACE\n```"
     return (
@@ -182,6 +208,7 @@ def _document(value):
 
 _ROWS = [{"key": key, "value": row} for key, row in w.cursor_rows(*cursor_bubbles()).items()]
 _OLD_GEMINI = w.gemini_head() | {"messages": _gemini_messages()}
+_OPENCODE_EXPORT = w.opencode_session() | {"messages": opencode_messages()}
 TELLINGS = {
     "claude-code": Telling("claude-code", "a.jsonl", _claude_code()),
     "codex-direct": Telling("codex", "a.jsonl", _codex_direct()),
@@ -190,6 +217,11 @@ TELLINGS = {
     "gemini-json": Telling("gemini-cli", "a.json", _document(_OLD_GEMINI)),
     "cursor-agent": Telling("cursor", f"{SESSION}.jsonl", _cursor_transcript(), *[False] * 3),
     "cursor-rows": Telling("cursor", "a.json", lines(*_ROWS)),
+    "opencode-rows": Telling(
+        "opencode", "a.json", lines(w.opencode_session(), *opencode_messages())
+    ),
+    "opencode-export": Telling("opencode", "a.json", _document(_OPENCODE_EXPORT)),
+    "pi": Telling("pi", "a.jsonl", _pi()),
     "aider": Telling("aider", ".aider.chat.history.md", _aider(), dated=False, steps=False),
     "chatgpt": Telling("chatgpt", "a.json", json.dumps([_chatgpt()]).encode(), steps=False),
     "claude-ai": Telling("claude-ai", "a.json", _document([_claude_ai()]), steps=False),

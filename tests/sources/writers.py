@@ -91,6 +91,49 @@ def gemini_call(n, name, args, output, **more):
     return gemini(n, "gemini", "", toolCalls=[call | more])
 
 
+def opencode_session(id="ses_1", created=0, **more):
+    time = {"created": milliseconds(created)}
+    info = {"id": id, "slug": "tidy", "projectID": "p", "directory": SHOP, "title": "Webhooks"}
+    return {"info": info | {"version": "1.19.5", "time": time} | more}
+
+
+def opencode(n, role, *parts, **more):
+    info = {"id": f"msg_{n:03}", "role": role, "time": {"created": milliseconds(n)}}
+    parts = [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
+    return {"info": info | more, "parts": parts}
+
+
+def opencode_call(tool, arguments, output, status="completed", **metadata):
+    state = {"status": status, "input": arguments, "output": output, "metadata": metadata}
+    return {"type": "tool", "tool": tool, "callID": f"call_{tool}", "state": state}
+
+
+def milliseconds(seconds):
+    return int(START.timestamp() + seconds) * 1000
+
+
+def pi_head(id=SESSION, n=0, **more):
+    return {"type": "session", "version": 3, "id": id, "timestamp": at(n), "cwd": SHOP, **more}
+
+
+def pi(n, role, content, parent=None, **more):
+    message = {"role": role, "content": content, "timestamp": milliseconds(n), **more}
+    return pi_entry(n, "message", parent, message=message)
+
+
+def pi_entry(n, type, parent=None, **more):
+    parent = n - 1 if parent is None else parent
+    ids = {"id": f"{n:08x}", "parentId": f"{parent:08x}" if parent else None}
+    return {"type": type, **ids, "timestamp": at(n), **more}
+
+
+def pi_call(n, name, arguments, *outputs, failed=False):
+    call = {"type": "toolCall", "id": f"c{n}", "name": name, "arguments": arguments}
+    blocks = [{"type": "text", "text": output} for output in outputs]
+    result = pi(n + 1, "toolResult", blocks, toolCallId=f"c{n}", toolName=name, isError=failed)
+    return pi(n, "assistant", [call]), result
+
+
 def chatgpt(id, *messages, leaf=None, title="Webhooks"):
     """A message is (number, parent's number, role, text), then perhaps a dict of other fields."""
     mapping = {"n0": {"message": None, "parent": None}}

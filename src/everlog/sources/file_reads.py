@@ -13,6 +13,7 @@ _SHELL_READS = [
     for form in (f"cat {_PATH}", f"{_RANGE} {_PATH}", rf"(?P<nl>nl -ba) {_PATH}(?: \| {_RANGE})?")
 ]
 _NUMBERED = re.compile(r" *(\d{1,9})[→\t](.*)", re.DOTALL)
+_OPENCODE_NUMBERED = re.compile(r"(?:<content>)?(\d{1,9})[:|] (.*)", re.DOTALL)
 _ATTACHED = re.compile(
     r"content\.file\.content: (.*)\ncontent\.file\.numLines: (\d+)\n"
     r"content\.file\.startLine: 1\ncontent\.file\.totalLines: \2\b",
@@ -31,6 +32,7 @@ _CODEX_HEADING = re.compile(r"(?:Command|Chunk ID|Exit code): .*?\nOutput:\n", r
 _CODEX_CUT = re.compile(
     r"\ATotal output lines|…\d+ \w+ truncated…|\[\.\.\. (?:omitted|output trunc)"
 )
+_CUT_MARKS = ("[truncated]", "(line truncated to 2000 chars)")
 _CUT_AT = 2000  # UTF-16 units: Claude Code has cut longer lines without saying so
 
 
@@ -72,6 +74,11 @@ def read_lines(call: Record, result: Record) -> Lines:
     """The lines that the result of reading a file shows."""
     if read := shell_read(call):
         return _shell_lines(read, result.text)
+    if result.client == "opencode":  # which hides whether a file ends with a newline
+        return _uncut(_numbered(result.text, _OPENCODE_NUMBERED), None)
+    if result.client == "pi":
+        first, count, total = result.lines or (1, 0, None)
+        return dict(enumerate(result.text.split("\n")[:count], first)), total
     if result.client != "gemini-cli":
         return numbered_lines(result)
     if part := _GEMINI_PART.match(result.text):
@@ -110,11 +117,11 @@ def _shell_lines(read: ShellRead, text: str) -> Lines:
     return _uncut(known, max(known))
 
 
-def _numbered(text: str) -> dict[int, str]:
+def _numbered(text: str, form: re.Pattern[str] = _NUMBERED) -> dict[int, str]:
     """The first run of numbered lines."""
     known: dict[int, str] = {}
     for line in text.split("\n"):
-        found = _NUMBERED.fullmatch(line)
+        found = form.fullmatch(line)
         if found and (not known or int(found[1]) - 1 in known):
             known[int(found[1])] = found[2]
         elif known:
@@ -129,4 +136,4 @@ def _uncut(known: dict[int, str], total: int | None) -> Lines:
 def _is_cut(line: str) -> bool:
     if len(line) < _CUT_AT // 2:
         return False
-    return len(line.encode("utf-16-le")) == 2 * _CUT_AT or line.endswith("[truncated]")
+    return len(line.encode("utf-16-le")) == 2 * _CUT_AT or line.endswith(_CUT_MARKS)

@@ -1,0 +1,1 @@
+"""OpenCode: the conversation rows of its database, and the files of `opencode export`."""

@@ -1,0 +1,1 @@
+"""pi: its sessions, each a tree of entries in one file of JSON lines."""
