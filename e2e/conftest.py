@@ -50,7 +50,7 @@ def pytest_cmdline_main(config):
         return None
     search = os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/sbin"])
     tools = {
-        name: shutil.which(name, path=search) for name in ("unshare", "ip", "git", "node", "npm")
+        name: shutil.which(name, path=search) for name in ("node", "npm", "unshare", "ip", "git")
     }
     if missing := [name for name, path in tools.items() if not path]:
         raise pytest.UsageError(f"The end-to-end tests need Linux with {', '.join(missing)}.")
