@@ -124,3 +124,13 @@ def test_a_document_divides_the_same_wherever_it_is_cut(objects, size):
 
     assert b"".join(cuts) == data
     assert [entry for cut in cuts for entry in layouts.entries(cut, layouts.DOCUMENT)] == objects
+
+
+@given(st.lists(st.dictionaries(TEXT, TEXT | st.dictionaries(TEXT, TEXT)), min_size=1))
+def test_a_nested_document_divides_into_its_items_also_where_reading_resumes(items):
+    data = json.dumps({"head": {"n": 1}, "items": items, "end": "}"}).encode()
+    cuts = list(layouts.cut([data], layouts.NESTED))
+
+    found = [entry for cut in cuts for entry in layouts.entries(cut, layouts.NESTED)]
+    assert found == [{"head": {"n": 1}}, {"items": items[:1]}, *items[1:], {"end": "}"}]
+    assert list(layouts.cut([data[len(cuts[0]) :]], layouts.NESTED)) == cuts[1:]

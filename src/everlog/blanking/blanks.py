@@ -32,6 +32,7 @@ _DISTINCTIVE = re.compile(r"(?s).{16,}|(?=.*[0-9])(?=.*[A-Za-z]).{6,}")
 _LOOSE = {
     layouts.LINES: re.compile(r"[^\n]+"),
     layouts.DOCUMENT: re.compile(r'[^"{}\\]+'),
+    layouts.NESTED: re.compile(r'[^"{}\\]+'),
     layouts.TEXT: re.compile(r"(?m)^# aider chat started.*|^(?:####|>) |[ \r]+$|(\S+| )"),
 }
 _LOOSE_IN_ROW = re.compile(r'[^",;|\t\r\n \ufeff]+')

@@ -7,7 +7,7 @@ for as long as it takes to find its repeats.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import msgspec
@@ -156,7 +156,8 @@ class Plan:
                 self._returned |= {r.session or "" for r, gone in records if gone and r.id}
         if not first_pass.touched:
             first_pass.entries.clear()
-        if copy.origin.layout == layouts.LINES and copy.origin.client != own.CLIENT:
+        one_session = copy.origin.layout in (layouts.LINES, layouts.NESTED)
+        if one_session and copy.origin.client != own.CLIENT:
             for held in self._texts.held_by({copy.name}, set()):  # a fork has a session of its own
                 held.sessions |= self._conversations[copy.name]
 
@@ -172,6 +173,8 @@ class Plan:
             *UUID.findall(origin.path),
             *filter(UUID.fullmatch, self._conversations[copy.name]),
         }
+        if origin.layout == layouts.NESTED:
+            sessions |= self._sessions_of_document(copy)
         texts = self._texts.held_by(streams, sessions)
         if users := self._users.get(origin.sidecar or ""):
             return [
@@ -180,6 +183,11 @@ class Plan:
                 if any(map(text.reaches if text in texts else text.names, users))
             ]
         return texts
+
+    def _sessions_of_document(self, copy: StreamCopy) -> set[str]:
+        """Its generations share bytes, so all lose the same. One with no record goes by its name."""
+        name = PureWindowsPath(copy.origin.path).name.partition(".")[0]
+        return {name, *self._conversations[copy.name]}
 
     def _blank(self, copy: StreamCopy, scratch: Ledger) -> None:
         """The second pass: choose the stream's blanks."""
@@ -223,6 +231,8 @@ class Plan:
             return True
         if not (self._sessions and copy.parsed):
             return False
+        if copy.origin.layout == layouts.NESTED:
+            return bool(self._sessions & self._sessions_of_document(copy))
         head = next(copy.windows(0))[1][: 64 << 10].decode("utf-8", "replace")
         return bool(self._sessions & {*UUID.findall(head)})
 

@@ -150,9 +150,10 @@ class Capture:
         with file:
             chunks = _chunks(source, file)
             parts: Iterator[tuple[bytes, list[Reuse]]] = ((data, []) for data in chunks)
-            if adapter.repeats and layout == layouts.DOCUMENT:
-                self._report.notices += reuse.list_entries(self._path(origin).parent, self._ledger)
-                parts = reuse.marked(chunks, self._ledger)
+            if layout == layouts.NESTED or (adapter.repeats and layout == layouts.DOCUMENT):
+                path = self._path(origin)
+                self._report.notices += reuse.list_entries(path, layout, self._ledger)
+                parts = reuse.marked(chunks, path, layout, self._ledger)
             # Even an empty sidecar has a piece, which holds its origin.
             n = self._start(origin, earlier, chain([next(parts, (b"", []))], parts))
             return self._copied(source, file, n, None)

@@ -18,6 +18,7 @@ _ENTRIES = 200
 _SEARCHED_BYTES = 256 << 20  # room for an entry of the longest kind
 # A title, a fence or a torn line may come first. JSON further down is an example in some text.
 _LEAD = rb"(?:\s*+[^\n]*+\n){0,3}?\s*+"
+_OBJECT = re.compile(rb'\s*\{\s*"')
 _SHAPES = {
     # An array, or an object that goes on past its first line.
     layouts.DOCUMENT: re.compile(rb"(?:(?:```|//)[^\n]*\n)?\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)"),
@@ -52,11 +53,13 @@ def _recognise(source: SourceFile) -> Detected | None:
     head = next(source.chunks(_HEAD_BYTES), b"").removeprefix(codecs.BOM_UTF8)
     if source.adapter:
         layout = layouts.DOCUMENT if source.path.endswith(".json") else layouts.LINES
-        return Detected(source.adapter, layout) if head else None
+        return Detected(source.adapter, source.adapter.layout or layout) if head else None
     text = head.decode("utf-8", "replace")
     for known in ADAPTERS.values():
         if known.recognises_text(text):
             return Detected(known, layouts.TEXT)
+    if _OBJECT.match(head) and (nested := next(_recognising(source, layouts.NESTED, 1), None)):
+        return Detected(nested, layouts.NESTED)
     for layout, shape in _SHAPES.items():
         if shape.match(head) and (adapter := next(_recognising(source, layout), None)):
             return Detected(adapter, layout)
@@ -78,10 +81,12 @@ def why_not(source: SourceFile) -> Skipped:
     return Skipped(source.path, reason)
 
 
-def _recognising(source: SourceFile, layout: str) -> Iterator[Adapter[Any]]:
+def _recognising(source: SourceFile, layout: str, most: int = _ENTRIES) -> Iterator[Adapter[Any]]:
     """The adapters that know one of the file's first entries."""
     chunks = islice(source.chunks(_HEAD_BYTES), _SEARCHED_BYTES // _HEAD_BYTES)
-    for data in islice(layouts.cut(chunks, layout), _ENTRIES):
+    nested = layout == layouts.NESTED
+    asked = [one for one in ADAPTERS.values() if (one.layout == layouts.NESTED) == nested]
+    for data in islice(layouts.cut(chunks, layout), most):
         for entry in layouts.entries(data, layout):
             if isinstance(entry, dict):
-                yield from (adapter for adapter in ADAPTERS.values() if adapter.recognises(entry))
+                yield from (adapter for adapter in asked if adapter.recognises(entry))

@@ -120,16 +120,19 @@ class Ledger:
     def clear_occurrences(self) -> None:
         self.db.execute("DELETE FROM occurrences")
 
-    def unlisted(self, folder: Path) -> Stream | None:
+    def unlisted(self, folder: Path, series: str = "") -> Stream | None:
         """A stream in this folder whose entries are not in `held`. It counts as listed from now."""
-        prefix = self._archive.name(folder)
-        stream = self._first("NOT listed AND file > ? AND file < ?", f"{prefix}/", f"{prefix}0")
+        prefix = f"{self._archive.name(folder)}/{series}"
+        clause = "NOT listed AND file > ? AND file < ? ORDER BY generation"
+        stream = self._first(clause, prefix, f"{prefix}~")
         if stream:
             self.db.execute("UPDATE streams SET listed = 1 WHERE n = ?", (stream.n,))
         return stream
 
-    def hold(self, hashed: bytes, stream: int, offset: int) -> None:
-        self.db.execute("INSERT OR IGNORE INTO held VALUES (?, ?, ?)", (hashed, stream, offset))
+    def hold(self, hashed: bytes, stream: int, offset: int, *, newest: bool = False) -> None:
+        """Of the streams that hold one entry, the first is noted, or else the `newest`."""
+        verb = "REPLACE" if newest else "INSERT OR IGNORE"
+        self.db.execute(f"{verb} INTO held VALUES (?, ?, ?)", (hashed, stream, offset))
 
     def holder(self, hashed: bytes) -> tuple[str, int] | None:
         """The name of a sound stream that holds this entry, and the entry's offset."""

@@ -111,3 +111,6 @@ class Adapter(Generic[State]):
     database: Callable[[Path], Iterable[Rows]] = lambda _: ()
     # Whether its documents come again, largely unchanged. What is unchanged is stored once.
     repeats: bool = False
+    # `layouts.NESTED`, for a client that rewrites one JSON document as its list of messages grows.
+    # `recognises` then gets its first entry, and each message is stored once.
+    layout: str | None = None

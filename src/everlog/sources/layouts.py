@@ -5,6 +5,7 @@
 | `lines`    | a line of JSON                                                         |
 | `text`     | a line of plain text, which a carriage return alone may end too        |
 | `document` | an outermost JSON object, with the commas and brackets that precede it |
+| `nested`   | an object just inside the outermost, or that one's end, likewise       |
 | `csv,`     | a row of a table; the separator follows `csv`, with any space after it |
 """
 
@@ -16,10 +17,12 @@ from collections.abc import Callable, Iterable, Iterator
 from everlog.sources import jsonl
 from everlog.sources.contract import Json, Problem
 
-LINES, TEXT, DOCUMENT = "lines", "text", "document"
+LINES, TEXT, DOCUMENT, NESTED = "lines", "text", "document", "nested"
 TABLES = ("csv, ", "csv; ", "csv\t", "csv| ")  # each also comes without the space
 LONGEST = 128 << 20  # bytes in one entry
 _BETWEEN = b"[], \t\r\n" + codecs.BOM_UTF8
+# In the layout `nested`: an object in a list, perhaps with that list's name.
+ITEM = re.compile(rb'\s*,\s*(?:"\w+"\s*:\s*\[\s*)?\{')
 _TEXT_END = re.compile(rb"\n|\r(?=[^\n])")
 
 
@@ -30,8 +33,10 @@ class Cutter:
         self._ends: Callable[[bytes], Iterable[int]] = _line_ends
         if is_table(layout):
             self._ends = _RowEnds(layout)
+        elif layout == TEXT:
+            self._ends = _TextEnds()
         elif layout != LINES:
-            self._ends = _ObjectEnds() if layout == DOCUMENT else _TextEnds()
+            self._ends = _ObjectEnds(inside=int(layout == NESTED))
         self._parts: list[bytes] = []
         self.waiting = 0  # bytes of the unfinished entry
 
@@ -87,8 +92,25 @@ def entries(data: bytes | None, layout: str) -> Iterator[Json | Problem]:
             yield Problem("not a JSON object")
         if start < len(data):
             yield from jsonl.entries(data[start:] + b"\n")
+    elif layout == NESTED:
+        yield from _as_object(data)
     else:
         yield from jsonl.entries(data)
+
+
+def _as_object(data: bytes) -> Iterator[Json | Problem]:
+    """Read a part of a document, with the brackets added that it lacks to be an object."""
+    if not (part := data.lstrip(_BETWEEN)):
+        return
+    opened = part if part.startswith(b"{") else b"{" + part
+    # An item of a list lacks none, unless it is still being written.
+    endings = [b""] if opened is part and ITEM.match(data) else [b"", b"}", b"]}"]
+    for ending in endings if part.endswith(b"}") else ():
+        found = list(jsonl.entries(opened + ending))
+        if any(isinstance(entry, dict) for entry in found):
+            yield from found
+            return
+    yield Problem("not valid JSON")
 
 
 def is_table(layout: str) -> bool:
@@ -164,13 +186,18 @@ class _RowEnds:
 class _ObjectEnds:
     """Finds where objects end by counting braces outside strings, so bad values do no harm."""
 
-    def __init__(self) -> None:
+    def __init__(self, inside: int) -> None:
+        self._inside = inside  # how many objects may still be open around one that counts
         self._escape = b""  # a backslash that ended the bytes before
         self._quotes = self._depth = 0
+        self._begun = False
 
     def __call__(self, data: bytes) -> list[int]:
         import numpy as np
 
+        if self._inside and not self._begun and (first := data.lstrip()[:1]):
+            # Reading may resume after an entry, inside the outermost object.
+            self._begun, self._depth = True, int(first in b",]}")
         plain = (self._escape + data).replace(b"\\\\", b"__").replace(b'\\"', b"__")
         codes = np.frombuffer(plain, np.uint8)[len(self._escape) :]
         self._escape = b"\\" if plain.endswith(b"\\") else b""
@@ -180,8 +207,9 @@ class _ObjectEnds:
         self._quotes += len(quotes)
         if not len(braces):
             return []
-        depths = self._depth + np.cumsum(np.where(codes[braces] == ord("{"), 1, -1))
+        opens = codes[braces] == ord("{")
+        depths = self._depth + np.cumsum(np.where(opens, 1, -1))
         depths -= np.minimum(np.minimum.accumulate(depths), 0)  # a stray `}` closes nothing
         self._depth = int(depths[-1])
-        ends: list[int] = (braces[depths == 0] + 1).tolist()
+        ends: list[int] = (braces[(depths <= self._inside) & ~opens] + 1).tolist()
         return ends
