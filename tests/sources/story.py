@@ -152,6 +152,20 @@ def _pi():
     )
 
 
+def _cline():
+    failed = [{"query": TEST, "result": FAILURE, "error": "Exited with code 1", "success": False}]
+    edit = {"path": FILE, "old_text": OLD, "new_text": NEW}
+    return w.cline_file(
+        w.cline_prompt(1, ASK),
+        *w.cline_call(2, "run_commands", {"commands": [TEST]}, failed),
+        *w.cline_call(4, "editor", edit, '{"query": "edit", "result": "Edited", "success": true}'),
+        w.cline(6, "assistant", REPLY),
+        w.cline_prompt(7, "yes"),
+        w.cline(8, "user", MACHINE),
+        w.cline_prompt(9, "yes"),
+    )
+
+
 def _aider():
     block = f"webhook.py\n```\n<<<<<<< SEARCH\n{OLD}\n=======\n{NEW}\n>>>>>>> REPLACE\n```"
     return (
@@ -222,6 +236,7 @@ TELLINGS = {
     ),
     "opencode-export": Telling("opencode", "a.json", _document(_OPENCODE_EXPORT)),
     "pi": Telling("pi", "a.jsonl", _pi()),
+    "cline": Telling("cline", "a.json", _cline()),
     "aider": Telling("aider", ".aider.chat.history.md", _aider(), dated=False, steps=False),
     "chatgpt": Telling("chatgpt", "a.json", json.dumps([_chatgpt()]).encode(), steps=False),
     "claude-ai": Telling("claude-ai", "a.json", _document([_claude_ai()]), steps=False),

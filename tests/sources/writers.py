@@ -196,3 +196,28 @@ def cursor_database(path, rows):
         values = [(key, value and json.dumps(value)) for key, value in sorted(rows.items())]
         db.executemany("INSERT INTO cursorDiskKV VALUES (?, ?)", values)
     return path
+
+
+CLINE = f"{START.timestamp():.0f}000_tre2b"
+
+
+def cline(n, role, *blocks, **more):
+    content = [{"type": "text", "text": b} if isinstance(b, str) else b for b in blocks]
+    ts = int(START.timestamp() + n) * 1000
+    return {"id": f"msg_{n}", "role": role, "content": content, "ts": ts, **more}
+
+
+def cline_prompt(n, text, *blocks):
+    return cline(n, "user", f'<user_input mode="act">{text}</user_input>', *blocks)
+
+
+def cline_call(n, name, input, content):
+    call = {"type": "tool_use", "id": f"c{n}", "name": name, "input": input}
+    result = {"type": "tool_result", "tool_use_id": f"c{n}", "name": name, "content": content}
+    return cline(n, "assistant", call), cline(n + 1, "user", result)
+
+
+def cline_file(*messages, session=CLINE):
+    head = {"version": 1, "updated_at": at(len(messages)), "agent": "lead", "sessionId": session}
+    rest = {"origin": {"source": "cli"}, "messages": messages, "system_prompt": "Be brief. " * 30}
+    return json.dumps(head | rest, indent=2, ensure_ascii=False).encode() + b"\n"

@@ -185,7 +185,7 @@ class Plan:
         return texts
 
     def _sessions_of_document(self, copy: StreamCopy) -> set[str]:
-        """Its generations share bytes, so all lose the same. One with no record goes by its name."""
+        """Its generations share bytes, so all lose the same. One without records goes by name."""
         name = PureWindowsPath(copy.origin.path).name.partition(".")[0]
         return {name, *self._conversations[copy.name]}
 

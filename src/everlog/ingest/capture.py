@@ -149,6 +149,9 @@ class Capture:
             file = source.open()
         with file:
             chunks = _chunks(source, file)
+            if layout == layouts.NESTED:
+                # It is rewritten in place, so reading between writes to disk would mix versions.
+                chunks = iter(list(chunks))
             parts: Iterator[tuple[bytes, list[Reuse]]] = ((data, []) for data in chunks)
             if layout == layouts.NESTED or (adapter.repeats and layout == layouts.DOCUMENT):
                 path = self._path(origin)

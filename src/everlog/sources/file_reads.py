@@ -14,6 +14,7 @@ _SHELL_READS = [
 ]
 _NUMBERED = re.compile(r" *(\d{1,9})[→\t](.*)", re.DOTALL)
 _OPENCODE_NUMBERED = re.compile(r"(?:<content>)?(\d{1,9})[:|] (.*)", re.DOTALL)
+_CLINE_NUMBERED = re.compile(r" *(\d{1,9}) \| (.*)", re.DOTALL)
 _ATTACHED = re.compile(
     r"content\.file\.content: (.*)\ncontent\.file\.numLines: (\d+)\n"
     r"content\.file\.startLine: 1\ncontent\.file\.totalLines: \2\b",
@@ -79,6 +80,8 @@ def read_lines(call: Record, result: Record) -> Lines:
     if result.client == "pi":
         first, count, total = result.lines or (1, 0, None)
         return dict(enumerate(result.text.split("\n")[:count], first)), total
+    if result.client == "cline":
+        return _uncut(_numbered(result.text, _CLINE_NUMBERED), None)
     if result.client != "gemini-cli":
         return numbered_lines(result)
     if part := _GEMINI_PART.match(result.text):

@@ -11,7 +11,7 @@ EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|replace|apply_pat
 REFUSED = re.compile(
     r"The user doesn't want|<tool_use_error>|\[Request interrupted|Permission (?:to|for) "
     r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
-    r"|\w+ hook error|Exit code (?:130|137|143)\b"
+    r"|\w+ hook error|Exit code (?:130|137|143)\b|-- NOT a tool or system failure"
 )
 PENDING = re.compile(
     r"\ACommand (?:is )?running in|\AScript running|^Process running with session", re.M
@@ -24,6 +24,7 @@ POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 HEADING = re.compile(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
     r"|\(\w+ completed with no output\)|Shell cwd was reset|Script completed|Output: \(empty\)"
+    r"|\[Command exited with code |\[stderr\]$"
 )
 # Gemini CLI puts a label before the first line of output, and Claude Code tags around it.
 LABELS = ("Output: ", "Stdout: ", "Stderr: ")

@@ -1,0 +1,1 @@
+"""Cline's command-line client."""

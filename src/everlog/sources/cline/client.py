@@ -1,0 +1,66 @@
+"""Declares Cline's command-line client.
+
+Its hook scripts cannot add context to a prompt, so `setup` writes a plugin, which can.
+"""
+
+from pathlib import Path, PurePath
+
+from everlog.sources import plugins
+from everlog.sources.cline.wrapping import typed
+from everlog.sources.declaration import Client, Json, Resume, below, folder
+from everlog.sources.wiring import Server, Switch, Wiring
+
+
+def _root() -> Path:
+    return folder("CLINE_DIR", "~/.cline")
+
+
+def _data() -> Path:
+    return folder("CLINE_DATA_DIR", str(_root() / "data"))
+
+
+def _wiring() -> Wiring:
+    plugin, settings = _root() / "plugins/everlog.js", _data() / "settings"
+    servers = folder("CLINE_MCP_SETTINGS_PATH", str(settings / "cline_mcp_settings.json"))
+    general = folder("CLINE_GLOBAL_SETTINGS_PATH", str(settings / "global-settings.json"))
+    return Wiring(
+        _root(),
+        # Without a timeout, a server that needs ten seconds to start on a busy machine is dropped.
+        server=Server(servers, fields={"timeout": 60}),
+        own_files=(plugins.plugin(plugin, Path(__file__).with_name("plugin.js")),),
+        switches=(
+            Switch(general, ("disabledPlugins",), str(plugin), "Everlog's plugin"),
+            Switch(servers, ("mcpServers", "everlog", "disabled"), True, "the MCP server"),
+        ),
+    )
+
+
+def _read(payload: Json) -> Json | None:
+    """The plugin uses Claude Code's names, and passes a prompt on as Cline has wrapped it."""
+    if not isinstance(prompt := payload.get("prompt"), str):
+        return payload
+    words = typed(prompt)
+    return None if words is None else payload | {"prompt": words}
+
+
+def _place(original: PurePath, root: Path, _: Path) -> Path | None:
+    rest = below(original, ("sessions",))
+    return root / rest if rest else None
+
+
+CLIENT = Client(
+    "cline",
+    "Cline",
+    "everlog.sources.cline.entries:ADAPTER",
+    programs=("cline",),
+    folders=lambda: [_data()],
+    variables=("CLINE_DIR", "CLINE_DATA_DIR"),
+    transcript_pattern=r"sessions/[^/]+/[^/]+\.json",
+    wiring=_wiring,
+    dialect=plugins.DIALECT._replace(read=_read),
+    resume=Resume(
+        command=lambda session, _: ["cline", "--id", session],
+        start=lambda prompt, _: ["cline", "--tui", prompt],
+        place=_place,
+    ),
+)
