@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from sources import copilot_lines, qwen_lines
 from sources import writers as w
 from sources.writers import SESSION, SHOP, codex, codex_says, lines
 
@@ -93,6 +94,36 @@ def _gemini_messages():
         w.gemini(7, "user", "yes"),
         w.gemini(9, "user", "yes"),
     ]
+
+
+def _qwen_code():
+    line, called = qwen_lines.line, qwen_lines.called
+    context = f"<qwen:user-prompt-submit-context>{MACHINE}</qwen:user-prompt-submit-context>"
+    edit = {"file_path": FILE, "old_string": OLD, "new_string": NEW}
+    return lines(
+        line(1, "user", ASK, context, systemPayload={"displayText": ASK, "hookContext": MACHINE}),
+        *called(2, "run_shell_command", {"command": TEST}, FAILURE, "error"),
+        *called(4, "edit", edit, "ok"),
+        qwen_lines.system(5.5, "ui_telemetry", uiEvent={"response_text": REPLY}),
+        line(6, "assistant", REPLY),
+        line(7, "user", "yes"),
+        line(8, "user", MACHINE, subtype="notification", provenance="system"),
+        line(9, "user", "yes"),
+    )
+
+
+def _copilot_cli():
+    asks, called = copilot_lines.asks, copilot_lines.called
+    return lines(
+        copilot_lines.start(),
+        asks(1, ASK),
+        *called(2, "bash", {"command": TEST}, FAILURE, shellExecution={"exitCode": 1}),
+        *called(4, "edit", {"path": FILE, "old_str": OLD, "new_str": NEW}, "ok"),
+        copilot_lines.event(6, "assistant.message", content=REPLY),
+        asks(7, "yes"),
+        asks(8, MACHINE, isAutopilotContinuation=True),
+        asks(9, "yes"),
+    )
 
 
 def _cursor_transcript():
@@ -229,6 +260,8 @@ TELLINGS = {
     "codex-script": Telling("codex", "a.jsonl", _codex_script()),
     "gemini-log": Telling("gemini-cli", "a.jsonl", lines(w.gemini_head(), *_gemini_messages())),
     "gemini-json": Telling("gemini-cli", "a.json", _document(_OLD_GEMINI)),
+    "qwen-code": Telling("qwen-code", "a.jsonl", _qwen_code()),
+    "copilot-cli": Telling("copilot-cli", "events.jsonl", _copilot_cli()),
     "cursor-agent": Telling("cursor", f"{SESSION}.jsonl", _cursor_transcript(), *[False] * 3),
     "cursor-rows": Telling("cursor", "a.json", lines(*_ROWS)),
     "opencode-rows": Telling(

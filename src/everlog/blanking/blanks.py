@@ -25,7 +25,9 @@ _STEERING = re.compile(
     r"(?:|.*_|sub)(?:type|kinds?|role|ids?|uuid|at|time)|.*(?:Ids?|Uuid|At|Time|Mode)"
     r"|ts|timestamp|sender|operation|status|parent|children|current_node|recipient|\$rewindTo"
 )
-_LABELS = frozenset(["cwd", "gitBranch", "key", "model", "name", "session", "version"])
+_LABELS = frozenset(
+    "branch cwd gitBranch key model name repository repositoryHost session version".split()
+)
 _NAME = re.compile(r"[\w$.:+-]{0,120}", re.ASCII)
 _DISTINCTIVE = re.compile(r"(?s).{16,}|(?=.*[0-9])(?=.*[A-Za-z]).{6,}")
 # What may be overwritten where there are no strings to go by. The rest divides the entries.

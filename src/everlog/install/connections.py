@@ -62,10 +62,13 @@ def taken(client: Client) -> Iterator[str]:
             yield f"{file.path} is not Everlog's, so it stays, and Everlog's hook there is missing."
 
 
-def stale_files(client: Client, launch: Launch) -> list[tuple[OwnFile, str]]:
+def stale_files(
+    client: Client, launch: Launch, allow_tools: bool = False
+) -> list[tuple[OwnFile, str]]:
     """Everlog's own files that are missing or out of date, each with the step to take."""
     command = HookCommand(launch, client.name)
-    free = [file for file in client.wiring.own_files if not own_files.is_taken(file.path)]
+    wanted = client.wiring.own_files + (client.wiring.allowing_files if allow_tools else ())
+    free = [file for file in wanted if not own_files.is_taken(file.path)]
     return [(file, step) for file in free if (step := own_files.step(file, command))]
 
 
@@ -90,7 +93,7 @@ def _connect(client: Client, launch: Launch, write: bool, allow_tools: bool) -> 
                 settings.check_writable()
                 edited.append((settings, untouched, steps))
         connection.notices += taken(client)
-        stale = stale_files(client, launch)
+        stale = stale_files(client, launch, allow_tools)
         told = list(client.wiring.notices(partial(content, client)))
         for settings, untouched, steps in edited:
             if write:
@@ -123,7 +126,7 @@ def _disconnect(client: Client, launch: Launch, write: bool) -> Connection:
                 connection.changes.append(FileEdit(str(path), steps))
         except BadInput as error:
             connection.refused = str(error)
-    for file in client.wiring.own_files:
+    for file in client.wiring.own_files + client.wiring.allowing_files:
         try:
             if own_files.is_ours(file.path):
                 if write:

@@ -82,6 +82,8 @@ def read_lines(call: Record, result: Record) -> Lines:
         return dict(enumerate(result.text.split("\n")[:count], first)), total
     if result.client == "cline":
         return _uncut(_numbered(result.text, _CLINE_NUMBERED), None)
+    if result.client in ("copilot-cli", "qwen-code"):  # they mix lines with notes, unmarked
+        return {}, None
     if result.client != "gemini-cli":
         return numbered_lines(result)
     if part := _GEMINI_PART.match(result.text):

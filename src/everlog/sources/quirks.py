@@ -5,13 +5,14 @@ import re
 from everlog.records import Record
 
 SHELL_TOOL = re.compile(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
-EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|replace|apply_patch")
+EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|create|replace|apply_patch")
 
 # The call never ran to its end, or it went on in the background.
 REFUSED = re.compile(
     r"The user doesn't want|<tool_use_error>|\[Request interrupted|Permission (?:to|for) "
     r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
     r"|\w+ hook error|Exit code (?:130|137|143)\b|-- NOT a tool or system failure"
+    r"|The user rejected this tool call|that permission was declined"
 )
 PENDING = re.compile(
     r"\ACommand (?:is )?running in|\AScript running|^Process running with session", re.M
@@ -25,6 +26,7 @@ HEADING = re.compile(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
     r"|\(\w+ completed with no output\)|Shell cwd was reset|Script completed|Output: \(empty\)"
     r"|\[Command exited with code |\[stderr\]$"
+    r"|<[^<>]* with exit code -?\d+>$|Directory: \(root\)$|(?:Error|Signal): \(none\)$"
 )
 # Gemini CLI puts a label before the first line of output, and Claude Code tags around it.
 LABELS = ("Output: ", "Stdout: ", "Stderr: ")

@@ -79,6 +79,7 @@ class Wiring(NamedTuple):
     switches: tuple[Switch, ...] = ()
     manual: str | None = None  # what only the user can do
     notices: Callable[[Read], Iterable[str]] = lambda _: ()  # what else `setup` tells the user
+    allowing_files: tuple[OwnFile, ...] = ()  # to call Everlog's tools unasked
 
     @property
     def files(self) -> list[Path]:

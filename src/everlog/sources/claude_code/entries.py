@@ -8,7 +8,8 @@ from everlog.records import Part, Record, Standing, make_id, revision
 from everlog.sources.claude_code import client, files, messages, prompts
 from everlog.sources.claude_code.line import CLIENT, Line, State
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
-from everlog.sources.fields import cwds, dig, flatten, moment, string
+from everlog.sources.fields import cwds, flatten, moment, string
+from everlog.sources.qwen_code import entries as qwen_code
 
 # Lines that hold the client's own state, or repeat what another line says.
 _BOOKKEEPING = frozenset(
@@ -48,7 +49,7 @@ _ATTACHMENT_KINDS = {
 
 
 def recognises(entry: Json) -> bool:
-    if _is_qwen(entry):
+    if qwen_code.recognises(entry):
         return False
     match entry:
         case {"type": str(), "uuid": str(), "sessionId": str()}:
@@ -62,15 +63,9 @@ def recognises(entry: Json) -> bool:
     return False
 
 
-def _is_qwen(entry: Json) -> bool:
-    """Qwen Code writes the same envelope around messages of another shape."""
-    parts = dig(entry, "message", "parts")
-    return parts is not None or "systemPayload" in entry or "provenance" in entry
-
-
 def parse(entry: Json, state: State, source: Source) -> Parsed:
-    if _is_qwen(entry) and dig(entry, "message", "content") is None:
-        yield Problem("a line of Qwen Code's, not of Claude Code's")
+    if qwen_code.recognises(entry):  # Everlog 0.1.0 stored its files as Claude Code's
+        yield from qwen_code.parse(entry, state.qwen_code, source)
         return
     line = Line(entry, state, source)
     for item in _read(line):

@@ -9,6 +9,7 @@ from everlog.sources.builder import RecordBuilder
 from everlog.sources.claude_code.files import session_of
 from everlog.sources.contract import UNDATED, Json, Source
 from everlog.sources.fields import UUID, dig, moment, string
+from everlog.sources.qwen_code.entries import State as QwenState
 
 CLIENT = "claude-code"
 
@@ -44,6 +45,7 @@ class State(msgspec.Struct):
     backups: dict[str, str] = {}  # the latest backup of each tracked file
     tasks: dict[str, tuple[str, str]] = {}  # status and subject, by id
     counted: dict[str, dict[str, tuple[int, int, int]]] = {}  # tokens, by request and record
+    qwen_code: QwenState = msgspec.field(default_factory=QwenState)
 
 
 class Line(RecordBuilder):

@@ -1,18 +1,17 @@
 """The Gemini CLI adapter. It reads change logs and older whole sessions, and ignores removals."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import PureWindowsPath
 from typing import Any
 
 import msgspec
 
-from everlog.records import Record, make_id, raised
+from everlog.records import make_id, raised
 from everlog.sources.builder import RecordBuilder, with_tokens
 from everlog.sources.contract import UNDATED, Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import UUID, dig, listed, moment, part_text, string, token_counts
-from everlog.sources.gemini_cli import client, files, tools
+from everlog.sources.gemini_cli import client, files, prompts, tools
 
 CLIENT = "gemini-cli"
 _SUMMARY_REPLY = "Got it. Thanks for the additional context!"
@@ -37,10 +36,6 @@ _CLIENT_TEXT = re.compile(
     )""",
     re.VERBOSE,
 )
-# Older versions join the files that a prompt names with `@` to the prompt itself.
-_FILES = re.compile(r"^(?=--- Content from referenced files ---)", re.MULTILINE)
-_COMMAND = re.compile(r"/[\w:.-]+(?:\s|\Z)")
-_STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>", re.DOTALL)
 _PART_FIELDS = frozenset(
     ["text", "functionCall", "functionResponse", "inlineData", "thought", "thoughtSignature"]
 )
@@ -201,29 +196,7 @@ def _user(
     if typed:
         sent = "\n".join(typed)
         state.asked = Prompt(id, ts, sent)
-        yield from builder.cut(id, sent, _prompt(id, sent, shown, builder))
-
-
-def _prompt(id: str, sent: str, shown: str, builder: RecordBuilder) -> Iterator[Record]:
-    """Make records of what was sent as the prompt. What the user typed takes `id`."""
-    text, *attached = _FILES.split(sent, maxsplit=1)
-    command = _COMMAND.match(shown)
-    if command:
-        typed, context = shown, text
-    elif steering := _STEERING.match(text):
-        typed, context = steering[1], text
-    elif shown and text.startswith(shown) and (added := text[len(shown) :].strip()):
-        typed, context = shown, added
-    else:
-        typed, context = text.rstrip() if attached else text, ""
-    if command and len(shown.split()) == 1:
-        yield builder.meta(id, "command", shown)
-    else:
-        yield builder.prompt(id, typed)
-    if context.strip() not in ("", typed.strip()):
-        yield builder.meta(make_id(id, "context"), "context", context)
-    if attached:
-        yield builder.meta(make_id(id, "attachment"), "attachment", attached[0])
+        yield from builder.cut(id, sent, prompts.records(id, sent, shown, builder))
 
 
 def _reply(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from everlog.records import Record, Step, make_id
+from everlog.records import Record, Span, Step, make_id
 from everlog.sources.builder import RecordBuilder, todo_of
 from everlog.sources.contract import Json, Source
 from everlog.sources.fields import absolute, dig, embedded, flatten, listed, moment, string
@@ -28,15 +28,21 @@ def describe(tool: str, arguments: Any, cwd: str | None) -> tuple[str, list[Step
         case "write_file" if path and "content" in spans:
             return text, [Step("write", path, spans["content"])]
         case "replace" if path and "new_string" in spans and "old_string" in spans:
-            if not arguments["old_string"]:  # which creates the file
-                return text, [Step("write", path, spans["new_string"])]
             every = (
                 arguments.get("allow_multiple") or arguments.get("expected_replacements", 1) != 1
             )
-            return text, [Step("edit", path, spans["new_string"], spans["old_string"], bool(every))]
+            return text, [replacement(path, spans, bool(every))]
         case "write_todos":
             return text, [todo_of(dig(arguments, "todos"), "description")]
     return text, []
+
+
+def replacement(path: str, spans: dict[str, Span], every: bool) -> Step:
+    """Make the step that puts `new_string` for `old_string`. An empty one creates the file."""
+    start, end = old = spans["old_string"]
+    if start == end:
+        return Step("write", path, spans["new_string"])
+    return Step("edit", path, spans["new_string"], old, every)
 
 
 def result(id: str, call: Json, action: Record, builder: RecordBuilder, source: Source) -> Record:

@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI. docs/sources.md says what its events become."""
