@@ -237,9 +237,8 @@ class _Handoff:
 
     def _problems(self) -> Iterator[Piece]:
         found = list(islice(episodes.find(self._index, self._scope, "", None, calls.END), 40))
-        telling = [one for one in found if one.status == "open" or one.cause or _failed(one)]
-        telling.sort(key=lambda one: one.status != "open")
-        for place, episode in enumerate(telling[:6]):
+        found.sort(key=lambda one: (one.status != "open", not _failed(one), not one.cause))
+        for place, episode in enumerate(found[:6]):
             lines = [f"- {self._problem(episode)}"]
             lines += [f"  - {self._attempt(one)}" for one in _failed(episode)[-3:]]
             if cause := episode.cause:
