@@ -1,8 +1,11 @@
 """`everlog resume`, in each real client."""
 
+import shutil
+
 import pytest
 from driver import each_client
 from drivers.claude_code import ClaudeCode
+from drivers.codex import Codex
 from rig import quoted
 from scripted_model import Step
 
@@ -11,6 +14,7 @@ from everlog.sources import registry
 FIRST = "Webhook signatures are rejected in production. Find the cause."
 ANSWER = "The verifier signed re-serialised JSON, so it must sign the raw body."
 NEXT = "Now add the replay window."
+ASIDE = "Between us, I am taking a job in Lisbon."
 KEY = "ghp_" + "aB3dE5gH7jK9" * 3
 
 
@@ -42,14 +46,55 @@ def test_a_deleted_session_is_resumed_with_its_old_turns(rig, driver):
 def test_a_resumed_session_lacks_what_was_forgotten(rig, driver):
     client = driver(rig)
     client.ask(FIRST, Step(f"{ANSWER} I checked with {KEY} as the token."))
+    client.ask(ASIDE, Step("I see."), resume=True)
     rig.everlog("sync")
     client.delete()
+    [aside] = rig.everlog("search", ASIDE, "--origin", "human")["hits"]
+    rig.everlog("forget", aside["id"], "--yes")
     rig.everlog("forget", "--text", KEY, "--yes")
 
     [request] = client.ask_through(rig.everlog("resume")["command"], NEXT, Step("Added."))
     assert ANSWER in request
-    assert KEY not in request
-    assert len(turns(rig)) == 4
+    assert [text for text in (KEY, "Lisbon") if text in request] == []
+    assert turns(rig)[2:] == ["I see.", NEXT, "Added."]
+
+
+@each_client
+def test_a_session_is_resumed_where_its_folder_has_moved(rig, driver):
+    client = driver(rig)
+    client.ask(FIRST, Step(ANSWER))
+    rig.everlog("sync")
+    client.delete()
+    rig.project = rig.project.rename(rig.project.with_name("store"))
+    client.configure()
+
+    found = rig.everlog("resume", client.session)
+    assert found["folder"] == str(rig.project)
+    steps = [client.shell("printf 'in-%s' $PWD"), Step("Added.")]
+    *_, request = client.ask_through(found["command"], NEXT, *steps)
+    assert [text for text in (FIRST, ANSWER, f"in-{rig.project}") if text not in request] == []
+    assert turns(rig) == [FIRST, ANSWER, NEXT, "Added."]
+
+
+@pytest.mark.parametrize("driver", [ClaudeCode, Codex], ids=lambda driver: driver.name)
+def test_a_fork_is_resumed_with_what_it_needs_of_its_parent(rig, driver):
+    client = driver(rig)
+    client.ask(FIRST, client.shell("seq 100000"), Step(ANSWER))
+    fork = {
+        "claude-code": ["claude", "--resume", client.session, "--fork-session"],
+        "codex": ["codex", "fork", client.session],
+    }
+    client.ask_through(fork[client.name], "Try it another way.", Step("Tried."))
+    rig.everlog("sync")
+    [folder] = rig.user.glob("/".join(client.transcript.split("/")[:2]))
+    held = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    shutil.rmtree(folder)
+
+    found = rig.everlog("resume")
+    assert found["session"]["id"] != client.session
+    assert [path for path in held if not path.exists() or path.read_bytes() != held[path]] == []
+    [request] = client.ask_through(found["command"], NEXT, Step("Added."))
+    assert [text for text in (FIRST, ANSWER, "Tried.") if text not in request] == []
 
 
 @each_client
