@@ -15,7 +15,13 @@ from typing import Any
 
 Json = dict[str, Any]
 SUMMARY = "Summary of the conversation so far: some work was done."
-COMPACTION_CUES = ("detailed summary of", "CONTEXT CHECKPOINT COMPACTION", "<state_snapshot>")
+COMPACTION_CUES = (
+    "detailed summary of",
+    "CONTEXT CHECKPOINT COMPACTION",
+    "<state_snapshot>",
+    "anchored summary",
+    "context checkpoint summary",
+)
 
 
 @dataclass(frozen=True)

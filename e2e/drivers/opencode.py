@@ -15,12 +15,13 @@ class OpenCode(Driver):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.rig.model.url}/v1", "apiKey": "dummy"},
-            "models": {"scripted": {}},
+            "models": {"scripted": {"limit": {"context": 200_000, "output": 1000}}},
         }
         settings = {
             "$schema": "https://opencode.ai/config.json",
             "model": "local/scripted",
             "provider": {"local": provider},
+            "compaction": {"tail_turns": 0},
         }
         commented = f"// The user's own comment\n{json.dumps(settings, indent=2)}"
         self.rig.save(".config/opencode/opencode.jsonc", commented)
@@ -39,5 +40,11 @@ class OpenCode(Driver):
     def headless(self, command, prompt):
         return [command[0], "run", *command[1:], prompt]
 
-    def delete(self, session):
-        self.rig.run("opencode", "session", "delete", session)
+    def ask_after_compaction(self, prompt):
+        self.ask(
+            "Look around the project.", Step("It is small.", input_tokens=900_000), resume=True
+        )
+        return self.ask(prompt, resume=True)
+
+    def delete(self):
+        self.rig.run("opencode", "session", "delete", self.session)

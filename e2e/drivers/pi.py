@@ -21,6 +21,7 @@ class Pi(Driver):
         }
         self.rig.save(".pi/agent/models.json", {"providers": {"local": provider}})
         settings = {"defaultProvider": "local", "defaultModel": "scripted"}
+        settings["compaction"] = {"keepRecentTokens": 1}
         self.rig.save(".pi/agent/settings.json", settings)
 
     def turn(self, prompt, session, flags):
@@ -36,3 +37,9 @@ class Pi(Driver):
 
     def headless(self, command, prompt):
         return [*command, "-p", prompt]
+
+    def ask_after_compaction(self, prompt):
+        self.ask(
+            "Look around the project.", Step("It is small.", input_tokens=120_000), resume=True
+        )
+        return self.ask(prompt, resume=True)

@@ -1,5 +1,7 @@
 """Declares OpenCode."""
 
+import re
+from itertools import chain
 from pathlib import Path
 
 from everlog.sources import plugins
@@ -11,9 +13,9 @@ _SETTINGS = ("opencode.jsonc", "opencode.json", "config.json")
 
 def _wiring() -> Wiring:
     root = folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
-    # It merges all three, and itself edits the first that exists.
+    # It merges all three, and itself edits the first that exists. An entry stays where it is.
     files = [root / name for name in _SETTINGS]
-    settings = next((file for file in files if file.is_file()), root / "opencode.json")
+    settings = next(chain(filter(_has_entry, files), filter(Path.is_file, files)), files[1])
     return Wiring(
         root,
         server=Server(
@@ -33,6 +35,13 @@ def _wiring() -> Wiring:
             for keys in (("mcp", "everlog", "enabled"), ("tools", "everlog_*"))
         ),
     )
+
+
+def _has_entry(settings: Path) -> bool:
+    try:
+        return bool(re.search(rb'"everlog"\s*:\s*\{[^{}]*"command"', settings.read_bytes()))
+    except OSError:
+        return False
 
 
 def _export(archived: bytes) -> bytes:
