@@ -265,7 +265,7 @@ TELLINGS = {
     "cursor-agent": Telling("cursor", f"{SESSION}.jsonl", _cursor_transcript(), *[False] * 3),
     "cursor-rows": Telling("cursor", "a.json", lines(*_ROWS)),
     "opencode-rows": Telling(
-        "opencode", "a.json", lines(w.opencode_session(), *opencode_messages())
+        "opencode", "a.jsonl", lines(w.opencode_session(), *opencode_messages())
     ),
     "opencode-export": Telling("opencode", "a.json", _document(_OPENCODE_EXPORT)),
     "pi": Telling("pi", "a.jsonl", _pi()),

@@ -126,10 +126,13 @@ def test_rows_that_change_in_place_give_each_record_once(memory, live, tmp_path)
 
 def test_only_what_is_new_is_read_and_stored(memory, live):
     live.session("ses_1", *story.opencode_messages())
+    prune = "UPDATE part SET data = json_set(data, '$.state.time', json(?)) WHERE rowid = 3"
+    live.db.execute(prune, ["{}"])
     live.session("ses_2", opencode(20, "user", "Another matter."))
     memory.sync()
     assert memory.sync().unchanged == 2
 
+    live.db.execute(prune, ['{"compacted": 5}'])
     live.session("ses_1", opencode(30, "user", "And then?"))
     report = memory.sync()
     assert (report.files, report.stored, report.duplicate) == (1, 1, 0)
@@ -284,7 +287,7 @@ def test_an_export_leaves_out_a_message_that_was_forgotten_whole(memory, live, t
     memory.sync()
     memory.forget([r.id for r in memory.records() if r.role == "assistant" or r.kind == "title"])
     memory.restore(tmp_path / "back")
-    rows = next((tmp_path / "back").rglob("ses_1.json")).read_bytes()
+    rows = next((tmp_path / "back").rglob("ses_1.jsonl")).read_bytes()
 
     (message,) = json.loads(CLIENT.resume.export(rows))["messages"]
     assert message["parts"][0]["text"] == "Tell me."
@@ -301,3 +304,28 @@ def test_the_real_programs_rows_and_its_export_agree(memory, shared, tmp_path):
 
     report = memory.ingest(next(tmp_path.rglob("export.json")))
     assert (report.files, report.unparsed, report.stored, report.revised) == (1, 0, 0, 0)
+
+
+def test_forgetting_a_session_takes_its_subagents_and_a_forks_copy(memory, live):
+    first = opencode(1, "user", "The vault opens with marmalade")
+    live.session("ses_main", first)
+    live.session("ses_child", opencode(3, "user", "Try marmalade."), parent_id="ses_main")
+    live.session("ses_fork", first, opencode(11, "user", "Go on."), created=10)
+    memory.sync()
+    memory.forget(session="ses_main")
+    memory.reparse()
+
+    assert prompts(memory) == ["Go on."]
+    assert b"marmalade" not in stored_bytes(memory)
+
+
+def test_a_forgotten_text_stays_out_of_a_later_summary(memory, live):
+    live.session("ses_1", opencode(1, "user", "The vault opens with marmalade"))
+    memory.sync()
+    memory.forget(text="marmalade")
+    later = int(time.time() - w.START.timestamp()) + 60
+    live.session("ses_1", opencode(later, "assistant", "It takes marmalade.", summary=True))
+    memory.sync()
+
+    assert ("summary", "It takes *********.") in said(memory)
+    assert b"marmalade" not in stored_bytes(memory)

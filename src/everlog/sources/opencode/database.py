@@ -3,7 +3,8 @@
 Only the tables `session`, `message` and `part` are read. A session comes as JSON lines in the
 shapes of `opencode export`: first `{"info": session}`, then `{"info": message, "parts": […]}`.
 So that a further turn only adds lines at the end, what OpenCode keeps rewriting is left out: the
-session's totals and latest model, each turn's summary of diffs, and a reply that is under way.
+session's totals and latest model, each turn's summary of diffs, the note that an old output is no
+longer sent to the model, and a reply that is under way.
 """
 
 import re
@@ -49,7 +50,11 @@ SELECT id,
 FROM (SELECT *, iif(json_valid(data), data, NULL) AS sound FROM message WHERE session_id = ?)
 ORDER BY time_created, id
 """
-_PARTS = "SELECT id, message_id, CAST(data AS BLOB) FROM part WHERE session_id = ? ORDER BY id"
+_PARTS = """
+SELECT id, message_id,
+    CAST(iif(json_valid(data), json_remove(data, '$.state.time.compacted'), data) AS BLOB)
+FROM part WHERE session_id = ? ORDER BY id
+"""
 # A session's columns, with the names that an export has for them. Older versions lack some.
 _PLAIN = {"id": "id", "slug": "slug", "project_id": "projectID", "parent_id": "parentID"} | {
     name: name for name in ("directory", "path", "title", "version")
@@ -76,7 +81,7 @@ def conversations(database: Path) -> Iterator[Rows]:
     for id, _, active, last_part, *more in sessions:
         if last_part is not None and re.fullmatch(r"[\w-]+", str(id)):
             stamp = f"{active} {last_part} {more} {changes.get(id)}"
-            yield Rows(f"{id}.json", 0, stamp, partial(_read, database, id, parents, active))
+            yield Rows(f"{id}.jsonl", 0, stamp, partial(_read, database, id, parents, active))
 
 
 def export(archived: bytes) -> bytes:

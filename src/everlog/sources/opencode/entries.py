@@ -223,5 +223,4 @@ ADAPTER = Adapter(
     transcripts=database.transcripts,
     folders=database.folders,
     database=database.conversations,
-    repeats=True,
 )
