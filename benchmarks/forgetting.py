@@ -1,10 +1,12 @@
-"""What a later turn of a session costs after a `forget`, beside the same turn in an untouched home.
+"""What `forget --text` costs beside a first ingest, and what a later turn of a session costs.
 
-Each turn is appended to a Claude Code transcript, and each home takes it in with `everlog sync`.
+Each turn is appended to a Claude Code transcript, and taken in with `everlog sync` by a home that
+has forgotten something and by an untouched one.
 """
 
 import argparse
 import json
+import shutil
 import statistics
 import uuid
 from datetime import UTC, datetime
@@ -17,6 +19,9 @@ from everlog import Memory
 
 KEY = "zq7hunter2xk"
 TARGET = 1.1
+SHARE_OF_INGEST = 0.2
+# The first is pasted into the largest transcript, as a key would be. The others are there already.
+TEXTS = (KEY, "permission denied", "No such file or directory")
 
 
 def say(transcript: Path, text: str) -> None:
@@ -29,6 +34,20 @@ def say(transcript: Path, text: str) -> None:
     }
     with transcript.open("a", encoding="utf-8") as file:
         file.write(json.dumps(entry) + "\n")
+
+
+def forgets(data: Path, largest: Path, folder: Path) -> list[list[str]]:
+    source = shutil.copytree(data, folder / "all")
+    say(source / largest.relative_to(data), f"My key is {KEY}, keep it safe.")
+    home = folder / "home"
+    ingest = measure.run(measure.everlog(home, "ingest", source)).cpu
+    rows = []
+    for text in TEXTS:
+        cost = measure.run(measure.everlog(home, "forget", "--text", text, "--yes", "--json"))
+        done = json.loads(cost.output)
+        share = f"{cost.cpu / ingest:.2f}: {cost.cpu:.2f} s to {ingest:.2f} s"
+        rows.append([text, len(done["records"]), done["files"], share])
+    return rows
 
 
 def turns(source: Path, folder: Path, count: int) -> list[str]:
@@ -69,6 +88,8 @@ def main() -> None:
         found = sorted(
             (data / "claude-code").rglob("????????-*.jsonl"), key=lambda p: p.stat().st_size
         )
+        head = f"CPU to a first ingest's; at most {SHARE_OF_INGEST}"
+        measure.table(["Text", "Records", "Files", head], forgets(data, found[-1], folder))
         rows = [
             turns(source, folder, arguments.turns) for source in (found[len(found) // 2], found[-1])
         ]

@@ -26,7 +26,7 @@ class Store(NamedTuple):
     purge: Purge
 
 
-# Words, vectors and tool activity. `index.renew` rebuilds it from the log.
+# Words, vectors and tool activity. `index.renew` rebuilds it from the log; `index.amend` forgets.
 INDEX = Store("index/index.db", 1, Purge.REWRITE)
 # The index's replacement, while it is being built.
 NEXT_INDEX = Store("index/next.db", INDEX.version, Purge.DELETE)

@@ -5,7 +5,10 @@ import json
 import shutil
 import subprocess
 import sys
+from collections import Counter
+from contextlib import closing
 
+import apsw
 import zstandard
 
 SECRET = "zq7hunter2xk"
@@ -59,3 +62,32 @@ def from_originals(memory, folder):
     with type(memory)(folder, timezone="UTC") as other:
         other.reparse()
         return said(other)
+
+
+def index_content(memory):
+    """The rows of every table of the index, with names in place of the numbers of other rows."""
+    named = {
+        "session": "SELECT name FROM sessions",
+        "place": "SELECT client || cwd FROM places",
+        "file": "SELECT path FROM files",
+        "log": "SELECT name FROM logs",
+        "parse": "SELECT stream FROM parses",
+        "n": "SELECT id FROM records",
+    }
+    numbered = ("sessions", "places", "files", "logs", "parses")
+    with closing(apsw.Connection(str(memory.home / "index/index.db"))) as db:
+        content = {}
+        for _, table, kind, *_ in db.execute("PRAGMA main.table_list").fetchall():
+            if kind == "virtual":
+                db.execute(f"CREATE VIRTUAL TABLE temp.x USING fts5vocab(main, {table}, instance)")
+                query = "SELECT term, id, offset FROM temp.x LEFT JOIN records ON n = doc"
+                content[table] = Counter(db.execute(query))
+                db.execute("DROP TABLE temp.x")
+            elif kind == "table" and not table.startswith("sqlite"):
+                columns = [
+                    f"({named[name]} WHERE n = t.{name})" if name in named else f'"{name}"'
+                    for _, name, *_ in db.execute(f"PRAGMA table_info({table})")
+                    if not (name == "n" and table in numbered)
+                ]
+                content[table] = Counter(db.execute(f"SELECT {', '.join(columns)} FROM {table} t"))
+    return content

@@ -14,6 +14,7 @@ from everlog import disk
 from everlog.records import EPOCH, Record
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.jsonl")
+_ID_FIELD = re.compile(rb'"id": ?"([^"]*)"')
 _CRC_FIELD = b',"crc32":"%08x"}\n'
 _CRC_FIELD_SIZE = len(_CRC_FIELD % 0)
 # JSON allows these bare, but many tools end a line at them.
@@ -27,8 +28,22 @@ NOTHING = Record(
 
 class Line(NamedTuple):
     start: int
-    length: int
-    record: Record | None  # None where the line is damaged
+    data: bytes
+
+    @property
+    def length(self) -> int:
+        return len(self.data)
+
+    @property
+    def record(self) -> Record | None:
+        """None where the line is damaged. Each use decodes it again."""
+        return decode(self.data)
+
+    @property
+    def id(self) -> str:
+        """Its record's id, without decoding. No text can fake the field: its quotes are escaped."""
+        found = _ID_FIELD.search(self.data)
+        return found[1].decode(errors="replace") if found else ""
 
 
 def encode(record: Record, size: int = 0) -> bytes:
@@ -86,8 +101,15 @@ class Log:
             file.seek(start)
             for line in file:
                 if line.endswith(b"\n"):
-                    yield Line(start, len(line), decode(line))
+                    yield Line(start, line)
                     start += len(line)
+
+    def checksum(self, name: str) -> tuple[int, int]:
+        """A day file's size and CRC-32."""
+        size = crc = 0
+        for data in disk.chunks(self._root / name):
+            size, crc = size + len(data), zlib.crc32(data, crc)
+        return size, crc
 
     def read(self, name: str, start: int, length: int) -> Record | None:
         with open(f"{self._root}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (hot path)

@@ -32,6 +32,7 @@ from everlog.sources.registry import ADAPTERS
 _MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
 _FREE_TEXT = ("actor", "text", "model", "cwd", "repo", "remote", "branch", "tool", "path", "data")
 _IDS = ("session", "agent", "call")
+_AT_ONCE = 1 << 16  # bytes of the log that are passed over together
 _SHORTEST_ID = 8  # a shorter text is in an id by chance
 
 
@@ -73,8 +74,8 @@ class Plan:
             scratch.take_sidecars(self.ledger)
             for name in logs if learn else ():
                 for line in self.archive.log.lines(name):
-                    if line.record:
-                        self._learn(line.record)
+                    if record := line.record:
+                        self._learn(record)
             for copy in copies if learn else ():
                 self._noting_damage(copy, self._first_pass, scratch)
             self._terms = terms_of(self._texts.all)
@@ -85,10 +86,13 @@ class Plan:
             self.logs = [name for name in logs if self._changes(name)]
         advance(len(logs))
 
-    def lines(self, name: str) -> Iterator[bytes]:
+    def lines(self, name: str, on_change: Callable[[bytes, bytes], None]) -> Iterator[bytes]:
         """A day file's new version. Every line keeps its length, so every index stays valid."""
         with (self.archive.root / name).open("rb") as file:
-            yield from map(self._line, file)
+            for old in file:
+                if (new := self._line(old)) != old:
+                    on_change(old, new)
+                yield new
 
     def _open(self, names: set[str], sources: Mapping[Path, SourceFile | None]) -> list[StreamCopy]:
         copies = []
@@ -255,8 +259,9 @@ class Plan:
     def _changes(self, name: str) -> bool:
         changed = False
         with (self.archive.root / name).open("rb") as file:
-            for line in file:
-                changed |= self._line(line, note=True) != line
+            while lines := file.readlines(_AT_ONCE):
+                if self._sessions or self._terms.may_be_in(b"".join(lines)):
+                    changed |= [self._line(line, note=True) for line in lines] != lines
         return changed
 
     def _line(self, line: bytes, *, note: bool = False) -> bytes:

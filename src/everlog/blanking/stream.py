@@ -65,10 +65,8 @@ class StreamCopy:
     def find(self, terms: Terms) -> Iterator[tuple[int, str]]:
         """The windows that hold a term, as text."""
         for offset, data in self.windows(terms.reach) if terms else ():
-            if terms.may_be_in(data):
-                text = data.decode("utf-8", "surrogateescape")
-                if terms.spans(text):
-                    yield offset, text
+            if terms.are_in(data):
+                yield offset, data.decode("utf-8", "surrogateescape")
 
     def read(self, start: int, end: int) -> str:
         parts = (data[max(start - at, 0) : max(end - at, 0)] for at, data in self.windows(0))

@@ -8,7 +8,7 @@ from everlog import disk, stores
 from everlog.archive import Archive
 from everlog.archive.rewrite import Rewrite
 from everlog.blanking import growth, history_lines
-from everlog.index import Index, renew
+from everlog.index import Index, amend, renew
 from everlog.index.tombstones import Applied, Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest.ledger import Ledger
@@ -56,10 +56,12 @@ def carry_out(
     archive, ledger, rewrite = plan.archive, plan.ledger, Rewrite(plan.archive)
     for copy in plan.streams:
         rewrite.write(copy.path, copy.packed())
+    changes = amend.Changes()
     for name in plan.logs:
-        rewrite.write(archive.root / name, plan.lines(name))
+        rewrite.write(archive.root / name, plan.lines(name, changes.add))
 
     deep = everywhere or bool(plan.logs)
+    in_place = deep and amend.suffices(index, changes)
     if deep:
         disk.remove(Applied.path(archive.home))  # until all is done, the next use starts again
     if deep or rewrite.names:
@@ -67,7 +69,10 @@ def carry_out(
         rewrite.commit()
         ledger.reconcile(archive.streams(archive.machine))
     if deep:
-        renew.rebuild(index, progress, forgetting=True)
+        if in_place:
+            amend.apply(index, changes, plan.logs)
+        else:
+            renew.rebuild(index, progress, forgetting=True)
         # Only now: whoever was preparing a view from the old index has finished.
         stores.purge(archive.home)
         for path in archive.aside.glob("*"):

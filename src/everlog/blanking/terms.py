@@ -14,6 +14,8 @@ _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
 # What clients put around a line end when they show a text: line numbers, diff and quote marks.
 _BEFORE_LINE_END = r"(?:  )?(?:\r|\\+r)?"
 _GUTTER = r"(?:[ \d+>#→\t-]|\\+t|\\+u2192){0,12}?"
+_MOST_WORDS = 4
+_Word = tuple[bytes, re.Pattern[bytes]]  # with a pattern for the `\u` escapes that could hide it
 
 
 class Terms:
@@ -21,7 +23,7 @@ class Terms:
 
     def __init__(self, parts: Iterable["Terms"] = ()) -> None:
         self._patterns: dict[str, re.Pattern[str]] = {}
-        self._prefilters: list[tuple[bytes, re.Pattern[bytes]]] = []
+        self._prefilters: list[list[_Word]] = []
         self.reach = 0  # bytes that one match may cover
         for part in parts:
             self._patterns |= part._patterns
@@ -43,9 +45,23 @@ class Terms:
         for form in (*unescaped(found), found.replace('""', '"')):
             self.add(form)
 
-    def may_be_in(self, data: bytes) -> bool:
-        """Far quicker than `spans`, and never wrongly false."""
-        return any(word in data or escaped.search(data) for word, escaped in self._prefilters)
+    def may_be_in(self, data: bytes, most_words: int = 1) -> bool:
+        """Far quicker than `spans`, and never wrongly false. It looks for the longest words."""
+        return any(
+            all(word in data or escaped.search(data) for word, escaped in words[:most_words])
+            for words in self._prefilters
+        )
+
+    def are_in(self, data: bytes) -> bool:
+        """Whether there are any `spans`. Only a text with a line end runs across one."""
+        if not self.may_be_in(data, _MOST_WORDS):
+            return False
+        parts = [data] if any("\n" in form for form in self._patterns) else data.split(b"\n")
+        return any(
+            self.spans(part.decode("utf-8", "surrogateescape"))
+            for part in parts
+            if self.may_be_in(part, _MOST_WORDS)
+        )
 
     def may_be_in_file(self, file: SourceFile) -> bool:
         before = b""
@@ -81,16 +97,21 @@ def _pattern(text: str) -> str:
 
 def _forms(character: str) -> str:
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
-    forms = [re.escape(character), "".join(rf"\\{{1,16}}u(?i:{unit})" for unit in units)]
+    # Each form starts with a plain character, which lets `re` skip ahead.
+    forms = [re.escape(character), "".join(rf"\\\\{{0,15}}u(?i:{unit})" for unit in units)]
     if character in _SHORT_ESCAPES:
-        forms.append(rf"\\{{1,31}}{_SHORT_ESCAPES[character]}")
+        forms.append(rf"\\\\{{0,30}}{_SHORT_ESCAPES[character]}")
     if character == '"':
         forms.append('""')  # as in a CSV file
     return f"(?:{'|'.join(forms)})"
 
 
-def _prefilter(text: str) -> tuple[bytes, re.Pattern[bytes]]:
-    """The text's longest word, and a pattern for the `\\u` escapes that could hide it."""
-    run = max(re.findall(r"\w+", text), key=len, default="")[:40]
+def _prefilter(text: str) -> list[_Word]:
+    """The text's longest words."""
+    runs = sorted(dict.fromkeys(re.findall(r"\w+", text)), key=len, reverse=True)
+    return [_word(run[:40]) for run in runs[:_MOST_WORDS]]
+
+
+def _word(run: str) -> _Word:
     units = {one.encode("utf-16-be")[:2].hex() for one in run}
     return run.encode(), re.compile(rf"\\u(?i:{'|'.join(sorted(units))})".encode())

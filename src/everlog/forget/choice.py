@@ -9,7 +9,7 @@ from everlog.blanking.quotes import Quotes
 from everlog.errors import BadInput
 from everlog.forget import report
 from everlog.index import Index, audit, browse, literal
-from everlog.index.filters import Filters, narrow, period
+from everlog.index.filters import Filters, Time, narrow, period
 from everlog.index.projects import Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_number
@@ -56,20 +56,14 @@ def by_filters(index: Index, filters: Filters, now: datetime, shown: list[str] |
     if places is not None:  # another project's name may end as this one's does
         scope = scope.among("place", places)
 
-    since = until = None
-    if first:
-        since = (
-            when.latest_start(first, now, history)
-            if isinstance(first, str)
-            else period(first, now).start
-        )
+    def narrowest(time: Time, *, end: bool) -> datetime:
+        if isinstance(time, str):
+            return (when.earliest_end if end else when.latest_start)(time, now, history)
+        return period(time, now).end if end else period(time, now).start
+
+    if since := narrowest(first, end=False) if first else None:
         scope = scope.since(since)
-    if last:
-        until = (
-            when.earliest_end(last, now, history)
-            if isinstance(last, str)
-            else period(last, now).end
-        )
+    if until := narrowest(last, end=True) if last else None:
         scope = scope.before(until)
     if since and until and micros(until) < micros(since):
         raise BadInput(

@@ -102,6 +102,11 @@ def drop_highlights(index: Index) -> None:
             remove(index, block, n)
 
 
+def choose_highlights_again(index: Index) -> None:
+    """Have the next round of embedding look at every session."""
+    index.db.execute("UPDATE embedder SET seen = 0")
+
+
 def _same_record(old: Index, n: int, new: Index) -> int | None:
     row = old.value("SELECT id, digest FROM records WHERE n = ?", n)
     found = row and new.value("SELECT n, digest FROM records WHERE id = ?", row[0])

@@ -37,8 +37,8 @@ def tier(record: Record) -> Tier:
 
 _WORDS = "fts5(text, content='', contentless_delete=1, tokenize='porter ascii')"
 TABLES = f"""
--- How far each day file has been read.
-CREATE TABLE logs(n INTEGER PRIMARY KEY, name TEXT UNIQUE, size INT, lines INT);
+-- How far each day file has been read, and the CRC-32 of those bytes.
+CREATE TABLE logs(n INTEGER PRIMARY KEY, name TEXT UNIQUE, size INT, lines INT, crc INT);
 
 -- The winning revision of each record. `n` follows the log, which settles equal times.
 CREATE TABLE records(

@@ -1,11 +1,12 @@
 """Bring the index up to the log. Callers hold the write lock."""
 
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from everlog.archive.log import Line
+from everlog.archive.log import NOTHING, Line
 from everlog.index import Index, activity, blocks, schema
 from everlog.index.database import damage_notice
 from everlog.index.schema import Tier
@@ -15,8 +16,10 @@ from everlog.records import Record, digest, micros, parser_version
 from everlog.text import words
 
 Progress = Callable[[int, int], None]  # done, total
+ParseKey = tuple[str, int, str]  # the stream, the parser's version and the client
 
 _COMMIT_BYTES = 16 << 20
+_OUTRANKED = -1  # a revision that loses to every line
 
 
 class Stored(NamedTuple):
@@ -54,6 +57,15 @@ def sizes_read(index: Index) -> dict[str, int]:
     return dict(index.rows("SELECT name, size FROM logs"))
 
 
+def checksums(index: Index) -> dict[str, tuple[int, int]]:
+    """The size and the CRC-32 of what has been indexed of each day file."""
+    return {row[0]: row[1:] for row in index.rows("SELECT name, size, crc FROM logs")}
+
+
+def parse_key(record: Record) -> ParseKey:
+    return (record.source or "").partition(":")[0], parser_version(record.revision), record.client
+
+
 def catch_up(
     index: Index, names: Iterable[str], on_read: Callable[[int], None] | None = None
 ) -> None:
@@ -68,6 +80,37 @@ def catch_up(
             batch.finish()
         if on_read:
             on_read(batch.size)
+
+
+def redo(
+    index: Index, ids: set[str], gains: Mapping[ParseKey, int], rewritten: Iterable[str]
+) -> None:
+    """Index these records again from all their lines, some of which have been rewritten.
+
+    Each keeps its row's number. `gains` says how many lines each parse has won or lost.
+    """
+    batch = _Batch(index)
+    for table in ("withdrawn", "superseded"):
+        index.db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(ids))
+    index.db.executemany(f"UPDATE records SET revision = {_OUTRANKED} WHERE id = ?", zip(ids))
+    for log, name, size in index.rows("SELECT n, name, size FROM logs ORDER BY name"):
+        for line in index.log.lines(name):
+            if line.start < size and line.id in ids and (record := line.record):
+                batch.add(record, log, line)
+                if batch.size >= _COMMIT_BYTES:
+                    batch.finish()
+                    batch = _Batch(index)
+                batch.size += line.length
+    for id, n in index.rows(f"SELECT id, n FROM records WHERE revision = {_OUTRANKED}"):
+        batch.drop(id, n)
+    batch.lines.update(gains)
+    batch.finish()
+    index.db.execute("DELETE FROM parses WHERE NOT lines")
+    for name in rewritten:
+        index.db.execute(
+            "UPDATE logs SET crc = ?3 WHERE name = ?1 AND size = ?2",
+            (name, *index.log.checksum(name)),
+        )
 
 
 def mirrors_log(index: Index) -> bool:
@@ -105,30 +148,32 @@ class _Batch:
         self._folded: dict[str, dict[int, bytes]] = {"talk": {}, "work": {}}
         self._places: dict[tuple[str | None, ...], tuple[int, int]] = {}
         self._turns = Turns(index)
-        self._parses: dict[tuple[str, int], int] = {}
-        self._lines = Counter[int]()  # by parse
+        self._parses: dict[ParseKey, int] = {}
+        self.lines = Counter[ParseKey]()
 
     def read(self, name: str) -> bool:
         """Index lines of one file until the batch is full. True if the file is finished."""
-        self.db.execute("INSERT OR IGNORE INTO logs(name, size, lines) VALUES (?, 0, 0)", (name,))
-        log, size, lines = self.index.value("SELECT n, size, lines FROM logs WHERE name = ?", name)
+        self.db.execute("INSERT OR IGNORE INTO logs VALUES (NULL, ?, 0, 0, 0)", (name,))
+        query = "SELECT n, size, lines, crc FROM logs WHERE name = ?"
+        log, size, lines, crc = self.index.value(query, name)
         for line in self.index.log.lines(name, size):
-            if line.record:
-                self._add(line.record, log, line)
+            if record := line.record:
+                self.lines[parse_key(record)] += 1
+                self.add(record, log, line)
             else:
                 self.index.notice(damage_notice(name))
-            size, lines = size + line.length, lines + 1
+            size, lines, crc = size + line.length, lines + 1, zlib.crc32(line.data, crc)
             self.size += line.length
             if self.size >= _COMMIT_BYTES:
                 break
-        self.db.execute("UPDATE logs SET size = ?, lines = ? WHERE n = ?", (size, lines, log))
+        query = "UPDATE logs SET size = ?, lines = ?, crc = ? WHERE n = ?"
+        self.db.execute(query, (size, lines, crc, log))
         return self.size < _COMMIT_BYTES
 
     def finish(self) -> None:
         self._turns.finish()
-        self.db.executemany(
-            "UPDATE parses SET lines = lines + ?2 WHERE n = ?1", self._lines.items()
-        )
+        counts = [(count, self._parse(key)) for key, count in self.lines.items()]
+        self.db.executemany("UPDATE parses SET lines = lines + ? WHERE n = ?", counts)
         texts = [text for table in self._folded.values() for text in table.values()]
         self.db.executemany(
             "INSERT OR IGNORE INTO vocabulary VALUES (CAST(? AS TEXT))",
@@ -138,8 +183,8 @@ class _Batch:
             insert = f"INSERT INTO {table}(rowid, text) VALUES (?, ?)"
             self.db.executemany(insert, sorted(rows.items()))
 
-    def _add(self, record: Record, log: int, line: Line) -> None:
-        hashed, parse, block = digest(record), self._count_line(record), None
+    def add(self, record: Record, log: int, line: Line) -> None:
+        hashed, parse, block = digest(record), self._parse(parse_key(record)), None
         old = stored(self.index, record.id)
         if old:
             if not self._wins(record, hashed, old):
@@ -173,6 +218,11 @@ class _Batch:
         elif record.kind == "compaction" and not record.agent:
             self.db.execute("INSERT INTO compactions VALUES (?)", (n,))
 
+    def drop(self, id: str, n: int) -> None:
+        """Remove a record that has no line any more."""
+        self._keep_vectors(n, NOTHING)
+        self._remove(id, n)
+
     def _wins(self, record: Record, hashed: int, old: Stored) -> bool:
         if (record.revision, hashed) != old[:2] or old.n is None:
             return (record.revision, hashed) > old[:2]
@@ -180,16 +230,13 @@ class _Batch:
         other = self.index.record(old.n)
         return other is None or (record.source or "") > (other.source or "")
 
-    def _count_line(self, record: Record) -> int:
-        """Count a log line for the stream and parser version that made it, and give their row."""
-        key = ((record.source or "").partition(":")[0], parser_version(record.revision))
+    def _parse(self, key: ParseKey) -> int:
         if key not in self._parses:
             self._parses[key] = self.index.value(
                 """INSERT INTO parses VALUES (NULL, ?, ?, ?, 0)
                 ON CONFLICT DO UPDATE SET n = n RETURNING n""",
-                *(*key, record.client),
+                *key,
             )
-        self._lines[self._parses[key]] += 1
         return self._parses[key]
 
     def _keep_vectors(self, n: int | None, revised: Record) -> int | None:
@@ -214,8 +261,8 @@ class _Batch:
             self.db.execute(f"DELETE FROM {table} WHERE rowid = ?", (n,))
         activity.remove(self.db, n)
         self.db.execute(
-            """INSERT INTO superseded SELECT id, log, start, length FROM records
-            WHERE n = ? AND role = 'user' AND type = 'text'""",
+            f"""INSERT INTO superseded SELECT id, log, start, length FROM records
+            WHERE n = ? AND role = 'user' AND type = 'text' AND revision != {_OUTRANKED}""",
             (n,),
         )
         for table in ("records", "compactions", "highlights"):

@@ -157,10 +157,10 @@ class _Check:
         rows = []
         for number, line in enumerate(self._archive.log.lines(name), 1):
             end = line.start + line.length
-            if line.record is None:
+            if (record := line.record) is None:
                 self._problem("log", path, f"line {number:,} is damaged", line.start)
-            elif line.record.id:
-                record, stream = line.record, _stream(line.record)
+            elif record.id:
+                stream = _stream(record)
                 self._logged_by.setdefault(stream, path)
                 rows.append((*_rank(record), record.withdrawn, stream, end <= read))
         self._db.executemany("INSERT INTO logged VALUES (?, ?, ?, ?, ?, ?)", rows)

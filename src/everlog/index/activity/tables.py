@@ -4,6 +4,7 @@ Records may arrive in any order: calls meet their results only when they are rea
 `activity`.
 """
 
+from collections.abc import Iterable, Iterator
 from enum import IntFlag
 
 import apsw
@@ -108,3 +109,15 @@ def add(db: apsw.Connection, n: int, record: Record) -> None:
 def remove(db: apsw.Connection, n: int) -> None:
     for table in ("calls", "results", "polls", "signs", "touches", "usage", "undated"):
         db.execute(f"DELETE FROM {table} WHERE n = ?", (n,))
+
+
+def results_of(db: apsw.Connection, ids: Iterable[str]) -> Iterator[str]:
+    """The ids of the results of these calls. How a result is read depends on its call."""
+    query = """SELECT answer.id FROM records call JOIN calls c ON c.n = call.n
+        JOIN results o USING (key) JOIN records answer ON answer.n = o.n WHERE call.id = ?"""
+    return (id for (id,) in db.executemany(query, zip(ids)))
+
+
+def drop_unused(db: apsw.Connection) -> None:
+    """Remove the paths that no record names any more."""
+    db.execute("DELETE FROM files WHERE n NOT IN (SELECT file FROM touches)")
