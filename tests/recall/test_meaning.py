@@ -42,7 +42,7 @@ def test_vectors_survive_a_rebuild_that_finds_a_stale_draft(memory):
     memory.embed()
     index = memory._home.index
     with closing(Index(memory.home / stores.NEXT_INDEX.path, index.log, index.zone)) as draft:
-        draft.db.execute("INSERT INTO logs VALUES (1, 'a day file that has gone', 10, 1)")
+        draft.db.execute("INSERT INTO logs VALUES (1, 'a day file that has gone', 10, 1, 0)")
 
     assert memory.rebuild().embedded == len(ROWS)
     assert first(memory, "what breed is our dog").text == PET
@@ -126,3 +126,10 @@ def test_a_history_that_is_not_english_is_pointed_to_the_multilingual_model(mode
     ]
     memory = remember(*((f"2026-02-0{day}T10:00", "user", t) for day, t in enumerate(said, 1)))
     assert "--model multilingual" in memory.embed().notices[0]
+
+
+def test_forgetting_a_text_drops_the_vectors_of_its_turn_and_no_others(memory):
+    memory.add("The gate code is zq7hunter2xk.")
+    memory.embed()
+    memory.forget(text="zq7hunter2xk")
+    assert memory.embed().embedded == 1
