@@ -27,7 +27,6 @@ from everlog.records import Record, Step
 from everlog.sources import layouts, own
 from everlog.sources.builder import uncut
 from everlog.sources.fields import UUID
-from everlog.sources.registry import ADAPTERS
 
 _MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
 _FREE_TEXT = ("actor", "text", "model", "cwd", "repo", "remote", "branch", "tool", "path", "data")
@@ -70,12 +69,14 @@ class Plan:
         names, learn = sorted(names), not self._text_given
         logs = [name for name in names if name.split("/")[1] == "log"]
         copies = self._opened = self._open(set(names) - set(logs), sources)
+        without_adapter = {copy.name: copy for copy in copies if not copy.adapter}
         with closing(Ledger(self.archive, scratch=True)) as scratch:
             scratch.take_sidecars(self.ledger)
             for name in logs if learn else ():
                 for line in self.archive.log.lines(name):
                     if record := line.record:
                         self._learn(record)
+                        _note_place(record, without_adapter)
             for copy in copies if learn else ():
                 self._noting_damage(copy, self._first_pass, scratch)
             self._terms = terms_of(self._texts.all)
@@ -140,7 +141,9 @@ class Plan:
         self._texts.learn_from_places(copy)
         if not copy.parsed:
             return
-        first_pass = self._first_passes[copy.path] = FirstPass(copy.origin.layout)
+        first_pass = self._first_passes[copy.path] = FirstPass(
+            copy.origin.layout, whole=bool(copy.adapter)
+        )
         latest = ""
         for entry in copy.entries(scratch):
             latest, data = latest_id(entry, latest), entry.data or b""
@@ -168,7 +171,7 @@ class Plan:
     def _texts_in(self, copy: StreamCopy) -> list[Text]:
         """The forgotten texts that this stream held, or another of its conversation."""
         origin, streams = copy.origin, {copy.name}
-        if copy.parsed and ADAPTERS[origin.client].repeats and origin.layout == layouts.DOCUMENT:
+        if copy.parsed and copy.repeats and origin.layout == layouts.DOCUMENT:
             # Exports share bytes, and have to agree on which of them are blank.
             streams |= {
                 other.name for other in self._opened if other.path.parent == copy.path.parent
@@ -237,6 +240,8 @@ class Plan:
             return False
         if copy.origin.layout == layouts.NESTED:
             return bool(self._sessions & self._sessions_of_document(copy))
+        if not copy.adapter:  # the log does not show which of its lines are copies
+            return True
         head = next(copy.windows(0))[1][: 64 << 10].decode("utf-8", "replace")
         return bool(self._sessions & {*UUID.findall(head)})
 
@@ -288,6 +293,12 @@ class Plan:
             named = self.found.spans.setdefault(record.id, [])
             named += (span for a, b in spans if (span := (len(record.text), a, b)) not in named)
         return line if clean == record else log.encode(clean, len(line))
+
+
+def _note_place(record: Record, copies: Mapping[str, StreamCopy]) -> None:
+    stream, _, line = (record.source or "").partition(":")
+    if stream in copies and line.isdecimal():
+        copies[stream].logged.setdefault(int(line), []).append(record)
 
 
 def _censored(record: Record, terms: Terms) -> Record:

@@ -17,6 +17,7 @@ from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import rename
 from everlog.ingest.source import READ_ERRORS, SourceFile
+from everlog.records import Record
 from everlog.sources import layouts
 from everlog.sources.registry import ADAPTERS
 
@@ -29,7 +30,10 @@ class StreamCopy:
     ) -> None:
         self.path, self.origin, self.source = path, origin, source
         self.name = path.name.partition(".")[0]  # the same for a conflict copy
-        self.parsed = origin.client in ADAPTERS and not origin.sidecar
+        self.parsed = not origin.sidecar
+        self.adapter = ADAPTERS.get(origin.client)
+        self.repeats = bool(self.adapter and self.adapter.repeats)
+        self.logged: dict[int, list[Record]] = {}  # by line; stands in for a missing adapter
         self.was_renamed = self.renamed = note.renamed
         self.blanks: list[Blank] = []  # in order
         self.terms = Terms()  # the forgotten texts that it may hold
@@ -50,10 +54,15 @@ class StreamCopy:
                 yield piece.note, data if file and piece.note.describes(data) else piece.data()
 
     def entries(self, scratch: Ledger) -> Iterator[reread.ParsedEntry]:
-        for entry in reread.entries(self.path, self.origin, self.parts(), scratch):
-            for record in entry.records:
+        for entry in self.entries_in(self.parts(), scratch):
+            for record in entry.records if self.adapter else ():
                 rename(record, {} if self.source else self.was_renamed)
             yield entry
+
+    def entries_in(self, parts: reread.Parts, scratch: Ledger) -> Iterator[reread.ParsedEntry]:
+        if self.adapter:
+            return reread.entries(self.path, self.origin, parts, scratch)
+        return reread.logged(self.origin.layout, parts, self.logged)
 
     def windows(self, overlap: int) -> Iterator[tuple[int, bytes]]:
         """Each piece with the end of the one before, and where that starts in the source."""

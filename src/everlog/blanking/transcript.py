@@ -18,7 +18,6 @@ from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.records import Record
 from everlog.sources import layouts, own
-from everlog.sources.registry import ADAPTERS
 
 
 class Outcome(Enum):
@@ -31,8 +30,9 @@ class Outcome(Enum):
 class FirstPass:
     """What a first reading of a stream shows."""
 
-    def __init__(self, layout: str) -> None:
+    def __init__(self, layout: str, *, whole: bool = True) -> None:
         self._layout = layout
+        self._whole = whole  # or else an entry may have records that were not seen
         self.entries: list[list[tuple[str, bool]]] = []  # for each entry, and whether it is gone
         self.withdrawn: set[str] = set()  # such as a queued prompt, once it has been delivered
         self.touched = False
@@ -56,6 +56,8 @@ class FirstPass:
         following = _carried(outcomes[::-1])[::-1]
         if self._layout == layouts.TEXT:  # a message shows only at the line after it
             return [*following[1:], Outcome.NONE]
+        if not self._whole:
+            return outcomes
         return [
             Outcome.GONE if {before, after} - {Outcome.NONE} == {Outcome.GONE} else outcome
             for outcome, before, after in zip(outcomes, _carried(outcomes), following, strict=True)
@@ -81,7 +83,7 @@ class _Parsed(NamedTuple):
 
 
 class Transcript:
-    """Chooses the blanks of one stream that an adapter can parse."""
+    """Chooses the blanks of one stream of conversation."""
 
     def __init__(
         self,
@@ -134,7 +136,7 @@ class Transcript:
         for entry, outcome in unread:
             self._blank_unread(entry, outcome)
         if copy.blanks or copy.was_renamed or (first_pass and first_pass.touched):
-            copy.renamed = dict(self._renamed())
+            copy.renamed = ({} if copy.adapter else copy.was_renamed) | dict(self._renamed())
 
     def _blank(
         self, entry: reread.ParsedEntry, data: bytes, outcome: Outcome, withdrawn: set[str]
@@ -143,7 +145,7 @@ class Transcript:
         if self._rows:
             self._rows.follow(data)
         # In an export, a conversation never repeats another, and may be shared with other streams.
-        apart = ADAPTERS[copy.origin.client].repeats and layout == layouts.DOCUMENT
+        apart = copy.repeats and layout == layouts.DOCUMENT
         quotes = None if apart and outcome is Outcome.KEPT else self._quotes
         if quotes and not self._may_quote(quotes, records, data, withdrawn):
             quotes = None
@@ -225,9 +227,7 @@ class Transcript:
         copy = self._copy
         known = {was.id for found in self._was.values() for was in found}
         parts = ((note, data) for _, note, data in copy.after())
-        for number, entry in enumerate(
-            reread.entries(copy.path, copy.origin, parts, self._scratch)
-        ):
+        for number, entry in enumerate(copy.entries_in(parts, self._scratch)):
             waiting = self._was[number]
             present = {record.id for record in entry.records}
             for record in entry.records:

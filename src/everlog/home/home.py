@@ -266,7 +266,7 @@ class Home:
         """
         from everlog.home import upgrade
         from everlog.ingest import files
-        from everlog.sources import client_folders
+        from everlog.sources import client_folders, registry
 
         with self.guarded():
             if listing is None and not paths.host_of(self.path):
@@ -280,7 +280,7 @@ class Home:
                 date_order=date_order,
             )
         report.revised += corrected.stored + corrected.revised
-        report.notices[:0] = corrected.notices
+        report.notices[:0] = [*registry.faults(), *corrected.notices]
         return report
 
     def exclusions(self) -> "Exclusions":

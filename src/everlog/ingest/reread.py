@@ -1,6 +1,7 @@
 """Parse a stream entry by entry, on the side: nothing is logged and no cursor moves."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,20 @@ def entries(
     stream = Stream(0, path, 0, False, None, None, origin.generation, None)
     scratch.clear_occurrences()
     return _Rereader(stream, origin, scratch, Report()).entries(parts)
+
+
+def logged(layout: str, parts: Parts, records: Mapping[int, list[Record]]) -> Iterator[ParsedEntry]:
+    """Like `entries`, for a client that is not installed: each line has its records in the log."""
+    cutter, numbers = layouts.Cutter(layout), count(1)
+    start = offset = 0
+    for _, data in parts:
+        for line, end in cutter.feed(data):
+            found = records.get(next(numbers), [])
+            yield ParsedEntry(start, start := offset + end, line, found, {})
+        offset += len(data)
+    if cutter.waiting:
+        yield ParsedEntry(start, offset, cutter.rest(), records.get(next(numbers), []), {})
+    yield ParsedEntry(offset, offset, b"", records.get(next(numbers), []), {})
 
 
 class _Rereader(Reader):

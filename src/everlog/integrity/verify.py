@@ -215,7 +215,14 @@ class _Check:
             self._found.notices.append(
                 f"Records that outlive their originals in {stream}: {count:,}."
             )
-        elif path and (adapter is None or adapter.version != version):
+        elif path and adapter is None:
+            notice = (
+                f"The client `{path.parent.name}` is not installed, so its records were not "
+                "compared with their originals."
+            )
+            if notice not in self._found.notices:
+                self._found.notices.append(notice)
+        elif adapter and adapter.version != version:
             self._found.notices.append(f"Another version of Everlog has parsed {stream}.")
         else:
             day = self._logged_by[stream]

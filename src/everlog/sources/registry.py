@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from everlog.errors import Error
 from everlog.sources import entry_points
 from everlog.sources.declaration import Client
 from everlog.sources.entry_points import OWN, EntryPoint
@@ -55,8 +56,8 @@ def faults() -> list[str]:
     """One sentence for each plugin that has been found unusable so far, in whole or in part."""
     _points()
     return [
-        f"The client `{point.name}` of the package {point.package} is left out: {reason}."
-        for point, reason in _faults.items()
+        f"The client `{point.name}` of the package {point.package} {fault.rstrip('.')}."
+        for point, fault in _faults.items()
     ]
 
 
@@ -73,7 +74,11 @@ def _points() -> dict[str, EntryPoint]:
     found: dict[str, EntryPoint] = {}
     for point in entry_points.find():
         if (first := found.setdefault(point.name, point)) is not point:
-            _faults[point] = f"the package {first.package} has a client of that name"
+            _faults[point] = f"is left out: the package {first.package} has one of that name"
+    if OWN not in found:
+        raise Error(
+            "Everlog's list of clients is missing from this installation; install it again."
+        )
     return found
 
 
@@ -111,7 +116,8 @@ def _load(target: str) -> Any:
 def _leave_out(point: EntryPoint, error: BaseException) -> None:
     if point.package == OWN:
         raise error
-    _faults.setdefault(point, f"{type(error).__name__}: {error}".removeprefix("ValueError: "))
+    reason = f"{type(error).__name__}: {error}".removeprefix("ValueError: ")
+    _faults.setdefault(point, f"is left out: {reason}")
 
 
 class _Adapters(MutableMapping[str, "Adapter[Any]"]):
@@ -142,12 +148,21 @@ class _Adapters(MutableMapping[str, "Adapter[Any]"]):
 
 
 def _adapter(declared: Client) -> "Adapter[Any] | None":
+    point = _points()[declared.name]
+
+    def failed(part: str, error: Exception) -> None:
+        _faults.setdefault(point, f"failed in its adapter's `{part}` ({type(error).__name__})")
+
     try:
         adapter: Adapter[Any] = _load(declared.adapter)
         if (adapter.client, adapter.version) != (declared.name, declared.version):
             raise ValueError(f"{declared.adapter} has another name or version than its Client")
+        if point.package != OWN:
+            from everlog.sources.guards import guarded
+
+            adapter = guarded(adapter, failed)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - a plugin may raise anything
-        _leave_out(_points()[declared.name], error)
+        _leave_out(point, error)
         return None
     return adapter
 
