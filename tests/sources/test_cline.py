@@ -15,6 +15,7 @@ from everlog.archive import originals
 from everlog.hooks import events
 from everlog.ingest import reuse
 from everlog.origin import Origin, origin_of
+from everlog.sources.registry import ADAPTERS
 
 
 @pytest.fixture
@@ -99,6 +100,21 @@ def test_what_is_forgotten_leaves_every_generation_and_stays_away(memory, save, 
     assert not traces(memory.home, SECRET)
     assert prompts(memory)[not whole :] == [f"Question {n}" for n in (3, 4, 5, 6)]
     assert from_originals(memory, tmp_path / "other") == said(memory)
+    assert memory.verify().problems == []
+
+
+def test_without_the_adapter_a_record_still_leaves_every_generation(memory, save, monkeypatch):
+    messages = [cline_prompt(1, f"My key is {SECRET}."), cline(2, "assistant", "Noted.")]
+    for n in (3, 4):
+        messages.append(cline_prompt(n, f"Question {n}"))
+        save(*messages, prompt="A key")
+        memory.sync()
+    with monkeypatch.context() as patch:
+        patch.setitem(ADAPTERS.loaded, "cline", None)
+        memory.forget([r.id for r in memory.records(type="text") if SECRET in r.text])
+        assert not traces(memory.home, SECRET)
+
+    assert prompts(memory) == ["Question 3", "Question 4"]
     assert memory.verify().problems == []
 
 

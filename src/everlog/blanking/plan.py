@@ -77,6 +77,9 @@ class Plan:
                     if record := line.record:
                         self._learn(record)
                         _note_place(record, without_adapter)
+            by_bytes: dict[int, list[Record]] = {}
+            for copy in without_adapter.values() if learn else ():
+                self._noting_damage(copy, lambda one, at: one.share_logged(by_bytes, at), scratch)
             for copy in copies if learn else ():
                 self._noting_damage(copy, self._first_pass, scratch)
             self._terms = terms_of(self._texts.all)

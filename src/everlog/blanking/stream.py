@@ -32,8 +32,10 @@ class StreamCopy:
         self.name = path.name.partition(".")[0]  # the same for a conflict copy
         self.parsed = not origin.sidecar
         self.adapter = ADAPTERS.get(origin.client)
-        self.repeats = bool(self.adapter and self.adapter.repeats)
-        self.logged: dict[int, list[Record]] = {}  # by line; stands in for a missing adapter
+        self.repeats = not self.adapter or self.adapter.repeats
+        # The log's records stand in for a missing adapter: by line, and by a hash of its bytes.
+        self.logged: dict[int, list[Record]] = {}
+        self._copied: dict[int, list[Record]] = {}
         self.was_renamed = self.renamed = note.renamed
         self.blanks: list[Blank] = []  # in order
         self.terms = Terms()  # the forgotten texts that it may hold
@@ -62,7 +64,17 @@ class StreamCopy:
     def entries_in(self, parts: reread.Parts, scratch: Ledger) -> Iterator[reread.ParsedEntry]:
         if self.adapter:
             return reread.entries(self.path, self.origin, parts, scratch)
-        return reread.logged(self.origin.layout, parts, self.logged)
+        return reread.logged(self.origin.layout, parts, self._records_of)
+
+    def share_logged(self, by_bytes: dict[int, list[Record]], scratch: Ledger) -> None:
+        """The log names one line for a record, but other generations and forks repeat that line."""
+        if self.parsed and self.origin.layout != layouts.TEXT:
+            found = [(hash(one.data), one.records) for one in self.entries(scratch) if one.data]
+            by_bytes.update((key, records) for key, records in found if records)
+            self._copied = by_bytes
+
+    def _records_of(self, line: int, data: bytes | None) -> list[Record]:
+        return self.logged.get(line) or self._copied.get(hash(data), [])
 
     def windows(self, overlap: int) -> Iterator[tuple[int, bytes]]:
         """Each piece with the end of the one before, and where that starts in the source."""

@@ -1,6 +1,6 @@
 """Parse a stream entry by entry, on the side: nothing is logged and no cursor moves."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -32,18 +32,20 @@ def entries(
     return _Rereader(stream, origin, scratch, Report()).entries(parts)
 
 
-def logged(layout: str, parts: Parts, records: Mapping[int, list[Record]]) -> Iterator[ParsedEntry]:
-    """Like `entries`, for a client that is not installed: each line has its records in the log."""
+def logged(
+    layout: str, parts: Parts, records: Callable[[int, bytes | None], list[Record]]
+) -> Iterator[ParsedEntry]:
+    """Like `entries`, without an adapter: `records` is given each line and its number."""
     cutter, numbers = layouts.Cutter(layout), count(1)
     start = offset = 0
     for _, data in parts:
         for line, end in cutter.feed(data):
-            found = records.get(next(numbers), [])
-            yield ParsedEntry(start, start := offset + end, line, found, {})
+            yield ParsedEntry(start, start := offset + end, line, records(next(numbers), line), {})
         offset += len(data)
     if cutter.waiting:
-        yield ParsedEntry(start, offset, cutter.rest(), records.get(next(numbers), []), {})
-    yield ParsedEntry(offset, offset, b"", records.get(next(numbers), []), {})
+        line = cutter.rest()
+        yield ParsedEntry(start, offset, line, records(next(numbers), line), {})
+    yield ParsedEntry(offset, offset, b"", records(next(numbers), b""), {})
 
 
 class _Rereader(Reader):
