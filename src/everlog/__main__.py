@@ -10,6 +10,8 @@ def main() -> None:
     match sys.argv[1:]:
         case ["hook", client, *event] if _are_names(client, *event):
             _hook(None, client, event)
+        case ["hook", client, "--plugin"] if _are_names(client):
+            _hook(None, client, [], plugin=True)
         case ["--home", home, "hook", client, *event] if _are_names(client, *event):
             _hook(home, client, event)
 
@@ -25,10 +27,10 @@ def _are_names(*words: str) -> bool:
     return not any(word.startswith("-") for word in words)
 
 
-def _hook(home: str | None, client: str, event: list[str]) -> None:
+def _hook(home: str | None, client: str, event: list[str], *, plugin: bool = False) -> None:
     from everlog.hooks import entry
 
-    entry.main(home, client, *event[:1])
+    entry.main(home, client, *event[:1], plugin=plugin)
 
 
 if __name__ == "__main__":

@@ -98,14 +98,20 @@ def uninstall(yes: bool, clients: tuple[str, ...], as_json: bool) -> None:
     home = _home()
     kept = f"The memory in {home} is kept."
     # Unasked where nobody can answer: `setup` puts all of it back.
-    if not yes and sys.stdin.isatty() and (plan := install.disconnect(home, clients, write=False)):
+    planned = (
+        [] if yes or not sys.stdin.isatty() else install.disconnect(home, clients, write=False)
+    )
+    if plan := [one for one in planned if one.changes or one.refused]:
         _confirm(plan, kept)
         done = install.disconnect(home, clients, write=True)
         lines = _outcomes(done)
     else:
         done = install.disconnect(home, clients, write=True)
-        lines = iter([*(_connections(done) if done else ["No assistant is connected."]), kept])
-    render.emit({"home": str(home), "clients": done} if as_json else lines)
+        edited = [one for one in done if one.changes or one.refused]
+        nothing = [] if done else ["No assistant is connected."]
+        lines = iter([*(_connections(edited) if edited else nothing), kept])
+    notices = [notice for connection in done for notice in connection.notices]
+    render.emit({"home": str(home), "clients": done} if as_json else iter([*lines, *notices]))
     _fail_if_refused(done)
 
 
@@ -122,14 +128,18 @@ def doctor(as_json: bool) -> None:
 
 
 @click.command()
-def mcp() -> None:
+@click.option(
+    "--plugin", metavar="CLIENT", help="Offer no tools if `setup` has given this client a server."
+)
+def mcp(plugin: str | None) -> None:
     """Serve the memory to an assistant over standard input and output."""
-    from everlog.hooks import worker
+    from everlog.hooks import beside_setup, worker
     from everlog.mcp import handshake
 
-    home = _home()
+    home, zone = _home(), click.get_current_context().obj.timezone
+    idle = bool(plugin and beside_setup.has_server(plugin))
     # The worker embeds what the server has captured, also for a client that runs no hooks.
-    handshake.serve(home, click.get_current_context().obj.timezone, lambda: worker.start(home))
+    handshake.serve(home, zone, lambda: worker.start(home), idle=idle)
 
 
 def _home() -> Path:
@@ -201,8 +211,9 @@ def _diagnosis(found: "Diagnosis") -> render.Lines:
 @click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.argument("client", default="")
 @click.argument("event", default="")
+@click.option("--plugin", is_flag=True, help="Do nothing if `setup` has a hook on this event.")
 @click.pass_obj
-def hook(settings: Settings, client: str, event: str) -> None:
+def hook(settings: Settings, client: str, event: str, plugin: bool) -> None:
     """Answer a client's hook event, given as JSON on standard input.
 
     CLIENT is one that `setup` connects, such as claude-code. EVENT names the event where the JSON
@@ -210,7 +221,7 @@ def hook(settings: Settings, client: str, event: str) -> None:
     """
     from everlog.hooks import entry
 
-    entry.main(settings.home, client, "" if event.startswith("-") else event)
+    entry.main(settings.home, client, "" if event.startswith("-") else event, plugin=plugin)
 
 
 @click.command()

@@ -9,26 +9,27 @@ from pathlib import Path
 from typing import NoReturn
 
 from everlog import paths
-from everlog.hooks import events, failures, worker
+from everlog.hooks import beside_setup, events, failures, worker
 from everlog.sources import client_folders
 
 DEADLINE = 4.0  # seconds
 _LARGEST_PAYLOAD = 64 << 20
 
 
-def main(home: str | None, client: str, event: str = "") -> NoReturn:
+def main(home: str | None, client: str, event: str = "", *, plugin: bool = False) -> NoReturn:
     gc.disable()  # a tenth of the time that imports take, and the process is about to end
     try:
         if os.environ.get("EVERLOG_HOOKS", "").lower() != "off":
-            _Hook(paths.find_home(home), client, event).run()
+            _Hook(paths.find_home(home), client, event, plugin).run()
     finally:
         # Whatever happened, and without waiting for a thread that has missed the deadline.
         os._exit(0)
 
 
 class _Hook:
-    def __init__(self, home: Path, client: str, name: str) -> None:
+    def __init__(self, home: Path, client: str, name: str, plugin: bool) -> None:
         self._home, self._client, self._name = home, client, name
+        self._plugin, self._left_to_setup = plugin, False
         self._where = f"hook {client}"
         self._event: events.Event | None = None
         self._context: list[str] = []
@@ -40,6 +41,8 @@ class _Hook:
         thread.join(DEADLINE)
         if thread.is_alive():
             failures.note(self._home, self._where, f"no answer within {DEADLINE:g} seconds")
+        if self._left_to_setup:
+            return
         event = self._event
         if event:
             # An OSError here means that the client has stopped listening.
@@ -58,6 +61,9 @@ class _Hook:
             self._event = event = events.parse(
                 self._client, sys.stdin.buffer.read(_LARGEST_PAYLOAD), self._name
             )
+            if self._plugin and beside_setup.has_hook(event.client, event.name):
+                self._left_to_setup = True
+                return
             if event.kind in ("start", "prompt", "compacting") or event.window:
                 from everlog.hooks.turn import Turn
 

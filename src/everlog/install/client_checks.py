@@ -1,5 +1,6 @@
 """What `doctor` checks for one client: that it is connected, and that nothing switches that off."""
 
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -57,7 +58,12 @@ def _connection(client: Client, launch: Launch) -> Fault | None:
     read = [connections.read(client, path) for path in wiring.files]
     connected = any(entries.present(wiring, settings) for settings in read)
     if not connected and not any(own_files.is_ours(file.path) for file in wiring.own_files):
-        return Fault("problem", "Not connected.", "Run `everlog setup`.")
+        if not connections.has_plugin(client):
+            return Fault("problem", "Not connected.", "Run `everlog setup`.")
+        if not shutil.which("everlog"):
+            detail = "The plugin is on, but the `everlog` command is not on PATH."
+            return Fault("problem", detail, "Put it there, or run `everlog setup`.")
+        return None
     hooks = entries.every_hook(wiring.hooks, read[0]) if wiring.hooks else []
     commands = {read[0].get(*keys, "command") for keys in hooks}
     steps = [step for settings in read for step in entries.add(client, settings, launch)]

@@ -44,7 +44,7 @@ def connect(
 def disconnect(home: Path, names: Collection[str] = (), *, write: bool) -> list[Connection]:
     chosen = [c for c in clients.known() if c.name in names or not names]
     done = (_disconnect(client, Launch.of(home), write) for client in chosen)
-    return [one for one in done if one.changes or one.refused]
+    return [one for one in done if one.changes or one.refused or one.notices]
 
 
 def read(client: Client, path: Path, source: Path | None = None) -> Settings:
@@ -54,6 +54,10 @@ def read(client: Client, path: Path, source: Path | None = None) -> Settings:
 
 def content(client: Client, path: Path) -> dict[str, Any]:
     return dict(read(client, path).get(kind=dict))
+
+
+def has_plugin(client: Client) -> bool:
+    return client.wiring.has_plugin(partial(content, client))
 
 
 def taken(client: Client) -> Iterator[str]:
@@ -134,6 +138,8 @@ def _disconnect(client: Client, launch: Launch, write: bool) -> Connection:
                 connection.changes.append(FileEdit(str(file.path), [f"remove {file.path.name}"]))
         except BadInput as error:
             connection.refused = str(error)
+    if not connection.refused and has_plugin(client):
+        connection.notices.append(f"Everlog's plugin is still on. Remove it in {client.title}.")
     return connection
 
 

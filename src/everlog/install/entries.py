@@ -4,9 +4,8 @@ from everlog.install.clients import Client
 from everlog.install.jsonc import Keys
 from everlog.install.launch import Launch, is_our_hook, is_our_server, variables
 from everlog.install.settings import Settings
-from everlog.sources.wiring import Hooks, Server, Wiring
+from everlog.sources.wiring import SERVER, Hooks, Server, Wiring
 
-SERVER = "everlog"
 ALLOW = "allow Everlog's tools without a prompt"
 _RULES = ("permissions", "allow")
 

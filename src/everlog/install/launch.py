@@ -10,10 +10,11 @@ from everlog import config
 from everlog.install import shells
 from everlog.install.clients import Client
 from everlog.sources import registry
+from everlog.sources.wiring import HOOK_SIGN
 
 # With or without a guard against failure at its end, be that ours or the user's.
 _HOOK = re.compile(
-    r" -m everlog --home .+ hook [\w-]+(?: 2>\S+)?(?: \|\| (?:true|:|exit 0)|; exit 0.*)?$",
+    HOOK_SIGN + r".+ hook [\w-]+(?: 2>\S+)?(?: \|\| (?:true|:|exit 0)|; exit 0.*)?$",
     re.DOTALL,
 )
 

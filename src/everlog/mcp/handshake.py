@@ -28,6 +28,7 @@ class Streams:
 
     def __init__(self, incoming: IO[str], outgoing: IO[str]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
+        self.idle = False  # offers nothing, since the client has another server of Everlog's
         self._for_sdk: deque[str] = deque()
 
     @classmethod
@@ -74,11 +75,11 @@ class Streams:
                 "params": {"protocolVersion": version, "capabilities": {}, "clientInfo": {}},
             } if not greeted and version in VERSIONS:
                 self._for_sdk.append(json.dumps(message | {"id": _REPEATED}) + "\n")
-                self._send(id, result=_server_info(version))
+                self._send(id, result=_server_info(version, self.idle))
             case {"method": "notifications/initialized"} if greeted:
                 self._for_sdk.append(line)
             case {"method": "tools/list", "id": id} if greeted:
-                self._send(id, result={"tools": catalogue.described()})
+                self._send(id, result={"tools": [] if self.idle else catalogue.described()})
             case _:
                 return False
         return True
@@ -92,19 +93,22 @@ def _falls_back(client: object) -> bool:
     return isinstance(client, dict) and client.get("name") in _FALL_BACK
 
 
-def _server_info(version: str) -> dict[str, Any]:
+def _server_info(version: str, idle: bool) -> dict[str, Any]:
     return {
         "protocolVersion": version,
         "capabilities": {"tools": {"listChanged": False}},
         "serverInfo": {"name": catalogue.NAME, "version": catalogue.VERSION},
-        "instructions": catalogue.INSTRUCTIONS,
+        "instructions": "" if idle else catalogue.INSTRUCTIONS,
     }
 
 
-def serve(home: Path, timezone: str | None, on_capture: Callable[[], None]) -> NoReturn:
+def serve(
+    home: Path, timezone: str | None, on_capture: Callable[[], None], *, idle: bool = False
+) -> NoReturn:
     """Serve until the input ends. `on_capture` is called after new records were stored."""
     cwd = Path.cwd()  # now, since a worktree may be removed under a running session
     streams = Streams.claim()
+    streams.idle = idle
     if streams.answer_early():
         from everlog.mcp import server
 

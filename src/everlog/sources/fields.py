@@ -20,7 +20,7 @@ _REMOTE = re.compile(
     r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
 )
 _ROOTED = re.compile(r"(?:\w:)?[/\\]")
-_OWN_TOOL = re.compile(r"(?:mcp_+)?everlog[_-]")
+_OWN_TOOL = re.compile(r"(?:mcp_+(?:plugin_)?)?everlog[_-]")
 _OWN_COMMAND = re.compile(
     r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export"
     r"|replay|history|commits|episodes|status|now|brief|facts|remember|secrets)\b"

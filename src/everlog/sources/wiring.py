@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Protocol
 COMMENTS, COMMAS, BYTE_ORDER_MARK = "comments", "trailing commas", "a byte order mark"
 # Tells a file of Everlog's from the user's. One that is called `everlog.*` can do without it.
 MARK = "Written by everlog setup. Changes to this file are lost."
+SERVER = "everlog"  # the MCP server's name
+HOOK_SIGN = " -m everlog --home "  # stands in each hook that `setup` writes
 
 Read = Callable[[Path], dict[str, Any]]  # a settings file's content, empty if it is missing
 
@@ -77,6 +79,8 @@ class Wiring(NamedTuple):
     own_files: tuple[OwnFile, ...] = ()
     accepts: tuple[str, ...] = ()  # COMMENTS, COMMAS, BYTE_ORDER_MARK
     switches: tuple[Switch, ...] = ()
+    # Whether Everlog's plugin for this client is on, which does the same without `setup`.
+    has_plugin: Callable[[Read], bool] = lambda _: False
     manual: str | None = None  # what only the user can do
     notices: Callable[[Read], Iterable[str]] = lambda _: ()  # what else `setup` tells the user
     allowing_files: tuple[OwnFile, ...] = ()  # to call Everlog's tools unasked

@@ -60,8 +60,14 @@ def _wiring() -> Wiring:
             Switch(settings, ("deniedMcpServers",), {"serverName": "everlog"}, "the MCP server"),
             Switch(state, ("projects", "*", "disabledMcpServers"), "everlog", "the MCP server"),
         ),
+        has_plugin=_has_plugin,
         notices=_retention,
     )
+
+
+def _has_plugin(read: Read) -> bool:
+    plugins = read(_folders()[0] / "settings.json").get("enabledPlugins")
+    return isinstance(plugins, dict) and plugins.get("everlog@everlog") is True
 
 
 def _retention(read: Read) -> Iterator[str]:
