@@ -135,14 +135,13 @@ class _Message:
     def _prompt(self, part: Json, builder: RecordBuilder) -> Iterator[Record]:
         text: str = part["text"]
         id = self.id("prompt", text)
+        headless = self._state.headless or dig(part, "metadata", "everlogRun")
         # OpenCode keeps only a slash command's template. The plugin notes what was typed.
         if command := string(dig(part, "metadata", "everlogCommand")):
             yield builder.prompt(id, command)
             yield builder.meta(make_id(id, "template"), "context", text)
-        elif self._state.headless and " " in text and (quoted := _QUOTED.fullmatch(text)):
-            yield builder.prompt(
-                id, quoted[1].replace('\\"', '"')
-            )  # as `opencode run` was given it
+        elif headless and " " in text and (quoted := _QUOTED.fullmatch(text)):
+            yield builder.prompt(id, quoted[1].replace('\\"', '"'))  # `opencode run` added them
         else:
             yield builder.prompt(id, text)
 

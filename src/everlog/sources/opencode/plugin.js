@@ -33,7 +33,11 @@ export const Everlog = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const typed = parts.find((part) => part.type === "text" && !part.synthetic && !part.ignored)
       if (!typed || !(await isUsers(sessionID))) return
-      const prompt = typed.metadata?.everlogCommand ?? typed.text
+      // `opencode run` puts quotes around a prompt that has spaces.
+      const quoted = process.argv.includes("run") && /^"[^ ]* .*"$/s.test(typed.text)
+      const given = quoted ? typed.text.slice(1, -1).replaceAll('\\"', '"') : undefined
+      if (given) typed.metadata = { ...typed.metadata, everlogRun: true }
+      const prompt = typed.metadata?.everlogCommand ?? given ?? typed.text
       const text = await hook({ ...about("UserPromptSubmit", sessionID), prompt })
       if (!text) return
       const id = `${parts.at(-1).id}e` // parts are ordered by their ids
