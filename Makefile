@@ -20,8 +20,9 @@ demo: .venv-demo/.ready
 	@rm -rf .demo
 	@.venv-demo/bin/python examples/demo.py .demo
 
-# The real clients, against a scripted model.
+# The real clients and libraries, against a scripted model.
 e2e: .venv/.ready
+	$(BIN)/python -m pip install --quiet --editable '.[openai-agents,langchain]'
 	$(BIN)/pytest e2e
 
 soak: .venv/.ready

@@ -1,25 +1,35 @@
-"""A chat loop that remembers. Put a call to your model in `reply`."""
+"""A chat that remembers, against any OpenAI-compatible endpoint.
 
+OPENAI_BASE_URL=http://localhost:11434/v1 OPENAI_MODEL=llama3.2 python examples/chat.py [USER]
+"""
+
+import json
+import os
 import sys
 import uuid
+from urllib.request import Request, urlopen
 
 from everlog import Memory
-from everlog.quoting import fence
-from everlog.secrets import mask
+
+URL = os.environ.get("OPENAI_BASE_URL", "https://api.openai.com/v1").rstrip("/")
+MODEL = os.environ.get("OPENAI_MODEL", "gpt-4o-mini")
+KEY = os.environ.get("OPENAI_API_KEY", "none")
 
 
-def reply(context: str, prompt: str) -> str:
-    print(f"A model would be shown this before {prompt!r}:\n{context}")
-    return "Noted."
+def complete(messages: list[dict]) -> dict:
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"}
+    body = json.dumps({"model": MODEL, "messages": messages}).encode()
+    with urlopen(Request(f"{URL}/chat/completions", body, headers), timeout=300) as response:
+        return json.load(response)["choices"][0]["message"]
 
 
-with Memory() as memory:
-    session = str(uuid.uuid4())
-    briefing = memory.brief().text
+with Memory() as app:
+    memory = app.for_user(sys.argv[1] if sys.argv[1:] else "me")
+    session, window = str(uuid.uuid4()), []
     for prompt in filter(None, map(str.strip, sys.stdin)):
-        found = memory.recall(prompt, limit=5)
-        lines = [f"{hit.ts:%Y-%m-%d} {hit.actor}: {mask(hit.text)[:500]}" for hit in found.hits]
-        memory.add(prompt, role="user", session=session)
-        answer = reply(fence("\n".join([briefing, *found.notices, *lines])), prompt)
-        memory.add(answer, role="assistant", session=session)
-        print(answer)
+        context = memory.context(prompt, session=session, window=window)
+        asked = {"role": "user", "content": prompt}
+        reply = complete([{"role": "system", "content": context.text}, *window, asked])
+        memory.add([asked, reply], session=session, model=MODEL)
+        window = [*window, asked, reply][-20:]
+        print(reply["content"], flush=True)

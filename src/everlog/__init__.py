@@ -7,8 +7,10 @@ from everlog.errors import Error
 
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
+    from everlog.asynchronous import AsyncMemory
     from everlog.backup import Backup
     from everlog.briefing.brief import Briefing
+    from everlog.briefing.context import TurnContext
     from everlog.briefing.marks import Mark
     from everlog.briefing.recent import Now
     from everlog.commits import Commit
@@ -35,16 +37,19 @@ if TYPE_CHECKING:
     from everlog.status import Status
 
 __all__ = [
-    "Answer", "Backup", "Briefing", "Command", "Commit", "Context", "Conversation", "Curation",
-    "Decision", "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff", "FileState", "Filters",
-    "Forgotten", "History", "Hit", "Mark", "Memory", "Now", "Record", "Remembered", "Report",
-    "Restored", "Resumption", "Run", "Secret", "Session", "Stats", "Status", "Verified",
+    "Answer", "AsyncMemory", "Backup", "Briefing", "Command", "Commit", "Context", "Conversation",
+    "Curation", "Decision", "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff",
+    "FileState", "Filters", "Forgotten", "History", "Hit", "Mark", "Memory", "Now", "Record",
+    "Remembered", "Report", "Restored", "Resumption", "Run", "Secret", "Session", "Stats", "Status",
+    "TurnContext", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
 _EXPORTS = {
     "everlog.archive.restore": ["Restored"],
+    "everlog.asynchronous": ["AsyncMemory"],
     "everlog.backup": ["Backup"],
+    "everlog.briefing.context": ["TurnContext"],
     "everlog.briefing.brief": ["Briefing"],
     "everlog.briefing.marks": ["Mark"],
     "everlog.briefing.recent": ["Now"],

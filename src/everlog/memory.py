@@ -13,7 +13,19 @@ from datetime import date, datetime
 from functools import cached_property, wraps
 from itertools import islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self, TypeVar, Unpack, cast
+from typing import (
+    IO,
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Self,
+    TypeVar,
+    Unpack,
+    cast,
+    overload,
+)
 
 from everlog import arguments, export, paths
 from everlog.errors import ArchiveDamaged, BadInput, NotFound
@@ -31,12 +43,13 @@ from everlog.paths import StrPath
 from everlog.recall import MODES, ORDERS, listing
 from everlog.recall.answer import Answer, with_notices
 from everlog.recall.ask import ask, guess_answer
-from everlog.records import SAID_TYPES, Record, micros
+from everlog.records import Record, micros
 
 if TYPE_CHECKING:
     from everlog.archive.restore import Restored
     from everlog.backup import Backup
     from everlog.briefing.brief import Briefing
+    from everlog.briefing.context import TurnContext
     from everlog.briefing.marks import Mark
     from everlog.briefing.recent import Now
     from everlog.commits import Commit
@@ -49,6 +62,7 @@ if TYPE_CHECKING:
     from everlog.home.users import Users
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
+    from everlog.mcp.functions import Tools
     from everlog.recall.commands import Command
     from everlog.replay.files import FileStory
     from everlog.replay.history import History
@@ -190,10 +204,37 @@ class Memory:
 
         return freshness.catch_up(self._home, self.sync)
 
-    @_writes
+    @overload
     def add(
         self,
         text: str,
+        role: str = ...,
+        session: str | None = ...,
+        *,
+        ts: datetime | str | float | None = ...,
+        actor: str | None = ...,
+        model: str | None = ...,
+        type: str | None = ...,
+        cwd: StrPath | None = ...,
+        id: str | None = ...,
+    ) -> Record: ...
+
+    @overload
+    def add(
+        self,
+        text: list[Any] | tuple[Any, ...],
+        *,
+        session: str | None = ...,
+        ts: datetime | str | float | None = ...,
+        model: str | None = ...,
+        cwd: StrPath | None = ...,
+        id: str | None = ...,
+        ids: Iterable[str] | None = ...,
+    ) -> list[Record]: ...
+
+    def add(
+        self,
+        text: str | list[Any] | tuple[Any, ...],
         role: str = "user",
         session: str | None = None,
         *,
@@ -202,15 +243,39 @@ class Memory:
         model: str | None = None,
         type: str | None = None,
         cwd: StrPath | None = None,
-    ) -> Record:
-        """Store one message. It is on disk, and searchable, on return."""
-        from everlog.sources.generic import ROLES
+        id: str | None = None,
+        ids: Iterable[str] | None = None,
+    ) -> Record | list[Record]:
+        """Store one text, or a list of messages. All is on disk, and searchable, on return.
 
-        arguments.choose("role", role, ROLES)
-        arguments.choose("type", type or "text", SAID_TYPES)
-        return self._home.add(
-            type, text, role=role, session=session, ts=ts, actor=actor, model=model, cwd=cwd
-        )
+        Messages have OpenAI's or Anthropic's shape, and may hold tool calls and their results.
+        With an `id` for the call, `ids` for the messages, or an `id` in each of them, a message
+        that comes again with the same id, session and content is stored only once.
+        """
+        from everlog.home import messages
+
+        given = messages.Given(role, session, ts, actor, model, type, cwd, id, ids)
+        return self._home.recovering(lambda: messages.add(self._home, text, given))
+
+    @_reads
+    def messages(self, session: str, *, limit: int | None = None) -> list[dict[str, Any]]:
+        """A session's messages, or the last `limit` of them, as they were given to `add`.
+
+        Dialogue that came another way has only `role` and `content`. Nothing is masked.
+        """
+        from everlog.home import messages
+
+        return messages.read(self._home, session, limit)
+
+    @_writes
+    def rewind(self, session: str, count: int | None = 1) -> list[dict[str, Any]]:
+        """Take the last messages, or with None all, out of what `messages` gives, and give them.
+
+        They stay in the memory, where only `forget` destroys them.
+        """
+        from everlog.home import messages
+
+        return messages.rewind(self._home, session, count)
 
     @_writes
     def embed(
@@ -225,6 +290,11 @@ class Memory:
         from everlog import embedding
 
         return embedding.catch_up(self._home, model, limit, reranker=reranker, progress=progress)
+
+    def _embed_some(self) -> None:
+        from everlog import embedding
+
+        embedding.keep_up(self._home)
 
     @_writes
     def rebuild(self, *, progress: Progress | None = None) -> Stats:
@@ -285,6 +355,8 @@ class Memory:
         if mode == "deep" and not phrasings:
             phrasings += filter(None, [guess_answer(self._home, question)])
         limit, offset = arguments.page(limit, offset)
+        if mode != "words":
+            self._embed_some()
         with self._home.reading() as index:
             answer = ask(
                 self._home,
@@ -619,6 +691,45 @@ class Memory:
     # Continue
 
     @_reads
+    def context(
+        self,
+        prompt: str,
+        session: str | None = None,
+        *,
+        budget: int = 4000,
+        window: int | Iterable[Any] | None = None,
+        project: str | None = None,
+        cwd: StrPath | None = None,
+        now: Time | None = None,
+    ) -> TurnContext:
+        """All that a model should see with this prompt: the time, marks, facts and earlier lines.
+
+        Its `text` is masked, fenced, dated, and at most `budget` bytes long. It leaves out what
+        the caller sends anyway: by default all of `session`, or else the `window`, which is a list
+        of messages or texts, or the number of the session's last turns.
+        """
+        from everlog.briefing import context
+
+        if not isinstance(prompt, str):
+            raise BadInput("The prompt must be a string.")
+        self._curate_some()
+        self._embed_some()
+        folder = paths.resolved(cwd)
+        request = context.Request(prompt, session, window, budget, project, folder, now)
+        return context.compose(self._home, request)
+
+    def tools(
+        self, format: str = "openai", *, session: str | None = None, cwd: StrPath | None = None
+    ) -> Tools:
+        """The MCP tools as function definitions. Their `call(name, arguments)` runs one.
+
+        `format` is "openai", "openai-responses" or "anthropic". `session` is the calling one.
+        """
+        from everlog.mcp.functions import Tools
+
+        return Tools(self, format, session, paths.resolved(cwd))
+
+    @_reads
     def now(
         self, *, project: str | None = None, cwd: StrPath | None = None, now: Time | None = None
     ) -> Now:
@@ -783,6 +894,7 @@ class Memory:
         cwd: StrPath | None = None,
         now: Time | None = None,
         *,
+        question: str = "",
         scope: str | None = None,
         limit: int | None = 50,
         offset: int = 0,
@@ -793,6 +905,7 @@ class Memory:
 
         That is `project`, or else the one at `cwd`; with neither, all projects.
         `scope="global"` leaves projects out. With `dismissed`, the dismissed facts are given.
+        With a `question`, only the facts that bear on it are given, the closest first.
         """
         from everlog.facts import api
 
@@ -800,8 +913,12 @@ class Memory:
         arguments.choose("scope", scope or "global", ("global",))
         page = slice(offset, None if limit is None else offset + count)
         self._curate_some()
-        with api.standing(self._home, project, cwd, now, only_global=bool(scope)) as standing:
-            return standing.page(page, dismissed=dismissed, explain=explain)
+        if question := arguments.query(question).strip():
+            self._embed_some()
+        with api.standing(self._home, project, cwd, now, only_global=bool(scope)) as known:
+            return api.answering(
+                self._home, known, question, page, dismissed=dismissed, explain=explain
+            )
 
     @_writes
     def add_fact(

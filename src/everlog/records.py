@@ -169,6 +169,11 @@ def encodable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def stream_of(record: Record) -> str:
+    """The name of the stream in the originals that a record was read from."""
+    return (record.source or "").partition(":")[0]
+
+
 def command_of(record: Record) -> str:
     """The shell commands that a tool call runs, one after another."""
     return "\n".join(record.value(s.text) for s in record.steps or () if s.op == "command")

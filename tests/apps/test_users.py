@@ -27,12 +27,6 @@ WORDS = {"alice": "quinoa", "bob": "tamarind", None: "fenugreek"}
 ON_THIS_MACHINE = "galangal"
 
 
-@pytest.fixture
-def app(tmp_path):
-    with Memory(tmp_path / "app", timezone="UTC") as memory:
-        yield memory
-
-
 def texts(memory):
     return [record.text for record in memory.records()]
 
@@ -95,7 +89,7 @@ def test_nothing_crosses_through_any_public_method(tmp_path_factory, user_home, 
             values = dict.fromkeys(("text", "question", "prompt", "topic", "quote"), "allergic")
             values |= {"id": random.choice([*ids, "bob"]), "ids": ids, "to": target, "file": target}
             values |= {"statement": "Is allergic.", "kind": "personal", "since": "2025-01-01"}
-            values["path"] = f"{CWD}/menu.py"
+            values |= {"path": f"{CWD}/menu.py", "session": "chat"}
             arguments = {
                 parameter.name: values[parameter.name]
                 for parameter in inspect.signature(getattr(alice, name)).parameters.values()

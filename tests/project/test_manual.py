@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -63,12 +64,10 @@ def test_the_examples_run(page, example, tmp_path, user_home, monkeypatch):
             assert done.returncode == 0, (code, done.stderr.decode())
 
 
-def test_the_chat_loop_in_the_manual_remembers(tmp_path, monkeypatch):
-    chat = ROOT / "examples/chat.py"
-    assert chat.read_text("utf-8") in text("python.md")
-    monkeypatch.setenv("EVERLOG_HOME", str(tmp_path))
-    subprocess.check_output([sys.executable, chat], input=b"The gate code is 4711.\n")
-    assert b"4711" in subprocess.check_output([sys.executable, chat], input=b"Which gate code?\n")
+def test_the_api_reference_is_current():
+    generated = runpy.run_path(str(ROOT / "scripts/reference.py"))["page"]()
+    assert text("reference.md") == generated, "run scripts/reference.py"
+    assert "```\n\n### Memory." not in generated, "a method has no docstring"
 
 
 def test_every_command_and_option_is_documented():

@@ -83,9 +83,9 @@ class Archive:
             name: size for name, (_, size, _) in self.stamps(originals=False, without=own).items()
         }
 
-    def streams(self, machine: str = "*") -> list[Path]:
+    def streams(self, machine: str = "*", client: str = "*") -> list[Path]:
         """The originals of one machine, or of all."""
-        found = self.root.glob(f"{machine}/originals/*/*.zst")
+        found = self.root.glob(f"{machine}/originals/{client}/*.zst")
         return sorted(path for path in found if _STREAM.fullmatch(path.stem))
 
     def _check_format(self) -> None:

@@ -12,10 +12,16 @@ class Piece(NamedTuple):
     section: str
     lead: str  # pieces that follow one another with the same lead share it
     text: str
+    id: str | None = None  # of the record that it quotes
 
 
 def fit(pieces: list[Piece], room: int) -> str:
     """Render the best-ranked pieces that fit into `room` bytes, in their original order."""
+    return fitted(pieces, room)[0]
+
+
+def fitted(pieces: list[Piece], room: int) -> tuple[str, list[Piece]]:
+    """The same text, and the pieces that are in it."""
     kept: set[int] = set()
     text = ""
     for n in sorted(range(len(pieces)), key=lambda n: pieces[n].rank):
@@ -25,7 +31,7 @@ def fit(pieces: list[Piece], room: int) -> str:
         if len(trial.encode()) <= room:
             kept.add(n)
             text = trial
-    return text
+    return text, [pieces[n] for n in sorted(kept)]
 
 
 def whole(pieces: list[Piece]) -> str:

@@ -74,11 +74,11 @@ class Block:
     def line(self) -> str:
         """The one line that stands in for the block when nothing has changed."""
         critical = [mark for mark in self.marks if mark["priority"] == "critical"]
-        parts = [f"{self._clock()} Nothing else has changed.", *self._mark_lines(critical)]
+        parts = [f"{self.clock()} Nothing else has changed.", *self._mark_lines(critical)]
         return " ".join(parts)
 
     def whole(self) -> str:
-        head = [self._clock(), *self._mark_lines(self.marks)]
+        head = [self.clock(), *self._mark_lines(self.marks)]
         foot = list(self._elsewhere())
         last = max((p.ts for p in self._prompts), default=0)
         entries = topics.timeline([p for p in self._prompts if p.ts >= last - RECENT_SECONDS])
@@ -102,7 +102,7 @@ class Block:
             if root not in (self.project, folders.GLOBAL) and ts >= start
         ]
 
-    def _clock(self) -> str:
+    def clock(self) -> str:
         clock = f"Now {display.moment(self.moment)} {self.moment:%Z}."
         if self.away is None:
             return clock
@@ -114,6 +114,12 @@ class Block:
         where = "" if here else ", after a prompt in another project"
         return f"{clock} The user was away for {duration(self.away)}{where}."
 
+    def mark_line(self, mark: Json, length: int = headline.LENGTH) -> str:
+        priority = None if mark["priority"] == "normal" else mark["priority"]
+        flag = "flagged" if mark["flagged"] else None
+        labels = display.joined(", ", priority, flag, self._when(mark["ts"]))
+        return f"- [{labels}] {excerpts.clip(mark['topic'], length)}"
+
     def _mark_lines(self, marks: list[Json]) -> Iterator[str]:
         critical = sum(mark["priority"] == "critical" for mark in marks)
         length = min(headline.LENGTH, max(_CRITICAL_BYTES // max(critical, 1) - 30, 20))
@@ -121,10 +127,7 @@ class Block:
         if marks:
             yield "The user's marks:"
         for number, mark in enumerate(marks):
-            priority = None if mark["priority"] == "normal" else mark["priority"]
-            flag = "flagged" if mark["flagged"] else None
-            labels = display.joined(", ", priority, flag, self._when(mark["ts"]))
-            line = f"- [{labels}] {excerpts.clip(mark['topic'], length)}"
+            line = self.mark_line(mark, length)
             used += len(line.encode())
             if used > (_CRITICAL_BYTES if number < critical else _MARKS_LENGTH):
                 yield f"({len(marks) - number} more marks omitted)"

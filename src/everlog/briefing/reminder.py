@@ -1,11 +1,13 @@
-"""The earlier lines that a prompt seems to refer to, for the prompt hook to add."""
+"""The earlier lines that a prompt seems to refer to, for a hook or an app to add."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
 
 from everlog import display, folders, when
 from everlog.briefing.layout import cited
 from everlog.home import Home
 from everlog.index import Index, update
+from everlog.index.filters import Time
 from everlog.index.scope import Scope
 from everlog.index.tombstones import Tombstones
 from everlog.origin import Origin
@@ -14,10 +16,21 @@ from everlog.recall.answer import Hit
 from everlog.recall.ask import ask
 from everlog.recall.ranking import RULES
 
-_LINES = 4
+HEADING = "Earlier words that this prompt may refer to"
 _WEAK_LINES = 2
-_CANDIDATES = 8
-_LINE_LENGTH = 260
+
+
+class Style(NamedTuple):
+    lines: int = 4
+    length: int = 260  # of a line
+    candidates: int = 8
+    mode: str = "words"
+
+
+class Found(NamedTuple):
+    hits: list[Hit]  # the best first
+    notices: list[str]
+    weak: bool
 
 
 def lines(
@@ -27,20 +40,45 @@ def lines(
     projects: Mapping[str, str],
     is_new: Callable[[Hit], bool],
 ) -> list[str]:
-    """The best lines of dialogue that the session has not seen, under a heading.
+    """The few lines that a hook adds, under a heading."""
+    here, style = folders.project_at(cwd, projects), Style()
+    hits, notices, _ = find(home, question, style, here=here, projects=projects, is_new=is_new)
+    head = " ".join([f"{HEADING}.", *notices])
+    shown = [line(home, hit, style.length) for hit in sorted(hits, key=lambda hit: hit.ts)]
+    return [head, *shown] if hits else []
+
+
+def find(
+    home: Home,
+    question: str,
+    style: Style,
+    *,
+    here: str,
+    projects: Mapping[str, str],
+    is_new: Callable[[Hit], bool],
+    without: Collection[int] = (),
+    now: Time | None = None,
+) -> Found:
+    """The best lines of dialogue that are new to the model, and not among the rows `without`.
 
     `projects` gives each known folder's project, which `recall` would have to work out again.
     """
     with home.reading() as index:
-        question, notices = _without_empty_window(home, question)
+        question, notices = _without_empty_window(home, question, now)
         # What a prompt quotes is often new, such as a name to give something.
         question = quotations.without_marks(question)
         answer = ask(
-            home, question, {"type": "text"}, limit=_CANDIDATES, mode="words", order="rank"
+            home,
+            question,
+            {"type": "text", "until": now and home.now(now)},
+            limit=style.candidates,
+            mode=style.mode,
+            order="rank",
+            now=now,
+            without=without,
         )
         notices += answer.notices + index.take_notices()
         hits = _unforgotten(index, answer.hits)
-    here = folders.project_at(cwd, projects)
 
     def score(hit: Hit) -> float:
         nearby = projects.get(folders.portable(hit.cwd or "")) == here
@@ -48,9 +86,7 @@ def lines(
 
     hits = [hit for hit in hits if hit.origin in (Origin.HUMAN, Origin.ASSISTANT) and is_new(hit)]
     hits.sort(key=score, reverse=True)
-    hits = sorted(hits[: _WEAK_LINES if answer.weak else _LINES], key=lambda hit: hit.ts)
-    head = " ".join(["Earlier words that this prompt may refer to.", *notices])
-    return [head, *(_line(home, hit) for hit in hits)] if hits else []
+    return Found(hits[: _WEAK_LINES if answer.weak else style.lines], notices, answer.weak)
 
 
 def _unforgotten(index: Index, hits: list[Hit]) -> list[Hit]:
@@ -62,17 +98,17 @@ def _unforgotten(index: Index, hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if not (tombstones.gone(hit) or tombstones.spans(hit))]
 
 
-def _without_empty_window(home: Home, question: str) -> tuple[str, list[str]]:
+def _without_empty_window(home: Home, question: str, now: Time | None) -> tuple[str, list[str]]:
     """Drop a time in which nothing was said, which spares `recall` the widening."""
-    reading = when.read(question, home.now())
+    reading = when.read(question, home.now(now))
     talk = reading.window and Scope().dialogue().not_abandoned().about(reading.window)
     if talk and not talk.exists(home.index):
         return reading.rest, ["Nothing was said in the time that it names."]
     return question, []
 
 
-def _line(home: Home, hit: Hit) -> str:
-    shown = display.masked_line(hit.excerpt, _LINE_LENGTH, within=hit.text)
+def line(home: Home, hit: Hit, length: int) -> str:
+    shown = display.masked_line(hit.excerpt, length, within=hit.text)
     shown = display.with_about(shown, hit)
     labels = ", ".join(display.masked_line(label, 30) for label in display.labels(hit))
     return f"- {display.record_time(hit, home.zone)} {labels} {cited(hit.id)}: {shown}"

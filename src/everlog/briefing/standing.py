@@ -22,9 +22,10 @@ _SECTIONS = {"rule": "Rules", "decision": DECISIONS, "to-do": "Open to-dos"}
 class Standing(NamedTuple):
     facts: list[Fact]  # the best of the project, and then the best global ones
     hidden: set[str]  # ids of records with a fact that is dismissed, replaced or out of place
+    replaced: set[str]  # those of them whose fact was replaced by one that is shown
 
 
-def read(home: Home, project: str, now: Time | None = None) -> Standing:
+def read(home: Home, project: str, now: Time | None = None, most: int | None = _FACTS) -> Standing:
     """A personal fact is out of place in a project, unless the user pinned it."""
     whole = project == folders.EVERYTHING
     cwd, only_global = None if whole else project, project == folders.GLOBAL
@@ -39,9 +40,13 @@ def read(home: Home, project: str, now: Time | None = None) -> Standing:
     shown: list[Fact] = []
     for fact in found:
         (unwanted if private and fact.personal and not fact.pinned else shown).append(fact)
-    everywhere = [fact for fact in shown if fact.scope == "global"][:_FACTS]
-    own = [fact for fact in shown if fact.scope != "global"][:_FACTS]
-    return Standing(own + everywhere, {id for fact in unwanted for id in _records(fact)})
+    everywhere = [fact for fact in shown if fact.scope == "global"][:most]
+    own = [fact for fact in shown if fact.scope != "global"][:most]
+    hidden = {id for fact in unwanted for id in _records(fact)}
+    earlier = (old for fact in shown for old in fact.overrides if not old.dismissed)
+    return Standing(
+        own + everywhere, hidden, hidden & {i for old in earlier for i in _records(old)}
+    )
 
 
 def _records(fact: Fact) -> list[str]:
@@ -65,4 +70,4 @@ def pieces(snapshot: Snapshot, project: str, facts: list[Fact]) -> Iterator[Piec
         text = f"- {who}{said} ({fact.ts.astimezone(snapshot.zone):%Y-%m-%d}) {cited(source)}"
         # Pinned and global facts are promised to every briefing, and curated ones are proved.
         first = 0.5 if fact.quotation else 0.8 if fact.scope == "global" else 1
-        yield Piece(0.2 if fact.pinned else first + place / 6, section, "", text)
+        yield Piece(0.2 if fact.pinned else first + place / 6, section, "", text, source)

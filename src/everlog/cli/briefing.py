@@ -135,6 +135,7 @@ def _marks(marks: list["Mark"], zone: tzinfo) -> render.Lines:
 
 
 @click.command()
+@click.argument("question", nargs=-1)
 @click.option("--project", metavar="NAME", help="A project's name or folder. [default: this one]")
 @click.option("--global", "only_global", is_flag=True, help="Global facts only, or add one.")
 @click.option("--all", "everything", is_flag=True, help="The facts of every project.")
@@ -148,6 +149,7 @@ def _marks(marks: list["Mark"], zone: tzinfo) -> render.Lines:
 @click.option("--reset", metavar="ID", help="Undo a pin or a dismissal.")
 @options.as_json
 def facts(
+    question: tuple[str, ...],
     project: str | None,
     only_global: bool,
     everything: bool,
@@ -163,12 +165,15 @@ def facts(
 
     \b
       everlog facts
+      everlog facts "how do we release"
       everlog facts --add "Releases go out on Tuesdays"
       everlog facts --dismiss 3f9a1c0b7d2e:41
     """
     asked = [(change, value) for change, value in changes.items() if value is not None]
     if len(asked) > 1:
         raise click.UsageError("Give only one of --add, --pin, --dismiss and --reset.")
+    if asked and question:
+        raise click.UsageError("A question only lists facts. Put a text to add in quotes.")
     if sum((bool(project), only_global, everything)) > 1:
         raise click.UsageError("Give only one of --project, --global and --all.")
     memory = open_memory()
@@ -178,6 +183,7 @@ def facts(
             project,
             cwd,
             now,
+            question=" ".join(question),
             scope="global" if only_global else None,
             limit=limit,
             offset=offset,

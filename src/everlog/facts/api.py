@@ -6,18 +6,22 @@ from contextlib import contextmanager
 from msgspec.structs import asdict
 
 from everlog.errors import BadInput, NotFound
-from everlog.facts import cache
+from everlog.facts import bearing, cache
 from everlog.facts.combined import Combined
-from everlog.facts.fact import Fact
+from everlog.facts.fact import Fact, Facts
 from everlog.facts.marks import Mark, Op
 from everlog.facts.standing import Standing
 from everlog.home import Home
+from everlog.index import Index
 from everlog.index.filters import Time
 from everlog.index.projects import Projects
+from everlog.index.scope import Scope
 from everlog.paths import StrPath
 from everlog.records import micros, parser_version
+from everlog.text import language
 
 _LONGEST_FACT = 1000
+_LANGUAGE_SAMPLE = 30  # prompts
 
 
 @contextmanager
@@ -44,6 +48,26 @@ def standing(
         moment = micros(home.now(now))
         picked = Standing(db, index, known.by_place, chosen, moment)
         yield Combined(picked, index, known.by_place, chosen, moment)
+
+
+def answering(
+    home: Home, known: Combined, question: str, part: slice, *, dismissed: bool, explain: bool
+) -> Facts:
+    """A page of the facts or, given a question, of those that bear on it."""
+    found = known.page(slice(None) if question else part, dismissed=dismissed, explain=explain)
+    if question:
+        bears = bearing.select(home.models, found.facts, question)
+        found.facts, found.total = bears[part], len(bears)
+        if not home.models.compares():
+            found.notices.append("Matched by words only; `everlog embed` adds matching by meaning.")
+    found.notices += notices(home.index)
+    return found
+
+
+def notices(index: Index) -> list[str]:
+    """Says so if the rules cannot read what the user has lately been writing."""
+    latest = Scope().prompts().latest(index, _LANGUAGE_SAMPLE)
+    return [language.NO_FACTS] if language.much_is_unsupported(r.text for r in latest) else []
 
 
 def add(

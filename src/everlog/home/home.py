@@ -268,7 +268,7 @@ class Home:
         from everlog.ingest import files
         from everlog.sources import client_folders, registry
 
-        with self.guarded():
+        with self.storing():
             if listing is None and not paths.host_of(self.path):
                 client_folders.remember_usual(self.path)
             corrected = upgrade.run(self.writer, progress)
@@ -301,18 +301,27 @@ class Home:
         **labels: str | None,
     ) -> Record:
         """Store a record of Everlog's own. `labels` are its role, actor, session and model."""
-        from everlog.sources import fields, own
+        from everlog.sources import own
 
-        said = fields.moment(datetime.now(UTC) if ts is None else ts, self.zone)
-        if said is None:
-            raise BadInput(f"{ts!r} is not an ISO 8601 or epoch time from 1970 on.")
+        entry = own.entry(self.moment(ts), cwd, **labels)
         if not isinstance(text, str):
             raise BadInput("The text must be a string.")
-        entry: dict[str, Any] = {"ts": said.isoformat(), "type": type, "text": text, "data": data}
-        entry |= {name: None if value is None else str(value) for name, value in labels.items()}
-        entry["cwd"] = cwd and str(cwd if paths.is_foreign(cwd) else paths.resolved(cwd))
+        with self.storing() as writer:
+            return writer.add(own.line(entry | {"type": type, "text": text, "data": data}))
+
+    def moment(self, ts: datetime | str | float | None) -> datetime:
+        """The time of something that is being added: the given one, or else the clock's."""
+        from everlog.sources import fields
+
+        if said := fields.moment(datetime.now(UTC) if ts is None else ts, self.zone):
+            return said
+        raise BadInput(f"{ts!r} is not an ISO 8601 or epoch time from 1970 on.")
+
+    @contextmanager
+    def storing(self) -> Iterator["Writer"]:
+        """The writer, for a call that adds to the archive."""
         with self.guarded():
-            return self.writer.add(own.line(entry))
+            yield self.writer
 
     def lock_worker(self) -> AbstractContextManager[bool]:
         """Take the worker's lock if it is free, on a system that cannot pass it to a child."""

@@ -10,16 +10,15 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from everlog import disk, paths
 from everlog.archive import Archive
 from everlog.home.fallback import Fallback
 from everlog.home.home import Home
-from everlog.records import Record
 
 if TYPE_CHECKING:
-    from everlog.ingest.report import Report
+    from everlog.home.writer import Writer
 
 T = TypeVar("T")
 
@@ -151,16 +150,10 @@ class UserHome(Home):
         self.archive = Archive(self.path)  # the user may have been erased, by any process
         super()._reopen()
 
-    def add(self, *args: Any, **kwargs: Any) -> Record:
-        self._write_id()
-        return super().add(*args, **kwargs)
-
-    def capture(self, *args: Any, **kwargs: Any) -> "Report":
-        self._write_id()
-        return super().capture(*args, **kwargs)
-
-    def _write_id(self) -> None:
-        """Only on storing, so that a question leaves no trace of a user who was erased."""
-        with self.guarded():
+    @contextmanager
+    def storing(self) -> Iterator["Writer"]:
+        """The id is written only now, so that a question leaves no trace of an erased user."""
+        with super().storing() as writer:
             if not (path := self.path / paths.USER_ID).exists():
                 disk.replace(path, json.dumps(self._id).encode() + b"\n")
+            yield writer

@@ -89,12 +89,32 @@ class Writer:
         with self.writing(Report()):
             return self._add(line)
 
+    def add_new(self, lines: list[tuple[bytes, list[str]]]) -> list[Record]:
+        """Store the lines whose records, named by their ids, are neither here nor forgotten.
+
+        Gives the records of all the lines.
+        """
+        report = Report()
+        with self.writing(report):
+            self.drain(report)
+            if new := {ids[0]: line for line, ids in lines if not any(map(self._has_had, ids))}:
+                self._capture(b"".join(new.values()), report)
+                self.drain(report)
+        every = dict.fromkeys(id for _, ids in lines for id in ids)
+        return list(filter(None, map(self.index.by_id, every)))
+
+    def _has_had(self, id: str) -> bool:
+        return id in self._tombstones.records or update.stored(self.index, id) is not None
+
+    def _capture(self, lines: bytes, report: Report) -> None:
+        self._swept.clear()
+        Capture(self.archive, self.ledger, self._timezone, report).own(lines)
+        self.added += 1
+
     def _add(self, line: bytes) -> Record:
         report = Report()
         self.drain(report)
-        self._swept.clear()
-        Capture(self.archive, self.ledger, self._timezone, report).own(line)
-        self.added += 1
+        self._capture(line, report)
         logged = self.log_batch(report)[0]
         if not logged:
             self.drain(report)

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from everlog.text import cues, past, sentences
 
-_READ = 600  # characters at each end: a cue deep inside a pasted text is not the user's
 _ENOUGH = 40  # characters, under which a sentence needs its neighbours to name a subject
 # "The sales for last month" is a task, and no memory.
 _LIMITING = frozenset("for of since than over in to until and vs by before after".split())
@@ -13,9 +12,7 @@ _PART_OF_A_DAY = timedelta(hours=12)
 
 def question(prompt: str, now: datetime) -> str | None:
     """The part of a prompt that points at the past, if any does."""
-    prose = sentences.without_code_blocks(prompt)
-    ends = prose if len(prose) <= 2 * _READ else f"{prose[:_READ]}\n{prose[-_READ:]}"
-    found = sentences.split(ends)
+    found = sentences.split(sentences.own_words(prompt))
     for number, sentence in enumerate(found):
         if past.recalls(sentence) or _names_a_past_time(sentence, now):
             near = found[max(number - 1, 0) : number + 2]

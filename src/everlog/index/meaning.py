@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from everlog.index.vectors import Closeness, Vectors
     from everlog.models.embedder import Embedder
     from everlog.models.reranker import Reranker
+    from everlog.models.tensors import Floats
 
 _LANGUAGE_SAMPLE = 200
 # Few other languages use these, and English can hardly go ten words without one.
@@ -25,6 +26,7 @@ class Models:
         self._index, self._cache, self._encoders = index, cache, encoders
         self._vectors: Vectors | None = None
         self._outline: tuple[object, Outline] | None = None
+        self._short_texts: dict[tuple[str, str], Floats] = {}  # vectors, by fingerprint and text
 
     def embedder(self, name: str, *, fetch: bool = False) -> "Embedder":
         return self._encoders.embedder(name, self._cache, fetch=fetch)
@@ -56,6 +58,28 @@ class Models:
 
         self._vectors = self._vectors or Vectors(index)
         return self._vectors.compare(query)
+
+    def compares(self) -> bool:
+        """Whether this home recalls by meaning, and has its model at hand."""
+        model = blocks.model(self._index)
+        return model is not None and models.is_ready(model[0], self._cache)
+
+    def similarities(self, question: str, texts: list[str]) -> list[float]:
+        """How close in meaning each of a few short texts is. Empty if there is no model."""
+        if not (texts and self.compares() and (model := blocks.model(self._index))):
+            return []
+        try:
+            embedder = self.embedder(model[0])
+        except ModelUnavailable as error:
+            self._index.notice(f"Answered from words only. {error}")
+            return []
+        keys = [(embedder.fingerprint, text) for text in texts]
+        known = {key: self._short_texts[key] for key in keys if key in self._short_texts}
+        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+            # Two short sentences compare better as two queries than as query and passage.
+            known.update(zip(new, embedder.queries([text for _, text in new]), strict=True))
+        self._short_texts, query = known, embedder.query(question)
+        return [float(known[key] @ query) for key in keys]
 
     def outline(self) -> "Outline | None":
         """The records of project sessions, if there are any. It is read again after a change."""

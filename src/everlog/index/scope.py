@@ -40,6 +40,9 @@ class Scope:
     def among(self, column: str, wanted: Iterable[int]) -> Self:
         return self.where(f"r.{column} IN {numbers(wanted)}")
 
+    def without_rows(self, rows: Iterable[int]) -> Self:
+        return self.where(f"r.n NOT IN {numbers(rows)}")
+
     def with_ids(self, ids: Iterable[str]) -> Self:
         return self.where("r.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
 

@@ -15,7 +15,7 @@ _STEPS = ("text", "thinking", "action", "result")
 
 class Caller(NamedTuple):
     client: str  # as it calls itself, such as "codex-mcp-client"
-    cwd: Path  # the client's workspace
+    cwd: Path | None  # the client's workspace. An app may have none.
     started: datetime  # when the server did
     session: str | None = None  # if the call names it
     first_session: str | None = None  # the one that started the server, and may have ended since
@@ -53,5 +53,5 @@ def _is_known(memory: Memory, session: str) -> bool:
         return False
 
 
-def _is_near(record: Record, cwd: Path) -> bool:
-    return not record.cwd or within(portable(record.cwd), portable(str(cwd)))
+def _is_near(record: Record, cwd: Path | None) -> bool:
+    return not (record.cwd and cwd) or within(portable(record.cwd), portable(str(cwd)))

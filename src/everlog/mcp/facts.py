@@ -15,11 +15,14 @@ from everlog.mcp.tool import Paged, Tool
 class Facts(Paged, kw_only=True):
     """The user's standing rules, decisions, preferences and to-dos, with their own words."""
 
+    query: str = ""
     project: Here = ""
     limit: Annotated[int, Meta(ge=1)] = 30
 
     def run(self, memory: Memory, caller: Caller) -> Reply:
-        found = memory.facts(self.project, caller.cwd, limit=self.count + 1, offset=self.offset)
+        found = memory.facts(
+            self.project, caller.cwd, question=self.query, limit=self.count + 1, offset=self.offset
+        )
         items = [_shown(memory, fact) for fact in found.facts]
         return reply.page(items, self.offset, self.count).with_notices(found.notices)
 

@@ -12,10 +12,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from everlog.errors import BadInput, Error
+from everlog.errors import Error
 from everlog.mcp import reply
 from everlog.mcp.caller import Caller
-from everlog.mcp.catalogue import INSTRUCTIONS, NAME, TOOLS, VERSION, described
+from everlog.mcp.catalogue import INSTRUCTIONS, NAME, VERSION, described, parse
 from everlog.mcp.handshake import Streams
 from everlog.mcp.synced import SyncedMemory
 from everlog.mcp.workspace import Workspace
@@ -58,9 +58,7 @@ def _answer(
     synced: SyncedMemory, call: types.CallToolRequestParams, caller: Caller
 ) -> tuple[str, bool]:
     try:
-        if call.name not in TOOLS:
-            raise BadInput(f"There is no such tool, only {', '.join(TOOLS)}.")
-        tool = TOOLS[call.name].parse(call.arguments or {})
+        tool = parse(call.name, call.arguments or {})
         with synced.open() as (memory, notices):
             answer = tool.run(memory, caller)
             return answer.with_notices([*notices, *memory.take_notices()]).text(), False

@@ -18,7 +18,10 @@ class Embedder(Encoder):
         return self._embed(self.card.passage_prompt, texts)
 
     def query(self, text: str) -> Floats:
-        return self._embed(self.card.query_prompt, [text]).ravel()
+        return self.queries([text]).ravel()
+
+    def queries(self, texts: Sequence[str]) -> Floats:
+        return self._embed(self.card.query_prompt, texts)
 
     def _embed(self, prompt: str, texts: Sequence[str]) -> Floats:
         pool_from = 0

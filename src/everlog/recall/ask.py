@@ -1,6 +1,6 @@
 """Put a question to a home."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from everlog.home import Home
@@ -8,6 +8,7 @@ from everlog.index.filters import Filters, Time, within_dialogue
 from everlog.recall import grouping
 from everlog.recall.answer import Answer
 from everlog.recall.pipeline import Recall, Request
+from everlog.text import language
 
 _GUESS = (
     "Someone is searching their past conversations with an AI assistant. Write one or two "
@@ -29,14 +30,19 @@ def ask(
     also: Sequence[str] = (),
     cwd: Path | None = None,
     explain: bool = False,
+    without: Collection[int] = (),
 ) -> Answer:
-    """Call this inside `Home.reading`."""
+    """Call this inside `Home.reading`. `without` has the rows of records to leave out."""
     moment, typed = home.now(now), not within_dialogue(filters)
     narrowed = home.narrow(filters, moment)
+    if without:
+        narrowed = narrowed._replace(scope=narrowed.scope.without_rows(without))
     request = Request(
         question, moment, narrowed, limit, offset, mode, order, typed, also, cwd, explain
     )
     answer = Recall(home.index, home.models, request).answer()
+    if not answer.window and language.is_unsupported(question):
+        answer.notices.append(language.NO_TIME_PHRASES)
     grouping.attach(home.index, answer, first_page=not offset)
     return answer
 

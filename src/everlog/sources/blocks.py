@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from everlog import quoting
 from everlog.sources.fields import block_text, dig, embedded, flatten, string
 
 # A client's text in the user's message, and the tags in which it wraps what the user typed.
@@ -106,6 +107,8 @@ def _add_user_text(text: str, parts: list[Part]) -> None:
     last = parts[-1] if parts else None
     if heading := _HEADING.match(text):
         parts.append(Part("result", text, tool=heading[1]))
+    elif text.startswith(quoting.OPEN) and text.endswith(quoting.CLOSE):
+        parts.append(Part("meta", text, "injected"))
     elif last and last.type == "result" and _HEADING.fullmatch(last.text):
         parts[-1] = last._replace(text=f"{last.text}\n{text}")
     else:

@@ -75,9 +75,14 @@ def parse(entry: Json, state: State, source: Source) -> Parsed:
     if system := block_text(_first(fields, ("system", "systemprompt"))):
         builder = RecordBuilder(CLIENT, session, ts, ts_inferred=ts is None)
         yield builder.meta(make_id(session, "system", system), "instructions", system)
-    for message in messages:
+    for one in messages:
         shared = {"session": session, "model": fields.get("model"), "ts": ts}
-        yield from _message(message, shared, state, source)
+        yield from _message(one, shared, state, source)
+
+
+def message(given: Json, shared: Json, state: State, source: Source) -> Parsed:
+    """One message. With a `key` in `shared`, its ids do not depend on its time or its place."""
+    return _message(_by_name(given), shared, state, source)
 
 
 def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed:
@@ -95,9 +100,12 @@ def _message(fields: Json, shared: Json, state: State, source: Source) -> Parsed
         yield Problem(f"{cause}, so the time is inferred")
 
     session = _label(_first(fields, SESSIONS)) or shared.get("session")
-    # Without a time, the line before tells this "yes" from one in another file.
-    state.previous = key = make_id(session, ts or state.previous, role, text, *calls)
-    id = make_id(key, source.occurrence(key))
+    if given := shared.get("key"):
+        id = make_id(session, "key", given, role, text, *calls)
+    else:
+        # Without a time, the line before tells this "yes" from one in another file.
+        state.previous = key = make_id(session, ts or state.previous, role, text, *calls)
+        id = make_id(key, source.occurrence(key))
     about: datetime | None = shared.get("ts")
     model = _label(fields.get("model") or (shared.get("model") if role == "assistant" else None))
     builder = RecordBuilder(CLIENT, session, ts or about, model=model, ts_inferred=ts is None)

@@ -1,13 +1,23 @@
 """Everlog's own lines: messages from `Memory.add`, notes, marks, facts, closures and tombstones."""
 
 import json
+from datetime import datetime
 
+from everlog import paths
+from everlog.paths import StrPath
 from everlog.records import OWN_TYPES, Record
-from everlog.sources import formats, generic
+from everlog.sources import formats, generic, messages
 from everlog.sources.contract import Adapter, Json, Parsed, Source
 from everlog.sources.fields import string
 
 CLIENT = "everlog"
+
+
+def entry(ts: datetime, cwd: StrPath | None, **labels: object) -> Json:
+    """What all lines have. `labels` are a role, an actor, a session and a model."""
+    named = {name: None if value is None else str(value) for name, value in labels.items()}
+    folder = cwd and str(cwd if paths.is_foreign(cwd) else paths.resolved(cwd))
+    return {"ts": ts.isoformat(), **named, "cwd": folder}
 
 
 def line(entry: Json) -> bytes:
@@ -17,9 +27,10 @@ def line(entry: Json) -> bytes:
 
 
 def parse(entry: Json, state: generic.State, source: Source) -> Parsed:
-    for item in generic.parse(entry, state, source):
+    read = messages.parse if "sent" in entry else generic.parse
+    for item in read(entry, state, source):
         if isinstance(item, Record):
-            item.cwd, item.data = string(entry.get("cwd")), entry.get("data")
+            item.cwd, item.data = string(entry.get("cwd")), entry.get("data", item.data)
             if entry.get("type") in OWN_TYPES:
                 item.client, item.type, item.kind = CLIENT, entry["type"], None
         yield item

@@ -49,6 +49,12 @@ def without_code_blocks(text: str) -> str:
     return "\n".join(text.split("```")[::2])
 
 
+def own_words(prompt: str, end: int = 600) -> str:
+    """The two ends of a prompt's prose. What stands deep inside a long one was pasted."""
+    prose = without_code_blocks(prompt)
+    return prose if len(prose) <= 2 * end else f"{prose[:end]}\n{prose[-end:]}"
+
+
 def is_question(sentence: str) -> bool:
     return sentence.rstrip().endswith(("?", "？"))
 

@@ -1,0 +1,1 @@
+"""Everlog inside other libraries. Each module needs the extra of its name."""
