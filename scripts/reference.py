@@ -58,6 +58,7 @@ def _with_methods(kind: type) -> Iterator[str | None]:
 
 def _signature(name: str, method: ast.FunctionDef) -> str:
     given = re.sub(r"^(?:self|cls)(?:, |$)", "", ast.unparse(method.args))
+    given = re.sub(r"(?<=\S)=", " = ", given)
     result = "" if method.name == "__init__" else f" -> {ast.unparse(method.returns)}"
     # Lines break only between arguments.
     words = re.sub(r"(?<!,) ", "\0", f"{name}({given}){result}")

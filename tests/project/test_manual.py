@@ -67,7 +67,7 @@ def test_the_examples_run(page, example, tmp_path, user_home, monkeypatch):
 def test_the_api_reference_is_current():
     generated = runpy.run_path(str(ROOT / "scripts/reference.py"))["page"]()
     assert text("reference.md") == generated, "run scripts/reference.py"
-    assert "```\n\n### Memory." not in generated, "a method has no docstring"
+    assert [n for n in dir(Memory) if n[0] != "_" and not getattr(Memory, n).__doc__] == []
 
 
 def test_every_command_and_option_is_documented():
