@@ -33,3 +33,7 @@ class CopilotCli(Driver):
 
     def headless(self, command, prompt):
         return [*command, "--allow-tool=shell", "--allow-tool=write", "-p", prompt]
+
+    def ask_after_compaction(self, prompt):
+        self.turn("/compact", self.session, ())
+        return self.ask(prompt, resume=True)

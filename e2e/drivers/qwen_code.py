@@ -40,3 +40,7 @@ class QwenCode(Driver):
 
     def headless(self, command, prompt):
         return [*command, "-p", prompt]
+
+    def ask_after_compaction(self, prompt):
+        self.turn("/compress", self.session, ())
+        return self.ask(prompt, resume=True)

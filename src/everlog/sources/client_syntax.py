@@ -25,6 +25,7 @@ _MACHINE_WRITTEN = (
     "<teammate-message",
     "<local-command-",
     "<subagent_notification>",
+    "<system_notification>",
     "This session is being continued from a previous conversation",
 )
 

@@ -8,6 +8,7 @@ from typing import Any
 from everlog.sources.declaration import (
     Client,
     Dialect,
+    Json,
     Resume,
     Usage,
     UsageLines,
@@ -47,6 +48,11 @@ def _wiring() -> Wiring:
     )
 
 
+def _read(payload: Json) -> Json:
+    """`prompt` is what goes to the model, with the files that it names and the commands expanded."""
+    return payload | {"prompt": payload.get("submitted_prompt") or payload.get("prompt")}
+
+
 def _usage(entry: Any) -> Usage | None:
     match entry:
         case {"usageMetadata": {"totalTokenCount": int(tokens)}, "contextWindowSize": int(window)}:
@@ -72,6 +78,7 @@ CLIENT = Client(
     transcript_pattern=r"projects/[^/]+/chats/[^/]+",
     wiring=_wiring,
     dialect=Dialect(
+        read=_read,
         usage=UsageLines(b'"usageMetadata"', b'"chat_compression"', _usage),
         repeats_prompt_event=True,
     ),
