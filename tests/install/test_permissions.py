@@ -43,6 +43,23 @@ def test_uninstall_leaves_no_file_that_setup_made(home, user_home, allow_at_firs
     assert [path for path in user_home.rglob("*") if path.is_file()] == []
 
 
+def test_copilot_cli_and_qwen_code_are_connected_and_left_as_they_were(home, user_home, save):
+    mine = {
+        save(".copilot/mcp-config.json", '{"mcpServers": {"mine": {"command": "x"}}}'),
+        save(".copilot/hooks/mine.json", "{}"),
+        save(".qwen/settings.json", '// Mine\n{"permissions": {"allow": ["edit"]}}'),
+    }
+    before = {path: path.read_bytes() for path in mine}
+    for allow in (False, True):
+        done = install.connect(home, ("copilot-cli", "qwen-code"), write=True, allow_tools=allow)
+        assert all(one.changes and not one.refused for one in done)
+        assert (user_home / ".copilot/hooks/everlog-tools.json").exists() == allow
+        assert ("mcp__everlog" in (user_home / ".qwen/settings.json").read_text()) == allow
+
+    install.disconnect(home, write=True)
+    assert {path: path.read_bytes() for path in user_home.rglob("*") if path.is_file()} == before
+
+
 def test_uninstall_takes_out_only_our_permission(home, save):
     path = save(".claude/settings.json", '{"permissions": {"allow": ["Read"]}}')
     install.connect(home, NAMES, write=True, allow_tools=True)

@@ -3,6 +3,8 @@ import re
 from datetime import UTC, datetime
 
 import pytest
+from sources.qwen_lines import line as qwen_line
+from sources.writers import lines, write
 
 from everlog.quoting import CLOSE, OPEN
 
@@ -106,6 +108,14 @@ def test_recall_leaves_out_the_prompt_that_its_caller_is_answering(connect, clau
         with connect(name) as call:
             text = call("recall", query="breed llamas")
         assert ("Nothing found" in text, "Window" in text) == (left_out, False)
+
+
+def test_a_client_is_known_by_the_name_that_it_gives_itself(connect, user_home):
+    said = qwen_line(1, "user", "Did we breed llamas?", timestamp=datetime.now(UTC).isoformat())
+    write(user_home / f".qwen/projects/-shop/chats/{said['sessionId']}.jsonl", lines(said))
+    for name, left_out in [("qwen-cli-mcp-client-everlog", True), ("codex-mcp-client", False)]:
+        with connect(name) as call:
+            assert ("Nothing found" in call("recall", query="breed llamas")) == left_out
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Qwen Code's transcripts, also those that an older Everlog took for Claude Code's."""
 
 import dataclasses
+import json
 
 import pytest
 from sources import story
@@ -9,6 +10,8 @@ from sources.test_speakers import kinds, read, tokens, turns
 from sources.writers import SESSION, SHOP, START, grow, lines, prompts, stored_bytes, uid, write
 
 from everlog import Memory
+from everlog.hooks import events
+from everlog.index.activity import outcomes
 from everlog.sources.builder import RecordBuilder
 from everlog.sources.registry import ADAPTERS
 
@@ -109,6 +112,33 @@ def test_sync_reads_a_session_with_its_subagent_title_and_tokens(memory, user_ho
         (100, 7, 60),
     )
     assert [session.title for session in memory.sessions()] == ["The kiln"]
+
+
+def test_the_prompt_hook_hears_only_what_was_typed():
+    def heard(**payload):
+        event = events.parse("qwen-code", json.dumps(payload).encode(), "UserPromptSubmit")
+        return event.kind, event.prompt
+
+    assert heard(prompt="See @a\nAll of a", submitted_prompt="See @a") == ("prompt", "See @a")
+    assert heard(prompt="") == ("request", "")  # after each tool's result
+
+
+def test_an_episode_names_the_error_and_not_the_lines_around_an_output(memory, tmp_path):
+    def ran(n, output, code):
+        text = f"Command: pytest\nDirectory: (root)\nOutput: {output}\nError: (none)\n"
+        text += f"Exit Code: {code}\nSignal: (none)\nProcess Group PGID: (none)"
+        status = "error" if code else "success"
+        return called(n, "run_shell_command", {"command": "pytest"}, text, status)
+
+    edit = called(4, "edit", {"file_path": FILE, "old_string": "a", "new_string": "b"}, "Updated.")
+    work = [*ran(2, "ValueError: too hot", 1), *edit, *ran(6, "1 passed", 0)]
+    read(memory, tmp_path, lines(line(1, "user", "Run the tests."), *work))
+
+    [episode] = memory.episodes()
+    assert episode.status == "resolved"
+    assert [outcomes.error_lines(r.text) for r in memory.records() if r.error] == [
+        ["ValueError: too hot"]
+    ]
 
 
 def test_a_home_that_took_them_for_claude_codes_is_corrected(tmp_path):

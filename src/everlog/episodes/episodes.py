@@ -143,7 +143,7 @@ def change_text(change: Record) -> str:
 
 def gist(outcome: Record, *, passed: bool) -> str:
     """The lines of a result that say how it ended."""
-    lines = outcome.text.strip().splitlines()[-2:] if passed else outcomes.error_lines(outcome.text)
+    lines = outcomes.last_lines(outcome.text) if passed else outcomes.error_lines(outcome.text)
     return "\n".join(line[:300] for line in lines)
 
 

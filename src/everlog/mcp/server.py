@@ -19,6 +19,7 @@ from everlog.mcp.catalogue import INSTRUCTIONS, NAME, VERSION, described, parse
 from everlog.mcp.handshake import Streams
 from everlog.mcp.synced import SyncedMemory
 from everlog.mcp.workspace import Workspace
+from everlog.sources import registry
 
 
 def run(synced: SyncedMemory, cwd: Path, streams: Streams) -> None:
@@ -70,10 +71,11 @@ def _caller(context: ServerRequestContext[Any], cwd: Path, started: datetime) ->
     known = context.session.client_params
     meta = {key: value for key, value in (context.meta or {}).items() if isinstance(value, str)}
     name = known.client_info.name if known else ""
+    renamed = (c.name for c in registry.clients() if c.mcp_name and name.startswith(c.mcp_name))
     # Another client that Claude Code has started inherits its variables.
     inherited = os.environ.get("CLAUDE_CODE_SESSION_ID") if name == "claude-code" else None
     return Caller(
-        name,
+        next(renamed, name),
         cwd,
         started,
         session=meta.get("threadId"),  # Codex

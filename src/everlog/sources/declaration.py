@@ -110,6 +110,8 @@ class Client(NamedTuple):
     wiring: Callable[[], Wiring] | None = None  # what `setup` writes
     dialect: Dialect | None = None
     resume: Resume | None = None
+    # How the name starts that it gives an MCP server as its own, if not with `name`.
+    mcp_name: str | None = None
 
 
 def folder(variable: str, default: str) -> Path:

@@ -43,7 +43,7 @@ _IN_SOURCE = re.compile(r"(?:vet: )?\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: erro
 # Lines that say what is wrong.
 _DIAGNOSIS = re.compile(
     r"""\s*(?:E\ {2,}\S
-      | (?:Uncaught\ )?[\w.]*(?:Error|Exception)(?:\ \[\w+\])?:\s+\S
+      | (?:Uncaught\ )?[\w.]*(?:Error|Exception)(?:\ \[\w+\])?:\s+(?!\(none\))\S
       | (?:error(?:\[\w+\]|\ TS\d+)?|fatal|panic|ERROR|FATAL):\ \S
       | \S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+:(?=\ error))\ \S
       | CONFLICT\ \(|!\ \[rejected\]|npm\ (?:ERR!|error)\ |.{0,80}command\ not\ found)""",

@@ -66,7 +66,7 @@ def _wiring() -> Wiring:
         allowing_files=(OwnFile(root / "hooks/everlog-tools.json", _permission),),
         accepts=(COMMENTS,),
         switches=(
-            Switch(settings, ("disableAllHooks",), True, "all hooks"),
+            # Its `disableAllHooks` is not among these: the hooks in `hooks/` run all the same.
             Switch(settings, ("disabledMcpServers",), "everlog", "the MCP server"),
         ),
     )

@@ -49,7 +49,7 @@ def _wiring() -> Wiring:
 
 
 def _read(payload: Json) -> Json:
-    """`prompt` is what goes to the model, with the files that it names and the commands expanded."""
+    """`prompt` is what goes to the model, with the files that it names and commands expanded."""
     return payload | {"prompt": payload.get("submitted_prompt") or payload.get("prompt")}
 
 
@@ -87,4 +87,5 @@ CLIENT = Client(
         start=lambda prompt, _: ["qwen", "--prompt-interactive", prompt],
         place=_place,
     ),
+    mcp_name="qwen-cli-mcp-client",
 )
