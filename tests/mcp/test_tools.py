@@ -151,6 +151,7 @@ def test_sessions_have_titles_and_can_be_chosen_by_client(call, claude, memory):
     claude.say("user", "the kettle leaks")
     claude.say("ai-title", "", aiTitle="Mend the kettle")
     assert "Mend the kettle" in call("sessions")
+    assert "`everlog resume SESSION`" in call("sessions")
     found = call("search", text="kettle", client="claude-code")
     assert "leaks" in found
     assert "loud" not in found

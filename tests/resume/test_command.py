@@ -3,11 +3,12 @@
 import os
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import pytest
 from scripted_sessions import START, Claude
 
+from everlog.cli import render
 from everlog.errors import BadInput, NotFound
 
 
@@ -52,6 +53,7 @@ def test_sessions_say_how_to_resume_them(memory):
     memory.add("Hello.", session="tea time")
     first, second, *_ = memory.sessions()
     assert first.resume == "everlog resume --in CLIENT 'tea time'"
+    assert f"To continue a session: {second.resume}" in list(render.sessions([second], UTC))[-1]
     assert second.resume == "everlog resume garden-3"
     with pytest.raises(BadInput, match="--in CLIENT"):
         memory.resume("tea time")

@@ -34,6 +34,12 @@ def test_new_records_and_a_replaced_index_show_without_a_restart(fresh, tmp_path
         shutil.rmtree(tmp_path / "home" / "index")
 
 
+def test_a_session_says_how_to_continue_it(fresh, tmp_path):
+    with Memory(tmp_path / "home") as memory:
+        memory.add("The heron came back.", session="<b>birds")
+    assert "everlog resume --in CLIENT '<b>birds'" in words(fresh.get("/session?id=<b>birds"))
+
+
 def test_the_home_page_follows_its_filters(client):
     shop, station = (words(client.get(f"/?project={name}")) for name in ("bookshop", "weather"))
     assert "same receipt" in shop and "same receipt" not in station

@@ -45,8 +45,9 @@ def resume(wanted: str, client: str | None, only_print: bool, as_json: bool) -> 
         render.emit(msgspec.to_builtins(found) | {"line": line})
         return
     if found.restored:
-        files = display.count(len(found.restored), "file")
-        found.notices.append(f"Put back {files}, ending with {found.restored[-1]}.")
+        *others, last = found.restored
+        more = f", and {display.count(len(others), 'file')} with it" if others else ""
+        found.notices.append(f"Put back {last}{more}.")
     _tell(found.notices)
     if only_print:
         click.echo(line)

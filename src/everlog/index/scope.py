@@ -161,11 +161,16 @@ def session_numbers(index: Index, ids: Iterable[str]) -> list[int]:
     return [n for id in ids for n in index.column("SELECT n FROM sessions WHERE name = ?", id)]
 
 
-def session_number(index: Index, wanted: str) -> int:
-    """The session with this id, or the only one whose id starts so."""
-    found = session_numbers(index, [wanted]) or index.column(
+def sessions_called(index: Index, wanted: str) -> list[int]:
+    """The session with this id, or else all whose ids start so."""
+    return session_numbers(index, [wanted]) or index.column(
         "SELECT n FROM sessions WHERE substr(name, 1, length(?1)) = ?1", wanted
     )
+
+
+def session_number(index: Index, wanted: str) -> int:
+    """The session with this id, or the only one whose id starts so."""
+    found = sessions_called(index, wanted)
     if not found:
         raise NotFound(f"No session is called {wanted!r}; `everlog sessions` lists them.")
     if len(found) > 1:

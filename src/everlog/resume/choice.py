@@ -10,7 +10,13 @@ from everlog.errors import NotFound
 from everlog.home import Home
 from everlog.index import Index, sessions
 from everlog.index.projects import Projects
-from everlog.index.scope import Scope, record_number, session_number, session_numbers
+from everlog.index.scope import (
+    Scope,
+    record_number,
+    session_number,
+    session_numbers,
+    sessions_called,
+)
 from everlog.index.sessions import Session
 from everlog.index.tombstones import Tombstones
 from everlog.recall.ask import ask
@@ -76,12 +82,9 @@ def _by_id(index: Index, wanted: str) -> int | None:
         return None
     tombstones = Tombstones()
     tombstones.refresh(index)
-    if exact or any(id.startswith(wanted) for id in tombstones.sessions):
-        number = exact or index.column(
-            "SELECT n FROM sessions WHERE substr(name, 1, length(?1)) = ?1", wanted
-        )
-        if not Scope().among("session", number).exists(index):
-            raise NotFound("That session was forgotten, so it cannot be continued.")
+    known = exact or any(id.startswith(wanted) for id in tombstones.sessions)
+    if known and not Scope().among("session", sessions_called(index, wanted)).exists(index):
+        raise NotFound("That session was forgotten, so it cannot be continued.")
     try:
         return session_number(index, wanted)
     except NotFound:

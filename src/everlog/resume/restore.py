@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from everlog import disk
+from everlog import disk, display
 from everlog.archive import anchors, originals
 from everlog.errors import Error, NotFound, StorageFailed
 from everlog.home import Home
@@ -171,6 +171,8 @@ def _run(command: list[str], folder: Path) -> None:
             check=True,
         )
     except (OSError, subprocess.SubprocessError) as error:
+        said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()
+        why = display.masked_line(display.without_colours(said) or str(error), 300)
         raise Error(
-            f"The client did not import the session ({error}); `--in CLIENT` continues without it."
+            f"`{command[0]}` did not import the session ({why}); try `--in CLIENT`."
         ) from None
