@@ -2,8 +2,8 @@
 
     python benchmarks/hooks.py [TRANSCRIPTS] [--runs N]
 
-The shared transcripts are ingested, and the longest Claude Code session is live. Each hook starts
-a worker, as it does for a user; that is awaited, unmeasured, before the next run. Runs of all
+The shared transcripts are ingested, and the longest Claude Code session is live. A worker that a
+hook starts is awaited, unmeasured, before the next run. Runs of all
 commands are interleaved, and the figures are medians.
 """
 
@@ -20,6 +20,7 @@ import measure
 
 from everlog import Memory
 from everlog.hooks import worker
+from everlog.views import files
 
 PLAIN = "Add a retry with backoff around the push, and cover it with a test."
 RECALLING = "Do you remember why we stopped creating shadow branches for each session?"
@@ -28,6 +29,8 @@ WIDENED = "Do you remember the docker SSH transport from 6 January 2026?"
 EMPTY = "Fix the lint errors in the checkpoint code like last week."
 JAPANESE = "この前の shadow branch のバグを覚えてる？"
 PASTED = "It broke:\n" + "    rewind_test.go:88: error: reference not found in the store\n" * 200
+FAILED = {"tool_input": {"command": "go test ./..."}, "error": f"Exit code 1\n{PASTED}"}
+SOLVED = FAILED | {"error": "Exit code 127\nzsh:1: command not found: go"}
 
 
 def settle(home: Path) -> None:
@@ -56,6 +59,9 @@ def compare(cases: dict[str, tuple[Path, list[object], str]], runs: int) -> None
         for name, (home, command, payload) in cases.items():
             costs[name].append(measure.run(command, input=payload))
             settle(home)
+            for told in home.glob(f"{files.SESSIONS}/*"):  # so that a hint comes again
+                if told.suffix != ".json":
+                    told.unlink()
     rows = []
     for name, (_, *timed) in costs.items():  # the first run fills the caches
         wall, cpu = (statistics.median(cost[i] for cost in timed) * 1000 for i in (0, 1))
@@ -81,7 +87,7 @@ def main() -> None:
             memory.ingest(source)
             print(f"{memory.stats().records:,} records; {measure.hardware()}\n")
 
-        def event(name: str, **more: str) -> str:
+        def event(name: str, **more: object) -> str:
             return json.dumps(session | {"hook_event_name": name} | more)
 
         hook = measure.everlog(home, "hook", "claude-code")
@@ -97,10 +103,12 @@ def main() -> None:
             "… from a time that is widened": (hook, event("UserPromptSubmit", prompt=WIDENED)),
             "… in Japanese": (hook, event("UserPromptSubmit", prompt=JAPANESE)),
             "prompt with an error": (hook, event("UserPromptSubmit", prompt=PASTED)),
+            "failed command": (hook, event("PostToolUseFailure", **FAILED)),
+            "… with a hint": (hook, event("PostToolUseFailure", **SOLVED)),
             "turn end": (hook, event("Stop")),
         }
         compare({name: (home, *case) for name, case in cases.items()}, arguments.runs)
-    print("Targets: 6 times for a prompt, 12 times when it looks something up.")
+    print("Targets: 6 times for a prompt or a failed command, 12 times when it looks something up.")
 
 
 if __name__ == "__main__":

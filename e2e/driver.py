@@ -17,6 +17,7 @@ class Driver:
     name = ""  # as Everlog knows the client
     transcript = ""  # a glob below HOME for a session's files, in which {session} is its id
     passes_instructions = True  # whether an MCP server's instructions reach the model
+    hears_of_failures = False  # whether a hook can add context to a command that failed
     ask_after_compaction = None  # a method like `ask`, where a compaction can be brought about
 
     def __init__(self, rig):

@@ -131,3 +131,24 @@ class Gemini(Session):
         call |= {"result": result, "resultDisplay": display}
         self.lines.append({"id": id, "timestamp": now, "type": "gemini", "toolCalls": [call]})
         return self.now
+
+
+ERROR = "ValueError: signature mismatch for order 17"
+FAILED = f"E   {ERROR}\nFAILED tests/test_hook.py::test_verify\n1 failed in 0.1s"
+PASSED = "3 passed in 0.1s"
+
+
+def debugging():
+    """A test fails, one attempt is a dead end, and the next is the fix."""
+    session = Claude()
+    session.user("make the webhook tests pass")
+    session.run("pytest tests/test_hook.py", FAILED, 1)
+    session.say("Perhaps the secret is stale.")
+    session.edit("config.py")
+    session.run("pytest tests/test_hook.py 2>&1 | tail -5", FAILED)
+    session.run("pytest tests/test_cart.py", PASSED)
+    session.say("Sign the raw body.")
+    session.edit("config.py", "b", "a")
+    session.edit("hook.py", "dumps(body)", "raw")
+    session.run("ruff format . && pytest", PASSED)
+    return session

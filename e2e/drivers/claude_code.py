@@ -9,6 +9,7 @@ from scripted_model import Step
 class ClaudeCode(Driver):
     name = "claude-code"
     transcript = ".claude/projects/*/{session}.jsonl"
+    hears_of_failures = True
 
     def configure(self):
         self.rig.env |= {

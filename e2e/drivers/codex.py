@@ -13,6 +13,7 @@ from scripted_model import Step
 class Codex(Driver):
     name = "codex"
     transcript = ".codex/sessions/**/rollout-*{session}.jsonl"
+    hears_of_failures = True
     _CONFIG = """# The user's own comment
 model_provider = "scripted"
 check_for_update_on_startup = false

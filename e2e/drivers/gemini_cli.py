@@ -9,6 +9,7 @@ from scripted_model import Step
 class GeminiCli(Driver):
     name = "gemini-cli"
     transcript = ".gemini/tmp/*/chats/session-*-{session:.8}.json*"
+    hears_of_failures = True
 
     def configure(self):
         self.rig.env |= {"GOOGLE_GEMINI_BASE_URL": self.rig.model.url, "GEMINI_API_KEY": "dummy"}

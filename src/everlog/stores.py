@@ -5,6 +5,7 @@ carried over. A change to a database's tables makes another version by itself. R
 only their content changes.
 """
 
+import zlib
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +37,8 @@ LEDGER = Store("index/ledger.db", 1, Purge.REWRITE)
 FACTS = Store("index/facts.db", 10, Purge.DELETE)
 # Each day's excerpts. `briefing.days` rebuilds it from the index.
 BRIEFING = Store("index/briefing.db", 6, Purge.DELETE)
+# Each session's known errors and hints. `views.error_view` rebuilds it from the index.
+EPISODES = Store("index/episodes.db", 1, Purge.DELETE)
 # The tombstones that have been applied. Without it, `blanking.sweep` applies all of them again.
 APPLIED = Store("index/swept.json", 1, Purge.KEEP)
 # The streams that newer adapters have parsed again. Without it, `home.upgrade` repeats that.
@@ -47,8 +50,25 @@ CURATED = Store("index/curated", 1, Purge.KEEP)
 # What hooks read. `views.prepare` rebuilds each view from the index.
 VIEWS = Store(paths.VIEWS, 4, Purge.DELETE)
 
-ALL = (INDEX, NEXT_INDEX, LEDGER, FACTS, BRIEFING, APPLIED, CORRECTED, TOKENS, CURATED, VIEWS)
+ALL = (
+    INDEX,
+    NEXT_INDEX,
+    LEDGER,
+    FACTS,
+    BRIEFING,
+    EPISODES,
+    APPLIED,
+    CORRECTED,
+    TOKENS,
+    CURATED,
+    VIEWS,
+)
 DATABASES = tuple(store for store in ALL if store.path.endswith(".db"))
+
+
+def user_version(tables: str, version: int) -> int:
+    """The number by which a database shows that it has these tables, and this version."""
+    return zlib.crc32(f"{version} {tables}".encode()) % 2**30 + 1
 
 
 def purge(home: Path) -> None:

@@ -3,30 +3,11 @@ import sys
 from datetime import timedelta
 
 import pytest
-from scripted_sessions import START, Claude, Codex
+from scripted_sessions import ERROR, FAILED, PASSED, START, Claude, Codex, debugging
 
-from everlog.episodes import episodes
+from everlog.episodes import episodes, signatures
 from everlog.errors import BadInput
 from everlog.views import error_view, files, known_errors
-
-ERROR = "ValueError: signature mismatch for order 17"
-FAILED = f"E   {ERROR}\nFAILED tests/test_hook.py::test_verify\n1 failed in 0.1s"
-PASSED = "3 passed in 0.1s"
-
-
-def debugging():
-    session = Claude()
-    session.user("make the webhook tests pass")
-    session.run("pytest tests/test_hook.py", FAILED, 1)
-    session.say("Perhaps the secret is stale.")
-    session.edit("config.py")
-    session.run("pytest tests/test_hook.py 2>&1 | tail -5", FAILED)
-    session.run("pytest tests/test_cart.py", PASSED)
-    session.say("Sign the raw body.")
-    session.edit("config.py", "b", "a")
-    session.edit("hook.py", "dumps(body)", "raw")
-    session.run("ruff format . && pytest", PASSED)
-    return session
 
 
 def test_a_failure_is_linked_to_its_dead_end_its_fix_and_the_check(remember):
@@ -180,4 +161,4 @@ def test_matching_errors_loads_only_what_every_hook_loads():
     code = "import sys, everlog.views.files; before = set(sys.modules)\n"
     code += "import everlog.views.known_errors; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert loaded == ["everlog.views.known_errors"]
+    assert set(loaded) == {"everlog.views.known_errors", "everlog.episodes", signatures.__name__}

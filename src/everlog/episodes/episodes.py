@@ -91,15 +91,16 @@ def containing(index: Index, rows: Iterable[int], until: int = calls.END) -> dic
     for session in sessions:
         # An edit may answer two problems. It goes to the later one, unless that is routine.
         for problem in sorted(tracking.follow(index, session, until), key=lambda p: not p.routine):
-            members = wanted & (problem.rows() | _reasons(index, problem))
-            if members and (episode := load(index, problem)):
-                found |= dict.fromkeys(members, episode)
+            if (own := wanted & members(index, problem)) and (episode := load(index, problem)):
+                found |= dict.fromkeys(own, episode)
     return found
 
 
-def _reasons(index: Index, problem: Problem) -> set[int | None]:
+def members(index: Index, problem: Problem) -> set[int]:
+    """The rows of a problem's records, with the reasoning before each attempt."""
     tries = filter(None, (*problem.tries(), problem.fix))
-    return {calls.reasoning_before(index, problem.decisive(one).n) for one in tries}
+    reasons = (calls.reasoning_before(index, problem.decisive(one).n) for one in tries)
+    return problem.rows().union(filter(None, reasons))
 
 
 def passages(index: Index, sessions: Iterable[int]) -> Iterator[tuple[int, str]]:

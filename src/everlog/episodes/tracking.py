@@ -13,7 +13,7 @@ from everlog.text import cues
 
 # Plain numbers: arithmetic on enums is slow, and this runs for every call of a session.
 _EDITS, _CHANGES = Does.EDITS.value, (Does.EDITS | Does.WRITES | Does.SWEEPS).value
-_LATER_SESSIONS = 5
+LATER_SESSIONS = 5  # in the same folder, which may end an open problem
 _MOMENTS = 600_000_000  # microseconds for which an edit is fresh
 _NAMES = {
     "lint": r"lint|format|fmt|ruff|clippy|\bci\b",
@@ -46,7 +46,7 @@ def _within(index: Index, session: int, until: int) -> list[Problem]:
 
 def _look_ahead(index: Index, problem: Problem, failure: Call, until: int) -> None:
     """A later session in the same folder may have made the same check pass."""
-    for run in calls.passed_later(index, failure, until, _LATER_SESSIONS):
+    for run in calls.passed_later(index, failure, until, LATER_SESSIONS):
         if not (checks.passed(run) and checks.repeats(run, failure)):
             continue
         for other in _within(index, run.session, run.done):

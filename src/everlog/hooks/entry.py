@@ -64,7 +64,12 @@ class _Hook:
             if self._plugin and beside_setup.has_hook(event.client, event.name):
                 self._left_to_setup = True
                 return
-            if event.kind in ("start", "prompt", "compacting") or event.window:
+            if event.kind == "failure":
+                from everlog.hooks import hint
+
+                failure = hint.Failure(event.command, event.error, event.cwd, event.session)
+                self._context += filter(None, [hint.answer(self._home, event.client, failure)])
+            elif event.kind in ("start", "prompt", "compacting") or event.window:
                 from everlog.hooks.turn import Turn
 
                 Turn(self._home, event, self._context).answer()

@@ -40,15 +40,14 @@ class Turn:
         self._noting_failure = partial(failures.noted, home, f"hook {event.client}")
         self._settings = settings.load(home, event.cwd)
         self._moment = datetime.now(UTC)
-        name = files.file_name(f"{event.client}-{event.session}")
-        self._path = home / files.SESSIONS / f"{name}.json"
+        self._path = files.of_session(home, event.client, event.session)
         # `news`: what the last block stood for. `due`: the briefing waits for the next prompt.
         # `asked`: for a note. `window`: in tokens. `offset`: how far the transcript was read.
         # `at`: when the block was last sent whole. `since`: when the context was last emptied.
         self._state = files.read(self._path)
         self._saved = dict(self._state)
         # Shows that the briefing is due. It lies outside the views, which a tombstone clears.
-        self._postponed = home / paths.POSTPONED / name
+        self._postponed = home / paths.POSTPONED / self._path.stem
 
     def answer(self) -> None:
         event = self._event
@@ -172,6 +171,8 @@ class Turn:
             self._state |= {"news": news, "at": ts}
         if self._state.get("due"):
             self._context.append(REMEMBER)
+            if worked := files.read(files.worked(self._home, event.session)).get("text"):
+                self._context.append(quoting.fence(worked))
             if text := self._view(folder / files.BRIEFING, source).get("text"):
                 room = events.CAP - len("\n".join(self._context).encode())
                 self._context.append(quoting.fence_within(text, room - 1))

@@ -12,7 +12,7 @@ from everlog import embedding
 from everlog.curation import api as curation
 from everlog.home import Home
 from everlog.hooks import failures, worker
-from everlog.views import arrivals, error_view, files, prepare, waiting
+from everlog.views import arrivals, error_view, prepare, waiting
 
 _CURATED = 3  # requests to the language model in one round
 
@@ -23,7 +23,8 @@ class _Pause(Exception):
 
 def catch_up(home: Home) -> None:
     """Capture and prepare the views. A step that fails is logged, and the others still run."""
-    for step in (_capture, waiting.retry, prepare.where_we_are, _brief, _curate):
+    steps = (_capture, waiting.retry, prepare.where_we_are, _brief, error_view.prepare, _curate)
+    for step in steps:
         with failures.noted(home.path, "worker"):
             home.recovering(partial(step, home))
 
@@ -35,13 +36,10 @@ def _capture(home: Home) -> None:
 
 
 def _brief(home: Home) -> None:
-    stale = prepare.stale_briefings(home)
-    for project in stale:
+    for project in prepare.stale_briefings(home):
         prepare.briefing(home, project)
         if _is_wanted(home):
             break  # capture comes first, and the next round carries on here
-    if stale or not (home.path / files.KNOWN_ERRORS).exists():
-        error_view.prepare(home)
 
 
 def _curate(home: Home) -> None:

@@ -1,13 +1,12 @@
 """The index's tables. It holds no message text: a row points at its line in the log."""
 
-import zlib
 from contextlib import ExitStack, closing
 from enum import IntEnum
 from pathlib import Path
 
 import apsw
 
-from everlog import disk
+from everlog import disk, stores
 from everlog.index import activity, unwritable
 from everlog.origin import is_dialogue
 from everlog.paths import is_model_workdir
@@ -102,7 +101,7 @@ def connect(path: Path, tables: str, version: int = 0, *, keep: bool = False) ->
     Any change to `tables` makes another version. Raise `version` when only their filling changes.
     With `keep`, one of another version stays as it is.
     """
-    version = _user_version(tables, version)
+    version = stores.user_version(tables, version)
     try:
         try:
             return _opened(path, tables, version, keep)
@@ -116,11 +115,7 @@ def connect(path: Path, tables: str, version: int = 0, *, keep: bool = False) ->
 
 
 def is_current(db: apsw.Connection, tables: str, version: int) -> bool:
-    return bool(db.pragma("user_version") == _user_version(tables, version))
-
-
-def _user_version(tables: str, version: int) -> int:
-    return zlib.crc32(f"{version} {tables}".encode()) % 2**30 + 1
+    return bool(db.pragma("user_version") == stores.user_version(tables, version))
 
 
 def empty(tables: str) -> apsw.Connection:

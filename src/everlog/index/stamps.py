@@ -1,9 +1,11 @@
 """Cheap queries that tell a cache or a view whether the records behind it have changed."""
 
+from datetime import UTC, datetime
+
 from everlog.index import Index
 from everlog.index.scope import NEWEST_FIRST, Scope
 from everlog.origin import Origin
-from everlog.records import OWN_TYPES
+from everlog.records import DAY, OWN_TYPES, micros
 
 _CHECKSUM = "sum(digest % 1000003)"  # changes when a record is added, revised or removed
 _QUARTER_HOUR = 900_000_000  # every zone's days start at a multiple of this
@@ -55,3 +57,33 @@ def log_of_latest(index: Index, scope: Scope) -> str:
     """The name of the log file that holds the scope's latest record; empty if there is none."""
     column = "(SELECT name FROM logs WHERE n = r.log)"
     return "".join(scope.select(index, column, f"{NEWEST_FIRST} LIMIT 1"))
+
+
+def of_session(index: Index, session: int) -> int | None:
+    """A checksum of a session's records. None if it has none."""
+    checksum: int | None = Scope().among("session", [session]).select(index, _CHECKSUM)[0]
+    return checksum
+
+
+def of_type(index: Index, type: str) -> int | None:
+    """A checksum of Everlog's own records of one type."""
+    checksum: int | None = Scope().of_type(type).select(index, _CHECKSUM)[0]
+    return checksum
+
+
+def of_withdrawals(index: Index) -> int:
+    return int(index.value("SELECT count(*) FROM withdrawn"))
+
+
+def session_names(index: Index) -> dict[int, str]:
+    return dict(index.rows("SELECT n, name FROM sessions"))
+
+
+def sessions_logged(index: Index, log: str, start: int) -> dict[int, str]:
+    """The sessions, with their names, that have a record in a day file from this byte on."""
+    day = micros(datetime.fromisoformat(log.rpartition("/")[2][:10]).replace(tzinfo=UTC))
+    scope = Scope().since(day).before(day + DAY)
+    scope = scope.where("log = (SELECT n FROM logs WHERE name = ?) AND start >= ?", log, start)
+    return dict(
+        scope.rows(index, "DISTINCT session, (SELECT name FROM sessions WHERE n = session)")
+    )

@@ -131,6 +131,30 @@ def matching(
     return list(filter(None, (_summary(index, *each) for each in close[page])))
 
 
+def that_worked(index: Index, session: int, most: int) -> list[Run]:
+    """The last success of each of a session's commands: tests and builds first, then by use.
+
+    Git, throwaway scripts and commands that only look are left out.
+    """
+    rows = calls.of_shell(Scope().among("session", [session])).select(index)
+    passed = [c for c in calls.among(index, rows) if c.checks and runs.outcome(c) == "succeeded"]
+    groups = defaultdict(list)
+    for call in sorted(passed, key=lambda call: call.done)[-_MOST:]:
+        if call.does & (Does.USES_GIT | Does.EDITS) or not (record := index.record(call.n)):
+            continue
+        command = command_of(record)
+        names = tuple(part.name for part in _parts(command) if not part.looks)
+        if names and "\n" not in command and not any(name.endswith(_SCRIPT) for name in names):
+            groups[names[-1]].append(call)
+
+    def merit(group: list[Call]) -> tuple[bool, int, int]:
+        known = not checks.families(group[-1]).isdisjoint(checks.FAMILIES)
+        return known, len(group), group[-1].done
+
+    best = nlargest(most, groups.values(), key=merit)
+    return list(filter(None, (runs.of(index, group[-1]) for group in best)))
+
+
 def _terms(query: str) -> list[frozenset[str]]:
     """For each word that names the subject, the stems that count as it."""
     terms = []

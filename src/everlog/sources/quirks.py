@@ -21,6 +21,12 @@ PENDING = re.compile(
 RUNNING = re.compile(r"Process running with session ID (\d+)")
 POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 
+# The argument with which a call asks to run outside the client's sandbox.
+UNSANDBOXED = re.compile(
+    r"(?im)^(?:sandbox_permissions: require_escalated"
+    r"|(?:with_escalated_permissions|dangerouslyDisableSandbox): true)"
+)
+
 # Lines that a client adds to a command's output.
 HEADING = re.compile(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"

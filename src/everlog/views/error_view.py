@@ -1,50 +1,102 @@
-"""Write the file of error signatures that `known_errors` reads."""
+"""Keep `episodes.db` up with the index, and write the file that `known_errors` reads.
+
+Only the sessions that have changed are followed again, with those whose open problems they may end.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from everlog import display, secrets
-from everlog.episodes import episodes
+from everlog.episodes import episodes, hints, lookup, signatures, store, tracking
 from everlog.episodes.episodes import Episode
+from everlog.episodes.problem import Problem
+from everlog.episodes.store import Notice, Store
 from everlog.home import Home
-from everlog.index import Index
-from everlog.index.activity import outcomes
+from everlog.index import Index, stamps
+from everlog.index.activity import calls, outcomes
 from everlog.index.scope import Scope
-from everlog.views import files, known_errors
+from everlog.views import files, worked
 
 _EPISODES = 500
-# Where an error stands, and the tool's own prefix: a user who pastes it may leave them out.
-_LEAD = re.compile(r"^(?:E\s+|\S+[:(]\d+\S*:\s+|--- FAIL: |FAILED |(?i:error|fatal): )+")
-_TAIL = re.compile(r"\s+\((?:\w+|[\d.]+m?s)\)$")
-_SPECIFIC = 20  # characters
 _TALLY = re.compile(r"\d+ (?:failed|failing)|^FAIL\s|exit status|^npm ")
+_COMMON = ""  # the name under which the progress holds a stamp of what all sessions depend on
 
 
 def prepare(home: Home) -> int:
-    """Write the view, and count its signatures. A fixed episode comes before an open one."""
+    """Bring the store and the view up to date, and count the sessions that were followed."""
+    with home.reading() as index, store.writing(home.path) as kept:
+        before = kept.progress()
+        common = f"{stamps.of_type(index, 'closure')} {stamps.of_withdrawals(index)} {index.zone}"
+        progress = dict(stamps.of_logs(index)) | {_COMMON: int(files.checksum(common), 16)}
+        due = _due(index, kept, before, progress)
+        for session, name in due.items():
+            learn(index, kept, session, name)
+            worked.prepare(home, index, session, name)
+        if progress != before or not (home.path / files.KNOWN_ERRORS).exists():
+            _write_view(home, kept)
+        kept.set_progress(progress, before)
+    return len(due)
+
+
+def learn(index: Index, kept: Store, session: int, name: str, until: int = calls.END) -> None:
+    """Store what a session had shown by `until`."""
+    stamp = stamps.of_session(index, session)
+    if not calls.troubled(index, session):
+        kept.put(name, stamp)
+        return
+    problems = tracking.follow(index, session, until)
+    found = hints.of_session(index, session, problems, until)
+    unsettled = any(not problem.fix for problem in problems)
+    rows = {n for p in problems if not p.routine for n in episodes.members(index, p)}
+    members = Scope().among("n", rows).select(index, "id")
+    kept.put(name, stamp, found, _notices(index, problems), members, unsettled=unsettled)
+
+
+def _due(
+    index: Index, kept: Store, before: dict[str, int], progress: dict[str, int]
+) -> dict[int, str]:
+    """The sessions to follow again, with their names."""
+    shrunk = any(progress.get(name, 0) < size for name, size in before.items())
+    if shrunk or before.get(_COMMON) != progress[_COMMON]:
+        names = stamps.session_names(index)
+        for gone in kept.sessions() - set(names.values()):
+            kept.put(gone)
+        return {n: name for n, name in names.items() if lookup.is_behind(index, kept, n, name)}
+    changed: dict[int, str] = {}
+    for log, _ in progress.items() - before.items():
+        changed |= stamps.sessions_logged(index, log, before.get(log, 0))
+    earlier = {
+        other: name
+        for session in changed
+        for other, name in calls.sessions_before(index, session, tracking.LATER_SESSIONS).items()
+        if kept.state(name)[1]
+    }
+    return earlier | changed
+
+
+def _write_view(home: Home, kept: Store) -> None:
+    """Of two episodes with the same error, a fixed one comes before an open one."""
     lines: dict[str, str] = {}
-    with home.reading() as index:
-        every = episodes.latest(index, Scope())
+    for session, notice in sorted(kept.notices(_EPISODES), key=lambda each: not each[1].fixed):
+        for signature in notice.signatures:
+            lines.setdefault(signature, f"{signature}\t{_plain(session)}\t{notice.text}\n")
+    files.write_text(home.path / files.KNOWN_ERRORS, "".join(lines.values()))
+
+
+def _notices(index: Index, problems: list[Problem]) -> Iterator[Notice]:
+    for problem in problems:
         # Of a closed episode, or a routine one with no fix, there is nothing to learn.
-        telling = (p for p in every if p.fix or (p.status == "open" and not p.routine))
-        latest = islice(telling, _EPISODES)
-        threads = sorted(latest, key=lambda thread: not thread.fix)
-        for episode in filter(None, (episodes.load(index, thread) for thread in threads)):
-            session = _plain(episode.problem.session or "")
-            for signature in _signatures(episode):
-                lines.setdefault(signature, f"{signature}\t{session}\t{_notice(index, episode)}\n")
-        files.write_text(home.path / files.KNOWN_ERRORS, "".join(lines.values()))
-    return len(lines)
+        telling = problem.fix or (problem.status == "open" and not problem.routine)
+        if telling and (episode := episodes.load(index, problem)):
+            known = list(_signatures(episode))
+            yield Notice(problem.ts, bool(problem.fix), known, _notice(index, episode))
 
 
 def _signatures(episode: Episode) -> Iterator[str]:
     for record in filter(None, (episode.problem, *(one.outcome for one in episode.attempts))):
         for line in outcomes.error_lines(record.text, 5, guess=False):
             if not _TALLY.search(line) and not secrets.spans(line):
-                signature = known_errors.signature(_TAIL.sub("", _LEAD.sub("", line)))
-                if len(signature) >= _SPECIFIC:
-                    yield signature
+                yield from filter(None, [signatures.of_line(line)])
 
 
 def _notice(index: Index, episode: Episode) -> str:

@@ -31,6 +31,16 @@ def folder(home: Path, project: str) -> Path:
     return home / PROJECTS / (name or file_name(project))
 
 
+def of_session(home: Path, client: str, session: str) -> Path:
+    """What a live session has been told."""
+    return home / SESSIONS / f"{file_name(f'{client}-{session}')}.json"
+
+
+def worked(home: Path, session: str) -> Path:
+    """The commands that have worked in a session."""
+    return home / SESSIONS / f"{file_name(session)}.worked.json"
+
+
 def file_name(text: str) -> str:
     """Readable, safe on every file system, and as good as unique."""
     label = re.sub(r"\W+", "-", project_name(text), flags=re.ASCII)[:60]

@@ -87,6 +87,28 @@ def troubled_sessions(index: Index, scope: Scope) -> list[tuple[int, int]]:
     )
 
 
+def troubled(index: Index, session: int) -> bool:
+    """Whether a session has a possible problem."""
+    scope = Scope().among("session", [session])
+    return scope.where(
+        f"""EXISTS (SELECT 1 FROM results WHERE n = r.n AND shows & {TROUBLE})
+        OR EXISTS (SELECT 1 FROM signs WHERE n = r.n AND shows & {Shows.COMPLAINT:d})"""
+    ).exists(index)
+
+
+def sessions_before(index: Index, session: int, most: int) -> dict[int, str]:
+    """The last other sessions that had been in a session's folders by its end, with their names."""
+    rows = index.rows(
+        f"""SELECT s.n, s.name FROM sessions s WHERE s.n != ?1 AND s.n IN (
+            SELECT session FROM places
+            WHERE cwd IN (SELECT cwd FROM places WHERE session = ?1 AND cwd != ''))
+        ORDER BY (SELECT max(ts) FROM records WHERE session = s.n
+            AND ts <= (SELECT max(ts) FROM records WHERE session = ?1)) DESC LIMIT {most:d}""",
+        session,
+    )
+    return dict(rows)
+
+
 def last_sessions(index: Index, places: list[int], until: int) -> list[int]:
     """The sessions that had been in these places by `until`, the latest first."""
     return index.column(

@@ -156,6 +156,21 @@ def error_lines(text: str, most: int = 3, *, guess: bool = True) -> list[str]:
     return [line[:300] for line in dict.fromkeys(lines)][:most]
 
 
+def diagnosis_lines(text: str) -> list[str]:
+    """The lines that say what is wrong, without those that only name a test."""
+    return list(dict.fromkeys(_read(text).diagnoses))
+
+
+def failed_test_lines(text: str) -> list[str]:
+    """The lines that name a test which failed."""
+    return _read(text).tests
+
+
+def is_blocked(line: str) -> bool:
+    """Whether a line says that a sandbox, the network or a time limit stood in the way."""
+    return bool(_BLOCKED.search(line))
+
+
 def verdict_lines(text: str) -> list[str]:
     """The lines that say that a run failed, and not why."""
     return _read(text).verdicts

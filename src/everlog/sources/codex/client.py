@@ -5,10 +5,20 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
-from everlog.sources.declaration import Client, Dialect, Resume, Usage, UsageLines, below, folder
+from everlog.sources.declaration import (
+    CLAUDE_CODE_KINDS,
+    Client,
+    Dialect,
+    Json,
+    Resume,
+    Usage,
+    UsageLines,
+    below,
+    folder,
+)
 from everlog.sources.wiring import Hooks, Read, Server, Switch, Wiring
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
+_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd", "PostToolUse")
 _WINDOW = 200_000  # a guess, where the transcript names none
 _PARENT = rb'"(?:forked_from_id"|history_base": ?\{"thread_id"): ?"([\w-]+)"'
 
@@ -21,7 +31,7 @@ def _wiring() -> Wiring:
     config = _root() / "config.toml"
     return Wiring(
         _root(),
-        Hooks(_root() / "hooks.json", _EVENTS, trusted=_trusted),
+        Hooks(_root() / "hooks.json", _EVENTS, matchers={"PostToolUse": "Bash"}, trusted=_trusted),
         Server(config, "mcp_servers", allowing_field=("default_tools_approval_mode", "approve")),
         switches=(
             Switch(config, ("features", "hooks"), False, "all hooks"),
@@ -51,6 +61,11 @@ def _trusted(read: Read, hooks: Iterable[Sequence[str | int]]) -> bool:
     return all((str(keys[1]).lower(), str(keys[2]), str(keys[4])) in trusted for keys in hooks)
 
 
+def _read(payload: Json) -> Json:
+    """It gives a command's output without the exit code, so any command may have failed."""
+    return payload | {"error": payload.get("tool_response")}
+
+
 def _usage(entry: Any) -> Usage | None:
     match entry:
         case {"payload": {"info": {"last_token_usage": {"total_tokens": int(tokens)}} as info}}:
@@ -77,7 +92,11 @@ CLIENT = Client(
     variables=("CODEX_HOME",),
     transcript_pattern=r"(?:archived_)?sessions/(?:\d+/)*[^/]+",
     wiring=_wiring,
-    dialect=Dialect(usage=UsageLines(b'"last_token_usage"', b'"replacement_history"', _usage)),
+    dialect=Dialect(
+        kinds={**CLAUDE_CODE_KINDS, "PostToolUse": "failure"},
+        read=_read,
+        usage=UsageLines(b'"last_token_usage"', b'"replacement_history"', _usage),
+    ),
     resume=Resume(
         # Without -C it goes to the recorded folder, even if that is gone.
         command=lambda session, cwd: ["codex", "-C", str(cwd), "resume", session],

@@ -6,10 +6,19 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
 
-from everlog.sources.declaration import Client, Dialect, Resume, Usage, UsageLines, below, folder
+from everlog.sources.declaration import (
+    Client,
+    Dialect,
+    Json,
+    Resume,
+    Usage,
+    UsageLines,
+    below,
+    folder,
+)
 from everlog.sources.wiring import COMMENTS, Hooks, Server, Switch, Wiring
 
-_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")
+_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd", "AfterTool")
 _WINDOW = 1_048_576
 _SERVER = "the MCP server"
 
@@ -24,7 +33,12 @@ def _wiring() -> Wiring:
     settings = root / "settings.json"
     return Wiring(
         root,
-        Hooks(settings, _EVENTS, fields={"name": "everlog", "type": "command"}),
+        Hooks(
+            settings,
+            _EVENTS,
+            fields={"name": "everlog", "type": "command"},
+            matchers={"AfterTool": "run_shell_command"},
+        ),
         Server(settings, allowing_field=("trust", True)),
         accepts=(COMMENTS,),
         switches=(
@@ -36,6 +50,13 @@ def _wiring() -> Wiring:
         ),
         manual="Gemini CLI connects to MCP servers only in folders that you have trusted.",
     )
+
+
+def _read(payload: Json) -> Json:
+    match payload:
+        case {"tool_response": {"llmContent": str(output)}}:
+            return payload | {"error": output}
+    return payload
 
 
 def _usage(entry: Any) -> Usage | None:
@@ -79,7 +100,13 @@ CLIENT = Client(
     wiring=_wiring,
     dialect=Dialect(
         # It fires PreCompress before every request, whether it then compresses or not.
-        kinds={"SessionStart": "start", "BeforeAgent": "prompt", "PreCompress": "request"},
+        kinds={
+            "SessionStart": "start",
+            "BeforeAgent": "prompt",
+            "PreCompress": "request",
+            "AfterTool": "failure",
+        },
+        read=_read,
         usage=UsageLines(b'"tokens"', b'"removeIds"', _usage),
         loses_start_context=True,
         compacts_silently=True,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from everlog.quoting import OPEN
 from everlog.records import Record, Span, Step, make_id
 from everlog.sources.builder import RecordBuilder, todo_of
 from everlog.sources.contract import Json, Source
@@ -12,6 +13,7 @@ from everlog.sources.gemini_cli import files
 
 # A command that fails still has the status `success`.
 _FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_HINT = f"\n\n<hook_context>{OPEN}"  # Everlog's own words, which the client adds to a result
 _FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at", re.DOTALL)
 
 
@@ -51,6 +53,7 @@ def result(id: str, call: Json, action: Record, builder: RecordBuilder, source: 
     outputs = [dig(r, "output") or dig(r, "error") or r for r in responses if r]
     shown = call.get("resultDisplay")
     text = flatten(outputs[0] if len(outputs) == 1 else outputs)[0] or string(shown) or ""
+    text = text.partition(_HINT)[0]
     failed = call.get("status") in ("error", "cancelled") or any(errors)
     if action.tool == "run_shell_command":
         failed |= bool(_FAILED.search(text[-500:]))
