@@ -21,6 +21,7 @@ COMPACTION_CUES = (
     "<state_snapshot>",
     "anchored summary",
     "context checkpoint summary",
+    "Summarize this session for continuation",
 )
 
 

@@ -53,6 +53,7 @@ CLIENT = Client(
     "Cline",
     "everlog.sources.cline.entries:ADAPTER",
     programs=("cline",),
+    mcp_name="@cline/",
     folders=lambda: [_data()],
     variables=("CLINE_DIR", "CLINE_DATA_DIR"),
     transcript_pattern=r"sessions/[^/]+/[^/]+\.json",
