@@ -188,6 +188,20 @@ def test_a_fork_and_a_compaction_copy_no_record(memory, save):
     assert [(r.model, r.tokens) for r in memory.records() if r.tokens] == [("demo", (9, 2, 0))]
 
 
+def test_a_session_resumed_in_another_home_names_its_files_there(
+    memory, save, tmp_path, monkeypatch
+):
+    data = save(cline_prompt(1, "Why?"), cwd=str(tmp_path)).read_bytes()
+    memory.sync()
+    monkeypatch.setenv("CLINE_DIR", str(tmp_path / "Zoë"))
+    memory.resume(CLINE)
+
+    folder = tmp_path / "Zoë/data/sessions" / CLINE
+    named = Path(json.loads((folder / f"{CLINE}.json").read_bytes())["messages_path"])
+    assert (named.parent, named.read_bytes()) == (folder, data)
+    assert memory.sync().stored == 0
+
+
 def test_an_excluded_projects_session_leaves_no_file(memory, save):
     (memory.home / "config.toml").write_text('[capture]\nexclude = ["diary"]\n')
     save(cline_prompt(1, "Dear diary"), cwd="/home/user/diary")

@@ -106,7 +106,7 @@ class Restorer:
         """The file gets the present time, which keeps a clean-up that goes by it away."""
         try:
             with disk.draft_for(target) as draft:
-                disk.append(draft, original.chunks())
+                disk.append(draft, self._resume.moved(original.chunks(), target))
                 if not disk.publish(draft, target):
                     return
         except OSError as error:

@@ -89,6 +89,8 @@ class Resume(NamedTuple):
     parents: Callable[[bytes], Iterable[str]] = lambda _: ()
     # For a client that cleans up by the times inside a file: after how many days, by default.
     expires_after: int | None = None
+    # For a file that names its own place: its bytes, given the archived ones and where it will lie.
+    moved: Callable[[Iterable[bytes], Path], Iterable[bytes]] = lambda archived, _: archived
 
 
 class Client(NamedTuple):

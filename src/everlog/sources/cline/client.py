@@ -3,6 +3,9 @@
 Its hook scripts cannot add context to a prompt, so `setup` writes a plugin, which can.
 """
 
+import json
+import re
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from everlog.sources import plugins
@@ -48,6 +51,19 @@ def _place(original: PurePath, root: Path, _: Path) -> Path | None:
     return root / rest if rest else None
 
 
+def _moved(archived: Iterable[bytes], target: Path) -> Iterable[bytes]:
+    """`ID.json` has the other files' full paths. With another home's, the session opens empty."""
+    if target.stem != target.parent.name:
+        return archived
+
+    def here(field: re.Match[bytes]) -> bytes:
+        path = target.with_suffix(f".{field[2].decode()}.json")
+        return field[1] + json.dumps(str(path), ensure_ascii=False).encode(errors="surrogateescape")
+
+    paths = rb'("(messages|compaction)_path": ?)"(?:[^"\\]|\\.)*"'
+    return [re.sub(paths, here, b"".join(archived))]
+
+
 CLIENT = Client(
     "cline",
     "Cline",
@@ -63,5 +79,6 @@ CLIENT = Client(
         command=lambda session, _: ["cline", "--id", session],
         start=lambda prompt, _: ["cline", "--tui", prompt],
         place=_place,
+        moved=_moved,
     ),
 )
