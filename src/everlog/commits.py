@@ -8,7 +8,7 @@ from functools import cache
 import msgspec
 
 from everlog.git import branches, pulls, rebases, runs
-from everlog.index import Index
+from everlog.index import Index, exchanges
 from everlog.index.activity import Shows, calls, commands, shell
 from everlog.index.activity.calls import Call
 from everlog.index.activity.outcomes import COMMIT_LINE
@@ -73,7 +73,7 @@ def _every(
 
 
 def _explained(index: Index, call: Call, commit: Commit) -> Commit:
-    commit.prompt = calls.prompt_before(index, call.n)
+    commit.prompt = exchanges.prompt_of(index, call.n)
     return commit
 
 

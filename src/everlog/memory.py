@@ -420,8 +420,9 @@ class Memory:
         page, moment = slice(offset, offset + limit), self._home.now(now)
         with self._home.reading() as index:
             narrowed = self._home.narrow(filters, moment)
+            here, models = paths.resolved(cwd), self._home.models
             return commands.matching(
-                index, query, narrowed, moment, page, looks=looks, cwd=paths.resolved(cwd)
+                index, query, narrowed, moment, page, looks=looks, cwd=here, models=models
             )
 
     @_reads

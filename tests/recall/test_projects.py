@@ -132,3 +132,16 @@ def test_auto_without_the_reranker_is_hybrid_and_needs_no_notice(memory, monkeyp
     memory.embed()
     monkeypatch.setattr("everlog.models.is_ready", lambda *_: False)
     assert memory.recall("the backup", mode="auto") == memory.recall("the backup", mode="hybrid")
+
+
+def test_commands_guesses_by_meaning_only_where_no_words_match(memory):
+    question = "make the catalogue picture smaller"
+    assert memory.commands(question) == []
+    memory.embed()
+    guess = memory.commands(question)[0]
+    assert (guess.last.command, guess.guessed) == (SHRINK, True)
+    assert "guess" in guess.tally
+    assert [(one.name, one.guessed) for one in memory.commands("shrink image")] == [
+        ("convert", False)
+    ]
+    assert memory.commands("rotate the Kubernetes certificates") == []

@@ -1,6 +1,6 @@
 """The records of project sessions as arrays, in order: what each is, and its exchange and session.
 
-An exchange is a prompt and all that follows it.
+What was abandoned counts here as part of the exchange in which it stands.
 """
 
 from enum import IntEnum
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from everlog.folders import portable
-from everlog.index import Index, numbers
+from everlog.index import Index, exchanges, numbers
 from everlog.index.activity import Does
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
@@ -49,11 +49,12 @@ SELECT r.n, r.session, r.ts, r.place, coalesce(8 * t.words, r.length - 450) AS s
     WHEN c.does & {Does.RUNS:d} THEN {Part.COMMAND}
     WHEN c.does & {Does.EDITS:d} THEN {Part.EDIT}
     ELSE {Part.CALL} END AS part, coalesce(c.does, 0) AS does,
-    coalesce(t.traits, 0) AS traits, CAST(100 * coalesce(t.novelty, 0) AS INT) AS novelty
+    coalesce(t.traits, 0) AS traits, CAST(100 * coalesce(t.novelty, 0) AS INT) AS novelty,
+    {exchanges.opens()} AS opens
 FROM records r LEFT JOIN turns t ON t.n = r.n LEFT JOIN calls c ON c.n = r.n
 WHERE r.tier != {Tier.ECHO} AND r.n > (SELECT max(n) FROM records) - {LATEST}
     AND r.type NOT IN {OWN_TYPES} AND r.place IN (SELECT n FROM places WHERE cwd != '')"""
-_COLUMNS = ("n", "session", "ts", "place", "size", "part", "does", "traits", "novelty")
+_COLUMNS = ("n", "session", "ts", "place", "size", "part", "does", "traits", "novelty", "opens")
 
 
 def _integers(listed: str | None) -> Rows:
@@ -69,12 +70,13 @@ class Outline:
         listed = ", ".join(f"group_concat({name})" for name in _COLUMNS)
         table = np.array(list(map(_integers, index.value(f"SELECT {listed} FROM ({_ROWS})"))))
         table = table.take(np.lexsort((table[0], table[2], table[1])), axis=1)
-        self.n, sessions, _, self.place, size, self.part, self.does, self.traits, novelty = table
+        self.n, sessions, _, self.place, size, self.part, self.does, self.traits = table[:-2]
+        novelty, opens = table[-2:]
         self.novelty = novelty / 100
         self.size = np.maximum(size, 8)  # roughly, in bytes
 
         opens_session = np.diff(sessions, prepend=-1) != 0
-        opens_exchange = opens_session | (self.part == Part.PROMPT)
+        opens_exchange = opens_session | (opens == 1)
         self.session, self.exchange = np.cumsum(opens_session) - 1, np.cumsum(opens_exchange) - 1
         # The first row of each session, and of each exchange.
         self.sessions, self.exchanges = map(np.flatnonzero, (opens_session, opens_exchange))

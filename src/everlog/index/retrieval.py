@@ -90,14 +90,6 @@ def turn_before(index: Index, turn: Turn) -> Record | None:
     return None if n is None else index.record(n)
 
 
-def exchange(index: Index, prompt: Turn) -> Scope:
-    """A user's turn, and the records that follow it before their next one."""
-    later = "SELECT min(ts) FROM turns WHERE session = ? AND position > ? AND actor = ?"
-    end = index.value(later, prompt.session, prompt.position, prompt.actor)
-    scope = Scope().among("session", [prompt.session]).since(prompt.ts)
-    return scope if end is None else scope.where("r.ts < ? OR r.n = ?", end, prompt.n)
-
-
 def turns(index: Index, wanted: Iterable[int]) -> list[Turn]:
     """Those of these records that are dialogue."""
     return with_neighbours(index, set(wanted), Scope(), reach=0)

@@ -5,7 +5,7 @@ Such records match it perfectly, and are no evidence that its subject ever came 
 
 import re
 
-from everlog.index import Index, fts, retrieval
+from everlog.index import Index, exchanges, fts, retrieval
 from everlog.index.retrieval import Turn
 from everlog.index.schema import Tier
 from everlog.recall import english
@@ -23,7 +23,7 @@ def records(index: Index, question: Question, ranked: list[Ranked]) -> frozenset
     for item in ranked[:_LOOKED_AT]:
         turn = item.found
         if isinstance(turn, Turn) and turn.role == "user" and _says_the_same(question, turn):
-            exchange = retrieval.exchange(index, turn)
+            exchange = exchanges.opened_by(index, turn.n)
             replies = exchange.dialogue().where("r.n != ?", turn.n).latest(index, few=True)
             recalled = exchange.tiers(Tier.ECHO).of_type("action").exists(index)
             denied = all(re.search(english.DENIES, r.text[:_OPENING].lower()) for r in replies)

@@ -8,12 +8,12 @@ from datetime import datetime
 from functools import lru_cache
 from heapq import nlargest
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from everlog import display, when
-from everlog.index import Index, fts
+from everlog.index import Index, blocks, fts
 from everlog.index.activity import Does, calls, checks, commands, shell
 from everlog.index.activity.calls import Call
 from everlog.index.activity.shell import Program
@@ -25,8 +25,13 @@ from everlog.recall.answer import Run
 from everlog.records import Record, command_of
 from everlog.text import vocabulary, words
 
+if TYPE_CHECKING:
+    from everlog.index.meaning import Models
+
 _MOST = 3000  # runs that are read for one query
 _CLOSE = 0.5  # the share of the query, and of the best match, that a match must reach
+_NEAREST = 30  # runs that are taken from recall, if no words match
+_HALF = 4.0  # a run that is so far behind recall's best, in log odds, scores half
 # They frame the question: "which command did we use to run…".
 _FRAME = frozenset("command commands ran run running use used usually way コマンド 実行".split())
 _SYNTAX = frozenset(
@@ -56,12 +61,14 @@ class Command(msgspec.Struct):
     last: Run
     last_success: Run | None
     usual: Run | None  # the form that succeeded most often, if that is another
+    guessed: bool = False  # it lacks the query's words, and was found by meaning
 
     @property
     def tally(self) -> str:
         ends = {"succeeded": self.succeeded, "failed": self.failed}
         ran = f"{display.count(self.runs, 'run')} in {display.count(self.sessions, 'session')}"
-        return ", ".join([ran, *(f"{count:,} {end}" for end, count in ends.items() if count)])
+        tally = ", ".join([ran, *(f"{count:,} {end}" for end, count in ends.items() if count)])
+        return f"{tally} (a guess by meaning)" if self.guessed else tally
 
     @property
     def shown(self) -> list[tuple[str, Run]]:
@@ -88,6 +95,9 @@ class _Match(NamedTuple):
     form: int | str  # equal for runs that differ only in how their output is cut
 
 
+_Groups = dict[tuple[str | None, str], list[_Match]]  # by project and name
+
+
 def matching(
     index: Index,
     query: str,
@@ -97,6 +107,7 @@ def matching(
     *,
     looks: bool,
     cwd: Path | None,
+    models: "Models | None" = None,
 ) -> list[Command]:
     """The best match first and, among equal ones, the command that most sessions have run."""
     reading = when.read(query, now, narrowed.history)
@@ -108,15 +119,30 @@ def matching(
     asked_for = next(iter(query.split()), "")
     here = {project.name for project in projects.at(cwd)} if cwd else set()
 
-    found = {call.n: call for call in calls.among(index, rows)}
-    groups = defaultdict(list)
-    for n, record in index.records(rows):
-        place, command = projects.by_place.get(found[n].place), command_of(record)
-        project = place.name if place else None
-        parts = [p for p in _parts(command) if looks or not p.looks or p.program == asked_for]
-        if best := _best(parts, record, project or "", weights):
-            groups[project, best[1]].append(_Match(best[0], found[n], found[n].wording or command))
+    def grouped(rows: list[int], guesses: dict[int, float]) -> _Groups:
+        found = {call.n: call for call in calls.among(index, rows)}
+        groups = defaultdict(list)
+        for n, record in index.records(rows):
+            place, command = projects.by_place.get(found[n].place), command_of(record)
+            project = place.name if place else None
+            parts = [p for p in _parts(command) if looks or not p.looks or p.program == asked_for]
+            score, name = _best(parts, record, project or "", weights)
+            if name and (score := guesses.get(n, score)):
+                groups[project, name].append(_Match(score, found[n], found[n].wording or command))
+        return groups
 
+    groups, guesses = grouped(rows, {}), {}
+    # A lone word tells the embedder too little.
+    if not groups and terms[1:] and models and blocks.has_vectors(index):
+        guesses = _by_meaning(index, models, reading.rest, narrowed._replace(scope=scope), now)
+        groups = grouped(list(guesses), guesses)
+
+    summaries = (_summary(index, *each, bool(guesses)) for each in _ranked(groups, here)[page])
+    return list(filter(None, summaries))
+
+
+def _ranked(groups: _Groups, here: set[str]) -> list[tuple[str, str | None, list[_Match]]]:
+    """Each good command's name, project and matching runs. `here` names the current project."""
     ranked = []
     for (project, name), matches in groups.items():
         score = max(match.score for match in matches)
@@ -127,8 +153,23 @@ def matching(
         ranked.append((score + merit, score, name, project, kept))
     least = _CLOSE * max((each[1] for each in ranked), default=0)
     ranked.sort(key=lambda each: (-each[0], -max(match.call.ts for match in each[4])))
-    close = [each[2:] for each in ranked if each[1] >= least]
-    return list(filter(None, (_summary(index, *each) for each in close[page])))
+    return [each[2:] for each in ranked if each[1] >= least]
+
+
+def _by_meaning(
+    index: Index, models: "Models", query: str, narrowed: Narrowed, now: datetime
+) -> dict[int, float]:
+    """The runs that recall finds, each with a score of up to 1. Empty if its match is weak."""
+    from everlog.recall.pipeline import Recall, Request  # hooks and handoffs never come here
+
+    request = Request(query, now, narrowed, _NEAREST, 0, "hybrid", "rank", True, (), None, False)
+    answer = Recall(index, models, request).answer()
+    hits = [] if answer.weak else answer.hits
+    return {
+        n: 0.5 ** ((hits[0].score - hit.score) / _HALF)
+        for hit in hits
+        if (n := index.number_of(hit.id))
+    }
 
 
 def that_worked(index: Index, session: int, most: int) -> list[Run]:
@@ -190,10 +231,10 @@ def _candidates(
 
 def _best(
     parts: list[_Part], record: Record, project: str, weights: dict[frozenset[str], float]
-) -> tuple[float, str] | None:
+) -> tuple[float, str | None]:
     """The score and the name of the program in a command line that the query fits best."""
     if not parts or not weights:
-        return (1.0, parts[0].name) if parts else None
+        return 1.0, parts[0].name if parts else None
     described, place = _stems(" ".join(_DESCRIPTION.findall(record.text))), _stems(project)
 
     def score(part: _Part) -> float:
@@ -205,7 +246,7 @@ def _best(
 
     best = max(parts, key=score)
     own = (best.stems | described).intersection(stem for term in weights for stem in term)
-    return (score(best), best.name) if own and score(best) >= _CLOSE else None
+    return score(best) if own and score(best) >= _CLOSE else 0.0, best.name
 
 
 @lru_cache(maxsize=1024)
@@ -255,7 +296,9 @@ def _stems(text: str) -> frozenset[str]:
     return frozenset(map(fts.stem, words.split(text[:2000])))
 
 
-def _summary(index: Index, name: str, project: str | None, kept: list[_Match]) -> Command | None:
+def _summary(
+    index: Index, name: str, project: str | None, kept: list[_Match], guessed: bool
+) -> Command | None:
     kept.sort(key=lambda match: (match.call.ts, match.call.n), reverse=True)
     outcomes = [runs.outcome(match.call) for match in kept]
     good = [match for match, ended in zip(kept, outcomes, strict=True) if ended == "succeeded"]
@@ -273,4 +316,5 @@ def _summary(index: Index, name: str, project: str | None, kept: list[_Match]) -
         last=last,
         last_success=runs.of(index, good[0].call) if good else None,
         usual=runs.of(index, usual.call) if usual and usual is not good[0] else None,
+        guessed=guessed,
     )

@@ -1,8 +1,7 @@
 """Mark the best hit, and give each its exchange and any command that it is part of."""
 
 from everlog import display
-from everlog.index import Index
-from everlog.index.activity import calls
+from everlog.index import Index, exchanges
 from everlog.origin import is_dialogue
 from everlog.recall.answer import Answer
 
@@ -19,7 +18,7 @@ def attach(index: Index, answer: Answer, *, first_page: bool) -> None:
             continue
         if (n := index.number_of(hit.id)) is None:
             continue
-        if prompt := calls.prompt_before(index, n):
+        if prompt := exchanges.prompt_of(index, n):
             hit.exchange, hit.prompt = (
                 prompt.id,
                 " ".join(display.masked_start(prompt.text, _PROMPT).split()),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from everlog import secrets
+from everlog.index import exchanges
 from everlog.index.activity import calls
 from everlog.records import Record, from_micros
 from everlog.replay import diffs, partial, shell_changes
@@ -211,7 +212,7 @@ def _change(timeline: Timeline, rev: _Revision, masked: bool) -> Change:
         found = shell_changes.suspects(index, timeline.path, sessions, earlier.ts, entry.ts)
         change.suspects = [suspect.id for suspect in found]
     else:
-        change.prompt = calls.prompt_before(index, entry.n)
+        change.prompt = exchanges.prompt_of(index, entry.n)
         reason = calls.reasoning_before(index, entry.n)
         change.reasoning = None if reason is None else index.record(reason)
     return change

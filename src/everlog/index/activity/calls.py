@@ -222,18 +222,6 @@ def with_id(index: Index, text: str) -> int | None:
     return record_number(index, text) if re.fullmatch(r"\s*[0-9a-fA-F]{6,20}\s*", text) else None
 
 
-def prompt_before(index: Index, call: int) -> Record | None:
-    """What the user had last said before the call in this row."""
-    n = index.value(
-        f"""SELECT t.n FROM records call JOIN turns t USING (session) JOIN records r ON r.n = t.n
-        WHERE call.n = ? AND t.ts <= call.ts AND (t.ts < call.ts OR t.n < call.n)
-            AND t.role = 'user' AND {_ON_ITS_BRANCH}
-        ORDER BY t.ts DESC, t.n DESC LIMIT 1""",
-        call,
-    )
-    return None if n is None else index.record(n)
-
-
 def reasoning_before(index: Index, n: int) -> int | None:
     """The row of what the assistant last said or thought, in the same turn, before a call."""
     row = index.value(
