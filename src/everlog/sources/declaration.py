@@ -6,13 +6,11 @@ standard library.
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from everlog.sources.wiring import Wiring
-
-if TYPE_CHECKING:
-    from datetime import datetime
 
 Json = dict[str, Any]
 
@@ -82,7 +80,7 @@ class Resume(NamedTuple):
     import_command: Callable[[Path], list[str]] | None = None
     # For a transcript that was captured from elsewhere, such as a backup: a path that `place`
     # understands, given the session's id and start, the original path and the working folder.
-    usual_path: "Callable[[str, datetime, PurePath, Path], str] | None" = None
+    usual_path: Callable[[str, datetime, PurePath, Path], str] | None = None
     # Whether it finds a transcript by its name, under whichever project or day that lies.
     finds_anywhere: bool = False
     # The sessions that these bytes of a transcript were forked from. They are put back too.
