@@ -80,7 +80,8 @@ def _client(client: Client, launch: Launch) -> list[Check]:
 def _backlog(home: Home, stats: Stats) -> Check:
     listed = [file for file in backlog.waiting(home) if file.size]
     if not listed:
-        return Check("archive", "ok", f"Up to date: {stats.records:,} records in {home.path}.")
+        records = display.count(stats.records, "record")
+        return Check("archive", "ok", f"Up to date: {records} in {home.path}.")
     waited = timedelta(seconds=time.time() - min(file.modified for file in listed))
     return Check(
         "archive",
