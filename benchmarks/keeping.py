@@ -51,12 +51,13 @@ def costs(source: Path, home: Path, runs: int) -> Iterator[Check]:
         ingests.append(measure.run(measure.everlog(home, "ingest", source)))
 
     size = measure.size(source)
-    for clock, label in (("wall", "wall"), ("cpu", "CPU")):
+    for clock, label, most in (("wall", "wall", 3), ("cpu", "CPU", 4)):
         least, ours = (min(getattr(cost, clock) for cost in side) for side in (floors, ingests))
         times = f"{ours / least:.1f}x: {ours:.2f} s to {least:.2f} s, {size / MB / ours:.0f} MB/s"
-        yield Check(f"Searchable, {label} time to the floor's", times, "4x", ours <= 4 * least)
+        name = f"Searchable, {label} time to the floor's"
+        yield Check(name, times, f"{most}x", ours <= most * least)
     peak = max(cost.peak for cost in ingests)
-    yield Check("Peak memory", f"{peak / MB:.0f} MB", "300 MB", peak < 300 * MB)
+    yield Check("Peak memory of any one process", f"{peak / MB:.0f} MB", "300 MB", peak < 300 * MB)
     kept = measure.size(home)
     sizes = f"{kept / size:.2f}x: {kept / MB:.1f} MB to {size / MB:.1f} MB"
     yield Check("Home to source", sizes, "0.6x", kept <= 0.6 * size)

@@ -172,7 +172,9 @@ class Memory:
         named = cast("Iterable[StrPath | IO[bytes]]", [path] if single else path)
         with self._home.guarded(), ExitStack() as zips:
             found = files.named(named, paths.outermost(self.home), zips)
-            report = self._home.capture(found, progress, trust_stamps=False, date_order=date_order)
+            report = self._home.capture(
+                found, progress, trust_stamps=False, date_order=date_order, parallel=True
+            )
         if report.stored or report.revised:
             self._expire_views()
         return report
@@ -190,7 +192,7 @@ class Memory:
         place.check_same_person(where, self.home)
         with self._home.guarded():
             rsync.drop_abandoned(self.home)
-            report = self._home.capture(progress=progress)
+            report = self._home.capture(progress=progress, parallel=True)
             if report.stored or report.revised:
                 self._expire_views()
             return rounds.Exchange(self._home, report, progress).run(where) if where else report

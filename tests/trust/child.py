@@ -11,6 +11,8 @@ import traceback
 
 from everlog import Memory
 from everlog.errors import Error
+from everlog.home import writer
+from everlog.ingest import children
 
 
 def add(memory, text, count=None):
@@ -39,7 +41,22 @@ def ingest_and_forget(memory, path, text):
     memory.forget(text=text)
 
 
+def ingest_in_bulk(memory, path):
+    """With batches so small that a few files start a child process, which must not be in vain."""
+    writer.BATCH_BYTES, children.spare_cores = 2000, lambda: 1
+    receive = children.Child.receive
+
+    def checked(child):
+        answer = receive(child)
+        assert answer
+        return answer
+
+    children.Child.receive = checked
+    memory.ingest(path)
+
+
 JOBS = {job.__name__: job for job in (add, write, read, ingest_within, ingest_and_forget)} | {
+    "bulk": ingest_in_bulk,
     "ingest": Memory.ingest,
     "rebuild": lambda memory, _: memory.rebuild(),
     "reparse": lambda memory, _: memory.reparse(),

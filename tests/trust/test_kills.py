@@ -74,16 +74,18 @@ def test_random_kills_lose_nothing_and_double_nothing(children, tmp_path, seed):
     Memory(home).close()
     written, acknowledged, forgotten = [], [], []
     patience = dict.fromkeys(("ingest", "add", "rebuild", "reparse", "forget"), 0.05)
+    patience["bulk"] = 1  # its child has to start
     kills = 0
     while kills < min(PER_HOME, KILLS - seed * PER_HOME):
-        for _ in range(10):
-            n, file = len(written), chance.randrange(4)
+        job = chance.choices(list(patience), (3, 2, 1, 1, 2, 3))[0]
+        for _ in range(20 if job == "bulk" else 10):
+            n = len(written)
+            file = f"new-{n // 2}" if job == "bulk" else chance.randrange(4)
             written.append(f"prompt {n} key-{n:05}x {chance.randbytes(200).hex()}")
             said = claude(n * 3000, "user", written[-1], session=w.uid(file))
             path = sources / f"{file}.jsonl"
             (grow if path.exists() else write)(path, lines(said))
-        job = chance.choices(list(patience), (4, 2, 1, 1, 2))[0]
-        argument = {"ingest": str(sources), "add": f"added {len(written)}"}.get(job)
+        argument = f"added {len(written)}" if job == "add" else str(sources)
         if job == "forget":
             argument = f"key-{chance.randrange(len(written)):05}x"
             forgotten.append(argument)

@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,13 +86,18 @@ class Log:
                 ]
         return {f"{machine}/log/{day}": size for day, machine, size in sorted(found)}
 
-    def append(self, machine: str, records: Iterable[Record]) -> list[str]:
-        """Write each record to the file of its UTC day, and name those files."""
+    def append(
+        self, machine: str, records: Iterable[Record], encoded: Mapping[int, bytes] = {}
+    ) -> list[str]:
+        """Write each record to the file of its UTC day, and name those files.
+
+        `encoded` has the lines that are ready, by the `id()` of their records.
+        """
         days = defaultdict(list)
         for record in records:
             days[f"{machine}/log/{record.ts.date()}.jsonl"].append(record)
         for name, batch in days.items():
-            disk.append(self._root / name, map(encode, batch))
+            disk.append(self._root / name, (encoded.get(id(r)) or encode(r) for r in batch))
         return sorted(days)
 
     def lines(self, name: str, start: int = 0) -> Iterator[Line]:

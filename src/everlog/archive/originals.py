@@ -121,16 +121,19 @@ def stream_path(root: Path, machine: str, origin: StreamHeader) -> Path:
     return root / machine / "originals" / origin.client / name
 
 
-def pack(note: Note, data: bytes) -> bytes:
-    """A piece for `data`, the part of the source that the note describes."""
+def compress(data: bytes) -> bytes:
+    return zstandard.ZstdCompressor(level=3, write_checksum=True).compress(data)
+
+
+def pack(note: Note, data: bytes, frame: bytes | None = None) -> bytes:
+    """A piece for `data`, the part of the source that the note describes, or for its `frame`."""
     kept, size = [], 0
     for reuse in note.reused:
         kept.append(data[size : reuse.at])
         size = reuse.at + reuse.length
     # The standard encoder, because a file name need not be valid Unicode.
     text = json.dumps(msgspec.to_builtins(note), separators=(",", ":")).encode()
-    compressor = zstandard.ZstdCompressor(level=3, write_checksum=True)
-    frame = compressor.compress(b"".join([*kept, data[size:]]))
+    frame = frame or compress(b"".join([*kept, data[size:]]))
     skippable = _HEAD_SIZE - _UNCOUNTED + len(text)
     fields = _FIELDS.pack(_MAGIC, skippable, len(frame), zlib.crc32(text + frame))
     return fields + _crc(fields) + text + frame

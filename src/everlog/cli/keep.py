@@ -64,7 +64,7 @@ def _run(
 
 
 def _lines(report: "Report") -> Iterator[str]:
-    from everlog.exchange.rounds import Exchanged
+    from everlog.exchange.report import Exchanged
 
     first, *rest = render.report(report)
     yield first

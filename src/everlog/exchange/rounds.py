@@ -12,6 +12,7 @@ from everlog.errors import ArchiveTooNew, BadInput
 from everlog.exchange import place, rsync
 from everlog.exchange.folder import Folder
 from everlog.exchange.place import Remote
+from everlog.exchange.report import Exchanged
 from everlog.exchange.transfer import Transfers
 from everlog.home import Home
 from everlog.home.writer import Writer
@@ -21,13 +22,6 @@ from everlog.ingest.report import Report, Skipped
 from everlog.views import prepare
 
 _MOST_ROUNDS = 6  # only a side that keeps being written to needs more than three
-
-
-class Exchanged(Report):
-    """What was captured from the clients, and what was exchanged afterwards."""
-
-    received: int = 0  # files of the archive that are new here, or have changed
-    sent: int = 0
 
 
 class _OpenHome(Folder):

@@ -259,10 +259,12 @@ class Home:
         *,
         trust_stamps: bool = True,
         date_order: str | None = None,
+        parallel: bool = False,
     ) -> "Report":
         """Store what is new in the listed files or, by default, in the clients' own folders.
 
-        What an older Everlog has stored is corrected first.
+        What an older Everlog has stored is corrected first. With `parallel`, a large import may
+        start child processes.
         """
         from everlog.home import upgrade
         from everlog.ingest import files
@@ -278,6 +280,7 @@ class Home:
                 progress,
                 trust_stamps=trust_stamps,
                 date_order=date_order,
+                parallel=parallel,
             )
         report.revised += corrected.stored + corrected.revised
         report.notices[:0] = [*registry.faults(), *corrected.notices]

@@ -4,11 +4,11 @@ Each step is on disk before the next notes its progress, so running again recove
 """
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,9 +16,11 @@ from everlog import paths
 from everlog.archive import Archive, anchors, rewrite
 from everlog.errors import BadInput
 from everlog.index import Index, audit, losses, renew, tombstones, update
+from everlog.index.derived import Derived, Prepared
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
 from everlog.ingest import corrections, repeats, revisions
+from everlog.ingest.bulk import Batches
 from everlog.ingest.capture import Capture
 from everlog.ingest.exclusions import Exclusions
 from everlog.ingest.files import Listing, in_order
@@ -29,6 +31,9 @@ from everlog.ingest.source import SourceFile
 from everlog.records import Record
 from everlog.sources import history, own
 from everlog.sources.builder import uncut
+
+if TYPE_CHECKING:
+    from everlog.ingest.ahead import ParsingAhead
 
 # The lock is given up after about this many source bytes.
 BATCH_BYTES = 16 << 20
@@ -54,12 +59,13 @@ class Writer:
         *,
         trust_stamps: bool,
         date_order: str | None = None,
+        parallel: bool = False,
     ) -> Report:
         files, skipped = in_order(listing)
         report = Report(skipped=skipped)
         self._swept.clear()
         with self.writing(report, look=True):
-            waiting = deque(exclusions.admitted(files, self.ledger))
+            waiting = list(exclusions.admitted(files, self.ledger))
         report.excluded = len(files) - len(waiting)
         if report.excluded:
             report.notices.append(
@@ -68,19 +74,19 @@ class Writer:
         capture = Capture(self.archive, self.ledger, self._timezone, report, date_order)
         advance = update.counter(progress, sum(file.size for file in waiting))
 
+        batches = Batches(waiting, self.ledger, self.index, BATCH_BYTES, parallel=parallel)
+
         def batch() -> None:
-            new = 0
-            while waiting and new < BATCH_BYTES:
-                file = waiting.popleft()
-                added = capture.file(file, trust_stamp=trust_stamps)
-                advance(file.size if file.sidecar else max(file.size - added, 0))
-                new += added
+            to_log = batches.capture_next(capture, advance, trust_stamps=trust_stamps)
             if capture.with_blanks:
                 self._sweep_sources(capture.with_blanks)
-            advance(self.log_batch(report)[1])
+            size = self.log_batch(report, to_log, batches.parsing)[1]
+            batches.logged(size)
+            advance(size)
             self.append(list(repeats.overtaken(self.index, self.ledger)))
 
-        self._repeat(batch, report, waiting)
+        with batches:
+            self._repeat(batch, report, batches.waiting)
         report.skipped.sort(key=lambda skip: skip.file)
         return report
 
@@ -262,11 +268,15 @@ class Writer:
             records = self.log_batch(report)[0]
         return records
 
-    def log_batch(self, report: Report) -> tuple[list[Record], int]:
+    def log_batch(
+        self, report: Report, most: int | None = None, ahead: "ParsingAhead | None" = None
+    ) -> tuple[list[Record], int]:
         """Parse one batch of pending originals into the log and the index."""
         records, size, to_sweep = [], 0, None
-        while size < 2 * BATCH_BYTES and (stream := self.ledger.next_pending()):
-            found, read = parse_next(stream, self.ledger, report, BATCH_BYTES)
+        prepared: dict[bytes, tuple[Record, Derived]] = {}
+        while size < (most or 2 * BATCH_BYTES) and (stream := self.ledger.next_pending()):
+            parsed = ahead.take(stream, report, prepared) if ahead else None
+            found, read = parsed or parse_next(stream, self.ledger, report, BATCH_BYTES)
             size += read
             if not (self._tombstones.ids and any(map(self._may_be_forgotten, found))):
                 records += found
@@ -278,7 +288,7 @@ class Writer:
                 break
         self.ledger.note_met(record.id for record in records)
         said = [record for record in records if not history.is_listed(record)]
-        self.append(revisions.to_log(said, self.index, report))
+        self.append(revisions.to_log(said, self.index, report), prepared)
         if listed := list(filter(history.is_listed, records)):
             listed = repeats.without_repeats(listed, self.index, self.ledger)
             self.append(revisions.to_log(listed, self.index, report))
@@ -292,7 +302,8 @@ class Writer:
         late = record.ts <= self._tombstones.latest and repeats.is_unseen(record, self.index)
         return late or any(map(self._tombstones.holds, (record, uncut(record))))
 
-    def append(self, records: Iterable[Record]) -> None:
-        names = self.archive.log.append(self.archive.machine, records)
+    def append(self, records: Iterable[Record], prepared: Prepared | None = None) -> None:
+        encoded = {id(record): line for line, (record, _) in (prepared or {}).items()}
+        names = self.archive.log.append(self.archive.machine, records, encoded)
         anchors.hold(self.archive, (self.archive.root / name for name in names))
-        update.catch_up(self.index, names)
+        update.catch_up(self.index, names, prepared=prepared)

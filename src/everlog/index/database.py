@@ -14,6 +14,7 @@ from everlog.errors import ArchiveDamaged
 from everlog.index import schema
 from everlog.records import Record
 
+_LARGE_CACHE = 24_000  # KiB
 _STALE = "Another process is writing, so this may be stale."
 _UPGRADING = "The index is being rebuilt after an upgrade; ask again in a moment."
 
@@ -53,6 +54,17 @@ class Index:
             yield
         finally:
             self.reopen()
+
+    @contextmanager
+    def large_cache(self) -> Iterator[None]:
+        """For writing many rows, whose keys lie all over the file."""
+        usual = self.db.pragma("cache_size")
+        self.db.pragma("cache_size", -_LARGE_CACHE)
+        try:
+            yield
+        finally:
+            if self.db:
+                self.db.pragma("cache_size", usual)
 
     def replaced(self) -> bool:
         """Whether the file that is open has since been deleted or, if outdated, rebuilt."""

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter, deque
+from datetime import tzinfo
+from typing import NamedTuple
 
 from everlog import when
 from everlog.index import Index, fts
@@ -15,6 +17,20 @@ _LONGEST = 1 << 20  # bytes. Ranking counts no words beyond this; the full-text 
 _RECENT = 4  # a word is new unless one of so many turns before has it
 
 
+class Turn(NamedTuple):
+    words: int
+    stems: str
+    traits: int
+    mentions: list[tuple[int, int]]
+
+
+def describe(record: Record, folded: bytes, zone: tzinfo) -> Turn:
+    said = folded[:_LONGEST].decode(errors="ignore").split()
+    dates = when.mentions(record.text, record.ts.astimezone(zone))
+    mentions = [(micros(start), micros(end)) for start, end in (date.window for date in dates)]
+    return Turn(len(said), fts.stems(said), _traits(record.text, dated=bool(dates)), mentions)
+
+
 class Turns:
     """Adds and removes turns within one transaction, which must end with `finish`."""
 
@@ -24,21 +40,18 @@ class Turns:
         self._stems = Counter[str]()
 
     def add(
-        self, n: int, record: Record, session: int, place: int, folded: bytes, block: int | None
+        self, n: int, record: Record, session: int, place: int, turn: Turn, block: int | None
     ) -> None:
-        said = folded[:_LONGEST].decode(errors="ignore").split()
-        ts, actor, stems = micros(record.ts), record.actor.casefold(), fts.stems(said)
-        dates = when.mentions(record.text, record.ts.astimezone(self._index.zone))
-        traits = _traits(record.text, dated=bool(dates))
+        ts, actor = micros(record.ts), record.actor.casefold()
+        length, stems, traits, mentions = turn
         self._db.execute(
             "INSERT INTO turns VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
-            (n, session, ts, place, actor, record.role, len(said), traits, block, stems),
+            (n, session, ts, place, actor, record.role, length, traits, block, stems),
         )
-        for date in dates:
-            row = (n, *map(micros, date.window))
-            self._db.execute("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", row)
+        for window in mentions:
+            self._db.execute("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", (n, *window))
         self._stems.update(set(stems.split()))
-        self._count(session, ts, actor, 1, len(said))
+        self._count(session, ts, actor, 1, length)
 
     def remove(self, n: int) -> bool:
         """Remove a record's turn. Returns False if it has none."""

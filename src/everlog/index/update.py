@@ -7,11 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from everlog.archive.log import NOTHING, Line
-from everlog.index import Index, activity, blocks, schema
+from everlog.index import Index, activity, blocks, derived, schema
 from everlog.index.database import damage_notice
-from everlog.index.schema import Tier
+from everlog.index.derived import Derived, Prepared
 from everlog.index.turns import Turns
-from everlog.origin import origin_of, searchable
+from everlog.origin import origin_of
 from everlog.records import Record, digest, micros, parser_version
 from everlog.text import words
 
@@ -67,7 +67,10 @@ def parse_key(record: Record) -> ParseKey:
 
 
 def catch_up(
-    index: Index, names: Iterable[str], on_read: Callable[[int], None] | None = None
+    index: Index,
+    names: Iterable[str],
+    on_read: Callable[[int], None] | None = None,
+    prepared: Prepared | None = None,
 ) -> None:
     """Index what is new in these day files, committing as it goes."""
     waiting = list(names)[::-1]
@@ -75,7 +78,7 @@ def catch_up(
         with index.db:
             batch = _Batch(index)
             while waiting and batch.size < _COMMIT_BYTES:
-                if batch.read(waiting[-1]):
+                if batch.read(waiting[-1], prepared or {}):
                     waiting.pop()
             batch.finish()
         if on_read:
@@ -151,15 +154,16 @@ class _Batch:
         self._parses: dict[ParseKey, int] = {}
         self.lines = Counter[ParseKey]()
 
-    def read(self, name: str) -> bool:
+    def read(self, name: str, prepared: Prepared) -> bool:
         """Index lines of one file until the batch is full. True if the file is finished."""
         self.db.execute("INSERT OR IGNORE INTO logs VALUES (NULL, ?, 0, 0, 0)", (name,))
         query = "SELECT n, size, lines, crc FROM logs WHERE name = ?"
         log, size, lines, crc = self.index.value(query, name)
         for line in self.index.log.lines(name, size):
-            if record := line.record:
+            record, ready = (prepared and prepared.get(line.data)) or (line.record, None)
+            if record:
                 self.lines[parse_key(record)] += 1
-                self.add(record, log, line)
+                self.add(record, log, line, ready)
             else:
                 self.index.notice(damage_notice(name))
             size, lines, crc = size + line.length, lines + 1, zlib.crc32(line.data, crc)
@@ -183,11 +187,11 @@ class _Batch:
             insert = f"INSERT INTO {table}(rowid, text) VALUES (?, ?)"
             self.db.executemany(insert, sorted(rows.items()))
 
-    def add(self, record: Record, log: int, line: Line) -> None:
-        hashed, parse, block = digest(record), self._parse(parse_key(record)), None
+    def add(self, record: Record, log: int, line: Line, ready: Derived | None = None) -> None:
+        parse, block = self._parse(parse_key(record)), None
         old = stored(self.index, record.id)
         if old:
-            if not self._wins(record, hashed, old):
+            if not self._wins(record, digest(record), old):
                 if (record.role, record.type) == ("user", "text"):
                     where = (record.id, log, line.start, line.length)
                     self.db.execute("INSERT INTO superseded VALUES (?, ?, ?, ?)", where)
@@ -195,24 +199,26 @@ class _Batch:
             block = self._keep_vectors(old.n, record)
             self._remove(record.id, old.n)
         if record.withdrawn:
-            row = (record.id, record.revision, hashed)
+            row = (record.id, record.revision, digest(record))
             self.db.execute("INSERT INTO withdrawn VALUES (?, ?, ?)", row)
             return
 
+        does = activity.call_does(self.db, record)
+        if not ready or ready.call_does != does:
+            ready = derived.of_record(record, self.index.zone, does)
         session, place = self._place(record)
         ts, tier = micros(record.ts), schema.tier(record)
         self.db.execute(
             "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (old and old.n, record.id, record.revision, hashed, log, line.start, line.length,
+            (old and old.n, record.id, record.revision, ready.digest, log, line.start, line.length,
              ts, session, place, record.actor.casefold(), record.role, record.type, record.kind,
              tier, origin_of(record), parse),
         )  # fmt: skip
         n = self.db.last_insert_rowid()
-        activity.add(self.db, n, record)
-        folded = words.fold(searchable(record))
-        self._folded["talk" if tier == Tier.DIALOGUE else "work"][n] = folded
-        if tier == Tier.DIALOGUE:
-            self._turns.add(n, record, session, place, folded, block)
+        activity.add(self.db, n, ready.activity_rows)
+        self._folded["talk" if ready.turn else "work"][n] = ready.folded
+        if ready.turn:
+            self._turns.add(n, record, session, place, ready.turn, block)
         elif block:
             self.db.execute("INSERT INTO highlights VALUES (?, ?, NULL)", (n, block))
         elif record.kind == "compaction" and not record.agent:

@@ -5,12 +5,12 @@ import hashlib
 import io
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import chain, count
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -33,6 +33,14 @@ _OWN_PATH = "everlog/added.jsonl"
 Parts = Iterable[tuple[bytes, list[Reuse]]]
 
 
+class Packed(NamedTuple):
+    """A chunk of a source that has been hashed and compressed already."""
+
+    data: bytes
+    sha256: str
+    frame: bytes
+
+
 class Capture:
     def __init__(
         self,
@@ -45,11 +53,13 @@ class Capture:
         self._archive, self._ledger, self._report = archive, ledger, report
         self._timezone, self._date_order = timezone, date_order
         self._repository = cache(repository.find)
+        self._packed: Sequence[Packed] = ()
         # The streams with forgotten spans whose sources were met. Those still hold the text.
         self.with_blanks: dict[Path, SourceFile] = {}
 
-    def file(self, source: SourceFile, *, trust_stamp: bool) -> int:
+    def file(self, source: SourceFile, *, trust_stamp: bool, packed: Sequence[Packed] = ()) -> int:
         """Copy what the archive lacks of a source, and say how many bytes that was."""
+        self._packed = packed
         source = self._named(source) if source.nameless else source
         stream = self._ledger.latest(source.path)
         if trust_stamp and stream and stream.stamp == source.stamp:
@@ -123,7 +133,7 @@ class Capture:
 
     def _copy_rest(self, source: SourceFile, file: IO[bytes], stream: Stream) -> int:
         start = file.tell()
-        parts = ((data, list[Reuse]()) for data in _chunks(source, file))
+        parts = ((data, list[Reuse]()) for data in chunks_of(source, file))
         self._append(stream.n, stream.path, None, parts, sidecar=bool(source.sidecar))
         added = self._copied(source, file, stream.n, start)
         if stream.path in self.with_blanks:
@@ -148,7 +158,7 @@ class Capture:
         with source.reading():
             file = source.open()
         with file:
-            chunks = _chunks(source, file)
+            chunks = chunks_of(source, file)
             if layout == layouts.NESTED:
                 # It is rewritten in place, so reading between writes to disk would mix versions.
                 chunks = iter(list(chunks))
@@ -211,9 +221,10 @@ class Capture:
             folders = {*adapter.folders(data)} if adapter and not sidecar else set()
             folders |= {origin.cwd} if origin and origin.cwd else set()
             repositories = {cwd: repo for cwd in sorted(folders) if (repo := self._repository(cwd))}
-            hashed = originals.checksum(data)
+            ready = None if reused else next((p for p in self._packed if p.data == data), None)
+            hashed = ready.sha256 if ready else originals.checksum(data)
             note = Note(len(data), hashed, self._timezone, repositories, origin, reused)
-            disk.append(path, [originals.pack(note, data)])
+            disk.append(path, [originals.pack(note, data, ready.frame if ready else None)])
             self._ledger.grew(n, path.stat().st_size)
             origin = None
 
@@ -230,7 +241,7 @@ def _check_encoding(source: SourceFile) -> None:
         raise Refused(Skipped(source.path, reason, failed=True)) from None
 
 
-def _chunks(source: SourceFile, file: IO[bytes]) -> Iterator[bytes]:
+def chunks_of(source: SourceFile, file: IO[bytes]) -> Iterator[bytes]:
     """Cut at line ends where that is cheap, so that a line mostly lies in one piece."""
     while True:
         with source.reading():

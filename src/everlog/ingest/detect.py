@@ -18,7 +18,8 @@ _ENTRIES = 200
 _SEARCHED_BYTES = 256 << 20  # room for an entry of the longest kind
 # A title, a fence or a torn line may come first. JSON further down is an example in some text.
 _LEAD = rb"(?:\s*+[^\n]*+\n){0,3}?\s*+"
-_OBJECT = re.compile(rb'\s*\{\s*"')
+# One object, as against one on each line.
+_OBJECT = re.compile(rb'\s*\{\s*"(?![^\n]*+(?:(?<=\})|(?<=\}\r))\n\{)')
 _SHAPES = {
     # An array, or an object that goes on past its first line.
     layouts.DOCUMENT: re.compile(rb"(?:(?:```|//)[^\n]*\n)?\s*(?:\[|\{[^\n]*?(?<=[{\[,])[ \r]*\n)"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import apsw
 
@@ -92,7 +92,14 @@ class Ledger:
         self.db.execute("PRAGMA synchronous = NORMAL; BEGIN")
 
     def take_sidecars(self, other: "Ledger") -> None:
-        rows = other.db.execute("SELECT * FROM streams WHERE sidecar IS NOT NULL")
+        self.add_rows(other.sidecar_rows())
+
+    def sidecar_rows(self, after: int = 0) -> list[Any]:
+        """For a scratch ledger. Each starts with its stream's number, and they are in order."""
+        query = "SELECT * FROM streams WHERE n > ? AND +sidecar IS NOT NULL ORDER BY n"
+        return self.db.execute(query, (after,)).fetchall()
+
+    def add_rows(self, rows: list[Any]) -> None:
         self.db.executemany(f"INSERT INTO streams VALUES ({', '.join('?' * 13)})", rows)
 
     def latest(self, source: str) -> Stream | None:

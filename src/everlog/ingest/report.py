@@ -34,3 +34,10 @@ class Report(msgspec.Struct):
         self.unparsed += 1
         if len(self.problems) < _MOST_LISTED:
             self.problems.append(problem)
+
+    def add_parsed(self, other: "Report") -> None:
+        """Add what parsing has put into another report."""
+        self.bookkeeping += other.bookkeeping
+        self.unparsed += other.unparsed
+        self.problems += other.problems[: _MOST_LISTED - len(self.problems)]
+        self.notices += other.notices

@@ -33,9 +33,9 @@ def to_log(records: list[Record], index: Index, report: Report) -> Iterator[Reco
             report.revised += 1
             yield record
         elif _corrects(record, old, index):
-            record.revision = _with_version(old.revision, parser_version(record.revision))
+            rank = _with_version(old.revision, parser_version(record.revision))
             report.revised += 1
-            yield record
+            yield msgspec.structs.replace(record, revision=rank)
         else:
             report.duplicate += not record.withdrawn
 

@@ -55,7 +55,9 @@ class State(msgspec.Struct):
 def recognises_text(head: str) -> bool:
     """Whether text starts with a session, or has both user lines and Aider's own output."""
     head = head.replace("\r", "\n")
-    excerpt = re.search("^#### ", head, re.MULTILINE) and _OWN_OUTPUT.search(head)
+    excerpt = (
+        "#### " in head and re.search("^#### ", head, re.MULTILINE) and _OWN_OUTPUT.search(head)
+    )
     return head.lstrip().startswith(_OPENING) or bool(excerpt)
 
 

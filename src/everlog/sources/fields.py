@@ -116,7 +116,11 @@ def json_strings(pattern: re.Pattern[bytes], data: bytes) -> list[str]:
 
 def cwds(data: bytes) -> list[str]:
     """Return the values of all `cwd` keys in raw JSON, in order."""
-    return json_strings(_CWD, data)
+    found, at = [], -1
+    while (at := data.find(b'"cwd"', at + 1)) >= 0:  # far quicker than the pattern's own search
+        if match := _CWD.match(data, at):
+            found.append(match[0])
+    return json_strings(_CWD, b"\n".join(dict.fromkeys(found)))
 
 
 def part_text(part: object) -> str:

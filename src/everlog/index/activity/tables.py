@@ -4,8 +4,10 @@ Records may arrive in any order: calls meet their results only when they are rea
 `activity`.
 """
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from enum import IntFlag
+from typing import Any
 
 import apsw
 
@@ -54,6 +56,14 @@ class Shows(IntFlag):
     IN_SOURCE = 262144  # … at a line and column, as compilers and linters do
 
 
+# A table's name, then its values without `n`. For `touches`: the file's path, and `changes`.
+Row = tuple[Any, ...]
+Rows = list[Row]
+
+_WORKS = (Does.WORKS | Does.USES_PULLS).value
+_TOUCH = """INSERT OR IGNORE INTO files(path) VALUES (?);
+    INSERT INTO touches SELECT ?, n, ? FROM files WHERE path = ?
+    ON CONFLICT DO UPDATE SET changes = changes OR excluded.changes"""
 TROUBLE = (Shows.ERROR | Shows.FAILURE).value
 TABLES = f"""
 -- `key` names a call within its session. `does` and `shows` are flags. `wording` is a
@@ -98,12 +108,43 @@ CREATE TABLE undated(n INTEGER PRIMARY KEY);
 """
 
 
-def add(db: apsw.Connection, n: int, record: Record) -> None:
-    """Write the rows for the record in row `n`."""
+def key_of(record: Record, name: str | None) -> int | None:
+    """A number for the name of a call or a process, within the record's session."""
+    if name is None:
+        return None
+    digest = hashlib.sha256(f"{record.session} {name}".encode()).digest()
+    return int.from_bytes(digest[:6], signed=True)
+
+
+def call_does(db: apsw.Connection, record: Record) -> int | None:
+    """For a result whose call is known: zero if that only looks."""
+    if record.type != "result" or not record.call:
+        return None
+    query = "SELECT max(does & ?) FROM calls WHERE key = ?"
+    does: int | None = db.execute(query, (_WORKS, key_of(record, record.call))).get
+    return does
+
+
+def calls_in(rows: Rows) -> Iterator[tuple[int | None, int]]:
+    """The key of each call among these rows, and what `call_does` will say of it."""
+    return ((row[1], row[3] & _WORKS) for row in rows if row[0] == "calls")
+
+
+def rows_of(record: Record, call_does: int | None) -> Rows:
     # Its patterns take milliseconds to compile, which a reader must not pay.
     from everlog.index.activity import rows
 
-    rows.add(db, n, record)
+    return list(rows.of_record(record, call_does))
+
+
+def add(db: apsw.Connection, n: int, rows: Rows) -> None:
+    """Write the rows of the record in row `n`."""
+    for table, *values in rows:
+        if table == "touches":
+            path, changes = values
+            db.execute(_TOUCH, (path, n, changes, path))
+        else:
+            db.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(values)})", (n, *values))
 
 
 def remove(db: apsw.Connection, n: int) -> None:
