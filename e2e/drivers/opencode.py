@@ -8,6 +8,7 @@ from scripted_model import Step
 
 class OpenCode(Driver):
     name = "opencode"
+    hears_of_failures = True
 
     def configure(self):
         self.rig.env |= {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1"}

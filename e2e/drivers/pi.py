@@ -8,6 +8,7 @@ from scripted_model import Step
 
 class Pi(Driver):
     name = "pi"
+    hears_of_failures = True
     transcript = ".pi/agent/sessions/*/*_{session}.jsonl"
     passes_instructions = False
 
