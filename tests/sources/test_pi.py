@@ -4,6 +4,8 @@ from sources.story import PROMPTS, TELLINGS
 from sources.test_real_files import ASKED, unpack
 from sources.writers import grow, lines, pi, pi_call, pi_entry, pi_head, prompts, write
 
+from everlog.episodes.episodes import gist
+
 NAME = f"2026-03-04T10-00-00-000Z_{w.SESSION}.jsonl"
 
 
@@ -81,6 +83,20 @@ def test_reads_and_edits_feed_replay(memory, tmp_path):
     )
     memory.ingest(write(tmp_path / NAME, data))
     assert memory.replay(f"{w.SHOP}/a.py").content == "1\ntwo\n3\n"
+
+
+def test_an_episode_ends_with_the_commands_own_words(memory, tmp_path):
+    failed = "the signature is off\n\n\nCommand exited with code 1"
+    data = lines(
+        pi_head(),
+        *pi_call(1, "bash", {"command": "make test"}, failed, failed=True),
+        *pi_call(3, "write", {"path": "a.py", "content": "fixed"}, "ok"),
+        *pi_call(5, "bash", {"command": "make test"}, "(no output)"),
+    )
+    memory.ingest(write(tmp_path / NAME, data))
+    (episode,) = memory.episodes()
+    assert (episode.status, episode.error) == ("resolved", "the signature is off")
+    assert gist(episode.fix.outcome, passed=True) == ""
 
 
 def test_the_real_programs_session(memory, shared, tmp_path):

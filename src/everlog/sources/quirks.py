@@ -31,7 +31,7 @@ UNSANDBOXED = re.compile(
 HEADING = re.compile(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
     r"|\(\w+ completed with no output\)|Shell cwd was reset|Script completed|Output: \(empty\)"
-    r"|\[Command exited with code |\[stderr\]$"
+    r"|\[?Command exited with code |\(no output\)$|\[stderr\]$"
     r"|<[^<>]* with exit code -?\d+>$|Directory: \(root\)$|(?:Error|Signal): \(none\)$"
 )
 # Gemini CLI puts a label before the first line of output, and Claude Code tags around it.
