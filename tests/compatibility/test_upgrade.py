@@ -205,7 +205,7 @@ def test_the_frozen_archive_is_corrected_whole_even_after_a_kill(tmp_path, monke
             writer, batches = memory._home.writer, iter(range(killed_at))
             append = writer.append
 
-            def append_and_die(records):
+            def append_and_die(records, prepared=None):
                 append(records)
                 if next(batches, None) is None:
                     raise Killed

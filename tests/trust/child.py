@@ -49,6 +49,7 @@ def ingest_in_bulk(memory, path):
     def checked(child):
         answer = receive(child)
         assert answer
+        memory.home.with_name("answered").touch()
         return answer
 
     children.Child.receive = checked

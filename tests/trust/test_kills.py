@@ -98,6 +98,13 @@ def test_random_kills_lose_nothing_and_double_nothing(children, tmp_path, seed):
         patience[job] = min(patience[job] * (1.25 if code or job == "add" else 0.5), 2)
         patience["add"] = 0.1
 
+    # Once undisturbed, which shows that such a job does use its child.
+    for n in range(len(written), len(written) + 20):
+        written.append(f"prompt {n} {chance.randbytes(200).hex()}")
+        write(sources / f"last-{n}.jsonl", lines(claude(n * 3000, "user", written[-1])))
+    assert children.end(children.start(home, "bulk", str(sources))) == [0, []]
+    assert (tmp_path / "answered").exists()
+
     with Memory(home) as memory:
         memory.ingest(sources)
         for key in forgotten:

@@ -116,11 +116,13 @@ def json_strings(pattern: re.Pattern[bytes], data: bytes) -> list[str]:
 
 def cwds(data: bytes) -> list[str]:
     """Return the values of all `cwd` keys in raw JSON, in order."""
-    found, at = [], -1
+    found: list[bytes] = []
+    at = -1
     while (at := data.find(b'"cwd"', at + 1)) >= 0:  # far quicker than the pattern's own search
-        if match := _CWD.match(data, at):
+        repeated = found and data.startswith(found[-1], at)
+        if not repeated and (match := _CWD.match(data, at)):
             found.append(match[0])
-    return json_strings(_CWD, b"\n".join(dict.fromkeys(found)))
+    return json_strings(_CWD, b"\n".join(found))
 
 
 def part_text(part: object) -> str:
