@@ -11,6 +11,7 @@ import pkgutil
 import drivers
 import pytest
 from rig import quoted, text_of
+from scripted_model import SUMMARY
 
 
 class Driver:
@@ -18,6 +19,7 @@ class Driver:
     transcript = ""  # a glob below HOME for a session's files, in which {session} is its id
     passes_instructions = True  # whether an MCP server's instructions reach the model
     hears_of_failures = False  # whether a hook can add context to a command that failed
+    pins_start_context = False  # it stands before all messages, and so before a summary
     ask_after_compaction = None  # a method like `ask`, where a compaction can be brought about
 
     def __init__(self, rig):
@@ -71,6 +73,11 @@ class Driver:
         self._script(replies)
         self.run(command, prompt)
         return self._requests(prompt)
+
+    def since_compaction(self, request):
+        """The part of a request that a compaction has not replaced."""
+        assert SUMMARY in request
+        return request if self.pins_start_context else request.partition(SUMMARY)[2]
 
     def _script(self, replies):
         self.rig.model.replies, self.rig.model.requests = list(replies), []

@@ -8,7 +8,7 @@ from driver import each_client
 from drivers.claude_code import ClaudeCode
 from drivers.codex import Codex
 from rig import quoted
-from scripted_model import SUMMARY, Step
+from scripted_model import Step
 
 from everlog.llm.agents import TOOLLESS_COMMAND
 
@@ -57,7 +57,7 @@ def test_a_client_keeps_the_thread_across_sessions_and_compaction(rig, driver):
 
     if client.ask_after_compaction:
         *_, request = client.ask_after_compaction("What is left to do?")
-        assert where_we_are(request.partition(SUMMARY)[2])
+        assert where_we_are(client.since_compaction(request))
 
     assert_sound(rig)
     hits = rig.everlog("recall", "webhook signatures raw body", "--limit", "100")["hits"]

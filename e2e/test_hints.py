@@ -3,7 +3,7 @@
 import pytest
 from driver import each_client
 from rig import quoted
-from scripted_model import SUMMARY, Step
+from scripted_model import Step
 
 CHECK = """#!/bin/sh
 [ -n "$SHOP_DB" ] && echo "All good." && exit
@@ -41,5 +41,5 @@ def test_the_fix_of_an_earlier_session_arrives_once(rig, driver):
 
     if client.ask_after_compaction:
         *_, request = client.ask_after_compaction("What is left to do?")
-        blocks = quoted(request.partition(SUMMARY)[2])
+        blocks = quoted(client.since_compaction(request))
         assert any("Commands that worked" in block and WORKS in block for block in blocks)

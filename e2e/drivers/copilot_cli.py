@@ -10,6 +10,8 @@ class CopilotCli(Driver):
     name = "copilot-cli"
     transcript = ".copilot/session-state/{session}/events.jsonl"
     passes_instructions = False
+    hears_of_failures = True
+    pins_start_context = True
 
     def configure(self):
         self.rig.env |= {

@@ -9,6 +9,8 @@ from scripted_model import Step
 class QwenCode(Driver):
     name = "qwen-code"
     transcript = ".qwen/projects/*/chats/{session}.jsonl"
+    hears_of_failures = True
+    pins_start_context = True
 
     def configure(self):
         self.rig.env |= {

@@ -80,6 +80,7 @@ def _read(payload: Json) -> Json:
         "session_id": session,
         "transcript_path": payload.get("transcriptPath") or (session and str(usual)),
         "agent_id": payload.get("parentAgentId") and payload.get("agentId"),
+        "source": None,  # a resumed session has lost the context of its earlier start
     }
     match payload:
         case {"toolArgs": arguments, "toolResult": {"textResultForLlm": str(output)}}:

@@ -49,8 +49,11 @@ def _wiring() -> Wiring:
 
 
 def _read(payload: Json) -> Json:
-    """`prompt` is what goes to the model, with the files that it names and commands expanded."""
-    return payload | {"prompt": payload.get("submitted_prompt") or payload.get("prompt")}
+    return payload | {
+        # `prompt` is what goes to the model, with the files that it names.
+        "prompt": payload.get("submitted_prompt") or payload.get("prompt"),
+        "source": None,  # a resumed session has lost the context of its earlier start
+    }
 
 
 def _usage(entry: Any) -> Usage | None:
