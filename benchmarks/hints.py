@@ -33,7 +33,8 @@ def replay(index: Index, folder: Path) -> Iterator[tuple[Call, solved.Match | No
     """Each command in time order, with the hint that it would have got."""
     names = stamps.session_names(index)
     runs = calls.among(index, calls.of_shell(Scope()).select(index))
-    files.write(folder / files.CATALOGUE, {"folders": Projects(index).roots_by_folder()})
+    projects = Projects(index)
+    files.write(folder / files.CATALOGUE, {"folders": projects.roots_by_folder()})
     compactions = Scope().where("r.n IN compactions").rows(index, "session, ts")
     told: dict[int, set[int]] = defaultdict(set)
     unread: dict[int, int] = {}  # for each session, the time of its first run that is not stored
@@ -49,7 +50,9 @@ def replay(index: Index, folder: Path) -> Iterator[tuple[Call, solved.Match | No
             with store.writing(folder) as kept:
                 for session, first in list(unread.items()):
                     if session != call.session or first < emptied:
-                        error_view.learn(index, kept, session, names[session], call.ts - 1)
+                        error_view.learn(
+                            index, kept, projects, session, names[session], call.ts - 1
+                        )
                         del unread[session]
             failure = solved.Failure(command_of(action), result.text, action.cwd, action.session)
             found = solved.match(folder, failure, partial(float, emptied / 1e6))

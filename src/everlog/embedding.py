@@ -32,9 +32,11 @@ class Embedded(msgspec.Struct):
 
 def is_due(home: Home) -> bool:
     """Whether records are waiting, and the model is at hand without a download."""
+    with home.guarded():
+        if not models.is_ready(_chosen(home), config.model_cache()):
+            return False
     with home.reading() as index:
-        waiting = blocks.waiting(index) or blocks.calls_waiting(index)
-        return bool(waiting) and models.is_ready(_chosen(home), config.model_cache())
+        return bool(blocks.waiting(index) or blocks.calls_waiting(index))
 
 
 def catch_up(

@@ -9,6 +9,7 @@ import pytest
 
 from everlog.home import Home
 from everlog.hooks import worker, worker_main
+from everlog.views import requests
 
 PROMPT_EVENTS = {"gemini-cli": "BeforeAgent", "cursor": "beforeSubmitPrompt"}
 
@@ -35,8 +36,10 @@ class Machine:
         self.hold_worker()
         self._lock.close()
 
-    def work(self):
+    def work(self, *, thoroughly=True):
         worker.wanted(self.home).unlink(missing_ok=True)
+        if thoroughly:
+            requests.add(self.home, requests.Request())
         with Home(self.home) as home:
             worker_main.catch_up(home)
         assert not self.failures()

@@ -105,7 +105,8 @@ def test_twenty_hooks_at_once_share_one_worker_and_lose_nothing(used):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         hooks = [subprocess.Popen(used.command(), **pipes) for _ in range(20)]
         for n, hook in enumerate(hooks):
-            hook.stdin.write(used.payload("UserPromptSubmit", f"s{n}", prompt=f"Fix ticket {n}."))
+            event = "UserPromptSubmit" if n % 2 else "Stop"
+            hook.stdin.write(used.payload(event, f"s{n}", prompt=f"Fix ticket {n}."))
             hook.stdin.close()
         for hook in hooks:
             with hook:
@@ -113,7 +114,7 @@ def test_twenty_hooks_at_once_share_one_worker_and_lose_nothing(used):
         listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "args"], text=True)
         assert listing.count(f"everlog.hooks.worker_main {used.home}") == 1
     used.hold_worker()
-    assert len(list(used.home.glob("views/spool/*"))) == 20
+    assert len(list(used.home.glob("views/spool/*"))) == 10
     assert captured(used) == 1
 
 

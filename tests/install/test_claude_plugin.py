@@ -65,8 +65,7 @@ def test_the_plugin_answers_until_setup_does(installed, home):
     assert "recall" in tools([server["command"], *server["args"]])
 
     install.connect(home, ["claude-code"], write=True)
-    worker.wanted(home).unlink()
-    assert hook("UserPromptSubmit") == ""
+    assert hook("UserPromptSubmit") == hook("Stop") == ""
     assert not worker.wanted(home).exists()
     assert tools([server["command"], *server["args"]]) == []
 

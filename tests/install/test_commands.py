@@ -98,7 +98,8 @@ def test_doctor_names_each_fault_in_the_wiring(home, save, tmp_path):
 
 def test_doctor_knows_whether_codex_trusts_the_hooks(home, user_home):
     install.connect(home, ["codex"], write=True)
-    for event in ("session_start", "user_prompt_submit", "stop", "pre_compact", "session_end"):
+    events = "session_start user_prompt_submit stop pre_compact session_end post_tool_use"
+    for event in events.split():
         assert "not trusted" in faults(home)["codex"].detail
         with (user_home / ".codex/config.toml").open("a") as file:
             key = f"{user_home / '.codex/hooks.json'}:{event}:0:0"

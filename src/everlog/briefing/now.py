@@ -44,7 +44,8 @@ class Block:
                     folders.project_at(cwd, catalogue.get("folders", {})) if cwd else folders.GLOBAL
                 )
                 self._active[root] = max(said.ts, self._active.get(root, 0))
-                if project in (root, folders.EVERYTHING) or root == folders.GLOBAL:
+                here = project in (root, folders.EVERYTHING) or root == folders.GLOBAL
+                if here and not synced(said, view):  # which may be newer than the catalogue
                     prompts.append(said)
                 if not cwd:
                     self._unplaced.add(said.session)

@@ -67,14 +67,19 @@ def now(home: Home, snapshot: Snapshot, project: str, spooled: list[Spooled]) ->
 def catalogue(snapshot: Snapshot, every: list[Mark]) -> Json:
     """The view that all projects share: their folders, their last activity, and the marks."""
     rows = _last_stretch(snapshot.index, snapshot.past, "place, ts")
-    through = stamps.by_session(snapshot.index, micros(snapshot.moment) - SPOOL_SECONDS * _SECOND)
     return {
         "zone": str(snapshot.zone),
         "folders": snapshot.folders,
         "active": {snapshot.root_of(place): ts / _SECOND for place, ts in rows},
-        "through": {name: ts / _SECOND for name, ts in through},
+        "through": through(snapshot),
         "marks": [_shown(mark) for mark in every if not mark.done],
     }
+
+
+def through(snapshot: Snapshot) -> dict[str, float]:
+    """How far the index has each session that may have spooled prompts."""
+    since = micros(snapshot.moment) - SPOOL_SECONDS * _SECOND
+    return {name: ts / _SECOND for name, ts in stamps.by_session(snapshot.index, since)}
 
 
 def view(home: Home, snapshot: Snapshot, project: str) -> Json:

@@ -148,7 +148,7 @@ def gist(outcome: Record, *, passed: bool) -> str:
     return "\n".join(line[:300] for line in lines)
 
 
-def load(index: Index, problem: Problem) -> Episode | None:
+def load(index: Index, problem: Problem, projects: Projects | None = None) -> Episode | None:
     """Read an episode's records. None if the problem's line in the log is damaged."""
 
     def record(n: int | None) -> Record | None:
@@ -175,7 +175,7 @@ def load(index: Index, problem: Problem) -> Episode | None:
         cause=causes.stated(index, problem),
         routine=problem.routine,
         closed_by=record(problem.closed_by),
-        project=Projects(index).name_of(first.id),
+        project=(projects or Projects(index)).name_of(first.id),
     )
 
 

@@ -15,6 +15,7 @@ from everlog.episodes.store import Hint
 from everlog.episodes.workarounds import Run, Workaround
 from everlog.index import Index
 from everlog.index.activity import calls, outcomes, shell
+from everlog.index.projects import Projects
 from everlog.records import command_of
 
 _COMMAND, _CAUSE, _CHANGE = 200, 240, 120  # characters
@@ -22,7 +23,7 @@ _MOST_LINES = 5
 
 
 def of_session(
-    index: Index, session: int, problems: list[Problem], until: int = calls.END
+    index: Index, session: int, problems: list[Problem], projects: Projects, until: int = calls.END
 ) -> Iterator[Hint]:
     """The hints from a session's `problems` and from its workarounds."""
     listed = {row: problem for problem in problems for row in problem.rows()}
@@ -34,7 +35,7 @@ def of_session(
     for problem in problems:
         new = problem.failure and problem.failure.n not in covered
         if new and problem.fix and not problem.routine:
-            yield from _of_episode(index, problem)
+            yield from _of_episode(index, problem, projects)
 
 
 def _of_workaround(index: Index, found: Workaround, problem: Problem | None) -> Iterator[Hint]:
@@ -64,8 +65,8 @@ def _of_workaround(index: Index, found: Workaround, problem: Problem | None) -> 
     )
 
 
-def _of_episode(index: Index, problem: Problem) -> Iterator[Hint]:
-    episode = episodes.load(index, problem)
+def _of_episode(index: Index, problem: Problem, projects: Projects) -> Iterator[Hint]:
+    episode = episodes.load(index, problem, projects)
     if not (episode and episode.fix and episode.command and problem.fix):
         return
     text = episode.problem.text

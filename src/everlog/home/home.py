@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from everlog.home.writer import Writer
     from everlog.ingest.exclusions import Exclusions
     from everlog.ingest.files import Listing
-    from everlog.ingest.report import Report
+    from everlog.ingest.report import Report, Skipped
+    from everlog.ingest.source import SourceFile
     from everlog.llm import LanguageModel
 
 T = TypeVar("T")
@@ -285,6 +286,27 @@ class Home:
         report.revised += corrected.stored + corrected.revised
         report.notices[:0] = [*registry.faults(), *corrected.notices]
         return report
+
+    def capture_live(self, sessions: Iterable[tuple[str, str | None]]) -> "Report":
+        """Store what is new in running sessions, each given as its client and its transcript.
+
+        A transcript that has not been captured before is sought in its client's folders.
+        """
+        from everlog.ingest import files
+        from everlog.sources.registry import ADAPTERS
+
+        listed: list[SourceFile | Skipped] = []
+        with self.guarded():
+            for client, path in sessions:
+                adapter = ADAPTERS.get(client)
+                if adapter and path and self.writer.ledger.latest(path) and Path(path).exists():
+                    listed += files.of_transcript(Path(path), adapter)
+                else:
+                    listed += files.of_clients(self.path, client)
+            look = not self.writer.is_ready_for(files.in_order(iter(listed))[0])
+            return self.writer.ingest(
+                iter(listed), self.exclusions(), None, trust_stamps=True, look=look
+            )
 
     def exclusions(self) -> "Exclusions":
         from everlog.ingest.exclusions import Exclusions

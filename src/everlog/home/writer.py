@@ -60,11 +60,12 @@ class Writer:
         trust_stamps: bool,
         date_order: str | None = None,
         parallel: bool = False,
+        look: bool = True,
     ) -> Report:
         files, skipped = in_order(listing)
         report = Report(skipped=skipped)
         self._swept.clear()
-        with self.writing(report, look=True):
+        with self.writing(report, look=look):
             waiting = list(exclusions.admitted(files, self.ledger))
         report.excluded = len(files) - len(waiting)
         if report.excluded:
@@ -89,6 +90,22 @@ class Writer:
             self._repeat(batch, report, batches.waiting)
         report.skipped.sort(key=lambda skip: skip.file)
         return report
+
+    def is_ready_for(self, sources: list[SourceFile]) -> bool:
+        """Whether the log, and the streams of these sources, are as the last writer left them.
+
+        Then they can be appended to without a look at every other file of the archive.
+        """
+        with self.archive.lock():
+            streams = [*filter(None, (self.ledger.latest(source.path) for source in sources))]
+            if not streams or self.index.outdated or any(update.lag(self.index)):
+                return False
+            if not all(
+                one.path.exists() and one.path.stat().st_size == one.size for one in streams
+            ):
+                return False
+            self._folder_times = anchors.folder_times(self.archive)
+        return True
 
     def add(self, line: bytes) -> Record:
         """Store one of Everlog's own lines."""

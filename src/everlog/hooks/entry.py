@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from everlog import paths
-from everlog.hooks import beside_setup, events, failures, worker
+from everlog.hooks import beside_setup, events, failures, need, worker
 from everlog.sources import client_folders
+from everlog.views.requests import Request
 
 DEADLINE = 4.0  # seconds
 _LARGEST_PAYLOAD = 64 << 20
@@ -33,13 +34,14 @@ class _Hook:
         self._where = f"hook {client}"
         self._event: events.Event | None = None
         self._context: list[str] = []
+        self._withheld = False
 
     def run(self) -> None:
         # In a thread, since neither a silent stdin nor a busy database can be interrupted.
         thread = threading.Thread(target=self._answer, daemon=True)
         thread.start()
         thread.join(DEADLINE)
-        if thread.is_alive():
+        if late := thread.is_alive():
             failures.note(self._home, self._where, f"no answer within {DEADLINE:g} seconds")
         if self._left_to_setup:
             return
@@ -52,9 +54,15 @@ class _Hook:
         if event and event.transcript:
             with failures.noted(self._home, self._where):
                 client_folders.remember_transcript(self._home, event.client, event.transcript)
-        if not event or event.kind not in ("request", "failure"):
+        request: Request | None = Request()
+        if event and not self._withheld:
             with failures.noted(self._home, self._where):
-                worker.start(self._home)
+                request = need.of(self._home, event)
+            if late and event.kind != "failure":  # the worker prepares what the hook could not
+                request = (request or Request(cwd=event.cwd))._replace(thorough=True)
+        if request:
+            with failures.noted(self._home, self._where):
+                worker.start(self._home, request=request)
 
     def _answer(self) -> None:
         with failures.noted(self._home, self._where):
@@ -72,4 +80,6 @@ class _Hook:
             elif event.kind in ("start", "prompt", "compacting") or event.window:
                 from everlog.hooks.turn import Turn
 
-                Turn(self._home, event, self._context).answer()
+                turn = Turn(self._home, event, self._context)
+                turn.answer()
+                self._withheld = turn.withheld

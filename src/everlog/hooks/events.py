@@ -14,7 +14,7 @@ CAP = 9800
 class Event(NamedTuple):
     client: str
     name: str  # as the client gave it
-    kind: str  # "start", "prompt", "compacting", "failure", "request" or "other"
+    kind: str  # "start", "prompt", "compacting", "end", "failure", "request" or "other"
     session: str
     cwd: str | None
     transcript: str | None

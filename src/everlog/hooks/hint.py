@@ -22,10 +22,4 @@ def answer(home: Path, client: str, failure: Failure) -> str | None:
 
 def _is_first(state: Path, keys: set[int]) -> bool:
     """Note an error's lines as told. Each is a file, since calls that run at once may all fail."""
-    files.make_folder(state.parent)
-    for key in sorted(keys):
-        try:
-            state.with_suffix(f".{key:x}").touch(0o600, exist_ok=False)
-        except FileExistsError:
-            return False
-    return True
+    return all(files.claim(state.with_suffix(f".{key:x}")) for key in sorted(keys))

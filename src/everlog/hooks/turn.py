@@ -48,6 +48,7 @@ class Turn:
         self._saved = dict(self._state)
         # Shows that the briefing is due. It lies outside the views, which a tombstone clears.
         self._postponed = home / paths.POSTPONED / self._path.stem
+        self.withheld = False  # until the worker has run
 
     def answer(self) -> None:
         event = self._event
@@ -137,6 +138,7 @@ class Turn:
             self._context.append(_UPGRADING)
         else:
             return False
+        self.withheld = True
         if self._state.get("due"):
             files.write_text(self._postponed, "")
         return True

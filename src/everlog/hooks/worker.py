@@ -5,22 +5,31 @@ A caller first leaves the file `worker.wanted`, then starts a process unless one
 """
 
 import os
-import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from everlog import paths
-from everlog.views import files
+from everlog.views import files, requests
+from everlog.views.requests import Request
 
 EMBED_SECONDS = 60.0
 _MAIN = "everlog.hooks.worker_main"
 
 
-def start(home: str | os.PathLike[str], embed_seconds: float = EMBED_SECONDS) -> None:
+def start(
+    home: str | os.PathLike[str],
+    embed_seconds: float = EMBED_SECONDS,
+    request: Request | None = None,
+) -> None:
     """Returns at once. The process is detached, and outlives the caller."""
+    import subprocess  # which most hooks do without
+
     home = Path(home).absolute()
     files.make_folder(home)
+    with suppress(OSError):  # a worker that finds no request does everything
+        requests.add(home, request or Request())
     wanted(home).touch(0o600)
     # -P keeps the user's project, which is the working folder, off the import path.
     command = [sys.executable, "-P", "-m", _MAIN, str(home), str(embed_seconds)]
@@ -56,6 +65,8 @@ def try_lock(handle: int) -> bool:
 
 
 def _spawn(command: list[str], home: Path, stdin: int, flags: int) -> None:
+    import subprocess
+
     process = subprocess.Popen(
         command,
         cwd=home,

@@ -1,20 +1,18 @@
 """The worker's process. `everlog.hooks.worker` starts it."""
 
+import gc
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 from everlog import embedding
-from everlog.curation import api as curation
 from everlog.home import Home
 from everlog.hooks import failures, worker
-from everlog.views import arrivals, error_view, prepare, waiting
-
-_CURATED = 3  # requests to the language model in one round
+from everlog.hooks.rounds import Round
+from everlog.views import requests
 
 
 class _Pause(Exception):
@@ -22,32 +20,7 @@ class _Pause(Exception):
 
 
 def catch_up(home: Home) -> None:
-    """Capture and prepare the views. A step that fails is logged, and the others still run."""
-    steps = (_capture, waiting.retry, prepare.where_we_are, _brief, error_view.prepare, _curate)
-    for step in steps:
-        with failures.noted(home.path, "worker"):
-            home.recovering(partial(step, home))
-
-
-def _capture(home: Home) -> None:
-    if failed := [skip for skip in home.capture().skipped if skip.failed]:
-        failures.note(home.path, "worker", f"{failed[0].file} {failed[0].reason}")
-    arrivals.tombstone_waits(home.path)  # so that the next hook has nothing left to read
-
-
-def _brief(home: Home) -> None:
-    for project in prepare.stale_briefings(home):
-        prepare.briefing(home, project)
-        if _is_wanted(home):
-            break  # capture comes first, and the next round carries on here
-
-
-def _curate(home: Home) -> None:
-    if curation.curate_some(home, _CURATED, partial(_is_wanted, home)).stored:
-        _brief(home)
-    if fault := home.language_model.fault:
-        advice = "`everlog curate --again --limit 1` shows its own words"
-        failures.note(home.path, "worker", f"The language model failed: {fault}; {advice}.")
+    Round(home, requests.take(home.path)).run()
 
 
 def embed_until(home: Home, deadline: float) -> None:
@@ -94,7 +67,9 @@ def _worker_lock(home: Path) -> Iterator[bool]:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.platform != "win32":
         os.nice(10)
     run(Path(sys.argv[1]), float(sys.argv[2]))
+    gc.freeze()  # nothing is left to collect on the way out

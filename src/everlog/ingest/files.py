@@ -44,7 +44,7 @@ def named(paths: Iterable[StrPath | IO[bytes]], home: Path, stack: ExitStack) ->
             yield from _without_attachments(_file(path, home, stack))
 
 
-def of_clients(home: Path) -> Listing:
+def of_clients(home: Path, only: str | None = None) -> Listing:
     """Here the place decides: a transcript in a new format is still kept, for a later parser."""
     if host_of(home):  # this machine's clients are not an app's user's
         return
@@ -53,14 +53,18 @@ def of_clients(home: Path) -> Listing:
         if not os.path.isdir(folder):  # noqa: PTH112 - this never raises
             yield Skipped(str(folder), "named in config.toml, but no folder")
     known = client_folders.known(home, configured)
-    for adapter in ADAPTERS.values():
+    for adapter in filter(None, [ADAPTERS.get(only)]) if only else ADAPTERS.values():
         for path in adapter.transcripts(known):
-            found = _plain(path, adapter)
-            if isinstance(found, SourceFile) and found.path.endswith(databases.SUFFIXES):
-                yield from _rows(found)
-            else:
-                yield _unpacked(found)
-                yield from _companions(path, adapter)
+            yield from of_transcript(path, adapter)
+
+
+def of_transcript(path: Path, adapter: Adapter[Any]) -> Listing:
+    found = _plain(path, adapter)
+    if isinstance(found, SourceFile) and found.path.endswith(databases.SUFFIXES):
+        yield from _rows(found)
+    else:
+        yield _unpacked(found)
+        yield from _companions(path, adapter)
 
 
 def in_order(listing: Listing) -> tuple[list[SourceFile], list[Skipped]]:

@@ -19,6 +19,7 @@ CLAUDE_CODE_KINDS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreCompact": "compacting",
+    "SessionEnd": "end",
     "PostToolUseFailure": "failure",
 }
 
@@ -48,7 +49,7 @@ class UsageLines(NamedTuple):
 class Dialect(NamedTuple):
     """How a client's hooks speak. The defaults are Claude Code's."""
 
-    # The kind of each event, by the client's name for it: "start", "prompt", "compacting",
+    # The kind of each event, by the client's name for it: "start", "prompt", "compacting", "end",
     # "failure" (a tool call may have failed) or "request" (nothing to do). Any other event only
     # starts a capture. A payload that names no event gets the name in `everlog hook CLIENT EVENT`.
     kinds: Mapping[str, str] = CLAUDE_CODE_KINDS

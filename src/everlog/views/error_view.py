@@ -14,6 +14,7 @@ from everlog.episodes.store import Notice, Store
 from everlog.home import Home
 from everlog.index import Index, stamps
 from everlog.index.activity import calls, outcomes
+from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.views import files, worked
 
@@ -29,8 +30,9 @@ def prepare(home: Home) -> int:
         common = f"{stamps.of_type(index, 'closure')} {stamps.of_withdrawals(index)} {index.zone}"
         progress = dict(stamps.of_logs(index)) | {_COMMON: int(files.checksum(common), 16)}
         due = _due(index, kept, before, progress)
+        projects = Projects(index)
         for session, name in due.items():
-            learn(index, kept, session, name)
+            learn(index, kept, projects, session, name)
             worked.prepare(home, index, session, name)
         if progress != before or not (home.path / files.KNOWN_ERRORS).exists():
             _write_view(home, kept)
@@ -38,18 +40,20 @@ def prepare(home: Home) -> int:
     return len(due)
 
 
-def learn(index: Index, kept: Store, session: int, name: str, until: int = calls.END) -> None:
+def learn(
+    index: Index, kept: Store, projects: Projects, session: int, name: str, until: int = calls.END
+) -> None:
     """Store what a session had shown by `until`."""
     stamp = stamps.of_session(index, session)
     if not calls.troubled(index, session):
         kept.put(name, stamp)
         return
     problems = tracking.follow(index, session, until)
-    found = hints.of_session(index, session, problems, until)
+    found = hints.of_session(index, session, problems, projects, until)
     unsettled = any(not problem.fix for problem in problems)
     rows = {n for p in problems if not p.routine for n in episodes.members(index, p)}
     members = Scope().among("n", rows).select(index, "id")
-    kept.put(name, stamp, found, _notices(index, problems), members, unsettled=unsettled)
+    kept.put(name, stamp, found, _notices(index, problems, projects), members, unsettled=unsettled)
 
 
 def _due(
@@ -79,15 +83,15 @@ def _write_view(home: Home, kept: Store) -> None:
     lines: dict[str, str] = {}
     for session, notice in sorted(kept.notices(_EPISODES), key=lambda each: not each[1].fixed):
         for signature in notice.signatures:
-            lines.setdefault(signature, f"{signature}\t{_plain(session)}\t{notice.text}\n")
+            lines.setdefault(signature, f"{signature}\t{files.checksum(session)}\t{notice.text}\n")
     files.write_text(home.path / files.KNOWN_ERRORS, "".join(lines.values()))
 
 
-def _notices(index: Index, problems: list[Problem]) -> Iterator[Notice]:
+def _notices(index: Index, problems: list[Problem], projects: Projects) -> Iterator[Notice]:
     for problem in problems:
         # Of a closed episode, or a routine one with no fix, there is nothing to learn.
         telling = problem.fix or (problem.status == "open" and not problem.routine)
-        if telling and (episode := episodes.load(index, problem)):
+        if telling and (episode := episodes.load(index, problem, projects)):
             known = list(_signatures(episode))
             yield Notice(problem.ts, bool(problem.fix), known, _notice(index, episode))
 

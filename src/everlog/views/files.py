@@ -21,6 +21,8 @@ WAITING = f"{paths.VIEWS}/waiting"  # statements that may quote such a prompt
 SESSIONS = f"{paths.VIEWS}/sessions"  # what each live session has been told
 ARRIVALS = f"{paths.VIEWS}/arrivals.json"  # how far other machines' logs hold no new tombstone
 SETTINGS = f"{paths.VIEWS}/settings.json"  # what `config.toml` means for each folder
+REQUESTS = f"{paths.VIEWS}/requests"  # what the worker has been asked for
+SWEPT = f"{paths.VIEWS}/last-look.json"  # when it last looked at all the clients' folders
 KNOWN_ERRORS = f"{paths.VIEWS}/known-errors.tsv"  # the errors that episodes have met
 
 Json = dict[str, Any]
@@ -75,6 +77,16 @@ def write_text(path: Path, text: str) -> None:
     except OSError:
         draft.unlink(missing_ok=True)
         raise
+
+
+def claim(path: Path) -> bool:
+    """Make an empty file. False if it was there already; of several callers, only one gets True."""
+    make_folder(path.parent)
+    try:
+        path.touch(0o600, exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
 
 
 def make_folder(path: Path) -> None:

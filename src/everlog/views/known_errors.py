@@ -1,8 +1,8 @@
 """Recognise, in a new prompt, an error that an earlier episode met.
 
 The prompt hook calls this before every prompt, so it reads only the file that `error_view`
-wrote. Each line of that file holds a signature, a
-session and the two lines to show, with tabs between them.
+wrote. Each line of that file holds a signature, a session's checksum and the two lines to show,
+with tabs between them.
 """
 
 from pathlib import Path
@@ -25,6 +25,6 @@ def match(home: Path, prompt: str, session: str | None = None) -> str | None:
         known, _, rest = line.partition("\t")
         if f" {known} " in words:
             seen_in, _, notice = rest.rstrip("\n").partition("\t")
-            if seen_in != session:
+            if seen_in != files.checksum(session or ""):
                 return notice.replace("\t", "\n")
     return None

@@ -1,7 +1,7 @@
 """Write the views that hooks read, and clear away those that have aged."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,17 +18,23 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _TRIES = 3
+_LATEST = 3  # projects
+_ACTIVE_SECONDS = 86_400
 _SESSION_SECONDS = 30 * 86_400
 
 
 def where_we_are(home: Home) -> None:
-    """Write the timeline of each project that may have spooled prompts, and then the catalogue."""
+    """Write the timelines of active projects, drop the stale ones, and write the catalogue."""
 
     def write(snapshot: Snapshot) -> None:
         oldest = snapshot.moment.timestamp() - recent.SPOOL_SECONDS
+        active = snapshot.moment.timestamp() - _ACTIVE_SECONDS
         for project, (last, _) in snapshot.stamps.items():
-            if last / 1e6 >= oldest or project == folders.GLOBAL:
+            path = files.folder(home.path, project) / files.TIMELINE
+            if last / 1e6 >= active or project == folders.GLOBAL:
                 _write_timeline(home, snapshot, project)
+            elif files.read(path).get("stamp") != _timeline_stamp(snapshot, project):
+                path.unlink(missing_ok=True)
         catalogue = recent.catalogue(snapshot, marks.read(snapshot))
         files.write(home.path / files.CATALOGUE, catalogue)
         spool.trim(home.path, lambda said: said.ts < oldest or now.synced(said, catalogue))
@@ -59,20 +65,28 @@ def briefing(home: Home, project: str) -> "Briefing":
     return _until_current(home, write)
 
 
-def stale_briefings(home: Home) -> list[str]:
-    """The projects whose briefing is behind, the most recently active first."""
+def drop_stale_briefings(home: Home, cwds: Collection[str] = ()) -> list[str]:
+    """Remove the briefings that are behind, and name those that will be needed soon.
+
+    These are of the projects at `cwds` or, without any, of the last few that were active.
+    """
     with home.reading() as index:
         snapshot, common = Snapshot(index, home.now()), _common_stamp(home)
         _remove_aged(home.path, snapshot)
-        found = []
-        for project in sorted(snapshot.stamps, key=lambda project: -snapshot.stamps[project][0]):
-            folder = files.folder(home.path, project)
-            # The briefing on everything changes with every turn, and few sessions want it.
-            wanted = project != folders.EVERYTHING or (folder / "brief.md").exists()
-            view, stamp = files.read(folder / files.BRIEFING), _briefing_stamp(snapshot, project)
-            if wanted and (view.get("stamp"), view.get("common")) != (stamp, common):
-                found.append(project)
-        return found
+        latest = sorted(snapshot.stamps, key=lambda project: -snapshot.stamps[project][0])
+        here = {folders.project_at(cwd, snapshot.folders) for cwd in cwds}
+        soon = {folders.GLOBAL, *(here or latest[: _LATEST + 1])}
+        # The briefing on everything changes with every turn, and few sessions want it.
+        if not (files.folder(home.path, folders.EVERYTHING) / "brief.md").exists():
+            soon.discard(folders.EVERYTHING)
+        stale = []
+        for project in latest:
+            path = files.folder(home.path, project) / files.BRIEFING
+            view, stamp = files.read(path), _briefing_stamp(snapshot, project)
+            if (view.get("stamp"), view.get("common")) != (stamp, common):
+                path.unlink(missing_ok=True)
+                stale.append(project)
+        return [project for project in stale if project in soon]
 
 
 def expire(home: Home) -> None:
@@ -106,7 +120,11 @@ def _write_timeline(home: Home, snapshot: Snapshot, project: str) -> None:
     path = files.folder(home.path, project) / files.TIMELINE
     stamp = _timeline_stamp(snapshot, project)
     if files.read(path).get("stamp") != stamp:
-        files.write(path, recent.view(home, snapshot, project) | {"stamp": stamp})
+        files.write(
+            path,
+            recent.view(home, snapshot, project)
+            | {"stamp": stamp, "through": recent.through(snapshot)},
+        )
 
 
 def _remove_aged(home: Path, snapshot: Snapshot) -> None:

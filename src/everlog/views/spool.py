@@ -23,6 +23,10 @@ def read(home: Path) -> list[Spooled]:
     return [item for path in _files(home)[-_MOST:] if (item := _load(path))]
 
 
+def count(home: Path) -> int:
+    return len(_files(home))
+
+
 def trim(home: Path, done: Callable[[Prompt], bool]) -> None:
     for path in _files(home):
         item = _load(path)

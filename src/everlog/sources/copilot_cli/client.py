@@ -19,6 +19,7 @@ from everlog.sources.wiring import COMMENTS, MARK, HookCommand, OwnFile, Server,
 
 _KINDS = {
     "sessionStart": "start",
+    "sessionEnd": "end",
     "userPromptSubmitted": "prompt",
     "preCompact": "compacting",
     "postToolUse": "failure",  # a command that fails is a call that succeeds
@@ -38,7 +39,7 @@ def _hooks(command: HookCommand) -> str:
             "bash": command.posix(event),
             "powershell": command.powershell(event),
         }
-        for event in (*_KINDS, "agentStop", "sessionEnd")
+        for event in (*_KINDS, "agentStop")
     }
     hooks["postToolUse"]["matcher"] = "bash|powershell"
     return _hooks_file(hooks)

@@ -6,7 +6,12 @@ from everlog.sources.declaration import Client, Dialect, Json, folder
 from everlog.sources.wiring import BYTE_ORDER_MARK, COMMAS, COMMENTS, Hooks, Server, Wiring
 
 _EVENTS = ("sessionStart", "beforeSubmitPrompt", "stop", "preCompact", "sessionEnd")
-_KINDS = {"sessionStart": "start", "beforeSubmitPrompt": "prompt", "preCompact": "compacting"}
+_KINDS = {
+    "sessionStart": "start",
+    "beforeSubmitPrompt": "prompt",
+    "preCompact": "compacting",
+    "sessionEnd": "end",
+}
 
 
 def _folders() -> list[Path]:

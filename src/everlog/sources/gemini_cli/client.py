@@ -102,6 +102,7 @@ CLIENT = Client(
         # It fires PreCompress before every request, whether it then compresses or not.
         kinds={
             "SessionStart": "start",
+            "SessionEnd": "end",
             "BeforeAgent": "prompt",
             "PreCompress": "request",
             "AfterTool": "failure",
