@@ -8,6 +8,7 @@ import argparse
 import json
 import shutil
 import statistics
+import sys
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,6 +23,13 @@ TARGET = 1.1
 SHARE_OF_INGEST = 0.2
 # The first is pasted into the largest transcript, as a key would be. The others are there already.
 TEXTS = (KEY, "permission denied", "No such file or directory")
+# Child processes add to an ingest's CPU time, which would flatter `forget`.
+ONE_PROCESS = """
+import runpy
+from everlog.ingest import children
+children.spare_cores = lambda: 0
+runpy.run_module("everlog", run_name="__main__")
+"""
 
 
 def say(transcript: Path, text: str) -> None:
@@ -40,7 +48,7 @@ def forgets(data: Path, largest: Path, folder: Path) -> list[list[str]]:
     source = shutil.copytree(data, folder / "all")
     say(source / largest.relative_to(data), f"My key is {KEY}, keep it safe.")
     home = folder / "home"
-    ingest = measure.run(measure.everlog(home, "ingest", source)).cpu
+    ingest = measure.run([sys.executable, "-c", ONE_PROCESS, "--home", home, "ingest", source]).cpu
     rows = []
     for text in TEXTS:
         cost = measure.run(measure.everlog(home, "forget", "--text", text, "--yes", "--json"))
