@@ -110,7 +110,11 @@ def test_a_forgotten_prompt_stays_out_of_a_session_that_goes_on(memory, user_hom
     said = "The heron nests behind the kiln."
     folder = user_home / ".copilot/session-state" / SESSION
     write(folder / "workspace.yaml", f"name: {said}\n".encode())
-    entries = [start(), event(1, "hook.start", input={"prompt": said}), asks(2, said)]
+    entries = [
+        start(),
+        event(1, "hook.start", input={"prompt": said}),
+        asks(2, said, delivery="idle"),
+    ]
     path = write(folder / "events.jsonl", lines(*entries, asks(3, "Fine.")))
     memory.sync()
     memory.forget(next(r.id for r in memory.records() if r.text == said))
@@ -123,6 +127,7 @@ def test_a_forgotten_prompt_stays_out_of_a_session_that_goes_on(memory, user_hom
         ("main", "example.com/a/b")
     }
     assert b"heron" not in stored_bytes(memory)
+    assert b'"delivery": "idle"' in stored_bytes(memory)  # or the client would not resume it
 
 
 def heard(name, **payload):

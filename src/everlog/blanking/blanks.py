@@ -24,6 +24,8 @@ _UNIT = re.compile(r"(?s)\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.")
 _STEERING = re.compile(
     r"(?:|.*_|sub)(?:type|kinds?|role|ids?|uuid|at|time)|.*(?:Ids?|Uuid|At|Time|Mode)"
     r"|ts|timestamp|sender|operation|status|parent|children|current_node|recipient|\$rewindTo"
+    # Copilot CLI refuses a whole session in which one of these has a value that it does not know.
+    r"|delivery|trigger|outcome|(?:hook|shutdown)Type"
 )
 _LABELS = frozenset(
     "branch cwd gitBranch key model name repository repositoryHost session version".split()
