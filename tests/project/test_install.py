@@ -40,7 +40,8 @@ def assert_the_main_job_runs(environment):
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, everlog
 for module in pkgutil.walk_packages(everlog.__path__, "everlog."):
-    importlib.import_module(module.name)
+    if module.name != "everlog.integrations.langchain":  # which needs its extra
+        importlib.import_module(module.name)
 print(everlog.__file__)
 """
 
@@ -49,8 +50,9 @@ def test_a_built_wheel_is_whole_and_small_and_does_the_main_job(tmp_path):
     environment = tmp_path / "environment"
     python = environment / "bin" / "python"
     run(*PIP, "wheel", "--no-deps", ROOT)
-    venv.create(environment, symlinks=True, with_pip=True)
-    run(python, "-m", "pip", "install", *tmp_path.glob("everlog-*.whl"))
+    venv.create(environment, symlinks=True)
+    # Compiling is most of an install's time, and adds about 45 MB.
+    run(*PIP, "--python", environment, "install", "--no-compile", *tmp_path.glob("everlog-*.whl"))
 
     assert_the_main_job_runs(environment)
     package = Path(run(python, "-c", IMPORT_EVERYTHING).strip()).parent
@@ -58,8 +60,9 @@ def test_a_built_wheel_is_whole_and_small_and_does_the_main_job(tmp_path):
     assert not list(package.parent.glob("torch*"))
     assert shipped(package) == shipped(ROOT / "src" / "everlog")
     files = [path for path in environment.rglob("*") if path.is_file() and not path.is_symlink()]
+    files = [path for path in files if path.suffix != ".pyc"]
     # NumKong is 48 MB of this.
-    assert sum(file.stat().st_size for file in files) < 365_000_000
+    assert sum(file.stat().st_size for file in files) < 295_000_000
     shutil.rmtree(environment)  # pytest keeps the folders of its last three runs
 
 
@@ -74,8 +77,10 @@ def shipped(package):
 def test_the_last_commit_installs_from_a_git_url_and_does_the_main_job(tmp_path):
     environment = tmp_path / "environment"
     venv.create(environment, symlinks=True)
-    # Compiling is most of an install's time, and matters only to its size.
-    run(*PIP, "--python", environment, "install", "--no-compile", f"git+{ROOT.as_uri()}")
+    run(*PIP, "--python", environment, "install", "--no-deps", f"git+{ROOT.as_uri()}")
+    # The test above resolves the dependencies. Here, this environment's are lent.
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "lent.pth").write_text(str(Path(pytest.__file__).parents[1]))
 
     assert_the_main_job_runs(environment)
     shutil.rmtree(environment)
