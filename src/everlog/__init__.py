@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from everlog.index.filters import Filters
     from everlog.index.overview import Conversation
     from everlog.index.sessions import Session
+    from everlog.index.usage import TokenUse
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
     from everlog.memory import Memory
@@ -41,7 +42,7 @@ __all__ = [
     "Curation", "Decision", "Embedded", "Episode", "Error", "Fact", "Facts", "FileDiff",
     "FileState", "Filters", "Forgotten", "History", "Hit", "Mark", "Memory", "Now", "Record",
     "Remembered", "Report", "Restored", "Resumption", "Run", "Secret", "Session", "Stats", "Status",
-    "TurnContext", "Verified",
+    "TokenUse", "TurnContext", "Verified",
 ]  # fmt: skip
 
 # Each is loaded on first use, so that importing the package costs next to nothing.
@@ -64,6 +65,7 @@ _EXPORTS = {
     "everlog.index.sessions": ["Session"],
     "everlog.index.filters": ["Filters"],
     "everlog.index.overview": ["Conversation"],
+    "everlog.index.usage": ["TokenUse"],
     "everlog.ingest.report": ["Report"],
     "everlog.integrity.verify": ["Verified"],
     "everlog.memory": ["Memory"],

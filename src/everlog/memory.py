@@ -31,13 +31,14 @@ from everlog import arguments, export, paths
 from everlog.errors import ArchiveDamaged, BadInput, NotFound
 from everlog.home import Home
 from everlog.home.fallback import Fallback
-from everlog.index import browse, overview, sessions
+from everlog.index import browse, labels, overview, sessions, usage
 from everlog.index.browse import Context, Stats
 from everlog.index.filters import Filters, Time
 from everlog.index.overview import Choices, Conversation, KnownFile
 from everlog.index.scope import session_number
 from everlog.index.sessions import Session
 from everlog.index.update import Progress
+from everlog.index.usage import TokenUse
 from everlog.origin import SPOKEN, Origin
 from everlog.paths import StrPath
 from everlog.recall import MODES, ORDERS, listing
@@ -463,12 +464,54 @@ class Memory:
 
     @_reads
     def sessions(
-        self, *, limit: int = 20, offset: int = 0, **filters: Unpack[Filters]
+        self,
+        *,
+        starred: bool = False,
+        tag: str | Iterable[str] = (),
+        limit: int = 20,
+        offset: int = 0,
+        **filters: Unpack[Filters],
     ) -> list[Session]:
-        """The most recently active first."""
+        """The most recently active first: all, or those that are `starred` and have each `tag`."""
+        tags = [arguments.query(one) for one in arguments.listed(tag or ())]
         with self._home.reading() as index:
-            scope = self._home.narrow(filters).scope
+            scope = labels.narrowed(index, self._home.narrow(filters).scope, starred, tags)
             return sessions.latest(index, scope, *arguments.page(limit, offset))
+
+    @_writes
+    def label(
+        self,
+        session: str,
+        *,
+        name: str | None = None,
+        star: bool | None = None,
+        tag: str | Iterable[str] = (),
+        untag: str | Iterable[str] = (),
+    ) -> Session:
+        """Rename, star or tag a session. What is not given stays as it is.
+
+        An empty `name` brings the session's own title back.
+        """
+        from everlog.home import labelling
+
+        tags = arguments.listed(tag or ()), arguments.listed(untag or ())
+        found = labelling.change(self._home, arguments.query(session), name, star, *tags)
+        self._expire_views()
+        return found
+
+    @_reads
+    def tokens(
+        self, by: str | Iterable[str] = ("day", "project", "model"), **filters: Unpack[Filters]
+    ) -> list[TokenUse]:
+        """The tokens that the transcripts report, with each request counted once.
+
+        They are grouped `by` any of "day", "project", "model" and "client"; by none, in one sum.
+        """
+        groups = arguments.listed(by)
+        for group in groups:
+            arguments.choose("grouping", group, usage.GROUPS)
+        with self._home.reading() as index:
+            return usage.grouped(index, self._home.narrow(filters).scope, groups)
 
     @_reads
     def conversation(
@@ -500,7 +543,7 @@ class Memory:
 
     @_reads
     def choices(self) -> Choices:
-        """The projects and clients that the memory knows."""
+        """The projects, clients and tags that the memory knows."""
         with self._home.reading() as index:
             return overview.choices(index)
 

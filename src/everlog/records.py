@@ -8,12 +8,14 @@ from typing import Any
 import msgspec
 
 SAID_TYPES = ("text", "thinking", "action", "result", "meta")
+LABEL = "label"  # a session's name, star or tag, which is no part of what happened in it
 # Only Everlog writes these: no ingested file can forge one.
-OWN_TYPES = ("note", "mark", "fact", "closure", "tombstone")
+OWN_TYPES = ("note", "mark", "fact", "closure", LABEL, "tombstone")
 TYPES = SAID_TYPES + OWN_TYPES
 CHANGES = ("write", "edit", "patch", "delete", "move")  # the steps that change a file
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 DAY = 86_400_000_000  # in microseconds, the unit of the index's times
+QUARTER_HOUR = DAY // 96  # every zone's days start at a multiple of this
 
 # A span of the record's text or, where the text does not hold it as it is, the string itself.
 Value = tuple[int, int] | str

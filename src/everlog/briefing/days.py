@@ -15,9 +15,9 @@ from everlog.commits import Commit
 from everlog.index import Index, stamps
 from everlog.index.activity import Does, calls
 from everlog.index.scope import Scope
-from everlog.index.sessions import client_title
+from everlog.index.sessions import given_title
 from everlog.origin import is_prompt
-from everlog.records import Record, from_micros, micros
+from everlog.records import LABEL, Record, from_micros, micros
 from everlog.text.excerpts import clip
 from everlog.when import Window
 
@@ -38,10 +38,10 @@ def read(snapshot: Snapshot, project: str, hidden: Collection[str]) -> dict[date
     for ts, checksum in stamps.by_quarter_hour(index, scope):
         checksums[from_micros(ts).astimezone(zone).date()] += checksum
 
-    days = {}
+    days, names = {}, stamps.of_type(index, LABEL)
     with closing(Cache(index)) as cache:
         for day, checksum in checksums.items():
-            stamp = f"{zone} {checksum}"
+            stamp = f"{zone} {checksum} {names}"
             if (sessions := cache.day(project, day, stamp)) is None:
                 start = datetime.combine(day, time(), zone)
                 during = scope.during(Window(start, start + timedelta(days=1)))
@@ -93,7 +93,7 @@ def _summaries(index: Index, session: Scope, made: list[Commit]) -> Iterator[Exc
         text = clip(text, headline.LENGTH)
         return Excerpt(ts, id, text, label, _WEIGHTS[label] + headline.weigh(text))
 
-    if title := client_title(index, session):
+    if title := given_title(index, session):
         yield excerpt(title.ts, title.id, display.masked_line(title.text, 200), "title")
     for recap in session.where("r.kind = ?", quotes.RECAP).latest(index, few=True):
         yield excerpt(recap.ts, recap.id, display.masked_line(recap.text, 200), "recap")

@@ -11,7 +11,7 @@ from everlog.briefing.snapshot import Snapshot
 from everlog.display import masked_line, masked_prose
 from everlog.git import branches
 from everlog.index.scope import Scope
-from everlog.index.sessions import client_title
+from everlog.index.sessions import given_title, title_line
 from everlog.origin import is_prompt
 from everlog.records import Record, micros
 from everlog.sources import client_syntax
@@ -106,8 +106,8 @@ class LastSession:
         client = None if last.client in ("generic", "everlog") else masked_line(last.client, 30)
         when = display.span(first.ts, last.ts, self._zone)
         yield Piece(0.4, SECTION, "", f"- {display.joined(', ', when, client, prompts)}")
-        if title := client_title(self._index, self.scope):
-            line = f"- The client's title: “{masked_line(title.text, 120)}” {cited(title.id)}"
+        if title := given_title(self._index, self.scope):
+            line = f"- {title_line(title)} {cited(title.id)}"
             yield Piece(0.8, SECTION, "", line)
         for summary in self.scope.where("r.kind = 'summary'").latest(self._index, few=True):
             # Its list of pending tasks is overtaken as soon as the work goes on; its aim is not.

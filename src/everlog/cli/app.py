@@ -17,6 +17,7 @@ from everlog.errors import Error, NotFound
 _COMMANDS = {
     "keep": "ingest sync embed restore export rebuild reparse",
     "find": "recall search commands show sessions timeline stats",
+    "organise": "label tokens",
     "connect": "setup uninstall doctor mcp hook serve",
     "reconstruct": "replay history commits episodes status",
     "briefing": "now mark note brief decisions facts remember",

@@ -97,6 +97,8 @@ def show(memory: "Memory", id: str, context: int) -> object:
 
 
 @click.command()
+@click.option("--starred", is_flag=True, help="Only those with a star.")
+@click.option("--tag", multiple=True, metavar="TAG", help="Only those with this tag.")
 @options.filters
 @options.paged(20)
 @options.prints(render.sessions)

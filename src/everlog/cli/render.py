@@ -154,8 +154,11 @@ def sessions(found: list[Session], zone: tzinfo) -> Lines:
         facts = [session.id or "(no session)", session.project]
         about = _one_line(display.joined("  ", *facts, ", ".join(session.figures)))
         yield f"{click.style(span, fg='cyan')}  {about}"
-        yield f"  {click.style(_one_line(session.title or ''), bold=True)}"
-        if session.opening and session.titled_by == "client":
+        star = click.style("★", fg="yellow") if session.starred else None
+        title = display.joined(" ", star, click.style(_one_line(session.title or ""), bold=True))
+        tags = [click.style(f"[{_one_line(tag)}]", fg="green") for tag in session.tags]
+        yield f"  {' '.join([title, *tags])}"
+        if session.opening and session.titled_by in ("client", "user"):
             yield f"  {harmless(excerpts.one_line(session.opening, 96))}"
     if advice := next((session.resume for session in found if session.resume), None):
         yield ""

@@ -8,7 +8,7 @@ from everlog import display, when
 from everlog.blanking.quotes import Quotes
 from everlog.errors import BadInput
 from everlog.forget import report
-from everlog.index import Index, audit, browse, literal
+from everlog.index import Index, audit, browse, labels, literal
 from everlog.index.filters import Filters, Time, narrow, period
 from everlog.index.projects import Projects
 from everlog.index.schema import Tier
@@ -93,6 +93,7 @@ def _choose(
         allowed, scope = allowed.with_ids(shown), scope.with_ids(shown)
     chosen = scope.in_order(index)
     chosen += _wholes(index, chosen, allowed)
+    chosen += labels.orphaned(allowed, chosen).select(index)
     going = Tombstone(Scope().among("n", chosen).select(index, "id"))
     proved = sorted({*_proved_by(index, going, allowed)} - {*chosen})
     echoes = list(_echoes(index, scope, allowed, set(chosen))) if chosen else []

@@ -21,11 +21,15 @@ def ids(index: Index) -> Iterator[tuple[int, str]]:
 
 
 def whole_sessions(index: Index, scope: Scope) -> list[str]:
-    """The names of the sessions all of whose records lie in the scope."""
+    """The names of the sessions all of whose records lie in the scope, labels aside."""
+    chosen = scope.without_labels()
+    outside = Scope().where(f"NOT ({scope.sql})", *scope.values).without_labels()
     return index.column(
-        f"""SELECT name FROM sessions s WHERE n IN (SELECT session FROM records r WHERE {scope.sql})
-        AND NOT EXISTS (SELECT 1 FROM records r WHERE session = s.n AND NOT ({scope.sql}))""",
-        *scope.values * 2,
+        f"""SELECT name FROM sessions s
+        WHERE n IN (SELECT session FROM records r WHERE {chosen.sql})
+        AND NOT EXISTS (SELECT 1 FROM records r WHERE session = s.n AND {outside.sql})""",
+        *chosen.values,
+        *outside.values,
     )
 
 

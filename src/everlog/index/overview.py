@@ -5,16 +5,13 @@ from datetime import date, datetime
 
 import msgspec
 
-from everlog.index import Index, sessions
+from everlog.index import Index, labels, sessions
 from everlog.index.activity import Shows
 from everlog.index.checkouts import Checkouts, ProjectFile
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.index.sessions import Session
-from everlog.records import Record, from_micros
-
-# Every zone's offset is a multiple of this, so no such stretch lies in two days.
-_QUARTER_HOUR = 900_000_000
+from everlog.records import QUARTER_HOUR, Record, from_micros
 
 
 class Choices(msgspec.Struct):
@@ -23,6 +20,7 @@ class Choices(msgspec.Struct):
     projects: list[str]  # root folders
     clients: list[str]
     names: dict[str, str] = {}  # of the projects, by root folder
+    tags: list[str] = []  # that sessions have
 
 
 class KnownFile(msgspec.Struct):
@@ -46,15 +44,15 @@ class Conversation(msgspec.Struct):
 
 def days(index: Index, scope: Scope) -> dict[date, int]:
     found = Counter[date]()
-    for quarter, count in scope.rows(index, f"ts / {_QUARTER_HOUR}, count(*)", "GROUP BY 1"):
-        found[from_micros(quarter * _QUARTER_HOUR).astimezone(index.zone).date()] += count
+    for quarter, count in scope.rows(index, f"ts / {QUARTER_HOUR}, count(*)", "GROUP BY 1"):
+        found[from_micros(quarter * QUARTER_HOUR).astimezone(index.zone).date()] += count
     return dict(sorted(found.items()))
 
 
 def choices(index: Index) -> Choices:
     names = Projects(index).names
     clients = index.column("SELECT DISTINCT client FROM places ORDER BY 1")
-    return Choices(sorted(names), clients, names)
+    return Choices(sorted(names), clients, names, labels.tags_in_use(index))
 
 
 def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> list[KnownFile]:
@@ -86,13 +84,13 @@ def knows_file(index: Index, path: str) -> bool:
 def position(index: Index, id: str) -> tuple[int, int]:
     """A record's session, and how many of its records come before it."""
     n, session, ts = index.value("SELECT n, session, ts FROM records WHERE id = ?", id)
-    before = Scope().among("session", [session]).where("(ts, n) < (?, ?)", ts, n)
+    before = Scope().among("session", [session]).without_labels().where("(ts, n) < (?, ?)", ts, n)
     return session, before.count(index)
 
 
 def conversation(index: Index, session: int, page: int, size: int) -> Conversation | None:
     """One page of a session, or its last if `page` is past the end. None if it has no records."""
-    scope = Scope().among("session", [session])
+    scope = Scope().among("session", [session]).without_labels()
     if not (summaries := sessions.latest(index, scope, 1, 0)):
         return None
     pages = -(-summaries[0].records // size)

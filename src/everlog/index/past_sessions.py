@@ -16,7 +16,7 @@ _PAUSE = timedelta(minutes=30)
 class PastSessions:
     def __init__(self, index: Index, scope: Scope, now: datetime) -> None:
         self._index, self._now = index, now
-        self._scope = scope.until(now)
+        self._scope = scope.until(now).without_labels()
 
     def sessions(self) -> Sequence[SessionSpan]:
         return self._sessions

@@ -10,7 +10,7 @@ from everlog import disk, stores
 from everlog.index import activity, unwritable
 from everlog.origin import is_dialogue
 from everlog.paths import is_model_workdir
-from everlog.records import OWN_TYPES, Record
+from everlog.records import LABEL, OWN_TYPES, Record
 
 
 class Tier(IntEnum):
@@ -24,7 +24,7 @@ _PROSE_KINDS = ("plan", "summary", "title")
 
 
 def tier(record: Record) -> Tier:
-    own = record.echo or record.kind == "injected" or record.type == "tombstone"
+    own = record.echo or record.kind == "injected" or record.type in (LABEL, "tombstone")
     if own or is_model_workdir(record.cwd):
         return Tier.ECHO
     if is_dialogue(record):

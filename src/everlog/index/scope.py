@@ -10,7 +10,7 @@ from everlog.errors import BadInput, NotFound
 from everlog.index import Index, numbers
 from everlog.index.schema import Tier
 from everlog.origin import Origin
-from everlog.records import DAY, OWN_TYPES, Record, micros
+from everlog.records import DAY, LABEL, OWN_TYPES, Record, micros
 from everlog.when import Window
 
 OLDEST_FIRST = "ORDER BY ts, n"
@@ -86,6 +86,10 @@ class Scope:
 
     def without_type(self, type: str) -> Self:
         return self.where("r.type != ?", type)
+
+    def without_labels(self) -> Self:
+        """Naming, starring or tagging a session does not make it longer or more recent."""
+        return self.without_type(LABEL)
 
     def dated(self) -> Self:
         """Without the records whose time is only that of the file that held them."""

@@ -5,12 +5,12 @@ from datetime import datetime
 import msgspec
 
 from everlog import display, secrets
-from everlog.index import Index, fts
+from everlog.index import Index, fts, labels
 from everlog.index.activity import Does, Shows
 from everlog.index.projects import Project, Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
-from everlog.records import OWN_TYPES, Record, from_micros
+from everlog.records import LABEL, OWN_TYPES, Record, from_micros
 from everlog.sources import client_syntax, own, resuming
 from everlog.text import excerpts
 from everlog.text.vocabulary import FILLER
@@ -41,13 +41,15 @@ class Session(msgspec.Struct):
     records: int
     turns: int
     opening: str | None  # the first prompt, whole
-    title: str | None  # as the client last named it, or else one masked line from the session
+    title: str | None  # as the user or else the client named it, or one masked line from it
     undated: bool  # its times are only those of the file that held it
-    titled_by: str = "client"  # or "request", "plan", "task" or "other"
+    titled_by: str = "client"  # or "user", "request", "plan", "task" or "other"
     tool_calls: int = 0
     edits: int = 0  # tool calls that changed files
     tokens: Tokens | None = None  # None if the client logs none
     resume: str | None = None  # the command that continues it
+    starred: bool = False
+    tags: list[str] = []
 
     @property
     def figures(self) -> list[str]:
@@ -65,6 +67,7 @@ class Session(msgspec.Struct):
 
 def latest(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
     """The sessions with a record in the scope, the latest first and the undated last."""
+    scope = scope.without_labels()
     rows = index.rows(
         f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE}),
             sum(type = 'action'), min(r.n IN undated) AS loose
@@ -88,7 +91,21 @@ def tokens(index: Index, scope: Scope) -> Tokens | None:
     return None if sums[0] is None else Tokens(*sums)
 
 
-def client_title(index: Index, session: Scope) -> Record | None:
+def given_title(index: Index, session: Scope) -> Record | None:
+    """The name that the user gave the session of these records, or else the client's title."""
+    for n in session.select(index, "session", "LIMIT 1"):
+        if name := labels.of_session(index, n).name:
+            return name
+    return _client_title(index, session)
+
+
+def title_line(title: Record) -> str:
+    """A `given_title` for a model to read, masked and with who gave it."""
+    whose = "The user's name for it" if title.type == LABEL else "The client's title"
+    return f"{whose}: “{display.masked_line(title.text, 120)}”"
+
+
+def _client_title(index: Index, session: Scope) -> Record | None:
     """The latest title that the client gave a session."""
     for title in session.where("r.kind = 'title'").latest(index, _TITLES, few=True):
         if title.text.strip() and not _is_anothers(index, session, title):
@@ -120,7 +137,8 @@ def _session(
     )
     names = [known[place].name for place, _ in places if place in known]
     prompts = whole.prompts().first(index, _PROMPTS)
-    title, titled_by = _title(index, whole, prompts)
+    given = labels.of_session(index, n)
+    title, titled_by = (given.name.text, "user") if given.name else _title(index, whole, prompts)
     edits = index.value(
         f"""SELECT count(*) FROM activity r
         WHERE {chosen.sql} AND does & {Does.EDITS:d} AND NOT shows & {Shows.ERROR:d}""",
@@ -143,6 +161,8 @@ def _session(
         edits=edits,
         tokens=tokens(index, chosen),
         resume=resuming.advice(places[0][1], id) if id and turns else None,
+        starred=given.starred,
+        tags=given.listed,
     )
 
 
@@ -152,7 +172,7 @@ def _title(index: Index, session: Scope, prompts: list[Record]) -> tuple[str, st
     def first(condition: str) -> list[Record]:
         return session.where(condition).first(index, 1)
 
-    if named := client_title(index, session):
+    if named := _client_title(index, session):
         return named.text, "client"
     requests = [prompt for prompt in prompts if is_request(prompt)][:1]
     # A session that opens with an approved plan is about that, whatever is asked later.

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from everlog.index import Index
 from everlog.index.scope import NEWEST_FIRST, Scope
 from everlog.origin import Origin
-from everlog.records import DAY, OWN_TYPES, micros
+from everlog.records import DAY, LABEL, OWN_TYPES, QUARTER_HOUR, micros
 
 _CHECKSUM = "sum(digest % 1000003)"  # changes when a record is added, revised or removed
-_QUARTER_HOUR = 900_000_000  # every zone's days start at a multiple of this
 
 
 def of_logs(index: Index) -> list[tuple[str, int]]:
@@ -18,7 +17,7 @@ def of_logs(index: Index) -> list[tuple[str, int]]:
 
 def by_quarter_hour(index: Index, scope: Scope) -> list[tuple[int, int]]:
     """The first time and a checksum of the records in each quarter of an hour."""
-    return scope.rows(index, f"min(ts), {_CHECKSUM}", f"GROUP BY ts / {_QUARTER_HOUR}")
+    return scope.rows(index, f"min(ts), {_CHECKSUM}", f"GROUP BY ts / {QUARTER_HOUR}")
 
 
 def by_place(index: Index, until: int) -> list[tuple[int, int, int]]:
@@ -48,8 +47,8 @@ def of_user_turns(index: Index) -> list[tuple[int, int, int]]:
 
 def session_ends(index: Index, scope: Scope) -> list[tuple[int, str, int, int]]:
     """Each session's number and id, and its last time in the scope and at all; latest first."""
-    columns = """session, (SELECT name FROM sessions WHERE n = r.session), max(ts),
-        (SELECT max(ts) FROM records WHERE session = r.session)"""
+    columns = f"""session, (SELECT name FROM sessions WHERE n = r.session), max(ts),
+        (SELECT max(ts) FROM records WHERE session = r.session AND type != '{LABEL}')"""
     return scope.rows(index, columns, "GROUP BY session ORDER BY 4 DESC")
 
 

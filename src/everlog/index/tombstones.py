@@ -11,7 +11,7 @@ from everlog import disk, stores
 from everlog.archive import Archive, machine
 from everlog.index import Index
 from everlog.index.scope import Scope
-from everlog.records import EPOCH, Record
+from everlog.records import EPOCH, LABEL, Record
 from everlog.records import Span as Span
 
 BLANK = "*"
@@ -75,7 +75,8 @@ class Tombstones:
         if not self.records.isdisjoint(ids_of(record)) or self.takes_proof_of(record):
             return True
         until = self.sessions.get(record.session or "")
-        return bool(until and record.ts <= until and record.client not in ("generic", "everlog"))
+        of_it = record.type == LABEL or record.client not in ("generic", "everlog")
+        return bool(until and record.ts <= until and of_it)
 
     def takes_proof_of(self, record: Record) -> bool:
         """Whether a curated fact or a summary has lost any of the words that it rests on."""

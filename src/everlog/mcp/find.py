@@ -152,7 +152,8 @@ class Sessions(Filtered, kw_only=True):
         for one in found:
             span = "undated" if one.undated else display.span(one.start, one.end, memory.zone)
             labels = [span, one.client, one.project, ", ".join(one.figures)]
-            texts = [one.title, one.opening if one.titled_by == "client" else None]
+            labels += ["starred" if one.starred else None, *(f"tag: {tag}" for tag in one.tags)]
+            texts = [one.title, one.opening if one.titled_by in ("client", "user") else None]
             about = "\n".join(quote.line(text) for text in texts if text)
             items.append(quote.block(quote.title(*labels, one.id and f"session={one.id}"), about))
         advice = [_RESUMING] if any(one.resume for one in found) else []

@@ -49,7 +49,7 @@ def choose(home: Home, wanted: str, cwd: Path) -> Chosen:
 
 
 def _chosen(index: Index, number: int, how: str | None = None) -> Chosen:
-    scope = Scope().among("session", [number])
+    scope = Scope().among("session", [number]).without_labels()
     found = sessions.latest(index, scope, 1, 0)
     if not found or not scope.where(f"r.type NOT IN {OWN_TYPES}").exists(index):
         raise NotFound("That session holds no conversation, so there is nothing to continue.")

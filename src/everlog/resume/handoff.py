@@ -17,7 +17,7 @@ from everlog.home import Home
 from everlog.index import Index
 from everlog.index.activity import calls, touches
 from everlog.index.scope import Scope, record_number
-from everlog.index.sessions import client_title, is_request
+from everlog.index.sessions import given_title, is_request, title_line
 from everlog.recall import commands, runs
 from everlog.records import OWN_TYPES, Record, command_of
 from everlog.resume import choice
@@ -118,8 +118,8 @@ class _Handoff:
 
     def _goal(self, room: int) -> Iterator[Piece]:
         index, scope = self._index, self._scope
-        if title := client_title(index, scope):
-            line = f"- The client's title: “{masked_line(title.text, 120)}” {cited(title.id)}"
+        if title := given_title(index, scope):
+            line = f"- {title_line(title)} {cited(title.id)}"
             yield Piece(0.9, _GOAL, "", line)
         openings = [one for one in scope.prompts().first(index, 5) if is_request(one)][:1]
         for opening in openings or scope.where("r.kind = 'task'").first(index, 1):

@@ -70,7 +70,7 @@ class Restorer:
         if not (self._resume.place and self._root):
             return {}
         index, main = self._home.index, files[0]
-        scope = Scope().among("session", session_numbers(index, [session]))
+        scope = Scope().among("session", session_numbers(index, [session])).without_labels()
         (first,), (last,) = scope.first(index, 1), scope.latest(index, few=True)
         places = Places(self._client, self._resume, self._root, self._folder)
         missing = {}

@@ -132,7 +132,8 @@ def unfinished(state: State, source: Source) -> Iterator[Record]:
     if state.speaker == "assistant":
         yield from builder.cut(id, text, _reply(id, text, builder))
     elif state.speaker != "user":
-        yield builder.meta(id, "notice", text, tokens=_tokens(text))
+        tokens = _tokens(text)
+        yield builder.meta(id, "notice", text, tokens=tokens, model=state.model if tokens else None)
         yield from _applied(id, text, state.reply, builder, source.cwd)
     elif run := _RUN.match(text):
         yield builder.action(

@@ -1,4 +1,4 @@
-"""Everlog's own lines: messages from `Memory.add`, notes, marks, facts, closures and tombstones."""
+"""Everlog's own lines: messages from `Memory.add`, and the records of its own types."""
 
 import json
 from datetime import datetime

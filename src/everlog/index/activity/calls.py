@@ -9,7 +9,7 @@ from everlog.index.activity.tables import TROUBLE, Does, Shows
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope, record_number
 from everlog.origin import Origin
-from everlog.records import Record
+from everlog.records import LABEL, Record
 
 END = 2**62  # later than any record
 UNFINISHED = (Shows.REFUSED | Shows.PENDING | Shows.TRANSIENT).value
@@ -102,9 +102,11 @@ def sessions_before(index: Index, session: int, most: int) -> dict[int, str]:
         f"""SELECT s.n, s.name FROM sessions s WHERE s.n != ?1 AND s.n IN (
             SELECT session FROM places
             WHERE cwd IN (SELECT cwd FROM places WHERE session = ?1 AND cwd != ''))
-        ORDER BY (SELECT max(ts) FROM records WHERE session = s.n
-            AND ts <= (SELECT max(ts) FROM records WHERE session = ?1)) DESC LIMIT {most:d}""",
+        ORDER BY (SELECT max(ts) FROM records WHERE session = s.n AND type != ?2
+            AND ts <= (SELECT max(ts) FROM records WHERE session = ?1 AND type != ?2)) DESC
+        LIMIT {most:d}""",
         session,
+        LABEL,
     )
     return dict(rows)
 

@@ -33,6 +33,7 @@ class Usage(msgspec.Struct):
     agent: str | None
     ts: datetime | None = None
     cwd: str | None = None
+    model: str | None = None
     requests: int = 0
     tokens: tuple[int, int, int] = (0, 0, 0)
 

@@ -41,7 +41,7 @@ def count(line: Line, payload: Json, *, copied: bool) -> Iterator[Record]:
     so_far = state.usage.tokens
     state.usage.tokens = (so_far[0] + tokens[0], so_far[1] + tokens[1], so_far[2] + tokens[2])
     state.usage.requests += 1
-    state.usage.ts, state.usage.cwd = line.ts, state.cwd
+    state.usage.ts, state.usage.cwd, state.usage.model = line.ts, state.cwd, state.model
 
 
 def unfinished(state: State, source: Source) -> Iterator[Record]:
@@ -49,4 +49,6 @@ def unfinished(state: State, source: Source) -> Iterator[Record]:
         shared: Json = {"cwd": usage.cwd, "branch": state.branch, "remote": state.remote}
         builder = RecordBuilder(CLIENT, usage.session, usage.ts, agent=usage.agent, **shared)
         rank = revision(Standing.FIRST_HAND, usage.requests)
-        yield builder.meta(usage.id, "usage", "", tokens=usage.tokens, revision=rank)
+        yield builder.meta(
+            usage.id, "usage", "", tokens=usage.tokens, model=usage.model, revision=rank
+        )
