@@ -22,6 +22,7 @@ _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
 _BOLD = r"(?<![\w/*])\*\*(?=[^\s/*])([^*\n]{1,200})\*\*"
 _FILE_LINK = r"\[([^\]\n]{1,200})\]\(/[^)\n]{1,300}\)"
 _COLOUR = r"\x1b\[[0-9;]*[mK]"
+_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B]|[78=>M])"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -145,6 +146,11 @@ def harmless(text: str) -> str:
 def without_colours(text: str) -> str:
     """Remove the terminal colour codes from a program's output."""
     return re.sub(_COLOUR, "", text)
+
+
+def without_escapes(text: str) -> str:
+    """Remove colours, cursor movements, window titles and links that were meant for a terminal."""
+    return re.sub(_ESCAPE, "", text)
 
 
 def masked_start(text: str, length: int) -> str:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import copy
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import date, datetime
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from itertools import islice
 from pathlib import Path
 from typing import (
@@ -322,10 +323,20 @@ class Memory:
                 self._home.catch_up()  # a tombstone may have arrived
             return restore(self._home.archive, Path(to).expanduser())
 
-    def export(self, format: str = "markdown", **filters: Unpack[Filters]) -> Iterator[str]:
-        """The chosen records in time order, as pieces of text to write one after another."""
+    def export(
+        self, format: str = "markdown", *, mask: bool | None = None, **filters: Unpack[Filters]
+    ) -> Iterator[str]:
+        """The chosen records in time order, as pieces of text to write one after another.
+
+        `format` is "markdown", "jsonl" or "html". `mask` hides likely credentials; by default,
+        only in HTML.
+        """
+        from everlog.export import api
+
         arguments.choose("format", format, export.FORMATS)
-        return export.FORMATS[format](self.records(**filters), self.zone)
+        records = partial(self.records, **filters)
+        sessions = partial(self.sessions, limit=sys.maxsize, **filters)
+        return api.pieces(format, mask, records, sessions, self.zone)
 
     # Find
 

@@ -11,9 +11,12 @@ from everlog.cli import options, render
 from everlog.cli.options import open_memory
 from everlog.display import count, harmless
 from everlog.errors import ArchiveDamaged, BadInput, Error
+from everlog.export import FORMATS
 
 if TYPE_CHECKING:
     from everlog import Report
+
+_FORMAT_OF = {".jsonl": "jsonl", ".html": "html", ".htm": "html"}
 
 
 @click.command()
@@ -103,16 +106,19 @@ def restore(to: str, as_json: bool) -> None:
 @click.command()
 @click.option(
     "--format",
-    type=click.Choice(["markdown", "jsonl"]),
-    help="[default: markdown, or jsonl for a .jsonl file]",
+    type=click.Choice(FORMATS),
+    help="[default: markdown, or what the name of a .jsonl or .html file says]",
+)
+@click.option(
+    "--mask/--no-mask", default=None, help="Hide likely credentials. [default: only in HTML]"
 )
 @click.option("--out", "-o", type=Path, metavar="FILE", help="Write here, not to standard output.")
 @options.filters
-def export(format: str | None, out: Path | None, **filters: Any) -> None:
-    """Write a session or a period as Markdown or JSONL."""
-    format = format or ("jsonl" if out and out.suffix == ".jsonl" else "markdown")
+def export(format: str | None, out: Path | None, **choices: Any) -> None:
+    """Write a session or a period as Markdown, JSONL or one HTML page."""
+    format = format or _FORMAT_OF.get(out.suffix.lower() if out else "", "markdown")
     memory = open_memory()
-    pieces = memory.export(format, **filters)
+    pieces = memory.export(format, **choices)
     options.warn_of_notices(memory)
     if out:
         out.touch(0o600)  # a new file is private, like the archive

@@ -1,7 +1,7 @@
 """Write records out as Markdown or JSONL."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
 from everlog import display, origin
@@ -9,7 +9,7 @@ from everlog.archive import log
 from everlog.records import Record
 
 
-def jsonl(records: Iterable[Record], zone: tzinfo) -> Iterator[str]:
+def jsonl(records: Iterable[Record]) -> Iterator[str]:
     """The log's own lines, which `ingest` takes back under the same ids."""
     return (log.encode(record).decode() for record in records)
 
@@ -39,9 +39,3 @@ def _fenced(text: str) -> str:
 
 def _plain(text: str) -> str:
     return re.sub(r"[\\`*<>\[\]#&]", r"\\\g<0>", " ".join(text.split()))
-
-
-FORMATS: dict[str, Callable[[Iterable[Record], tzinfo], Iterator[str]]] = {
-    "markdown": markdown,
-    "jsonl": jsonl,
-}
