@@ -70,7 +70,8 @@ def test_the_page_has_the_exact_words_and_nothing_that_acts(memory):
     assert ("class", "badge failed") in page.attributes
     assert not page.tags & {"script", "img", "link", "iframe", "object", "form", "svg", "base"}
     harmless = {"class", "id", "title", "dir", "href", "lang", "charset", "name", "content"}
-    assert {name for name, _ in page.attributes} <= harmless | {"http-equiv"}
+    assert {name for name, _ in page.attributes} <= harmless | {"http-equiv", "style"}
+    assert all(v.startswith("text-align:") for name, v in page.attributes if name == "style")
     links = [value for name, value in page.attributes if name == "href"]
     assert all(link.startswith(("#", "https://", "http://")) for link in links)
     assert "private-tag" not in html
