@@ -399,16 +399,18 @@ class Memory:
         limit: int = 10,
         offset: int = 0,
         regex: bool = False,
+        whole_first: bool = True,
         **filters: Unpack[Filters],
     ) -> Answer:
         """The latest records that hold `text`, letter case aside, in time order.
 
+        With `whole_first`, those that hold it only inside longer words come on the last pages.
         With `regex`, a pattern that is too slow raises `BadInput` after 10 seconds.
         """
         text, page = arguments.query(text), arguments.page(limit, offset)
         with self._home.reading() as index:
             scope, window, _ = self._home.narrow(filters)
-            answer = listing.search(index, text, scope, *page, regex)
+            answer = listing.search(index, text, scope, *page, regex, whole_first)
             answer.window = window
             return with_notices(answer, index)
 
@@ -548,9 +550,12 @@ class Memory:
 
     @_reads
     def activity(self, **filters: Unpack[Filters]) -> dict[date, int]:
-        """How many turns of dialogue each active day had, in the memory's zone and in order."""
+        """How many turns of dialogue each active day had, in the memory's zone and in order.
+
+        Undated turns belong to no day.
+        """
         with self._home.reading() as index:
-            return overview.days(index, self._home.narrow(filters).scope.dialogue())
+            return overview.days(index, self._home.narrow(filters).scope.dialogue().dated())
 
     @_reads
     def choices(self) -> Choices:
@@ -884,13 +889,17 @@ class Memory:
             return _page(found, limit, offset)
 
     @_reads
-    def marks(self, *, done: bool = False) -> list[Mark]:
-        """The open topic marks, the most pressing first; with `done`, the finished ones too."""
+    def marks(self, *, done: bool = False, project: str | None = None) -> list[Mark]:
+        """The open topic marks, the most pressing first; with `done`, the finished ones too.
+
+        With `project`, only those that show there.
+        """
         from everlog.briefing import marks
         from everlog.briefing.snapshot import Snapshot
 
         with self._home.reading() as index:
-            found = marks.read(Snapshot(index, self._home.now()))
+            snapshot = Snapshot(index, self._home.now())
+            found = marks.of_project(snapshot, project) if project else marks.read(snapshot)
         return [mark for mark in found if done or not mark.done]
 
     @_writes
@@ -902,16 +911,18 @@ class Memory:
         flag: bool | None = None,
         done: bool | None = None,
         cwd: StrPath | None = None,
+        literal: bool = False,
     ) -> Mark:
         """Add a topic mark, or change the one with this topic or id.
 
         A new mark belongs to the project at `cwd`. Outside every project, it shows everywhere.
+        With `literal`, `topic` is never taken for an id.
         """
         from everlog.briefing import marks
         from everlog.views import prepare
 
         arguments.choose("priority", priority or "normal", marks.PRIORITIES)
-        mark = marks.write(self._home, topic, priority, flag, done, paths.resolved(cwd))
+        mark = marks.write(self._home, topic, priority, flag, done, paths.resolved(cwd), literal)
         prepare.where_we_are(self._home)
         return mark
 

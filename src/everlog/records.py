@@ -123,6 +123,11 @@ def revision(standing: Standing, size: int = 0, version: int = 0) -> int:
     return (standing * _SIZES + min(size, _SIZES - 1)) * _VERSIONS + version
 
 
+def is_undated(record: Record) -> bool:
+    """Whether it is a loose copy with no time but its file's, which says when it was copied."""
+    return record.ts_inferred and not record.cwd and record.revision < revision(Standing.COPY)
+
+
 def demoted(number: int, standing: Standing) -> int:
     """The same revision with another standing."""
     return revision(standing) + number % (_SIZES * _VERSIONS)

@@ -95,7 +95,9 @@ def home(tmp_path_factory):
     lengthy(sources / "long.jsonl")
     with Memory(folder / "home", "UTC") as memory:
         assert memory.ingest(sources).unparsed == 0
-        memory.add(f"Marker: {HOSTILE}", session=HOSTILE, actor=HOSTILE, ts="2022-05-01")
+        memory.add(
+            f"Marker: {HOSTILE}", role="assistant", session=HOSTILE, actor=HOSTILE, ts="2022-05-01"
+        )
     return folder / "home"
 
 

@@ -86,7 +86,7 @@ def test_any_string_is_a_query(client, query):
 
 def test_the_pages_of_a_long_session_hold_each_record_once(client):
     pages = [client.get("/session", params={"id": "long/one?", "page": n}) for n in (1, 2, 3)]
-    found = [re.findall(r"<p>Stanza (\d+)", page.text) for page in pages]
+    found = [re.findall(r"<p[^>]*>Stanza (\d+)", page.text) for page in pages]
     assert [len(page) for page in found] == [150, 150, 100]
     assert [int(n) for page in found for n in page] == list(range(400))
 

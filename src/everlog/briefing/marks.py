@@ -20,8 +20,8 @@ from everlog.records import encodable
 
 LONGEST_TOPIC = 500
 _SHORTEST_ID = 6
-# With a digit, since "facade" is a word.
-_ID = re.compile(r"(?=.*\d)[0-9a-f]{6,20}")
+# With a digit and a letter, since "facade" is a word and "20270115" a date.
+_ID = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{6,20}")
 
 
 class Mark(msgspec.Struct):
@@ -59,6 +59,14 @@ def read(snapshot: Snapshot) -> list[Mark]:
     return sorted(newest_first, key=lambda m: (m.done, PRIORITIES.index(m.priority), not m.flagged))
 
 
+def of_project(snapshot: Snapshot, project: str) -> list[Mark]:
+    """A project's own marks, the global ones, and the critical ones, which show everywhere."""
+    roots = {None, *(one.root for one in snapshot.projects.matching(project))}
+    return [
+        m for m in read(snapshot) if m.project in roots or (m.priority == "critical" and not m.done)
+    ]
+
+
 def write(
     home: Home,
     topic: str,
@@ -66,8 +74,12 @@ def write(
     flag: bool | None,
     done: bool | None,
     cwd: Path | None,
+    literal: bool = False,
 ) -> Mark:
-    """Add a mark, or change the one with this topic or id."""
+    """Add a mark, or change the one with this topic or id.
+
+    Adding a finished topic again reopens it. Any other change leaves the rest as it was.
+    """
     topic = " ".join(encodable(topic).split())
     if not 0 < len(topic) <= LONGEST_TOPIC:
         raise BadInput(f"A topic must have from 1 to {LONGEST_TOPIC} characters.")
@@ -76,14 +88,18 @@ def write(
         snapshot = Snapshot(index, home.now())
         folder = snapshot.owning(cwd)
         project = folders.project_at(folder, snapshot.folders) if folder else None
-        old = _find(read(snapshot), topic, project, loosely=closing)
+        known = read(snapshot)
+    by_id = None if literal else _with_id(known, topic)
+    old = by_id or _find(known, topic, project, loosely=closing)
+    if not old and not literal and _ID.fullmatch(topic.casefold()):
+        raise NotFound(f"No mark has the id {topic!r}; `everlog mark` lists them.")
     if closing and not old:
         raise NotFound(f"No mark matches {topic!r}; `everlog mark` lists them.")
     data = {
         "mark": old and old.id,
         "priority": priority or (old.priority if old else "normal"),
         "flagged": bool(old and old.flagged) if flag is None else flag,
-        "done": bool(done),
+        "done": bool(old and old.done and (by_id or closing)) if done is None else done,
     }
     text, folder = (old.topic, None) if old else (topic, folder)
     record = home.add("mark", text, role="user", cwd=folder, data=data)
@@ -91,16 +107,18 @@ def write(
         return next(m for m in read(Snapshot(index, home.now())) if m.id == (old or record).id)
 
 
+def _with_id(marks: list[Mark], wanted: str) -> Mark | None:
+    found = (m for m in marks if m.id.startswith(wanted.casefold()))
+    return next(found, None) if len(wanted) >= _SHORTEST_ID else None
+
+
 def _find(marks: list[Mark], wanted: str, project: str | None, *, loosely: bool) -> Mark | None:
-    """The mark with this id or topic or, `loosely`, the only one whose topic holds these words."""
+    """The mark with this topic or, `loosely`, the only one whose topic holds these words."""
     folded = wanted.casefold()
-    by_id = [m for m in marks if len(folded) >= _SHORTEST_ID and m.id.startswith(folded)]
     same = [m for m in marks if m.topic.casefold() == folded]
     here = [m for m in same if m.project == project or (m.project is None and not m.done)]
-    if by_id or here:
-        return (by_id or here)[0]
-    if _ID.fullmatch(folded):
-        raise NotFound(f"No mark has the id {wanted!r}; `everlog mark` lists them.")
+    if here:
+        return here[0]
     if not loosely:
         return None
     holding = [m for m in marks if folded in m.topic.casefold()]

@@ -1,7 +1,9 @@
 """Find the records that hold a string. The index narrows the field; the text itself decides."""
 
+import heapq
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from itertools import groupby
 
 from everlog.index import Index, fts
 from everlog.index.scope import NEWEST_FIRST, Scope
@@ -22,11 +24,22 @@ def holding(index: Index, text: str, scope: Scope) -> Found:
 
     First come those with it as whole words, then inside longer ones; each group newest first.
     """
-    needle = words.comparable(text)
     seen = set()
     for n, record in whole_words(index, text, scope):
         seen.add(n)
         yield n, record
+    yield from _anywhere(index, text, scope, seen)
+
+
+def holding_by_time(index: Index, text: str, scope: Scope) -> Found:
+    """The same records in one order, newest first."""
+    both = whole_words(index, text, scope), _anywhere(index, text, scope)
+    merged = heapq.merge(*both, key=lambda found: (found[1].ts, found[0]), reverse=True)
+    return (next(copies) for _, copies in groupby(merged, key=lambda found: found[0]))
+
+
+def _anywhere(index: Index, text: str, scope: Scope, seen: Container[int] = ()) -> Found:
+    needle = words.comparable(text)
     queries = [_open_ended(index, form) for form in words.spellings(text)]
     candidates = _matching(index, _any_of(queries) if all(queries) else None, scope)
     for n, record in index.records(n for n in candidates if n not in seen):

@@ -6,7 +6,7 @@ from datetime import date, datetime
 import msgspec
 
 from everlog.index import Index, labels, sessions
-from everlog.index.activity import Shows
+from everlog.index.activity import Shows, first_results
 from everlog.index.checkouts import Checkouts, ProjectFile
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope
@@ -40,6 +40,7 @@ class Conversation(msgspec.Struct):
     page: int  # from 1
     pages: int
     notices: list[str]
+    later: list[Record] = []  # the results of its calls that stand on later pages
 
 
 def days(index: Index, scope: Scope) -> dict[date, int]:
@@ -95,10 +96,14 @@ def conversation(index: Index, session: int, page: int, size: int) -> Conversati
         return None
     pages = -(-summaries[0].records // size)
     page = min(page, pages)
+    records = scope.first(index, size, (page - 1) * size)
+    answered = {record.call for record in records if record.type == "result"}
+    waiting = [r for r in records if r.type == "action" and r.call and r.call not in answered]
     return Conversation(
         session=summaries[0],
-        records=scope.first(index, size, (page - 1) * size),
+        records=records,
         page=page,
         pages=pages,
+        later=[result for _, result in index.records(first_results(index.db, waiting))],
         notices=index.take_notices(),
     )

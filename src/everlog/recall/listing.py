@@ -10,7 +10,15 @@ from everlog.records import Record
 from everlog.text import excerpts
 
 
-def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex: bool) -> Answer:
+def search(
+    index: Index,
+    text: str,
+    scope: Scope,
+    limit: int,
+    offset: int,
+    regex: bool,
+    whole_first: bool = True,
+) -> Answer:
     if not text:
         return Answer(notices=["Nothing found: the text to search for is empty."])
     wanted = offset + limit + 1
@@ -21,7 +29,8 @@ def search(index: Index, text: str, scope: Scope, limit: int, offset: int, regex
         # Run to its end, which stops the process that does the matching.
         found = list(patterns.matches(text, literal.newest_first(index, scope), wanted))
     else:
-        found = ((n, record, None) for n, record in literal.holding(index, text, scope))
+        holding = literal.holding if whole_first else literal.holding_by_time
+        found = ((n, record, None) for n, record in holding(index, text, scope))
     page = list(islice(found, offset, wanted))
     answer = Answer(next_offset=offset + limit if page[limit:] else None)
     for _, record, span in sorted(page[:limit], key=lambda match: (match[1].ts, match[0])):

@@ -32,6 +32,7 @@ _READING: dict[str, Page] = {
     "/secret/{id}": pages.secret,
     "/files": pages.files,
     "/file": pages.file,
+    "/file/content": pages.file_content,
     "/episodes": pages.episodes,
     "/episode/{id}": pages.episode,
     "/facts": pages.facts,

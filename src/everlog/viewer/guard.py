@@ -1,7 +1,7 @@
 """Let in only this user's browser, and tell it to run nothing but the viewer's own code."""
 
 import secrets
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -25,7 +25,9 @@ _REFUSAL = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Everlo
 <meta name="viewport" content="width=device-width"><link rel="icon" href="/static/icon.svg">
 <link rel="stylesheet" href="/static/base.css"><main class="empty"><h1>This page is private</h1>
 <p>{}</p></main></html>"""
-_NO_TOKEN = "Open the address that <code>everlog serve</code> printed. It is new on every run."
+_NO_TOKEN = """Open the address that <code>everlog serve</code> printed. It is new on every run,
+and will bring you back to this page."""
+_PATIENCE = 600  # seconds for which a refused page is remembered
 
 
 class Guard:
@@ -35,6 +37,7 @@ class Guard:
         self._ticket: str | None = None
         # Browsers keep cookies by host, and two homes may be open at once.
         self._cookie = f"everlog-{port}"
+        self._wanted = f"everlog-{port}-wanted"
         ending = "" if port == 80 else f":{port}"
         self._hosts = (HOST + ending, f"localhost{ending}")
 
@@ -65,22 +68,43 @@ class Guard:
             return None
         known = _same(request.cookies.get(self._cookie, ""), self._token)
         if (given := request.query_params.get("token")) is None:
-            return None if known else _refusal(_NO_TOKEN)
+            return None if known else self._postponed(request)
         if self._ticket and _same(given, self._ticket):
             self._ticket = None
         elif not (known or _same(given, self._token)):
             return _refusal(_NO_TOKEN)
         return self._admission(request)
 
+    def _postponed(self, request: Request) -> Response:
+        """Refuse, but note the page in the browser, so that the token's address leads on to it."""
+        response = _refusal(_NO_TOKEN)
+        if request.method == "GET" and request.headers.get("sec-fetch-dest") == "document":
+            wanted = quote(_asked(request), safe="")
+            response.set_cookie(self._wanted, wanted, _PATIENCE, httponly=True, samesite="lax")
+        return response
+
     def _admission(self, request: Request) -> Response:
         """Move the token into a cookie, so that no link that is copied later holds it."""
-        query = urlencode(
-            [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
-        )
-        path = quote(request.scope["path"].lstrip("/"))
-        response = RedirectResponse(f"/{path}{'?' * bool(query)}{query}", 303)
+        address = _asked(request)
+        wanted = request.cookies.get(self._wanted)
+        if wanted and address == "/":
+            path, _, query = unquote(wanted).partition("?")
+            address = _address(unquote(path), query)
+        response = RedirectResponse(address, 303)
+        if wanted:
+            response.delete_cookie(self._wanted)
         response.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
         return response
+
+
+def _asked(request: Request) -> str:
+    return _address(request.scope["path"], str(request.query_params))
+
+
+def _address(path: str, query: str) -> str:
+    """An address within the viewer, without the token."""
+    query = urlencode([pair for pair in parse_qsl(query) if pair[0] != "token"])
+    return f"/{quote(path.lstrip('/'))}{'?' * bool(query)}{query}"
 
 
 def _is_public(scope: Scope) -> bool:

@@ -24,11 +24,13 @@ _SYNTAX = re.compile(
     r"|(?P<number>\b\d+(?:\.\d+)?\b)"
     rf"|(?P<keyword>(?<![\w./-])(?:{'|'.join(_KEYWORDS.split())})\b)"
 )
+_TYPED_CODE = re.compile(r"(?m)^ *```(?s:.*?)(?:^ *```|\Z)|^(?: {4}|\t).*")
+_CITED = re.compile(r"\[([0-9a-f]{8})\]")
 _PROSE = ("", "md", "markdown", "txt", "text", "rst", "csv", "log", "diff", "console")
 
 
 def plain(text: str) -> Markup:
-    return escape(display.without_colours(text))
+    return escape(display.without_escapes(text))
 
 
 def code(text: str, language: str) -> Markup:
@@ -42,13 +44,32 @@ def highlighted(text: str, pattern: str | None) -> Markup:
         return plain(text)
     # Placeholders are matched first, so that no mark falls inside one.
     either = re.compile(f"(?P<masked>{PLACEHOLDER})|{pattern}", re.IGNORECASE)
-    text = display.without_colours(text)
+    text = display.without_escapes(text)
     return _wrapped(text, either, lambda m: m["masked"] or f"<mark>{escape(m[0])}</mark>")
 
 
-def markdown(text: str, *, lines: bool = False) -> Markup:
-    """With `lines`, line breaks are kept, as in a message that someone typed."""
-    return Markup((_TYPED if lines else _WRITTEN).render(text))
+def markdown(text: str) -> Markup:
+    return Markup(_PARSER.render(display.without_escapes(text)))
+
+
+def typed(text: str) -> Markup:
+    """The user's exact characters. Code that they fenced or indented only gets another font."""
+    text = display.without_escapes(text)
+    return _wrapped(text, _TYPED_CODE, lambda m: f'<span class="mono">{escape(m[0])}</span>')
+
+
+def briefing(text: str, address: Callable[[str], Markup]) -> Markup:
+    """Its headings, lists and ids. All else is left as it is, since it quotes the user."""
+
+    def cited(found: re.Match[str]) -> str:
+        return Markup('<a class="id" href="{}">{}</a>').format(address(found[1]), found[1])
+
+    parts = []
+    for section in text.split("\n## ")[1:]:  # the first lines tell a model how to read it
+        heading, *lines = section.split("\n")
+        items = (_wrapped(line.removeprefix("- "), _CITED, cited) for line in lines if line)
+        parts += [f"<h2>{escape(heading)}</h2><ul>", *(f"<li>{i}</li>" for i in items), "</ul>"]
+    return Markup("".join(parts))
 
 
 def sentence(text: str) -> Markup:
@@ -92,9 +113,9 @@ def _cell(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     return f'<{tokens[i].tag} class="{side}">'
 
 
-def _parser(*, breaks: bool) -> MarkdownIt:
+def _parser() -> MarkdownIt:
     # A run of brackets takes time in proportion to the nesting that is allowed.
-    parser = MarkdownIt("js-default", {"html": False, "breaks": breaks, "maxNesting": 24})
+    parser = MarkdownIt("js-default", {"html": False, "maxNesting": 24})
     parser.disable("reference")  # a definition would vanish from the page
     rules = {"fence": _fence, "link_open": _link, "image": _image}
     for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
@@ -102,4 +123,4 @@ def _parser(*, breaks: bool) -> MarkdownIt:
     return parser
 
 
-_WRITTEN, _TYPED = _parser(breaks=False), _parser(breaks=True)
+_PARSER = _parser()

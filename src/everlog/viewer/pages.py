@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from urllib.parse import quote
 
 import msgspec
 from markupsafe import Markup
@@ -12,15 +13,13 @@ from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
 from everlog.facts.fact import Quotation
 from everlog.origin import is_prompt
-from everlog.recall import highlight
-from everlog.viewer import calendar, listing, markup, masking, thread
+from everlog.viewer import calendar, listing, markup, masking, thread, wording
 from everlog.viewer.request import PageRequest
 
 _LATEST_SESSIONS = 5
-_CITED = re.compile(r"\[([0-9a-f]{8})\](?![^<]*>)")
 _YEAR = timedelta(364)
 _HITS = 20
-_QUOTED = re.compile(r'["“「]([^"“”「」]+)["”」]')
+_MOST_HITS = 200  # in one list
 _SESSIONS = 40
 _FILES = 50
 _CHANGES = 100  # on a page
@@ -44,6 +43,7 @@ def home(request: PageRequest) -> Response:
     return request.render(
         "home.html",
         calendar=calendar.year(activity, *span),
+        dated=bool(activity),
         year=year,
         years=years,
         now=now,
@@ -56,27 +56,27 @@ def home(request: PageRequest) -> Response:
 def briefing(request: PageRequest) -> Response:
     """A page of its own that the home page takes in, since it may wait for a language model."""
     found = request.memory.brief(project=request.project)
-    # Its first lines tell a model how to read it.
-    html = markup.markdown(masking.mask(found.text[max(found.text.find("\n## "), 0) :]), lines=True)
-    linked = _CITED.sub(r'<a class="id" href="/record/\1">\1</a>', str(html))
-    return request.render("briefing.html", briefing=found, html=Markup(linked))
+    html = markup.briefing(masking.mask(found.text), lambda id: request.to(f"/record/{id}"))
+    return request.render("briefing.html", briefing=found, html=html)
 
 
 def search(request: PageRequest) -> Response:
-    query, offset, memory = request.get("q"), request.number("offset"), request.memory
-    quoted = _QUOTED.fullmatch(query)
-    exact, text = bool(quoted or request.get("exact")), quoted[1] if quoted else query
-    order = request.get("order") or "rank"
+    (text, exact), offset, memory = request.sought, request.number("offset"), request.memory
+    order, size = request.get("order") or "rank", _HITS
     if not text:
         answer = Answer()
     elif exact:
-        answer = memory.search(text, limit=_HITS, offset=offset, **request.filters)
+        answer = memory.search(
+            text, limit=size, offset=offset, whole_first=False, **request.filters
+        )
         answer.hits.reverse()  # the next page goes further back
     else:
+        if order == "time":  # the next best lie between these, so the one list grows
+            size, offset = min(offset + size, _MOST_HITS), 0
         answer = memory.recall(
-            text, limit=_HITS, offset=offset, mode="auto", order=order, **request.filters
+            text, limit=size, offset=offset, mode="auto", order=order, **request.filters
         )
-    pattern = re.escape(text) if exact else highlight.pattern(text)
+    pattern = request.sought.pattern
     return request.render(
         "search.html",
         answer=answer,
@@ -85,7 +85,8 @@ def search(request: PageRequest) -> Response:
         exact=exact,
         order=order,
         offset=offset,
-        size=_HITS,
+        size=size,
+        growing=not exact and order == "time" and size < _MOST_HITS,
     )
 
 
@@ -108,6 +109,7 @@ def sessions(request: PageRequest) -> Response:
     filters = request.filters.copy()
     filters.update({"since": day, "until": day})
     found = request.memory.sessions(limit=_SESSIONS + 1, offset=offset, **filters)
+    found = [one for one in found if not (day and one.undated)]
     return request.render("sessions.html", found=found, day=day, offset=offset, size=_SESSIONS)
 
 
@@ -116,7 +118,7 @@ def session(request: PageRequest) -> Response:
     memory, id, day = request.memory, request.values.get("id", ""), request.get("day")
     first = id and day and memory.timeline(session=id, since=day, limit=1, everything=True).hits
     page, around = request.number("page", 1), first[0].id if first else None
-    return _conversation(request, memory.conversation(id, around=around, page=page), None)
+    return _conversation(request, memory.conversation(id, around=around, page=page), around)
 
 
 def record(request: PageRequest) -> Response:
@@ -139,7 +141,7 @@ def secret(request: PageRequest) -> Response:
 
 
 def _conversation(request: PageRequest, found: Conversation, target: str | None) -> Response:
-    items = thread.arrange(found.records)
+    items = thread.arrange(found.records + found.later)
     return request.render(
         "conversation.html",
         conversation=found,
@@ -179,6 +181,18 @@ def file(request: PageRequest) -> Response:
         diff=change and listing.of_diff(change.diff, state.path, known),
         content=state.content and listing.of_file(state.content, state.path, state.known),
     )
+
+
+def file_content(request: PageRequest) -> Response:
+    """One state, whole and unmasked, for Copy and Download."""
+    state = request.memory.file_story(
+        request.values.get("path", ""), request.get("at") or None
+    ).state
+    if state.content is None or state.status == "partial":
+        raise NotFound("The record does not hold the whole of this file at that time.")
+    name = quote(wording.name(state.path), safe="")
+    headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(state.content, headers=headers, media_type="application/octet-stream")
 
 
 def episodes(request: PageRequest) -> Response:
@@ -223,7 +237,7 @@ def change_fact(request: PageRequest) -> Response:
 
 
 def marks(request: PageRequest, problem: str | None = None) -> Response:
-    found = request.memory.marks(done=True)
+    found = request.memory.marks(done=True, project=request.project)
     return request.render(
         "marks.html",
         400 if problem else 200,
@@ -240,13 +254,16 @@ def change_mark(request: PageRequest) -> Response:
     # `mark` would take an unknown id for a new topic.
     if id and all(mark.id != id for mark in memory.marks(done=True)):
         raise NotFound("That mark no longer exists.")
+    # A topic that is added again keeps its priority, unless the user has picked one.
+    picked = id or request.get("priority") != "normal"
     try:
         mark = memory.mark(
             id or request.get("topic"),
-            priority=request.get("priority") or None,
+            priority=(picked and request.get("priority")) or None,
             flag=_SWITCH.get(request.get("flag")),
             done=_SWITCH.get(request.get("done")),
             cwd=request.get("folder") or None,
+            literal=not id,
         )
     except BadInput as error:
         return marks(request, str(error))  # with what was typed still in the box

@@ -16,8 +16,9 @@ from everlog import Filters, Memory, display, secrets
 from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
 from everlog.folders import full_path
+from everlog.records import is_undated
 from everlog.text import excerpts
-from everlog.viewer import listing, markup, masking, thread, wording
+from everlog.viewer import listing, markup, masking, matches, thread, wording
 from everlog.when import Window
 
 
@@ -52,6 +53,10 @@ class PageRequest:
         found = self.memory.choices()
         return wording.project_names(found.names), found.clients
 
+    @cached_property
+    def sought(self) -> matches.Sought:
+        return matches.Sought.of(self.get("q"), exact=bool(self.get("exact")))
+
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
         values["pending"] = self.memory.take_notices()
         return _render(template, status, request=self, zone=self.memory.zone, **values)
@@ -64,6 +69,13 @@ def link(where: str, /, **values: object) -> Markup:
     """As markup, since an address that was masked would lead nowhere."""
     query = urlencode({name: value for name, value in values.items() if value}, safe="/")
     return escape(display.joined("?", quote(where), query))
+
+
+@jinja2.pass_context
+def _link(context: Context, where: str, /, **values: object) -> Markup:
+    """Every link that a template makes, so that none can drop the filters by omission."""
+    request: PageRequest | None = context.get("request")
+    return request.to(where, **values) if request else link(where, **values)
 
 
 def failure(status: int, message: str) -> Response:
@@ -94,7 +106,7 @@ def _start(text: str, length: int) -> str:
 
 
 def _title(text: str) -> str:
-    return excerpts.one_line(secrets.mask_slice(text, 0, 8000), 90)
+    return excerpts.one_line(display.without_escapes(secrets.mask_slice(text, 0, 8000)), 90)
 
 
 _TEMPLATES = jinja2.Environment(
@@ -106,7 +118,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"link": link, "Window": Window, "step_listing": listing.of_step}
+_TEMPLATES.globals |= {"link": _link, "Window": Window, "step_listing": listing.of_step}
 _TEMPLATES.filters |= {
     "below": wording.below,
     "change": thread.change,
@@ -117,11 +129,13 @@ _TEMPLATES.filters |= {
     "ending": gist,
     "full": full_path,
     "gist": thread.gist,
+    "is_typed": thread.is_typed,
     "local": _local,
     "markdown": markup.markdown,
     "masked": secrets.mask,  # for a title or an option, which can hold no button
     "moment": wording.moment,
     "name": wording.name,
+    "matches": matches.marked,
     "picked_from": lambda text, record: markup.plain(masking.mask_lines(text, record.text)),
     "plain": markup.plain,
     "sentence": lambda text: markup.sentence(masking.mask(text)),
@@ -129,5 +143,7 @@ _TEMPLATES.filters |= {
     "speaker": thread.speaker,
     "start": _start,
     "title": _title,
+    "typed": markup.typed,
+    "undated": is_undated,
     "window": wording.window,
 }

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from everlog import Record, secrets
+from everlog import Record, display, secrets
 from everlog.origin import Origin, author_of
 from everlog.records import CHANGES, OWN_TYPES
-from everlog.text import excerpts
 from everlog.viewer import wording
 
 _GIST = 160  # characters
@@ -64,6 +63,11 @@ def arrange(records: list[Record]) -> list[Item]:
     return items
 
 
+def is_typed(record: Record) -> bool:
+    """Whether a record is shown character for character, and not as Markdown."""
+    return record.role == "user" and record.type != "meta"
+
+
 def speaker(record: Record) -> str:
     if record.type == "text":
         named = record.actor != record.role
@@ -92,4 +96,7 @@ def gist(record: Record) -> str:
         text = record.value(steps[0].text)
     else:
         text = record.text.removeprefix(f"{record.tool}\n")
-    return excerpts.one_line(secrets.mask_slice(text, 0, 8000).replace("**", ""), _GIST)
+    shown = display.without_escapes(secrets.mask_slice(text, 0, 8000))
+    if record.role == "assistant" and record.type != "action":
+        return display.masked_prose(shown, _GIST)
+    return display.masked_line(shown, _GIST)

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from everlog.folders import full_path, within
 from everlog.index.activity import Does, Shows, commands, outcomes
 from everlog.index.activity.tables import Row, key_of
-from everlog.records import CHANGES, Record, Standing, command_of, micros, revision
+from everlog.records import CHANGES, Record, command_of, is_undated, micros
 from everlog.sources import file_reads, quirks
 
 _STEP_FLAGS = {"plan": Shows.PLAN, "todo": Shows.TODO}
 _PIPE = re.compile(r" ?(?:2>&1|\|).*")
-_DATED = revision(Standing.COPY)
 
 
 def of_record(record: Record, call_does: int | None) -> Iterator[Row]:
@@ -29,7 +28,7 @@ def of_record(record: Record, call_does: int | None) -> Iterator[Row]:
         yield "signs", int(shows), errors
     if record.tokens:
         yield "usage", record.model, *record.tokens
-    if record.ts_inferred and record.revision < _DATED and not record.cwd:
+    if is_undated(record):
         yield ("undated",)
 
 

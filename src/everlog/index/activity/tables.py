@@ -11,7 +11,7 @@ from typing import Any
 
 import apsw
 
-from everlog.records import Record
+from everlog.records import Record, micros
 
 
 class Does(IntFlag):
@@ -157,6 +157,13 @@ def results_of(db: apsw.Connection, ids: Iterable[str]) -> Iterator[str]:
     query = """SELECT answer.id FROM records call JOIN calls c ON c.n = call.n
         JOIN results o USING (key) JOIN records answer ON answer.n = o.n WHERE call.id = ?"""
     return (id for (id,) in db.executemany(query, zip(ids)))
+
+
+def first_results(db: apsw.Connection, calls: Iterable[Record]) -> list[int]:
+    """The row of the result that follows each of these calls, if any does."""
+    query = "SELECT n FROM results WHERE key = ? AND ts >= ? ORDER BY ts, n LIMIT 1"
+    asked = ((key_of(call, call.call), micros(call.ts)) for call in calls)
+    return [n for (n,) in db.executemany(query, asked)]
 
 
 def drop_unused(db: apsw.Connection) -> None:

@@ -2,6 +2,7 @@
 "use strict";
 
 const root = document.documentElement;
+root.classList.add("scripted");
 // Set before the first paint, so that the other theme does not flash.
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
@@ -32,6 +33,24 @@ async function include(place) {
   place.replaceWith(page.querySelector("[data-part]"));
 }
 
+// What is at the button's address, or else the text that stands before the button.
+async function copy(button) {
+  const label = (button.dataset.label ??= button.textContent);
+  try {
+    let text = button.previousElementSibling?.textContent;
+    if (button.dataset.copy) {
+      const response = await fetch(button.dataset.copy);
+      if (!response.ok) throw new Error(response.statusText);
+      text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(await response.arrayBuffer());
+    }
+    await navigator.clipboard.writeText(text);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Could not copy";
+  }
+  setTimeout(() => (button.textContent = label), 2000);
+}
+
 function focusNext(stops, step) {
   const at = stops.indexOf(document.activeElement);
   const inView = stops.find((stop) => stop.getBoundingClientRect().top > 60);
@@ -60,6 +79,10 @@ const keys = {
 addEventListener("keydown", (event) => {
   if (event.target.matches("input, select")) {
     if (event.key === "Escape") event.target.blur();
+    if (event.key === "Enter" && event.target.matches(".changed select")) {
+      event.preventDefault();
+      event.target.form.requestSubmit();
+    }
   } else if (keys[event.key] && !(event.ctrlKey || event.metaKey || event.altKey)) {
     // Arrows also scroll wide code.
     if (!event.key.startsWith("Arrow")) event.preventDefault();
@@ -69,15 +92,26 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   if (event.target.matches(".theme")) switchTheme();
+  if (event.target.matches("[data-copy]")) copy(event.target);
   if (event.target.matches(".secret")) {
     event.preventDefault(); // it may stand inside a link
     reveal(event.target);
   }
 });
 
-// A date is typed in parts, and would be sent after the first digit of its year.
+// A pick from an open list is a choice. A key in a closed list, or a part of a date, is only a
+// step towards one, and waits for Enter or the form's button.
+let keyed = false;
+for (const type of ["keydown", "keypress"]) {
+  addEventListener(type, () => {
+    keyed = true;
+    setTimeout(() => (keyed = false));
+  });
+}
 addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit]:valid")) target.form.requestSubmit();
+  if (!target.matches("[data-submit]")) return;
+  if (target.matches("select") && !keyed) target.form.requestSubmit();
+  else target.form.classList.add("changed");
 });
 
 // Going back restores what a list showed when it was left, which is not what this page is for.
@@ -88,7 +122,14 @@ addEventListener("pageshow", () => {
 addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("[data-include]").forEach(include);
   // The calendar is one stop for the tab key; the arrows move within it.
-  [...document.querySelectorAll(".calendar a")].slice(0, -1).forEach((day) => (day.tabIndex = -1));
+  const days = [...document.querySelectorAll(".calendar a")];
+  days.slice(0, -1).forEach((day) => (day.tabIndex = -1));
+  // On a narrow screen, the last active day is in view.
+  const scroller = document.querySelector(".scroller");
+  if (days.length) {
+    const right = (one) => one.getBoundingClientRect().right;
+    scroller.scrollLeft += right(days.at(-1)) - right(scroller) + 40;
+  }
 
   const current = document.querySelector("aside [aria-current]");
   if (current) current.closest("aside").scrollTop = current.offsetTop - 200;
@@ -98,6 +139,9 @@ addEventListener("DOMContentLoaded", () => {
   if (target && performance.getEntriesByType("navigation")[0].type === "navigate") {
     const fits = target.offsetHeight < innerHeight / 2;
     target.scrollIntoView({ block: fits ? "center" : "start" });
+    const match = target.querySelector("mark.best, .match mark");
+    // This also scrolls the box around a long output.
+    if (match) match.scrollIntoView({ block: "center", inline: "nearest" });
     (target.querySelector(":scope > summary") ?? target).focus({ preventScroll: true });
   }
 });
