@@ -144,6 +144,18 @@ def test_a_user_cannot_reach_another(app):
     assert alice.users() == []
 
 
+def test_a_users_model_cannot_read_the_repositories_of_the_apps_machine(app, tmp_path):
+    file = tmp_path / "server" / "settings.txt"
+    file.parent.mkdir()
+    file.write_text("the operator's own\n")
+    git = ["git", "-C", file.parent, "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "Add"], ["rev-parse", "HEAD"]):
+        printed = subprocess.check_output([*git, *words], text=True)
+    for asked in ({"path": str(file)}, {"path": str(file), "at": printed.strip()}):
+        assert "operator" in app.tools().call("replay", asked)
+        assert "operator" not in app.for_user("alice").tools().call("replay", asked)
+
+
 def test_one_call_erases_a_user_wholly(app, tmp_path):
     alice = app.for_user("alice@example.org")
     populate(alice, "quinoa", tmp_path)

@@ -51,7 +51,12 @@ class RecordedFile:
         self._index, self._session, self._now = home.index, session, home.now()
         self._lookup, self._located = lookup, located
         stored, known = Stored(home.archive.root), [*located.copies, *filter(None, [located.own])]
-        by_path = {path: Timeline(home.index, path, stored) for path in dict.fromkeys(known)}
+        # An app's user chooses the path, and the repositories on the app's machine are not theirs.
+        asks_git = not paths.host_of(home.original or home.path)
+        by_path = {
+            path: Timeline(home.index, path, stored, asks_git=asks_git)
+            for path in dict.fromkeys(known)
+        }
         self._copies, self._own = list(by_path.values()), by_path.get(located.own or "")
 
     @classmethod
@@ -163,7 +168,7 @@ class RecordedFile:
         # A worktree may be gone, while its commits are still in the main checkout.
         main = [full_path(file.path, file.project.root)] if file else []
         for path in dict.fromkeys([timeline.path, *main, *self._located.copies]):
-            if commit := git.in_commit(path, hash):
+            if timeline.asks_git and (commit := git.in_commit(path, hash)):
                 notice = f"This is the file in git commit {commit.hash[:12]}."
                 finding = Finding(State(commit.text, exact=True), None, [notice])
                 return Version(timeline, timeline.at(commit.ts), finding)

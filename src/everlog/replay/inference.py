@@ -163,7 +163,7 @@ def _from_git(timeline: Timeline, point: Point, known: Finding) -> Finding | Non
     """Start from the last commit, if all that the record says since then fits it."""
     entries = timeline.entries[: point.last + 1]
     branch = timeline.event(point.last).record.branch if entries else None
-    if not (commit := git.committed(timeline.path, point.ts, branch)):
+    if not (timeline.asks_git and (commit := git.committed(timeline.path, point.ts, branch))):
         return None
     since_commit = sum(entry.ts < commit.ts for entry in entries)
     # Earlier sessions may have left changes that were never committed.

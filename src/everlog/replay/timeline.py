@@ -48,9 +48,9 @@ class Transition(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, index: Index, path: str, stored: Stored) -> None:
+    def __init__(self, index: Index, path: str, stored: Stored, *, asks_git: bool) -> None:
         self.index, self.path = index, path
-        self.stored = stored
+        self.stored, self.asks_git = stored, asks_git
         self.entries = touches.of_file(index, path)
         self._events: dict[int, Event] = {}
         self._applied: dict[int, Transition] = {}
@@ -195,7 +195,7 @@ class Timeline:
 
     def moved_from(self, i: int, source: str) -> tuple["Timeline", int]:
         """The timeline of the path that event `i` moved the file from, and the move's number."""
-        there = Timeline(self.index, source, self.stored)
+        there = Timeline(self.index, source, self.stored, asks_git=self.asks_git)
         return there, [entry.n for entry in there.entries].index(self.entries[i].n)
 
     def _original(self, event: Event, wanted: str | None, hint: str, fetch: bool) -> str | None:
