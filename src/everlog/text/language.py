@@ -19,19 +19,27 @@ NO_TIME_PHRASES = (
 _READ = 400  # characters
 _KANA = re.compile("[\u3041-\u30ff]")
 _HAN = re.compile("[\u3400-\u9fff]")
-_CHINESE = re.compile("[吗嗎么麼们們这這你什哪呢说說过没沒吧]|昨天|今天|上周|我[的在对對是有喜]")
+_CHINESE = re.compile(
+    "[吗嗎么麼们們这這你什哪呢说說过吧个]|[没沒]有|昨天|今天(?!気)|上[周个個]|我[的在对對是有喜住叫想]"
+)
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\uac00-\ud7af]")
 _CODE = re.compile(r"\S*\w[/\\_.]\w\S*")
+_NAME = re.compile(r"(?<=[^.?!\s] )[A-Z]\w*|\b[A-Z]{2,}\b")
 _LATIN = re.compile("[A-Za-z]")
+_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u021b]")
 # The commonest words of the larger languages in Latin script, folded, where they are not English.
 _FOREIGN = frozenset(
-    """que el los las una del por para con como cuando donde soy estoy tengo mi dije ayer hemos es
-    la de en un le les des une est suis je nous vous pas avec quand quoi ai dans sur mon hier
-    der das und ich nicht ist wir habe haben ein eine mit wie wann wo uber bin mein meine gestern
-    eu nao uma voce meu minha sou foi ontem il che di non sono ho cosa abbiamo della mio ieri
-    het een ik niet wat heb hebben zijn mijn gisteren och jag jeg inte ikke vad hva hvad att det ar
-    nie jest sie co czy jestem mam wczoraj jsem ve bir bu ne ben icin dun yang saya apa tidak dan
-    kemarin toi khong cua gi hom olen mita eilen""".split()
+    """el los las una del por para con como soy mi es la de en un le les des une est pas ai dans sur
+    mon der das und ist ein mit wie wo uber bin eu uma meu sou foi il che di non ho mio het een wat
+    och att det ar nie jest sie co mam na ve bir bu ne ben dun yang apa dan toi gi hom em si
+    que""".split()
+)
+# One of these is enough, since English has no such word, name or abbreviation.
+_PLAINLY_FOREIGN = frozenset(
+    """cuando donde estoy tengo dije ayer hemos suis je nous vous avec quand quoi hier habite
+    ich nicht wir habe haben eine wann mein meine gestern nao voce minha ontem sono cosa abbiamo
+    della ieri ik niet heb hebben zijn mijn gisteren jag jeg inte ikke vad hva hvad czy jestem
+    wczoraj jsem icin saya tidak kemarin khong cua olen mita eilen""".split()
 )
 
 
@@ -45,8 +53,10 @@ def is_unsupported(text: str) -> bool:
         return True
     if _CHINESE.search(prose):
         return len(_HAN.findall(prose)) > latin / 4
-    said = set(words.split(_CODE.sub("", prose)))
-    return len(said & _FOREIGN) >= max(2, len(said & STOP_WORDS) + 1)
+    said = set(words.split(_NAME.sub("", _CODE.sub("", prose))))
+    foreign = len(said & _FOREIGN) + 2 * len(said & _PLAINLY_FOREIGN)
+    foreign += bool(_ACCENTED.search(_NAME.sub("", prose)))
+    return foreign >= max(2, len(said & STOP_WORDS) + 1)
 
 
 def much_is_unsupported(texts: Iterable[str]) -> bool:
