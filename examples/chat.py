@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import uuid
+from http.client import HTTPException
 from urllib.request import Request, urlopen
 
 from everlog import Memory
@@ -29,7 +30,11 @@ with Memory() as app:
     for prompt in filter(None, map(str.strip, sys.stdin)):
         context = memory.context(prompt, session=session, window=window)
         asked = {"role": "user", "content": prompt}
-        reply = complete([{"role": "system", "content": context.text}, *window, asked])
+        try:
+            reply = complete([{"role": "system", "content": context.text}, *window, asked])
+        except (OSError, HTTPException, ValueError, LookupError) as error:
+            print(f"{URL} gave no answer ({error}). Please try again.", file=sys.stderr)
+            continue
         memory.add([asked, reply], session=session, model=MODEL)
         window = [*window, asked, reply][-20:]
-        print(reply["content"], flush=True)
+        print(reply.get("content") or reply.get("refusal") or "", flush=True)

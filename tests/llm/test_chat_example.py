@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -19,3 +20,13 @@ def test_the_example_chat_remembers_each_user_apart(endpoint, tmp_path, monkeypa
     assert window == ["The gate code is 4711.", "Noted.", "Did you get the gate code?"]
     assert "4711" in chat("alice", b"Which gate code?\n")[0]
     assert "4711" not in chat("bob", b"Which gate code?\n")[0]
+
+
+def test_the_example_chat_outlives_an_endpoint_that_is_down(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVERLOG_HOME", str(tmp_path))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
+        run = subprocess.run([sys.executable, CHAT], input=b"Hi\nHi\n", capture_output=True)
+    assert run.stderr.count(b"gave no answer") == 2
+    assert b"Traceback" not in run.stderr
