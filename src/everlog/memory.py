@@ -226,7 +226,7 @@ class Memory:
     @overload
     def add(
         self,
-        text: list[Any] | tuple[Any, ...],
+        text: Iterable[Any],
         *,
         session: str | None = ...,
         ts: datetime | str | float | None = ...,
@@ -238,7 +238,7 @@ class Memory:
 
     def add(
         self,
-        text: str | list[Any] | tuple[Any, ...],
+        text: str | Iterable[Any],
         role: str = "user",
         session: str | None = None,
         *,
@@ -250,7 +250,7 @@ class Memory:
         id: str | None = None,
         ids: Iterable[str] | None = None,
     ) -> Record | list[Record]:
-        """Store one text, or a list of messages. All is on disk, and searchable, on return.
+        """Store one text, or one or more messages. All is on disk, and searchable, on return.
 
         Messages have OpenAI's or Anthropic's shape, and may hold tool calls and their results.
         With an `id` for the call, `ids` for the messages, or an `id` in each of them, a message
@@ -265,6 +265,7 @@ class Memory:
     def messages(self, session: str, *, limit: int | None = None) -> list[dict[str, Any]]:
         """A session's messages, or the last `limit` of them, as they were given to `add`.
 
+        A tool call or result is left out if its other half is forgotten or before the limit.
         Dialogue that came another way has only `role` and `content`. Nothing is masked.
         """
         from everlog.home import messages
@@ -768,7 +769,7 @@ class Memory:
 
         Its `text` is masked, fenced, dated, and at most `budget` bytes long. It leaves out what
         the caller sends anyway: by default all of `session`, or else the `window`, which is a list
-        of messages or texts, or the number of the session's last turns.
+        of messages or texts, or the number of the session's last messages.
         """
         from everlog.briefing import context
 

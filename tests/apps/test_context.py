@@ -154,6 +154,7 @@ def test_without_a_model_facts_are_matched_by_words_and_say_so(told):
         "Was habe ich gestern gesagt?",
         "¿Qué te dije ayer?",
         "Je suis allergique aux noix.",
+        "Ich wohne in Köln.",
         "Что я говорил вчера?",
         "어제 뭐라고 했지?",
         "我昨天说了什么？",
@@ -171,6 +172,8 @@ def test_an_unsupported_language_gets_one_notice(app, text):
     [
         "What did I say about the Café de la Paix?",
         "la la land",
+        "Las Vegas, Los Angeles flights",
+        "DAS vs NAS per MIT",
         'Translate "Ich habe keine Zeit" please',
         "昨日の会議で何を決めた？",
         "会議資料",
@@ -180,3 +183,32 @@ def test_an_unsupported_language_gets_one_notice(app, text):
 )
 def test_english_and_japanese_get_none(text):
     assert not language.is_unsupported(text)
+
+
+def test_the_window_counts_messages_and_lacks_those_that_were_rewound(app):
+    call = {"role": "assistant", "content": [{"type": "tool_use", "id": "c", "name": "map"}]}
+    result = {"type": "tool_result", "tool_use_id": "c", "content": "found"}
+    mixed = {"role": "user", "content": [result, {"type": "text", "text": "Near the crane."}]}
+    app.add([{"role": "user", "content": "Where is pier nine?"}, call, mixed], session="s")
+    assert "pier nine" in app.context("pier", "s", window=2).text
+    assert "pier nine" not in app.context("pier", "s", window=3).text
+    assert "crane" not in app.context("crane", "s", window=[mixed]).text
+    app.rewind("s", None)
+    assert "pier nine" in app.context("pier", "s").text
+
+
+def test_a_prompt_without_words_recalls_nothing(told):
+    context = told.context(" ")
+    assert "Earlier words" not in context.text
+    assert not context.notices
+
+
+def test_the_model_is_told_if_nothing_was_said_in_the_time_asked_for(told):
+    text = told.context("What did I say about the key yesterday?", now="2026-04-01").text
+    assert "Nothing was said in the time" in text
+
+
+def test_leaving_the_answer_out_does_not_promote_unrelated_lines(with_model):
+    tell(with_model)
+    assert "Earlier words" not in with_model.context("Am I allergic to peanuts?").text
+    assert "(a weak match)" in with_model.context("Am I allergic?", session="day-1").text

@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 from pydantic import BaseModel
 
@@ -51,7 +53,8 @@ def test_each_shape_gives_the_same_conversation_and_comes_back_whole(app, sent):
         ("assistant", "text", None, None, "Yes, lightly."),
     ]
     assert app.messages("s") == sent
-    assert app.messages("s", limit=2) == sent[-2:]
+    assert app.messages("s", limit=3) == sent[-3:]
+    assert app.messages("s", limit=2) == sent[-1:]  # no result without its call
     assert app.messages("s", limit=0) == app.messages("another") == []
     assert app.reparse().stored == 0
     assert not app.verify().problems
@@ -107,6 +110,7 @@ def test_the_vendors_objects_are_taken_as_they_are(app):
     [
         ({"role": "wizard", "content": "x"}, 'Message 2 .*"role"'),
         ({"role": "user"}, 'Message 2 .*"content"'),
+        ({"type": "human", "content": "as LangChain has it"}, 'Message 2 .*"role"'),
         ("hello", "must be a mapping"),
     ],
 )
@@ -156,3 +160,60 @@ def test_rewinding_changes_the_window_and_destroys_nothing(app):
     assert len(app.rewind("s", None)) == 5
     assert app.messages("s") == app.rewind("s") == []
     assert app.search("Yes, lightly").hits
+
+
+@shapes
+@pytest.mark.parametrize("type", ["action", "result"])
+def test_a_forgotten_call_or_result_takes_its_other_half_out_of_the_messages(app, sent, type):
+    app.forget([record.id for record in app.add(sent, session="s") if record.type == type])
+    assert app.messages("s") == [message for message in sent if "c1" not in repr(message)]
+
+
+def test_parallel_calls_go_together_and_a_call_that_awaits_its_result_stays(app):
+    calls = OPENAI[2] | {"tool_calls": [{"id": id, "function": WEATHER} for id in ("c1", "c2")]}
+    app.add([OPENAI[1], calls], session="s")
+    assert app.messages("s") == [OPENAI[1], calls]
+    stored = app.add([OPENAI[3], OPENAI[3] | {"tool_call_id": "c2"}], session="s")
+    app.forget(stored[0].id)
+    assert app.messages("s") == [OPENAI[1]]
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored"),
+    [
+        ({"role": "assistant", "content": None}, [""]),
+        ({"role": "assistant", "audio": {"data": "AAAA", "transcript": "Hello."}}, ["Hello."]),
+        (
+            {"role": "assistant", "tool_calls": [{"custom": {"name": "sql", "input": "select 1"}}]},
+            ["sql\nselect 1"],
+        ),
+        ({"type": "image_generation_call", "result": "iVBORw0KGgo"}, ["image_generation"]),
+        ({"type": "mcp_call", "name": "look", "arguments": "{}", "output": "fog"}, ["look", "fog"]),
+        ({"role": "user", "content": "half an emoji \ud83d"}, ["half an emoji \ufffd"]),
+    ],
+)
+def test_rarer_messages_are_stored_once_and_come_back_whole(app, sent, stored):
+    for given in (sent, iter([sent])):
+        assert [record.text for record in app.add(given, session="s", id="1")] == stored
+    assert app.messages("s") == [sent]
+
+
+@pytest.mark.parametrize("session", [7, uuid.UUID(int=7), " padded "])
+def test_a_session_is_found_by_the_name_that_it_was_added_with(app, session):
+    app.add(OPENAI, session=session)
+    assert app.rewind(session) == OPENAI[-1:]
+    assert app.messages(session) == OPENAI[:-1]
+
+
+def test_calls_that_state_the_same_time_keep_their_order_and_can_be_rewound(app):
+    for turn in (OPENAI[:3], OPENAI[3:]):
+        app.add(turn, session="s", ts="2099-01-01")
+    assert app.rewind("s") == OPENAI[-1:]
+    assert app.messages("s") == OPENAI[:-1]
+
+
+def test_a_limit_reaches_back_past_what_was_rewound(app):
+    sent = [{"role": "user", "content": str(number)} for number in range(30)]
+    app.add(sent, session="s")
+    app.rewind("s", 25)
+    assert app.messages("s", limit=2) == sent[3:5]

@@ -155,7 +155,22 @@ def pieces(path: Path, start: int = 0) -> Iterator[Piece]:
 
 def pieces_of(file: IO[bytes], path: Path) -> Iterator[Piece]:
     """The same for the stream at `path` when it is open, from where the file stands."""
-    neighbours, start = _Neighbours(path.parent), file.tell()
+    neighbours = _Neighbours(path.parent)
+    for start, note, frame in _framed(file, path):
+        yield Piece(start, file.tell(), msgspec.convert(json.loads(note), Note), frame, neighbours)
+
+
+def unshared_data(path: Path) -> Iterator[bytes]:
+    """Each piece's part of a source that reuses no bytes. For small pieces it is much quicker."""
+    decompressor = zstandard.ZstdDecompressor()
+    with path.open("rb") as file:
+        for _, _, frame in _framed(file, path):
+            yield decompressor.decompress(frame)
+
+
+def _framed(file: IO[bytes], path: Path) -> Iterator[tuple[int, bytes, bytes]]:
+    """The start, the note and the data frame of each whole piece."""
+    start = file.tell()
     while sizes := _read_head(file, path):
         note_size, frame_size, crc = sizes
         body = file.read(note_size + frame_size)
@@ -163,8 +178,7 @@ def pieces_of(file: IO[bytes], path: Path) -> Iterator[Piece]:
             return
         if zlib.crc32(body) != crc:
             raise _damaged(path, start)
-        note = msgspec.convert(json.loads(body[:note_size]), Note)
-        yield Piece(start, file.tell(), note, body[note_size:], neighbours)
+        yield start, body[:note_size], body[note_size:]
         start = file.tell()
 
 

@@ -17,7 +17,8 @@ from everlog.recall.ask import ask
 from everlog.recall.ranking import RULES
 
 HEADING = "Earlier words that this prompt may refer to"
-_WEAK_LINES = 2
+NOTHING_THEN = "Nothing was said in the time that it names."
+WEAK_LINES = 2
 
 
 class Style(NamedTuple):
@@ -86,7 +87,7 @@ def find(
 
     hits = [hit for hit in hits if hit.origin in (Origin.HUMAN, Origin.ASSISTANT) and is_new(hit)]
     hits.sort(key=score, reverse=True)
-    return Found(hits[: _WEAK_LINES if answer.weak else style.lines], notices, answer.weak)
+    return Found(hits[: WEAK_LINES if answer.weak else style.lines], notices, answer.weak)
 
 
 def _unforgotten(index: Index, hits: list[Hit]) -> list[Hit]:
@@ -103,7 +104,7 @@ def _without_empty_window(home: Home, question: str, now: Time | None) -> tuple[
     reading = when.read(question, home.now(now))
     talk = reading.window and Scope().dialogue().not_abandoned().about(reading.window)
     if talk and not talk.exists(home.index):
-        return reading.rest, ["Nothing was said in the time that it names."]
+        return reading.rest, [NOTHING_THEN]
     return question, []
 
 
