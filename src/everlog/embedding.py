@@ -105,6 +105,9 @@ def _is_an_apps(home: Home) -> bool:
 
 
 def _chosen(home: Home) -> str:
-    """The configured model, or else the one that made the stored vectors."""
+    """The configured model, or else the one that made the stored vectors, or else the app's."""
     stored = blocks.model(home.index)
+    if not stored and home.host and home.host.is_idle():
+        with home.host.guarded():
+            stored = blocks.model(home.host.index)
     return home.config.model.embedder or (stored[0] if stored else "default")

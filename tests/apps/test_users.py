@@ -248,6 +248,16 @@ def test_users_share_the_apps_settings_and_models(tmp_path, monkeypatch, model_c
         assert alice._home.encoders is app._home.encoders
 
 
+def test_a_new_user_gets_the_embedder_that_the_app_chose(app, monkeypatch, model_cache):
+    monkeypatch.setenv("EVERLOG_MODELS", str(model_cache))
+    chosen = app.embed("multilingual").model
+    alice = app.for_user("alice")
+    alice.add("猫の名前はタマです。")
+    alice.context("What is my pet called?")
+    caught_up = alice.embed(limit=0)
+    assert (caught_up.model, caught_up.waiting) == (chosen, 0)
+
+
 def test_the_command_line_reads_one_user(app):
     app.for_user("alice").add("I am allergic to quinoa.")
     app.for_user("bob").add("I am allergic to tamarind.")

@@ -52,6 +52,7 @@ class Home:
     ) -> None:
         self.path = paths.find_home(path)
         self.original: Path | None = None  # the home that this one is a temporary copy of
+        self.host: Home | None = None  # the app's home, if this one is served as a user's
         self.mutex = threading.RLock()
         self.encoders = encoders or Encoders()
         self._quick = quick

@@ -113,6 +113,7 @@ class UserHome(Home):
         self.fallback = Fallback(self)
         host = users.host
         super().__init__(path, host.zone.key, encoders=host.encoders)
+        self.host = host
 
     def close(self) -> None:
         with self.mutex:
