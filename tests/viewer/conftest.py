@@ -9,6 +9,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from viewer import stories
 from viewer.texts import HOSTILE, KEY, PRIVATE_KEY
 
 from everlog import Memory
@@ -93,8 +94,9 @@ def home(tmp_path_factory):
         session.save(sources / "projects")
     delegated(sources / "projects" / "survey.jsonl", now - timedelta(42))
     lengthy(sources / "long.jsonl")
+    stories.write(sources)
     with Memory(folder / "home", "UTC") as memory:
-        assert memory.ingest(sources).unparsed == 0
+        assert memory.ingest(sources).unparsed == 2  # the lines without a time
         memory.add(
             f"Marker: {HOSTILE}", role="assistant", session=HOSTILE, actor=HOSTILE, ts="2022-05-01"
         )

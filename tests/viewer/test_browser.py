@@ -1,11 +1,15 @@
 """The viewer in a real browser. One module, since Playwright holds its thread's event loop."""
 
+import re
 import shutil
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from viewer import stories
 from viewer.texts import HOSTILE, KEY
 
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
 FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync""".split()
 
@@ -19,7 +23,7 @@ def context(server, client):
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=FLAGS)
-        context = browser.new_context(base_url=str(client.base_url))
+        context = browser.new_context(base_url=str(client.base_url), permissions=CLIPBOARD)
         context.request.get(server.url)
         yield context
         browser.close()
@@ -164,3 +168,200 @@ def test_pages_fit_a_narrow_screen_and_follow_the_dark_setting(page, id_of):
     page.get_by_label("Switch between light and dark").click()
     page.reload()
     expect(page.locator("html")).to_have_css("background-color", "rgb(248, 247, 244)")
+
+
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def follow(page, link):
+    with page.expect_navigation():
+        link.click()
+
+
+def test_a_prompt_keeps_its_exact_characters(page):
+    page.goto("/session?id=typed")
+    assert page.inner_text(".user .typed") == stories.TYPED
+    first = stories.TYPED.partition("\n")[0]
+    assert first in page.inner_text(".outline")
+    page.goto("/briefing?project=orchard")
+    assert first in page.inner_text(".briefing")
+
+
+def test_the_filters_hold_on_every_page(page, memory, id_of):
+    filters = {"project": ["/home/user/bookshop"], "client": ["claude-code"]}
+    query = "project=/home/user/bookshop&client=claude-code"
+    for start in ("/sessions?", "/search?q=webhook&", "/files?", "/episodes?"):
+        page.goto(start + query)
+        follow(page, page.locator("main [data-stop]").first)
+        links = page.locator("a[href^='/']").evaluate_all("all => all.map(a => a.href)")
+        assert len(links) > 8
+        for link in links:
+            assert parse_qs(urlsplit(link).query).items() >= filters.items(), link
+
+    memory.mark("Prune the pears", cwd=stories.ORCHARD)
+    memory.mark("Restock the atlases", cwd="/home/user/bookshop")
+    follow(page, page.get_by_role("link", name="Marks"))
+    assert "atlases" in page.inner_text("main") and "Prune" not in page.inner_text("main")
+    with page.expect_navigation():
+        page.get_by_label("Project").select_option(stories.ORCHARD)
+    assert "atlases" not in page.inner_text("main") and "Prune" in page.inner_text("main")
+    assert "client=claude-code" in page.url
+
+
+def test_an_edit_has_failed_although_its_result_is_on_the_next_page(page):
+    page.goto("/session?id=refused")
+    expect(page.get_by_text("Page 1 of 2")).to_be_visible()
+    edit = page.locator(".action").last
+    expect(edit.locator("summary").first).to_contain_text(re.compile("Edit.*failed", re.DOTALL))
+    expect(edit.locator(".added")).to_be_hidden()
+
+
+@pytest.mark.parametrize("hit", [0, 1])
+def test_a_hit_opens_at_its_match_inside_long_output(page, hit):
+    page.goto('/search?q="permission denied"&project=logs')
+    follow(page, page.locator(".whole").nth(hit))
+    expect(page.locator(".target mark")).to_have_text("Permission denied")
+    expect(page.locator(".target mark")).to_be_in_viewport()
+
+
+def test_a_day_opens_at_its_first_record(page):
+    page.goto("/sessions?day=2025-04-02")
+    follow(page, page.locator(".row"))
+    expect(page.locator(".target")).to_contain_text("Watch number 60.")
+    expect(page.locator(".target")).to_be_in_viewport()
+
+
+def test_an_older_state_is_copied_and_downloaded_exactly(page):
+    page.goto(f"/file?path={stories.ORCHARD}/pick.py")
+    follow(page, page.get_by_role("link", name="Older"))
+    page.locator(".content .listing").select_text()
+    page.keyboard.press("ControlOrMeta+c")
+    assert clipboard(page).removesuffix("\n") == stories.FIRST_STATE.removesuffix("\n")
+    page.evaluate("navigator.clipboard.writeText('')")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert clipboard(page) == stories.FIRST_STATE
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.suggested_filename == "pick.py"
+    assert download.value.path().read_bytes() == stories.FIRST_STATE.encode()
+
+
+def test_search_and_the_calendar_suit_a_telephone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"/search?q=damsons&project=/srv/{stories.LONG_NAME}")
+    expect(page.get_by_role("button", name="Search")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.goto("/?project=night")
+    day = page.locator(".calendar a").last
+    expect(day).to_be_in_viewport(ratio=0.99)
+    assert min(day.bounding_box()["width"], day.bounding_box()["height"]) >= 24
+
+
+def test_nothing_is_sent_before_the_user_has_chosen(page):
+    page.goto("/sessions?day=2025-04-01")
+    page.evaluate("addEventListener('submit', () => (sessionStorage.sent += '!'))")
+    page.evaluate("sessionStorage.sent = ''")
+    page.get_by_label("Day").press_sequentially("04022025")
+    page.get_by_label("Client").press("ArrowDown")
+    page.keyboard.press("ArrowDown")
+    expect(page.get_by_label("Client")).to_be_focused()
+    expect(page.get_by_role("button", name="Apply")).to_be_visible()
+    assert page.evaluate("sessionStorage.sent") == ""
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert "day=2025-04-02" in page.url and "client=claude-code" in page.url
+
+
+def test_a_change_to_a_mark_changes_nothing_else(page, memory):
+    def state(topic):
+        (mark,) = [mark for mark in memory.marks(done=True) if mark.topic == topic]
+        return mark.priority, mark.flagged, mark.done
+
+    urgent, stale = memory.mark("Net the cherries", priority="critical"), memory.mark("Mow")
+    page.goto("/marks")
+    memory.mark(stale.id, priority="high", done=True)
+    follow(page, page.locator(f"[id='{stale.id}']").get_by_role("button", name="Flag"))
+    assert state("Mow") == ("high", True, True)
+    for topic in (urgent.topic, "20270115", urgent.id[:8]):
+        page.get_by_label("Topic").fill(topic)
+        follow(page, page.get_by_role("button", name="Add"))
+    assert state(urgent.topic) == ("critical", False, False)
+    assert state("20270115") == state(urgent.id[:8]) == ("normal", False, False)
+    memory.mark(urgent.id, done=True)
+
+
+def test_an_undated_history_is_on_no_day(page, memory):
+    imported = memory.search("medlars").hits[0].ts.date()
+    page.goto(f"/?client=generic&year={imported.year}")
+    expect(page.locator(".activity")).to_contain_text("0 turns on 0 days")
+    page.goto(f"/sessions?client=generic&day={imported}")
+    expect(page.get_by_text("No sessions here")).to_be_visible()
+    for path in ('/search?q="medlars"', "/session?id=loose"):
+        page.goto(path)
+        shown = page.inner_text("main")
+        assert "Undated" in shown and str(imported.year) not in shown
+
+
+def test_exact_results_keep_one_order_from_page_to_page(page):
+    page.goto('/search?q="plum"&project=logs')
+    shown = page.inner_text(".hits")
+    follow(page, page.get_by_role("link", name="Next"))
+    numbers = re.findall(r"numbered (\d+)", shown + page.inner_text(".hits"))
+    assert list(map(int, numbers)) == list(range(29, -1, -1))
+
+
+def test_a_link_from_an_earlier_run_opens_after_the_new_token(context, server, client, id_of):
+    address = f"/record/{id_of('South has herons')}"
+    page = context.new_page()
+    context.clear_cookies()
+    assert page.goto(address).status == 403
+    page.goto(server.url)
+    expect(page.locator(".target")).to_contain_text("South has herons")
+    assert context.request.get(server.url, max_redirects=0).headers["location"] == "/"
+    page.close()
+
+
+def test_formulas_are_drawn_and_terminal_escapes_left_out(page):
+    page.goto("/session?id=typed")
+    expect(page.locator("math mfrac > *")).to_have_text(["1", "3"])
+    expect(page.locator("math[display=block] msubsup")).to_have_text("∫01")
+    expect(page.locator(".assistant .prose")).to_contain_text("for $5 or $6")
+    expect(page.locator(".assistant code")).to_have_text(r"\unheardof{a_1 * b_2 * c}")
+    expect(page.locator(".gist").filter(has_text="leaves")).to_have_text("with: green leaves")
+
+
+def test_artifacts_are_documents_and_code(page):
+    page.goto("/session?id=artifacts")
+    expect(page.locator(".artifact summary")).to_contain_text("Harvest page")
+    assert page.inner_text(".artifact pre") == "<h1>Quinces</h1>\n\n    <script>hurt()</script>\n"
+    expect(page.get_by_role("heading", name="Quince jam")).to_be_visible()
+    expect(page.locator(".action li")).to_have_text("sugar")
+    assert "antThinking" not in page.inner_text(".thread")
+
+
+def test_the_briefing_is_no_taller_than_the_column_beside_it(page):
+    page.goto("/?project=bookshop")
+    expect(page.locator(".briefing")).to_be_visible()
+    last, told = page.locator(".halves .list").bounding_box(), page.locator(".told").bounding_box()
+    assert told["y"] + told["height"] == pytest.approx(last["y"] + last["height"], abs=2)
+
+
+def test_decisions_commands_and_the_way_to_continue_have_pages(page):
+    page.goto(f"/decisions?project={stories.LONG_NAME}")
+    expect(page.locator(".decision")).to_contain_text("graft the old trees")
+    follow(page, page.get_by_role("link", name="Commands"))
+    expect(page.locator(".command")).to_have_text("make cider")
+    follow(page, page.get_by_role("link", name="Last success"))
+    follow(page, page.get_by_role("link", name="Continue", exact=True))
+    expect(page.locator(".command")).to_contain_text("everlog resume")
+    expect(page.locator(".handoff")).to_contain_text("Count the damsons.")
+
+
+def test_a_command_is_copied_with_the_secret_that_the_page_hides(page):
+    page.goto("/commands?project=vault")
+    assert KEY not in page.content()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert clipboard(page) == f"pytest --token {KEY}"

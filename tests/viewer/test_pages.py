@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from viewer.texts import KEY
 
 from everlog import Memory
-from everlog.viewer import listing, markup
+from everlog.viewer import formulas, listing, markup, matches
 
 LISTS = ["/", "/briefing", "/search", "/sessions", "/files", "/episodes", "/facts", "/marks"]
+LISTS += ["/decisions", "/commands"]
 
 
 def words(page):
@@ -149,3 +150,44 @@ def test_a_curated_fact_shows_its_quotation(fresh, tmp_path):
     page = fresh.get("/facts")
     assert "worded by assistant" in words(page)
     assert f'<a href="/record/{said.id}"><q>Staging is off limits for &lt;b&gt;' in page.text
+
+
+def test_an_episode_goes_by_its_title(client, memory):
+    episode = memory.episodes("sort_keys")[0]
+    heading = re.search("<h1>(.*)</h1>", client.get(f"/episode/{episode.id}").text)[1]
+    assert html.unescape(heading) == episode.title
+    assert episode.title in words(client.get("/episodes"))
+
+
+def test_a_match_is_marked_across_elements_and_never_inside_a_tag(memory):
+    record = memory.search("sort_keys").hits[0]
+    body = '<p class="a b">a <b>b &amp; c</b></p>'
+    assert matches.marked(body, record, matches.Sought("A B &", exact=True)) == (
+        '<p class="a b"><mark class="best">a </mark><b><mark class="best">b &amp;</mark> c</b></p>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("latex", "drawn"),
+    [
+        (r"\frac12", "<mfrac><mn>1</mn><mn>2</mn></mfrac>"),
+        (r"\sum^n_i", "<munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover>"),
+        (r"\sqrt[3]\pi", "<mroot><mi>π</mi><mn>3</mn></mroot>"),
+        (
+            r"\left(a\rightarrow\mathbb R\right.",
+            "<mo>(</mo><mi>a</mi><mo>→</mo><mi>ℝ</mi><mo></mo>",
+        ),
+        (r"\begin{cases}1&2\\3\end{cases}", "<mn>2</mn></mtd></mtr><mtr><mtd><mn>3</mn>"),
+    ],
+)
+def test_latex_becomes_mathml(latex, drawn):
+    assert drawn in re.sub('</?mrow>| stretchy="false"', "", formulas.render(latex, block=False))
+
+
+LATEX = r"\frac \sqrt \left \right \text{ \begin{ cases} \end{cases} \mathbb { } [ ] ^ _ & \\ \ 1.5"
+
+
+@given(st.lists(st.sampled_from([*LATEX.split(), "<img src=x>", '"', "a"])))
+def test_any_latex_gives_a_formula_or_its_own_text(pieces):
+    tags = re.findall("</?([^ >]*)", formulas.render("".join(pieces), block=True))
+    assert tags and all(re.fullmatch("m[a-z]+|code", tag) for tag in tags)

@@ -30,7 +30,11 @@ def test_the_client_filter_applies_before_the_best_are_picked(memory):
 def test_the_command_line_filters_by_client(home):
     command = [sys.executable, "-m", "everlog", "--home", home, "sessions", "--json"]
     printed = subprocess.check_output([*command, "--client", "generic"])
-    assert [session["id"] for session in json.loads(printed)] == ["long/one?", HOSTILE.strip()]
+    assert [session["id"] for session in json.loads(printed)] == [
+        "long/one?",
+        HOSTILE.strip(),
+        "loose",
+    ]
 
 
 @pytest.mark.parametrize(("stanza", "page"), [(0, 1), (149, 1), (150, 2), (399, 3)])

@@ -82,6 +82,8 @@ def test_no_page_holds_a_secret_or_a_part_of_one(client, memory):
     paths += [
         f"/{page}?project=vault" for page in ("", "briefing", "sessions", "episodes", "facts")
     ]
+    paths += ["/commands?project=vault", "/decisions", f"/resume?id={records[0].session}"]
+    paths += [f"/record/{r.id}?q=quartz+token+key" for r in records]
     paths += [f"/search?q={words}" for words in ("quartz", "staging key", '"PRIVATE KEY"')]
     for file in memory.files(project="vault"):
         paths += [f"/file?path={file.path}&at={c.id}" for c in memory.history(file.path).changes]

@@ -35,6 +35,9 @@ _READING: dict[str, Page] = {
     "/file/content": pages.file_content,
     "/episodes": pages.episodes,
     "/episode/{id}": pages.episode,
+    "/decisions": pages.decisions,
+    "/commands": pages.commands,
+    "/resume": pages.resume,
     "/facts": pages.facts,
     "/marks": pages.marks,
 }

@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from everlog import display
+from everlog.viewer import formulas
 from everlog.viewer.masking import PLACEHOLDER
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -26,6 +29,11 @@ _SYNTAX = re.compile(
 )
 _TYPED_CODE = re.compile(r"(?m)^ *```(?s:.*?)(?:^ *```|\Z)|^(?: {4}|\t).*")
 _CITED = re.compile(r"\[([0-9a-f]{8})\]")
+_FORMULA = re.compile(
+    r"\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|\$(\S[^$\n`]*)(?<=\S)\$(?!\w)", re.DOTALL
+)
+# Brackets and dollars are also escapes and prices, so more must show that they hold a formula.
+_LATEX = re.compile(r"\\[a-z]{2}|\^|[^=]=[^=]")
 _PROSE = ("", "md", "markdown", "txt", "text", "rst", "csv", "log", "diff", "console")
 
 
@@ -54,7 +62,7 @@ def markdown(text: str) -> Markup:
 
 def typed(text: str) -> Markup:
     """The user's exact characters. Code that they fenced or indented only gets another font."""
-    text = display.without_escapes(text)
+    text = display.without_escapes(text).rstrip()
     return _wrapped(text, _TYPED_CODE, lambda m: f'<span class="mono">{escape(m[0])}</span>')
 
 
@@ -113,11 +121,45 @@ def _cell(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     return f'<{tokens[i].tag} class="{side}">'
 
 
+def _inline_formula(state: StateInline, silent: bool) -> bool:
+    found = _FORMULA.match(state.src, state.pos, min(state.posMax, state.pos + formulas.LONGEST))
+    if not found or ((doubtful := found[2] or found[4]) and not _LATEX.search(doubtful)):
+        return False
+    if not silent:
+        token = state.push("formula", "math", 0)
+        token.content, token.block = found[found.lastindex or 0], bool(found[2] or found[3])
+    state.pos = found.end()
+    return True
+
+
+def _block_formula(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """One between lines of its own, inside which `=` or `-` must not start Markdown."""
+
+    def line(n: int) -> str:
+        return state.src[state.bMarks[n] + state.tShift[n] : state.eMarks[n]].strip()
+
+    if not (closing := {"\\[": "\\]", "$$": "$$"}.get(line(first))):
+        return False
+    last = next((n for n in range(first + 1, min(end, first + 40)) if line(n) == closing), None)
+    if last is None:
+        return False
+    if not silent:
+        token = state.push("formula", "math", 0)
+        token.content, state.line = "\n".join(map(line, range(first + 1, last))), last + 1
+    return True
+
+
+def _formula(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    return str(formulas.render(tokens[i].content, block=tokens[i].block))
+
+
 def _parser() -> MarkdownIt:
     # A run of brackets takes time in proportion to the nesting that is allowed.
     parser = MarkdownIt("js-default", {"html": False, "maxNesting": 24})
     parser.disable("reference")  # a definition would vanish from the page
-    rules = {"fence": _fence, "link_open": _link, "image": _image}
+    parser.inline.ruler.before("escape", "formula", _inline_formula)
+    parser.block.ruler.after("fence", "formula", _block_formula, {"alt": ["paragraph"]})
+    rules = {"formula": _formula, "fence": _fence, "link_open": _link, "image": _image}
     for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
         parser.add_render_rule(name, rule)
     return parser

@@ -24,6 +24,8 @@ _SESSIONS = 40
 _FILES = 50
 _CHANGES = 100  # on a page
 _EPISODES = 20
+_DECISIONS = 30
+_COMMANDS = 15
 _FACTS = 50
 _SWITCH = {"yes": True, "no": False}
 
@@ -211,6 +213,30 @@ def episode(request: PageRequest) -> Response:
     if found is None:
         raise NotFound("That record is part of no episode.")
     return request.render("episode.html", episode=found, Item=thread.Item)
+
+
+def decisions(request: PageRequest) -> Response:
+    offset = request.number("offset")
+    found = request.memory.decisions(
+        request.get("words"), limit=_DECISIONS + 1, offset=offset, **request.filters
+    )
+    return request.render("decisions.html", found=found, offset=offset, size=_DECISIONS)
+
+
+def commands(request: PageRequest) -> Response:
+    offset = request.number("offset")
+    found = request.memory.commands(
+        request.get("words"), limit=_COMMANDS + 1, offset=offset, **request.filters
+    )
+    return request.render("commands.html", found=found, offset=offset, size=_COMMANDS)
+
+
+def resume(request: PageRequest) -> Response:
+    """How to continue a session. The viewer starts nothing, and puts no file back."""
+    found = request.memory.conversation(request.values.get("id", ""), size=1).session
+    if not (found.id and found.resume):
+        raise NotFound("That session holds no conversation, so there is nothing to continue.")
+    return request.render("resume.html", session=found, handoff=request.memory.handoff(found.id))
 
 
 def facts(request: PageRequest) -> Response:

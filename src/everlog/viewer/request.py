@@ -17,6 +17,7 @@ from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
 from everlog.folders import full_path
 from everlog.records import is_undated
+from everlog.sources import artifacts
 from everlog.text import excerpts
 from everlog.viewer import listing, markup, masking, matches, thread, wording
 from everlog.when import Window
@@ -54,8 +55,17 @@ class PageRequest:
         return wording.project_names(found.names), found.clients
 
     @cached_property
+    def root(self) -> str | None:
+        """The project as the lists offer it, although the address may give its name."""
+        named = (root for root, name in self.choices[0].items() if name == self.project)
+        return next(named, self.project)
+
+    @cached_property
     def sought(self) -> matches.Sought:
         return matches.Sought.of(self.get("q"), exact=bool(self.get("exact")))
+
+    def undated(self, id: str) -> bool:
+        return is_undated(self.memory.show(id, context=0).record)
 
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
         values["pending"] = self.memory.take_notices()
@@ -120,6 +130,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals |= {"link": _link, "Window": Window, "step_listing": listing.of_step}
 _TEMPLATES.filters |= {
+    "artifact": artifacts.written,
     "below": wording.below,
     "change": thread.change,
     "client": wording.client,
@@ -137,6 +148,7 @@ _TEMPLATES.filters |= {
     "name": wording.name,
     "matches": matches.marked,
     "picked_from": lambda text, record: markup.plain(masking.mask_lines(text, record.text)),
+    "pieces": artifacts.pieces,
     "plain": markup.plain,
     "sentence": lambda text: markup.sentence(masking.mask(text)),
     "responds_to": display.about,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from everlog import Record, display, secrets
 from everlog.origin import Origin, author_of
 from everlog.records import CHANGES, OWN_TYPES
+from everlog.sources import artifacts
 from everlog.viewer import wording
 
 _GIST = 160  # characters
@@ -38,6 +39,15 @@ class Item:
     @property
     def changes(self) -> bool:
         return any(step.op in CHANGES for step in self.record.steps or ())
+
+    @property
+    def is_blank(self) -> bool:
+        """A client's note with nothing to read, such as one that only counts tokens."""
+        return self.record.type == "meta" and not self.record.text.strip()
+
+    @property
+    def is_artifact(self) -> bool:
+        return artifacts.written(self.record, self.record.text) is not None
 
     def holds(self, id: str | None) -> bool:
         own = any(record.id == id for record in (self.record, *self.results))
@@ -92,6 +102,8 @@ def gist(record: Record) -> str:
     steps = (record.steps or []) if record.type == "action" else []
     if paths := dict.fromkeys(wording.below(s.path, record.cwd) for s in steps if s.path):
         text = ", ".join(paths)
+    elif artifact := artifacts.written(record, record.text):
+        text = artifact.title
     elif steps:
         text = record.value(steps[0].text)
     else:

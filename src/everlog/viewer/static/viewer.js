@@ -33,16 +33,26 @@ async function include(place) {
   place.replaceWith(page.querySelector("[data-part]"));
 }
 
-// What is at the button's address, or else the text that stands before the button.
+async function fetched(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(response.statusText);
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await response.arrayBuffer());
+}
+
+async function unmasked(element) {
+  const clone = element.cloneNode(true);
+  for (const secret of clone.querySelectorAll(".secret")) {
+    secret.replaceWith(await fetched(`/secret/${secret.dataset.secret}`));
+  }
+  return clone.textContent;
+}
+
+// What is at the button's address, or else the text before the button, with its secrets.
 async function copy(button) {
   const label = (button.dataset.label ??= button.textContent);
   try {
-    let text = button.previousElementSibling?.textContent;
-    if (button.dataset.copy) {
-      const response = await fetch(button.dataset.copy);
-      if (!response.ok) throw new Error(response.statusText);
-      text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(await response.arrayBuffer());
-    }
+    const [address, shown] = [button.dataset.copy, button.previousElementSibling];
+    const text = await (address ? fetched(address) : unmasked(shown));
     await navigator.clipboard.writeText(text);
     button.textContent = "Copied";
   } catch {
@@ -140,6 +150,7 @@ addEventListener("DOMContentLoaded", () => {
     const fits = target.offsetHeight < innerHeight / 2;
     target.scrollIntoView({ block: fits ? "center" : "start" });
     const match = target.querySelector("mark.best, .match mark");
+    for (let one = match; one; one = one.parentElement) if (one.matches("details")) one.open = true;
     // This also scrolls the box around a long output.
     if (match) match.scrollIntoView({ block: "center", inline: "nearest" });
     (target.querySelector(":scope > summary") ?? target).focus({ preventScroll: true });
