@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from everlog.origin import Origin, author_of
 from everlog.records import CHANGES, OWN_TYPES, Record
+from everlog.sources import artifacts
 
 _SPEAKERS = {
     Origin.HUMAN: "You",
@@ -35,6 +36,15 @@ class Item:
     @property
     def changes(self) -> bool:
         return any(step.op in CHANGES for step in self.record.steps or ())
+
+    @property
+    def is_blank(self) -> bool:
+        """A client's note with nothing to read, such as one that only counts tokens."""
+        return self.record.type == "meta" and not self.record.text.strip()
+
+    @property
+    def is_artifact(self) -> bool:
+        return artifacts.written(self.record, self.record.text) is not None
 
     def holds(self, id: str | None) -> bool:
         own = any(record.id == id for record in (self.record, *self.results))

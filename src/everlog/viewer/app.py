@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from everlog import Memory
 from everlog.errors import BadInput, Error, NotFound
 from everlog.reopening import ReopeningMemory
-from everlog.viewer import masking, pages
+from everlog.viewer import masking, organising, pages
 from everlog.viewer.request import PageRequest, failure
 
 Page = Callable[[PageRequest], Response]
@@ -27,6 +27,7 @@ _READING: dict[str, Page] = {
     "/search": pages.search,
     "/sessions": pages.sessions,
     "/session": pages.session,
+    "/session/download": organising.download,
     "/record/{id}": pages.record,
     "/raw/{id}": pages.raw,
     "/secret/{id}": pages.secret,
@@ -40,8 +41,13 @@ _READING: dict[str, Page] = {
     "/resume": pages.resume,
     "/facts": pages.facts,
     "/marks": pages.marks,
+    "/tokens": organising.tokens,
 }
-_WRITING: dict[str, Page] = {"/facts": pages.change_fact, "/marks": pages.change_mark}
+_WRITING: dict[str, Page] = {
+    "/facts": pages.change_fact,
+    "/marks": pages.change_mark,
+    "/session": organising.change_labels,
+}
 _LARGEST_FORM = 64_000  # bytes
 
 

@@ -8,12 +8,12 @@ import msgspec
 from markupsafe import Markup
 from starlette.responses import PlainTextResponse, Response
 
-from everlog import Answer, Conversation, Fact, Hit, arguments, secrets
+from everlog import Answer, Conversation, Fact, Hit, arguments, secrets, thread
 from everlog.briefing.marks import LONGEST_TOPIC, PRIORITIES
 from everlog.errors import BadInput, NotFound
 from everlog.facts.fact import Quotation
 from everlog.origin import is_prompt
-from everlog.viewer import calendar, listing, markup, masking, thread, wording
+from everlog.viewer import calendar, listing, markup, masking, wording
 from everlog.viewer.request import PageRequest
 
 _LATEST_SESSIONS = 5
@@ -110,7 +110,13 @@ def sessions(request: PageRequest) -> Response:
     day, offset = request.get("day") or None, request.number("offset")
     filters = request.filters.copy()
     filters.update({"since": day, "until": day})
-    found = request.memory.sessions(limit=_SESSIONS + 1, offset=offset, **filters)
+    found = request.memory.sessions(
+        starred=bool(request.get("starred")),
+        tag=request.get("tag"),
+        limit=_SESSIONS + 1,
+        offset=offset,
+        **filters,
+    )
     found = [one for one in found if not (day and one.undated)]
     return request.render("sessions.html", found=found, day=day, offset=offset, size=_SESSIONS)
 

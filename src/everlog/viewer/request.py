@@ -12,14 +12,14 @@ from jinja2.runtime import Context
 from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from everlog import Filters, Memory, display, secrets
+from everlog import Filters, Memory, display, secrets, thread
 from everlog.episodes.episodes import gist
 from everlog.errors import BadInput
 from everlog.folders import full_path
 from everlog.records import is_undated
 from everlog.sources import artifacts
 from everlog.text import excerpts
-from everlog.viewer import listing, markup, masking, matches, thread, wording
+from everlog.viewer import gists, listing, markup, masking, matches, wording
 from everlog.when import Window
 
 
@@ -72,7 +72,7 @@ class PageRequest:
         return _render(template, status, request=self, zone=self.memory.zone, **values)
 
     def redirect(self, address: Markup) -> Response:
-        return RedirectResponse(address.replace("&amp;", "&"), 303)
+        return RedirectResponse(address.unescape(), 303)
 
 
 def link(where: str, /, **values: object) -> Markup:
@@ -132,14 +132,14 @@ _TEMPLATES.globals |= {"link": _link, "Window": Window, "step_listing": listing.
 _TEMPLATES.filters |= {
     "artifact": artifacts.written,
     "below": wording.below,
-    "change": thread.change,
+    "change": gists.change,
     "client": wording.client,
     "code": markup.code,
     "counted": display.count,
     "day": wording.day,
     "ending": gist,
     "full": full_path,
-    "gist": thread.gist,
+    "gist": gists.gist,
     "is_typed": thread.is_typed,
     "local": _local,
     "markdown": markup.markdown,

@@ -19,7 +19,9 @@ def message(line: Line) -> Parsed:
         case {"content": str() | list() as content}:
             found = list(blocks(line, content))
             if not found and dig(line.entry, "message", "stop_reason") == "max_tokens":
-                found.append(line.meta(line.id("usage"), "usage", ""))  # all spent on thinking
+                spent = line.meta(line.id("usage"), "usage", "")  # all of it on thinking
+                spent.model = string(dig(line.entry, "message", "model"))
+                found.append(spent)
             if first := next((item for item in found if isinstance(item, Record)), None):
                 usage.count(line, first)
             yield from found
