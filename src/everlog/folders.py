@@ -3,6 +3,7 @@
 Hooks use this, so it needs only the standard library. `index.projects` builds on it.
 """
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
@@ -50,7 +51,7 @@ def upwards(folder: str) -> Iterator[str]:
     make one project of everything below it.
     """
     yield folder
-    user = portable(str(Path.home()))
+    user = portable(os.path.expanduser("~"))  # noqa: PTH111 (hot path)
     while (folder := folder.rpartition("/")[0]) != user and not _SHARED.fullmatch(folder):
         yield folder
 

@@ -138,6 +138,13 @@ def test_only_changed_sessions_and_those_they_may_settle_are_followed_again(lear
     assert "edited hook.py" in told(memory, "pytest", FAILED)[1]
 
 
+def test_learning_that_is_stopped_carries_on(remember):
+    memory = remember(debugging(), ran(("ls",), name="two"), ran(("ls",), name="three"))
+    assert error_view.prepare(memory._home, stop=lambda: True) == 1
+    assert error_view.prepare(memory._home) == 2
+    assert told(memory, "pytest", FAILED)
+
+
 def test_recall_finds_the_same_episodes_with_a_store_that_is_current_or_behind(learn, remember):
     memory = learn(ran(("ls",), name="two"))
     remember(debugging())

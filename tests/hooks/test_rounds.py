@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from everlog.home import Home
-from everlog.hooks import worker
+from everlog.hooks import events, worker
+from everlog.hooks.turn import Turn
 from everlog.index.scope import Scope
 from everlog.views import files
 
@@ -46,8 +47,8 @@ def test_other_transcripts_wait_for_the_hourly_look(live):
     live.say("A session without hooks.", session="other")
     turn(live)
     assert NEXT in stored(live) and "A session without hooks." not in stored(live)
-    last = files.read(live.home / files.SWEPT)
-    files.write(live.home / files.SWEPT, last | {"at": last["at"] - 3601})
+    last = files.read(live.home / files.LAST_LOOK)
+    files.write(live.home / files.LAST_LOOK, last | {"at": last["at"] - 3601})
     turn(live, "And the refunds.")
     assert "A session without hooks." in live.prompt("Go on.")
 
@@ -55,7 +56,10 @@ def test_other_transcripts_wait_for_the_hourly_look(live):
 def test_the_next_session_is_briefed_on_the_last_turn_and_sees_its_prompt_once(live):
     live.prompt(NEXT)
     turn(live)
-    assert NEXT in live.hook("SessionStart", session="next").partition("# Briefing")[2]
+    context = []  # in this process, which has no deadline
+    start = events.parse("claude-code", live.payload("SessionStart", "next"))
+    Turn(live.home, start, context).answer()
+    assert NEXT in "".join(context).partition("# Briefing")[2]
     assert live.prompt("Go on.", session="third").count(NEXT) == 1
 
 

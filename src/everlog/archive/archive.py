@@ -17,7 +17,7 @@ from everlog.errors import ArchiveDamaged, ArchiveTooNew
 FORMAT = 1
 FORMAT_FILE = json.dumps({"format": FORMAT}).encode() + b"\n"
 # Conflict copies and temporary files of folder-sync tools do not match.
-_STREAM = re.compile(r"[0-9a-f]{16}-\d+")
+_STREAM = re.compile(r"[0-9a-f]{16}-\d+\.zst")
 _KINDS = (("*/log/", ".jsonl"), ("*/originals/*/", ".zst"))
 
 
@@ -38,7 +38,7 @@ class Archive:
         return machine.claim(self.home)
 
     def name(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix()
+        return path.as_posix().removeprefix(f"{self.root.as_posix()}/")
 
     def is_own(self, path: Path) -> bool:
         return path.is_relative_to(self.root / self.machine)
@@ -85,8 +85,12 @@ class Archive:
 
     def streams(self, machine: str = "*", client: str = "*") -> list[Path]:
         """The originals of one machine, or of all."""
-        found = self.root.glob(f"{machine}/originals/{client}/*.zst")
-        return sorted(path for path in found if _STREAM.fullmatch(path.stem))
+        return [
+            folder / name
+            for folder in sorted(self.root.glob(f"{machine}/originals/{client}/"))
+            for name in sorted(os.listdir(folder))  # noqa: PTH208 (hot path)
+            if _STREAM.fullmatch(name)
+        ]
 
     def _check_format(self) -> None:
         path = self.root / "format.json"

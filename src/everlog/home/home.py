@@ -304,10 +304,21 @@ class Home:
                     listed += files.of_transcript(Path(path), adapter)
                 else:
                     listed += files.of_clients(self.path, client)
-            look = not self.writer.is_ready_for(files.in_order(iter(listed))[0])
-            return self.writer.ingest(
-                iter(listed), self.exclusions(), None, trust_stamps=True, look=look
-            )
+            return self._capture_few(listed)
+
+    def capture_changed(self, since: float) -> "Report":
+        """Store what is new in the clients' transcripts that were written since an epoch time."""
+        from everlog.ingest import files
+
+        with self.guarded():
+            return self._capture_few(list(files.of_clients(self.path, changed_since=since)))
+
+    def _capture_few(self, listed: "list[SourceFile | Skipped]") -> "Report":
+        from everlog.ingest import files
+
+        look = not self.writer.is_ready_for(files.in_order(iter(listed))[0])
+        exclusions = self.exclusions()
+        return self.writer.ingest(iter(listed), exclusions, None, trust_stamps=True, look=look)
 
     def exclusions(self) -> "Exclusions":
         from everlog.ingest.exclusions import Exclusions

@@ -8,6 +8,7 @@ so each step imports its own.
 import time
 from collections.abc import Callable, Collection
 from functools import partial
+from typing import TYPE_CHECKING
 
 from everlog import folders
 from everlog.home import Home
@@ -16,7 +17,11 @@ from everlog.sources import registry
 from everlog.views import arrivals, files, spool
 from everlog.views.requests import Request
 
-_SWEEP_SECONDS = 3600  # between two looks at all the clients' folders
+if TYPE_CHECKING:
+    from everlog import Report
+
+_LOOK_SECONDS = 3600  # between two looks at all the clients' folders
+_SLACK_SECONDS = 5  # some file systems keep coarse times
 _SPOOLED = 40  # prompts, at which the timeline takes them over
 _CURATED = 3  # requests to the language model in one round
 
@@ -32,9 +37,9 @@ class Round:
         home = self._home
         if not self._thorough:
             self._do(self._capture_named)
-        sweeps = self._thorough or self._sweep_is_due()
-        if sweeps:
-            self._do(self._sweep)
+        last = self._last_look()
+        if looks := not last or time.time() - last > _LOOK_SECONDS:
+            self._do(partial(self._look, last))
         self._do(partial(arrivals.tombstone_waits, home.path))  # the next hook has less to read
         if any((home.path / files.WAITING).glob("[!.]*")):
             self._do(self._retry_waiting)
@@ -42,7 +47,7 @@ class Round:
             self._do(self._where_we_are)
         if self._thorough:
             self._do(self._brief)
-        if sweeps:
+        if looks:
             self._do(self._learn_errors)
         if home.config.llm.url or home.config.llm.command:
             self._do(self._curate)
@@ -52,33 +57,34 @@ class Round:
         with failures.noted(self._home.path, "worker"):
             self._home.recovering(step)
 
-    def _sweep_is_due(self) -> bool:
-        """Also after an upgrade, which has records to correct."""
-        last = files.read(self._home.path / files.SWEPT)
+    def _last_look(self) -> float | None:
+        """None if all has to be looked at, as after an upgrade that has records to correct."""
+        last = files.read(self._home.path / files.LAST_LOOK)
         clients = {request.client or "" for request in self._requests}
-        return abs(time.time() - last.get("at", 0)) > _SWEEP_SECONDS or any(
-            last["versions"].get(client) != registry.version(client) for client in clients
-        )
+        if self._thorough or not last or last["at"] > time.time():
+            return None
+        current = all(last["versions"].get(one) == registry.version(one) for one in clients)
+        return last["at"] if current else None
 
     def _capture_named(self) -> None:
         home = self._home
         named = {(request.client or "", request.transcript) for request in self._requests}
-        if self._capture(named):
+        if self._has_stored(home.capture_live(named)):
             known = files.read(home.path / files.CATALOGUE).get("folders", {})
-            for project in {
-                folders.EVERYTHING,
-                *(folders.project_at(c, known) for c in self._cwds),
-            }:
+            here = {folders.project_at(cwd, known) for cwd in self._cwds}
+            for project in {folders.EVERYTHING, *here}:
                 (files.folder(home.path, project) / files.BRIEFING).unlink(missing_ok=True)
 
-    def _sweep(self) -> None:
-        self._has_news = self._capture()
+    def _look(self, last: float | None) -> None:
+        """Look at all the clients' folders."""
+        home, start = self._home, time.time()
+        report = home.capture_changed(last - _SLACK_SECONDS) if last else home.capture()
+        self._has_news = self._has_stored(report)
         versions = {client: registry.version(client) for client in registry.names()}
-        files.write(self._home.path / files.SWEPT, {"at": time.time(), "versions": versions})
+        files.write(home.path / files.LAST_LOOK, {"at": start, "versions": versions})
 
-    def _capture(self, named: Collection[tuple[str, str | None]] = ()) -> bool:
-        """Capture these sessions, or else all, and say whether anything was stored."""
-        report = self._home.capture_live(named) if named else self._home.capture()
+    def _has_stored(self, report: "Report") -> bool:
+        """Also notes a file that failed."""
         if failed := [skip for skip in report.skipped if skip.failed]:
             failures.note(self._home.path, "worker", f"{failed[0].file} {failed[0].reason}")
         return bool(report.stored or report.revised)
@@ -105,7 +111,11 @@ class Round:
     def _learn_errors(self) -> None:
         from everlog.views import error_view
 
-        error_view.prepare(self._home)
+        # After an import this takes a while. Capture comes first, and the next round carries on.
+        is_wanted = worker.wanted(self._home.path).exists
+        error_view.prepare(self._home, is_wanted)
+        if is_wanted():
+            (self._home.path / files.LAST_LOOK).unlink(missing_ok=True)
 
     def _curate(self) -> None:
         from everlog.curation import api as curation

@@ -44,7 +44,7 @@ def named(paths: Iterable[StrPath | IO[bytes]], home: Path, stack: ExitStack) ->
             yield from _without_attachments(_file(path, home, stack))
 
 
-def of_clients(home: Path, only: str | None = None) -> Listing:
+def of_clients(home: Path, only: str | None = None, changed_since: float = 0) -> Listing:
     """Here the place decides: a transcript in a new format is still kept, for a later parser."""
     if host_of(home):  # this machine's clients are not an app's user's
         return
@@ -55,7 +55,17 @@ def of_clients(home: Path, only: str | None = None) -> Listing:
     known = client_folders.known(home, configured)
     for adapter in filter(None, [ADAPTERS.get(only)]) if only else ADAPTERS.values():
         for path in adapter.transcripts(known):
-            yield from of_transcript(path, adapter)
+            if not changed_since or _may_have_changed(path, changed_since):
+                yield from of_transcript(path, adapter)
+
+
+def _may_have_changed(path: Path, since: float) -> bool:
+    """A database may change in its journal alone."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return True
+    return max(facts.st_mtime, facts.st_ctime) >= since or path.name.endswith(databases.SUFFIXES)
 
 
 def of_transcript(path: Path, adapter: Adapter[Any]) -> Listing:

@@ -258,9 +258,11 @@ class Ledger:
         damage: list[str] = []
         with self.db:
             sizes = self.sizes()
-            self.drop(*(name for name in sizes if not (self._archive.root / name).exists()))
-            for path in paths:
-                if (known := sizes.get(self._archive.name(path))) != path.stat().st_size:
+            named = {self._archive.name(path): path for path in paths}
+            unseen = sizes.keys() - named
+            self.drop(*(name for name in unseen if not (self._archive.root / name).exists()))
+            for name, path in named.items():
+                if (known := sizes.get(name)) != path.stat().st_size:
                     try:
                         damage += self._trim(path, self.scan(path), known or 0)
                     except ArchiveDamaged as error:

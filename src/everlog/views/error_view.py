@@ -4,7 +4,7 @@ Only the sessions that have changed are followed again, with those whose open pr
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from everlog import display, secrets
 from everlog.episodes import episodes, hints, lookup, signatures, store, tracking
@@ -23,15 +23,20 @@ _TALLY = re.compile(r"\d+ (?:failed|failing)|^FAIL\s|exit status|^npm ")
 _COMMON = ""  # the name under which the progress holds a stamp of what all sessions depend on
 
 
-def prepare(home: Home) -> int:
-    """Bring the store and the view up to date, and count the sessions that were followed."""
+def prepare(home: Home, stop: Callable[[], bool] = lambda: False) -> int:
+    """Bring the store and the view up to date, and count the sessions that were followed.
+
+    The latest come first. After a `stop`, the next call carries on.
+    """
     with home.reading() as index, store.writing(home.path) as kept:
         before = kept.progress()
         common = f"{stamps.of_type(index, 'closure')} {stamps.of_withdrawals(index)} {index.zone}"
         progress = dict(stamps.of_logs(index)) | {_COMMON: int(files.checksum(common), 16)}
         due = _due(index, kept, before, progress)
         projects = Projects(index)
-        for session, name in due.items():
+        for done, (session, name) in enumerate(sorted(due.items(), reverse=True)):
+            if done and stop():
+                return done
             learn(index, kept, projects, session, name)
             worked.prepare(home, index, session, name)
         if progress != before or not (home.path / files.KNOWN_ERRORS).exists():

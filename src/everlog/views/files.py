@@ -22,7 +22,7 @@ SESSIONS = f"{paths.VIEWS}/sessions"  # what each live session has been told
 ARRIVALS = f"{paths.VIEWS}/arrivals.json"  # how far other machines' logs hold no new tombstone
 SETTINGS = f"{paths.VIEWS}/settings.json"  # what `config.toml` means for each folder
 REQUESTS = f"{paths.VIEWS}/requests"  # what the worker has been asked for
-SWEPT = f"{paths.VIEWS}/last-look.json"  # when it last looked at all the clients' folders
+LAST_LOOK = f"{paths.VIEWS}/last-look.json"  # when it last looked at all the clients' folders
 KNOWN_ERRORS = f"{paths.VIEWS}/known-errors.tsv"  # the errors that episodes have met
 
 Json = dict[str, Any]
