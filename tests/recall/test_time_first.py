@@ -209,7 +209,8 @@ def test_a_time_counts_from_the_record_that_reports_an_event(
     ("question", "notice"),
     [
         ("the version the day after the audit", 'No record tells when "the audit" was'),
-        ("the version two sprints ago", "was not understood as a time"),
+        ("the version two sprints ago", '"two sprints ago" was not understood as a time'),
+        ("the version a few sprints ago", '"a few sprints ago" was not understood as a time'),
     ],
 )
 def test_a_time_that_cannot_be_placed_gets_a_notice(remember, ask, question, notice):

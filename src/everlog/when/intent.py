@@ -11,7 +11,8 @@ _ADVICE = (
 # "What should I do about the bug from Friday" looks back all the same.
 _LOOKS_BACK = r"(?i)\b(?:from|since|of|like|last|past|earlier|ago)\b|'s|の\Z"
 _TIME_LIKE = (
-    r"(?i)\b(?:[\w']+ ){1,3}ago\b|\bthe other (?:day|night|week)\b|\ba while back\b"
+    r"(?i)\b(?:(?:an?|few|couple(?: of)?|several|some|many|\d+|one|two|three|four|five|six|seven"
+    r"|eight|nine|ten) ){0,2}[\w']+ ago\b|\bthe other (?:day|night|week)\b|\ba while back\b"
     r"|\b(?:last|previous) (?:semester|term|sprint|season|decade|holidays?|vacation)\b"
     r"|\b(?:long|holiday) weekend\b|\b(?:spring|fall|winter) break\b|\b\d+(?:st|nd|rd|th) of \w+"
     r"|\b(?:ramadan|eid|diwali|hanukkah|passover|(?:chinese|lunar) new year)\b"
