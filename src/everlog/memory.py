@@ -291,7 +291,7 @@ class Memory:
         reranker: bool = False,
         progress: Progress | None = None,
     ) -> Embedded:
-        """Catch the vectors up, newest turn first. The only call that may download anything."""
+        """Catch the vectors up, newest turn first. No other method downloads a model."""
         from everlog import embedding
 
         return embedding.catch_up(self._home, model, limit, reranker=reranker, progress=progress)
@@ -360,7 +360,7 @@ class Memory:
         """The records that best answer a question, from the time that it names.
 
         The `mode` "auto" is "hybrid" with a quick pass of the reranker, if that has been fetched.
-        `also` takes other phrasings or a guessed answer. The project at `cwd` gets a nudge.
+        `also` takes other phrasings or a guessed answer. The project at `cwd` is favoured.
         With `episodes`, the answer also holds those that its best hits are part of.
         """
         arguments.choose("mode", mode, MODES)
@@ -429,7 +429,7 @@ class Memory:
     ) -> list[Command]:
         """How something was run before: the shell commands that match, with variants as one.
 
-        `looks` adds those that only read files. The project at `cwd` gets a nudge.
+        `looks` adds those that only read files. The project at `cwd` is favoured.
         """
         from everlog.recall import commands
 

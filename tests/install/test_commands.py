@@ -61,7 +61,7 @@ def test_setup_backfills_without_a_model_and_uninstall_keeps_the_archive(everlog
 def test_a_script_s_yes_turns_no_language_model_on(everlog, save, home, options):
     save(TRANSCRIPT, said("Sign the raw body."))
     done = everlog("setup", *options, stdin="y\n" * 9)
-    assert "No language model curates" in done.stdout + done.stderr
+    assert "No language model is set up" in done.stdout + done.stderr
     assert not (home / "config.toml").exists()
 
 

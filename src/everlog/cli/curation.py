@@ -52,7 +52,7 @@ def offer(memory: "Memory", *, ask: bool) -> list[str]:
     if language_model.is_chosen(memory.home):
         return []
     if not ask:
-        return ["No language model curates past sessions; `setup` offers one when it may ask."]
+        return ["No language model is set up; `setup` without --yes offers one at a terminal."]
     cap = config.load(memory.home).llm.daily_tokens
     click.echo(
         "\nOptional: a language model can read each finished session once, and note its outcome,\n"

@@ -51,7 +51,7 @@ def sync(place: str | None, as_json: bool) -> None:
 @click.command()
 @options.as_json
 def reparse(as_json: bool) -> None:
-    """Recreate records from the originals, after an upgrade."""
+    """Recreate records from all the originals."""
     _run("Reparsing", as_json, open_memory().reparse)
 
 

@@ -85,7 +85,7 @@ session_filters = together(
 filters = together(
     session_filters,
     click.option("--actor", metavar="NAME", help="Who spoke: user, assistant, a tool's name."),
-    click.option("--type", metavar="TYPE", help="text, thinking, action, result or meta."),
+    click.option("--type", metavar="TYPE", help="Such as text, thinking, action, result or note."),
     click.option("--origin", metavar="WHO", help=f"{', '.join(Origin)}."),
 )
 

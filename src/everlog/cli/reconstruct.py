@@ -93,7 +93,7 @@ def history(memory: "Memory", path: str, **choices: Any) -> object:
 @options.paged(20)
 @options.prints(findings.commits)
 def commits(memory: "Memory", query: str, **choices: Any) -> object:
-    """Find commits by hash, pull request or message, with their conversations."""
+    """Find commits by hash, pull request or message, with their prompts."""
     return memory.commits(query, **choices)
 
 
