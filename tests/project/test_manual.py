@@ -15,6 +15,7 @@ import pytest
 from everlog import Memory
 from everlog.cli import everlog
 from everlog.config import Config
+from everlog.sources import registry
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -99,3 +100,34 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
     }
     assert [path for paths in linked.values() for path in paths if not path.exists()] == []
     assert set(PAGES[1:]) <= linked[PAGES[0]]
+
+
+def test_links_lead_to_headings_that_exist():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.+)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = [
+        (page.name, target, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text("utf-8"))
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert broken == []
+
+
+def test_every_client_and_its_variables_are_documented():
+    for client in (client for client in registry.clients() if client.wiring):
+        assert client.title in PAGES[0].read_text("utf-8")
+        for page in ("clients.md", "commands.md", "configuration.md", "sources.md"):
+            assert f"`{client.name}`" in text(page), page
+        assert [name for name in client.variables if name not in text("configuration.md")] == []
+
+
+def test_troubleshooting_quotes_only_messages_that_exist():
+    code = "\n".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    code = re.sub(r'"\n\s*f?"', "", code)  # a message may be written over several lines
+    messages = re.findall(r'(?m)^\| "(.+?)" \|', text("troubleshooting.md"))
+    assert messages
+    parts = [part.strip() for message in messages for part in message.split("…")]
+    assert [part for part in parts if part not in code] == []
