@@ -119,6 +119,19 @@ def test_each_distinct_command_is_embedded_once_and_a_look_at_a_file_never(
     assert best(memory, "run the unit tests", session="later")[0].type == "action"
 
 
+def test_only_a_coding_assistants_reply_is_embedded_in_part(memory, embedded, tmp_path):
+    def long(name):
+        return "\n\n".join(f"{name} {n}." + " Some more words." * 40 for n in (1, 2, 3))
+
+    memory.add(long("Reply"), "assistant", "work", cwd=tmp_path)
+    memory.add(long("Prompt"), "user", "work", cwd=tmp_path)
+    memory.add(long("Chat"), "assistant", "chat")
+    memory.embed()
+    starts = {text.partition(".")[0] for text in embedded}
+    assert starts >= {"Reply 1", "Reply 2", "Prompt 3", "Chat 3"}
+    assert "Reply 3" not in starts
+
+
 def test_forgetting_drops_the_vector_of_that_command_only(memory, embedded):
     memory.embed()
     memory.forget(text="thumb.png")

@@ -9,6 +9,7 @@ from everlog.index.update import Progress
 from everlog.index.vectors import quantise
 from everlog.models import passages
 from everlog.models.embedder import Embedder
+from everlog.records import Record
 
 Lock = Callable[[], AbstractContextManager[bool]]
 # For some sessions, short texts that stand for records which are no dialogue.
@@ -33,8 +34,8 @@ class Embedding:
         while batch := index.column(waiting, min(_AT_ONCE, total - done)):
             with index.db:
                 digests = self._digests(batch)
-                texts = [(n, record.text) for n, record in index.records(batch)]
-            parts = [(n, text[a:b]) for n, text in texts for a, b in passages(text)]
+                records = list(index.records(batch))
+            parts = [(n, text) for n, record in records for text in _passages(record)]
             if not self._store_turns(digests, parts):
                 break
             done += len(batch)
@@ -111,6 +112,11 @@ class Embedding:
         """The records that were not revised or removed while the model ran."""
         now = self._digests(digests)
         return [n for n, digest in now.items() if digest is not None and digest == digests[n]]
+
+
+def _passages(turn: Record) -> list[str]:
+    most = highlights.PASSAGES if turn.cwd and turn.role == "assistant" else None
+    return [turn.text[a:b] for a, b in passages(turn.text)[:most]]
 
 
 def _hash(texts: list[str]) -> int:

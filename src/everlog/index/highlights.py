@@ -19,7 +19,9 @@ _DESCRIPTION = re.compile(r"^(?:description|justification): (.+)", re.MULTILINE)
 # These fill the text with tokens, and say nothing of what a command is for.
 _NOISE = re.compile(r"^cd \S+ && |(?<![\w:/.])/(?:[\w.@-]+/){2,}| 2>&1| 2>/dev/null|\| tail -\d+")
 _COMMAND = 200  # characters
-_PASSAGES = 4  # of a plan or a report
+_PLAN_PASSAGES = 4
+# A coding assistant's reply or report says at its start what it is about. Words find the rest.
+PASSAGES = 2
 _SHORTEST_REPORT = 200  # characters. What is shorter only announces the subagent's next step.
 
 
@@ -43,7 +45,8 @@ def texts(index: Index, sessions: list[int]) -> Iterator[tuple[int, list[str]]]:
             if not record.echo and not all(map(_reads_files, programs(command_of(record)))):
                 yield n, [command_text(record)]
         elif record.kind == "plan" or len(record.text) >= _SHORTEST_REPORT:
-            yield n, [record.text[a:b] for a, b in passages(record.text)[:_PASSAGES]]
+            most = _PLAN_PASSAGES if record.kind == "plan" else PASSAGES
+            yield n, [record.text[a:b] for a, b in passages(record.text)[:most]]
 
 
 def _reads_files(program: Program) -> bool:
