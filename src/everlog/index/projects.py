@@ -3,10 +3,10 @@
 A place is a row of `places`: one session's stay in one working directory.
 """
 
-import difflib
+import json
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -19,10 +19,19 @@ from everlog.folders import canonical, portable, project_name, upwards, within
 from everlog.index import Index
 from everlog.index.scope import NEWEST_FIRST, Scope
 from everlog.records import encodable
-from everlog.sources import own
+from everlog.sources import formats
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _SIMILAR = 0.75  # how like a project's name a misspelling must be
+# Places that must have the same project: the first, the last, all of them, and what they share.
+# A session matters only if it moved about. Records without one, and Everlog's own, did not.
+_ALIKE = """
+WITH moving AS MATERIALIZED (
+    SELECT session FROM places GROUP BY session
+    HAVING min(cwd) != max(cwd) AND (SELECT name FROM sessions WHERE n = session) != '')
+SELECT min(n), max(n), json_group_array(n),
+    iif(session IN moving AND client != ?, session, 0) AS visit, cwd, repo, remote
+FROM places GROUP BY cwd, repo, remote, visit ORDER BY 1"""
 
 
 class Project(NamedTuple):
@@ -40,20 +49,26 @@ class Projects:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._moved = config.load(index.home).projects.moved
-        # Session 0 stands for none: records without one, and Everlog's own, did not move about.
-        rows = index.rows(
-            """SELECT p.n, iif(s.name = '' OR client = ?, 0, session), cwd, repo, remote
-            FROM places p JOIN sessions s ON s.n = session ORDER BY p.n""",
-            own.CLIENT,
-        )
-        placed = set(filter(folders.is_placed, {row[2] for row in rows}))
-        self._global = [row[0] for row in rows if row[2] not in placed]
-        rows = [row for row in rows if row[2] in placed]
+        found = index.rows(_ALIKE, formats.OWN.name)
+        placed = set(filter(folders.is_placed, {row[4] for row in found}))
+        self._global = [row[2] for row in found if row[4] not in placed]
+        found = [row for row in found if row[4] in placed]
+        # Of places that are alike, only the first and the last are worked on.
+        self._alike: dict[int, str] = {row[0]: row[2] for row in found}
+        rows = sorted({(n, *row[3:]) for row in found for n in row[:2]})
         self._cwds: dict[int, str] = {row[0]: row[2] for row in rows}
         self._clones = _by_place(tuple(rows), tuple(self._moved.items()))
         main = _main_clones(list(dict.fromkeys(self._clones.values())))
-        # Places with no working directory are global, and are left out.
-        self.by_place = {place: main[clone.key] for place, clone in self._clones.items()}
+        self._projects = {place: main[clone.key] for place, clone in self._clones.items()}
+
+    @cached_property
+    def by_place(self) -> dict[int, Project]:
+        """Places with no working directory are global, and are left out."""
+        return {
+            place: self._projects[first]
+            for first, alike in self._alike.items()
+            for place in json.loads(alike)
+        }
 
     def root_of(self, place: int) -> str | None:
         return self.by_place[place].root if place in self.by_place else None
@@ -66,11 +81,11 @@ class Projects:
     @cached_property
     def names(self) -> dict[str, str]:
         """The name of the project at each root. Of several that have used it, the newest."""
-        return {project.root: project.name for project in dict.fromkeys(self.by_place.values())}
+        return {project.root: project.name for project in dict.fromkeys(self._projects.values())}
 
     def stays(self) -> set[tuple[str, str, Project]]:
         """Each working directory, with the root of its clone and its project."""
-        return {(self._cwds[n], self._clones[n].root, p) for n, p in self.by_place.items()}
+        return {(self._cwds[n], self._clones[n].root, p) for n, p in self._projects.items()}
 
     def current(self, folder: str) -> str:
         """A folder outside its worktree, and where it is now."""
@@ -78,13 +93,15 @@ class Projects:
 
     def clone_roots(self, places: Collection[int]) -> list[str]:
         """The root of each clone that one of these places lies in."""
-        return sorted({clone.root for place, clone in self._clones.items() if place in places})
+        wanted = set(places)
+        firsts = (n for n, alike in self._alike.items() if not wanted.isdisjoint(json.loads(alike)))
+        return sorted({self._clones[n].root for n in firsts})
 
     def places(self, projects: Collection[Project]) -> list[int]:
-        return [place for place, project in self.by_place.items() if project in projects]
+        return _listed(alike for n, alike in self._alike.items() if self._projects[n] in projects)
 
     def global_places(self) -> list[int]:
-        return self._global
+        return _listed(self._global)
 
     def scope(self, projects: Collection[Project]) -> Scope:
         return Scope().among("place", self.places(projects))
@@ -92,14 +109,14 @@ class Projects:
     def roots_by_folder(self) -> dict[str, str]:
         """The project's root for every known folder, as `folders.project_at` takes it."""
         roots: dict[str, str] = {}
-        for place, project in self.by_place.items():
+        for place, project in self._projects.items():
             roots.setdefault(portable(self._cwds[place]), project.root)
             roots[self._clones[place].root] = project.root
         return roots
 
     def folder_of(self, project: Project) -> str:
         """A working directory that puts a new record in this project on every machine."""
-        return min((self._cwds[place] for place in self.places([project])), key=len)
+        return min((self._cwds[n] for n, one in self._projects.items() if one == project), key=len)
 
     def at(self, folder: str | Path) -> set[Project]:
         """The innermost project that holds a folder. Several, if they have shared that folder."""
@@ -182,7 +199,7 @@ class Projects:
         return min(found)
 
     def _called(self, spellings: set[str]) -> set[Project]:
-        return {self.by_place[n] for n, clone in self._clones.items() if spellings & {*clone}}
+        return {self._projects[n] for n, clone in self._clones.items() if spellings & {*clone}}
 
     def _ending_in(self, ending: str) -> set[Project]:
         """The projects whose remote or root ends in these whole parts, in any case."""
@@ -195,6 +212,8 @@ class Projects:
         return self.at(wanted) if _is_path(wanted) else set()
 
     def _similar(self, wanted: str) -> set[Project]:
+        from difflib import get_close_matches
+
         letters = _letters(wanted)
         if len(letters) < 2 or _is_path(wanted):
             return set()
@@ -205,8 +224,12 @@ class Projects:
         }
         spellings = {name for _, name in names}
         near = [name for name in spellings if letters in name]
-        near = near or difflib.get_close_matches(letters, spellings, 1, _SIMILAR)
+        near = near or get_close_matches(letters, spellings, 1, _SIMILAR)
         return {project for project, name in names if name in near}
+
+
+def _listed(arrays: Iterable[str]) -> list[int]:
+    return sorted(place for array in arrays for place in json.loads(array))
 
 
 def _main_clones(clones: list[Project]) -> dict[str, Project]:
@@ -245,21 +268,23 @@ def _by_place(
             known[now[repo]] = Project(remote or now[repo], now[repo])
     # Outermost first, so that a subfolder finds its repository known.
     for _, _, cwd, repo, remote in sorted(rows, key=lambda row: (len(now[row[2]]), not row[4])):
-        above = _enclosing(now[cwd], known)
         if repo:
             known.setdefault(now[cwd], known[now[repo]])
-        elif remote and not (above and above.key == remote):
+            continue
+        above = _enclosing(now[cwd], known)
+        if remote and not (above and above.key == remote):
             root = above.root if above and above.key == above.root == now[cwd] else now[cwd]
             known[root] = Project(remote, root)
         elif not above and folders.WORKTREE.search(portable(cwd)):
             known[now[cwd]] = Project(now[cwd], now[cwd])
 
     projects = {}
+    enclosing = {path: _enclosing(path, known) for path in now.values()}
     for n, session, cwd, repo, remote in rows:
         # Where the repository was not at hand, a session that went into a subfolder stayed in it.
         seen = visited[session] if session else [now[cwd]]
         top = min((other for other in seen if within(now[cwd], other)), key=len)
-        found = known[now[repo]] if repo else _enclosing(now[cwd], known) or Project(top, top)
+        found = known[now[repo]] if repo else enclosing[now[cwd]] or Project(top, top)
         projects[n] = found._replace(key=remote or found.key)
     return projects
 
