@@ -29,8 +29,7 @@ from everlog.reopening import ReopeningMemory
 from everlog.viewer.app import build
 
 SPAN, KEPT = timedelta(days=3652), timedelta(days=30)
-SESSIONS_IN_A_PROJECT = 50
-PROJECTS_AT_A_TIME = 10
+PROJECTS, PROJECTS_AT_A_TIME = 1000, 10
 PARTS = "uploader parser cache scheduler exporter webhook login search billing migration".split()
 CHANGES = "a retry,a timeout,logging,pagination,validation,a rate limit,metrics".split(",")
 
@@ -59,16 +58,15 @@ class Decade(turn.Machine):
         if (self.user / "deleted").exists():
             return
         chance, end = random.Random(0), datetime.now(UTC) - timedelta(days=1)
-        projects = max(sessions // SESSIONS_IN_A_PROJECT, 1)
         for n in range(sessions):
             age = SPAN * (1 - n / sessions)
-            project = (n // SESSIONS_IN_A_PROJECT + chance.randrange(PROJECTS_AT_A_TIME)) % projects
+            project = (n * PROJECTS // sessions + chance.randrange(PROJECTS_AT_A_TIME)) % PROJECTS
             entries = list(session(chance, f"/work/service-{project}", end - age))
             folder = self.user / (".claude" if age < KEPT else ".config/claude") / "projects"
             path = folder / f"service-{project}" / f"{entries[0]['sessionId']}.jsonl"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text("".join(f"{json.dumps(entry)}\n" for entry in entries))
-        self.everlog("sync")
+        command(self, "sync")
         self.keep_old_transcripts(False)
 
     def keep_old_transcripts(self, keep: bool) -> None:
