@@ -28,18 +28,15 @@ from typing import (
     overload,
 )
 
-from everlog import arguments, export, paths
+from everlog import arguments, paths
 from everlog.errors import ArchiveDamaged, BadInput, NotFound
 from everlog.home import Home
 from everlog.home.fallback import Fallback
-from everlog.index import browse, labels, overview, sessions, usage
+from everlog.index import browse
 from everlog.index.browse import Context, Stats
 from everlog.index.filters import Filters, Time
-from everlog.index.overview import Choices, Conversation, KnownFile
 from everlog.index.scope import session_number
-from everlog.index.sessions import Session
 from everlog.index.update import Progress
-from everlog.index.usage import TokenUse
 from everlog.origin import SPOKEN, Origin
 from everlog.paths import StrPath
 from everlog.recall import MODES, ORDERS, listing
@@ -62,6 +59,9 @@ if TYPE_CHECKING:
     from everlog.facts.fact import Fact, Facts, Remembered
     from everlog.forget.report import Forgotten
     from everlog.home.users import Users
+    from everlog.index.overview import Choices, Conversation, KnownFile
+    from everlog.index.sessions import Session
+    from everlog.index.usage import TokenUse
     from everlog.ingest.report import Report
     from everlog.integrity.verify import Verified
     from everlog.mcp.functions import Tools
@@ -332,6 +332,7 @@ class Memory:
         `format` is "markdown", "jsonl" or "html". `mask` hides likely credentials; by default,
         only in HTML.
         """
+        from everlog import export
         from everlog.export import api
 
         arguments.choose("format", format, export.FORMATS)
@@ -487,6 +488,8 @@ class Memory:
         **filters: Unpack[Filters],
     ) -> list[Session]:
         """The most recently active first: all, or those that are `starred` and have each `tag`."""
+        from everlog.index import labels, sessions
+
         tags = [arguments.query(one) for one in arguments.listed(tag or ())]
         with self._home.reading() as index:
             scope = labels.narrowed(index, self._home.narrow(filters).scope, starred, tags)
@@ -521,6 +524,8 @@ class Memory:
 
         They are grouped `by` any of "day", "project", "model" and "client"; by none, in one sum.
         """
+        from everlog.index import usage
+
         groups = arguments.listed(by)
         for group in groups:
             arguments.choose("grouping", group, usage.GROUPS)
@@ -535,6 +540,8 @@ class Memory:
 
         Records that have no session share the one called "".
         """
+        from everlog.index import overview
+
         if page < 1 or size < 1:
             raise BadInput("Pages count from 1, and hold at least one record.")
         with self._home.reading() as index:
@@ -555,12 +562,16 @@ class Memory:
 
         Undated turns belong to no day.
         """
+        from everlog.index import overview
+
         with self._home.reading() as index:
             return overview.days(index, self._home.narrow(filters).scope.dialogue().dated())
 
     @_reads
     def choices(self) -> Choices:
         """The projects, clients and tags that the memory knows."""
+        from everlog.index import overview
+
         with self._home.reading() as index:
             return overview.choices(index)
 
@@ -569,6 +580,8 @@ class Memory:
         self, text: str = "", *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
     ) -> list[KnownFile]:
         """The files that conversations changed and whose path holds `text`, the latest first."""
+        from everlog.index import overview
+
         text, page = arguments.query(text), arguments.page(limit, offset)
         with self._home.reading() as index:
             return overview.files(index, self._home.narrow(filters).scope, text, *page)

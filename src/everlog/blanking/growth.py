@@ -8,7 +8,7 @@ from everlog.archive import originals
 from everlog.blanking.quotes import Quotes
 from everlog.blanking.terms import unescaped
 from everlog.errors import ArchiveDamaged
-from everlog.ingest.source import READ_ERRORS, SourceFile
+from everlog.ingest.source import SourceFile, read_errors
 from everlog.sources import layouts
 
 _LONGEST_LINE = 64 << 10  # that is read back, where the new bytes finish one
@@ -25,7 +25,7 @@ def may_repeat(stream: Path, source: SourceFile, *, texts: bool) -> bool:
         with source.open() as file:
             new = _new_lines(file, source.swept, sum(note.length for note in notes))
             blanked = _blanked(file, notes)
-    except (*READ_ERRORS, ArchiveDamaged):
+    except read_errors() + (ArchiveDamaged,):  # noqa: RUF005 - mypy cannot follow a star here
         return True
     if new is None:
         return True

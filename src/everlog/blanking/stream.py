@@ -16,7 +16,7 @@ from everlog.index.tombstones import Span, blanked
 from everlog.ingest import reread
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import rename
-from everlog.ingest.source import READ_ERRORS, SourceFile
+from everlog.ingest.source import SourceFile, read_errors
 from everlog.records import Record
 from everlog.sources import layouts
 from everlog.sources.registry import ADAPTERS
@@ -47,11 +47,11 @@ class StreamCopy:
         """
         with ExitStack() as stack:
             file = None
-            with suppress(*READ_ERRORS):
+            with suppress(*read_errors()):
                 file = self.source and stack.enter_context(self.source.open())
             for piece in originals.pieces(self.path):
                 data = b""
-                with suppress(*READ_ERRORS):
+                with suppress(*read_errors()):
                     data = file.read(piece.note.length) if file else b""
                 yield piece.note, data if file and piece.note.describes(data) else piece.data()
 

@@ -14,7 +14,7 @@ from everlog.index import tombstones, update
 from everlog.index.filters import Filters
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.index.update import Progress
-from everlog.ingest import files
+from everlog.ingest import client_files
 from everlog.ingest.report import Report
 
 _TEXT_LENGTHS = range(3, 10_001)
@@ -117,7 +117,7 @@ def _capture(home: Home, text: str | None) -> None:
     A home that has never followed the clients, such as an app's, does not start now. An empty
     one takes only the files that may hold `text`.
     """
-    found = files.in_order(files.of_clients(home.path))[0]
+    found = client_files.in_order(client_files.of_clients(home.path))[0]
     with home.writer.writing(Report()):
         ledger = home.writer.ledger
         follows = any(ledger.latest(file.path) for file in found)

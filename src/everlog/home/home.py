@@ -24,8 +24,8 @@ from everlog.records import Record
 
 if TYPE_CHECKING:
     from everlog.home.writer import Writer
+    from everlog.ingest.client_files import Listing
     from everlog.ingest.exclusions import Exclusions
-    from everlog.ingest.files import Listing
     from everlog.ingest.report import Report, Skipped
     from everlog.ingest.source import SourceFile
     from everlog.llm import LanguageModel
@@ -269,7 +269,7 @@ class Home:
         start child processes.
         """
         from everlog.home import upgrade
-        from everlog.ingest import files
+        from everlog.ingest import client_files
         from everlog.sources import client_folders, registry
 
         with self.storing():
@@ -277,7 +277,7 @@ class Home:
                 client_folders.remember_usual(self.path)
             corrected = upgrade.run(self.writer, progress)
             report = self.writer.ingest(
-                files.of_clients(self.path) if listing is None else listing,
+                client_files.of_clients(self.path) if listing is None else listing,
                 self.exclusions(),
                 progress,
                 trust_stamps=trust_stamps,
@@ -293,7 +293,7 @@ class Home:
 
         A transcript that has not been captured before is sought in its client's folders.
         """
-        from everlog.ingest import files
+        from everlog.ingest import client_files
         from everlog.sources.registry import ADAPTERS
 
         listed: list[SourceFile | Skipped] = []
@@ -301,22 +301,22 @@ class Home:
             for client, path in sessions:
                 adapter = ADAPTERS.get(client)
                 if adapter and path and self.writer.ledger.latest(path) and Path(path).exists():
-                    listed += files.of_transcript(Path(path), adapter)
+                    listed += client_files.of_transcript(Path(path), adapter)
                 else:
-                    listed += files.of_clients(self.path, client)
+                    listed += client_files.of_clients(self.path, client)
             return self._capture_few(listed)
 
     def capture_changed(self, since: float) -> "Report":
         """Store what is new in the clients' transcripts that were written since an epoch time."""
-        from everlog.ingest import files
+        from everlog.ingest import client_files
 
         with self.guarded():
-            return self._capture_few(list(files.of_clients(self.path, changed_since=since)))
+            return self._capture_few(list(client_files.of_clients(self.path, changed_since=since)))
 
     def _capture_few(self, listed: "list[SourceFile | Skipped]") -> "Report":
-        from everlog.ingest import files
+        from everlog.ingest import client_files
 
-        look = not self.writer.is_ready_for(files.in_order(iter(listed))[0])
+        look = not self.writer.is_ready_for(client_files.in_order(iter(listed))[0])
         exclusions = self.exclusions()
         return self.writer.ingest(iter(listed), exclusions, None, trust_stamps=True, look=look)
 

@@ -22,8 +22,8 @@ from everlog.index.update import Progress
 from everlog.ingest import corrections, repeats, revisions
 from everlog.ingest.bulk import Batches
 from everlog.ingest.capture import Capture
+from everlog.ingest.client_files import Listing, in_order
 from everlog.ingest.exclusions import Exclusions
-from everlog.ingest.files import Listing, in_order
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import parse_next
 from everlog.ingest.report import Report

@@ -21,6 +21,11 @@ def every(index: Index) -> list[Parse]:
     return list(map(Parse._make, index.rows(f"SELECT {', '.join(Parse._fields)} FROM parses")))
 
 
+def oldest(index: Index) -> dict[str, int]:
+    """The lowest version that has made lines, by client."""
+    return dict(index.rows("SELECT client, min(version) FROM parses GROUP BY client"))
+
+
 def made_by(index: Index, wanted: Iterable[Parse]) -> list[tuple[int, str]]:
     """The row and id of each record that still stands as one of these parses made it."""
     return index.rows(f"SELECT n, id FROM records WHERE parse IN {numbers(p.n for p in wanted)}")

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
+
+import msgspec
 
 from everlog.errors import BadInput, NotFound
 from everlog.index import Index, numbers
@@ -18,8 +19,7 @@ NEWEST_FIRST = "ORDER BY ts DESC, n DESC"
 _POSITION = "(SELECT ts, n FROM records WHERE id = ?)"
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(msgspec.Struct, frozen=True):
     """Conditions on the table `records`, under the name `r`."""
 
     conditions: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Scope:
         return " AND ".join(self.conditions) or "1"
 
     def where(self, condition: str, *values: Any) -> Self:
-        return replace(
+        return msgspec.structs.replace(
             self, conditions=(*self.conditions, f"({condition})"), values=self.values + values
         )
 

@@ -11,7 +11,7 @@ from everlog.index.projects import Project, Projects
 from everlog.index.schema import Tier
 from everlog.index.scope import Scope
 from everlog.records import LABEL, OWN_TYPES, Record, from_micros
-from everlog.sources import client_syntax, own, resuming
+from everlog.sources import client_syntax, formats, resuming
 from everlog.text import excerpts
 from everlog.text.vocabulary import FILLER
 
@@ -133,7 +133,7 @@ def _session(
     whole, chosen = Scope().among("session", [n]), scope.among("session", [n])
     id = index.value("SELECT name FROM sessions WHERE n = ?", n) or None
     places = index.rows(
-        "SELECT n, client FROM places WHERE session = ? ORDER BY client = ?, n", n, own.CLIENT
+        "SELECT n, client FROM places WHERE session = ? ORDER BY client = ?, n", n, formats.OWN.name
     )
     names = [known[place].name for place, _ in places if place in known]
     prompts = whole.prompts().first(index, _PROMPTS)

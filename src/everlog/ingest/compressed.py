@@ -10,7 +10,6 @@ from typing import IO, Any
 import zstandard
 
 Opener = Callable[[], IO[bytes]]
-SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 def _zstd(file: IO[bytes]) -> Any:

@@ -61,10 +61,12 @@ class Corrected(msgspec.Struct):
 
 def pending(archive: Archive, index: Index) -> bool:
     """Whether a stream has log lines that await correction. Quick enough for every reader."""
+    if all(version >= _current(client) for client, version in parses.oldest(index).items()):
+        return False
     done, by_stream = Corrected.load(archive.home), _by_stream(index)
 
     def waits(stream: str, client: str) -> bool:
-        version = registry.version(client) or registry.version("generic") or 0
+        version = _current(client)
         older = [parse for parse in by_stream.get(stream, ()) if parse.version < version]
         return bool(older) and not done.covers(stream, version, older)
 
@@ -100,6 +102,10 @@ def note_done(home: Path, streams: list[Due]) -> None:
         if stream.older:
             done.streams[stream.path.stem] = stream.state
     disk.replace(home / stores.CORRECTED.path, msgspec.json.encode(done, order="deterministic"))
+
+
+def _current(client: str) -> int:
+    return registry.version(client) or registry.version("generic") or 0
 
 
 def _readable(archive: Archive) -> list[Path]:

@@ -10,8 +10,9 @@ from pathlib import Path, PureWindowsPath
 
 from everlog.folders import canonical
 from everlog.ingest import repository
+from everlog.ingest.client_files import in_order
 from everlog.ingest.detect import detect
-from everlog.ingest.files import in_order, named
+from everlog.ingest.files import named
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.patterns import Pattern
 from everlog.ingest.source import Refused, SourceFile

@@ -106,6 +106,12 @@ class Ledger:
         series = originals.series(self._archive.machine, source)
         return self._first("series = ? ORDER BY generation DESC", series)
 
+    def stamp_of(self, source: str) -> str | None:
+        query = "SELECT stamp FROM streams WHERE series = ? ORDER BY generation DESC LIMIT 1"
+        series = originals.series(self._archive.machine, source)
+        stamp: str | None = self.db.execute(query, (series,)).get
+        return stamp
+
     def next_pending(self) -> Stream | None:
         """In order of capture, so that a reparse meets a session before its fork again."""
         return self._first("pending ORDER BY captured")

@@ -1,8 +1,5 @@
 """Something to capture: a file, a member of an archive, or a conversation's rows in a database."""
 
-import lzma
-import tarfile
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,18 +11,27 @@ import zstandard
 from everlog.ingest.report import Skipped
 from everlog.sources.contract import Adapter
 
-READ_ERRORS = (
-    OSError,
-    EOFError,
-    NotImplementedError,
-    UnicodeError,
-    apsw.Error,
-    lzma.LZMAError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    zstandard.ZstdError,
-)
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+
+
+def read_errors() -> tuple[type[Exception], ...]:
+    """What reading a source may raise. An `except` clause asks only once there is an error."""
+    import lzma
+    import tarfile
+    import zipfile
+
+    return (
+        OSError,
+        EOFError,
+        NotImplementedError,
+        UnicodeError,
+        apsw.Error,
+        lzma.LZMAError,
+        tarfile.TarError,
+        zipfile.BadZipFile,
+        zlib.error,
+        zstandard.ZstdError,
+    )
 
 
 class Refused(Exception):
@@ -51,7 +57,7 @@ class SourceFile(NamedTuple):
     def reading(self) -> Iterator[None]:
         try:
             yield
-        except READ_ERRORS as error:
+        except read_errors() as error:
             raise Refused(unreadable(self.path, error)) from error
 
     def chunks(self, size: int) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from typing import IO, cast
 
 from everlog.ingest import compressed
 from everlog.ingest.report import Skipped
-from everlog.ingest.source import READ_ERRORS, Refused, SourceFile, unreadable
+from everlog.ingest.source import COMPRESSED, Refused, SourceFile, read_errors, unreadable
 from everlog.ingest.spool import spooled
 
 LARGEST = 64 << 30  # unpacked bytes, the inner archives' included
@@ -21,12 +21,12 @@ MOST_MEMBERS = 200_000
 # Conversations pack about tenfold. Only a bomb is both this large and this dense.
 DENSE_FROM, DENSEST = 2 << 30, 500
 
-_TARS = (".tar", ".tgz", ".tbz2", ".txz", *(f".tar{end}" for end in compressed.SUFFIXES))
+_TARS = (".tar", ".tgz", ".tbz2", ".txz", *(f".tar{end}" for end in COMPRESSED))
 _Members = Iterator[SourceFile | Skipped]
 
 
 def is_tar(source: SourceFile) -> bool:
-    with suppress(*READ_ERRORS), compressed.unpacked(source.open) as file:
+    with suppress(*read_errors()), compressed.unpacked(source.open) as file:
         if file.read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar "):
             return True
     return source.path.lower().endswith(_TARS)
@@ -91,7 +91,7 @@ class _Walk:
                 with member.open() as file:
                     copy = spooled(file, self._home, self._stack)
                 yield from self.members(member._replace(open=copy), depth + 1)
-            except READ_ERRORS as error:
+            except read_errors() as error:
                 yield unreadable(member.path, error)
 
     def _of_zip(self, packed: SourceFile) -> _Members:

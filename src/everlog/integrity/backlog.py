@@ -4,12 +4,10 @@ from collections.abc import Collection, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from everlog import paths
+from everlog import config, paths
 from everlog.home import Home
-from everlog.ingest import files
-from everlog.ingest.exclusions import Exclusions
+from everlog.ingest import client_files
 from everlog.ingest.ledger import Ledger
-from everlog.ingest.patterns import Pattern
 from everlog.ingest.source import SourceFile
 
 
@@ -21,20 +19,24 @@ class Excluded(NamedTuple):
 
 def waiting(home: Home) -> list[SourceFile]:
     """The clients' files that have changed since they were last captured."""
-    listed, _ = files.in_order(files.of_clients(home.path))
+    listed, _ = client_files.in_order(client_files.of_clients(home.path))
     ledger = Ledger(home.archive)
     with closing(ledger.db):
-        listed = home.exclusions().admitted(listed, ledger)
+        if config.load(home.path).capture.exclude:
+            listed = home.exclusions().admitted(listed, ledger)
         if not (home.path / paths.MACHINE).exists():  # and only a writer may make it
             return listed
-        return [f for f in listed if not (seen := ledger.latest(f.path)) or seen.stamp != f.stamp]
+        return [f for f in listed if ledger.stamp_of(f.path) != f.stamp]
 
 
 def excluded(home: Home, projects: Collection[str]) -> Iterator[Excluded]:
     """What each entry of `exclude` matches. `projects` are the roots of those that are stored."""
     if not home.config.capture.exclude:
         return
-    listed, _ = files.in_order(files.of_clients(home.path))
+    from everlog.ingest.exclusions import Exclusions
+    from everlog.ingest.patterns import Pattern
+
+    listed, _ = client_files.in_order(client_files.of_clients(home.path))
     ledger = Ledger(home.archive)
     with closing(ledger.db):
         for entry in home.config.capture.exclude:

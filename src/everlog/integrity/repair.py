@@ -16,7 +16,8 @@ from everlog.errors import ArchiveDamaged
 from everlog.home import Home
 from everlog.index import losses, renew
 from everlog.index.update import Progress
-from everlog.ingest import compressed, files
+from everlog.ingest import files
+from everlog.ingest.source import COMPRESSED
 from everlog.integrity.verify import LOST_RECORDS, Problem, Verified, verify
 
 _PATH = re.compile(rb'"origin":\{"path":("(?:[^"\\]|\\.)*")')
@@ -146,6 +147,4 @@ def _sources(archive: Archive) -> Iterator[Path]:
         name = kept.name.split("_")[-2]
         source = _source(streams.get(name, kept)) or _source(kept) or ""
         if name.startswith(originals.series(archive.machine, source)):
-            yield from filter(
-                Path.is_file, (Path(source + end) for end in ("", *compressed.SUFFIXES))
-            )
+            yield from filter(Path.is_file, (Path(source + end) for end in ("", *COMPRESSED)))

@@ -7,15 +7,12 @@ LIMIT = 800
 _SHORTEST = LIMIT // 4
 
 # Where to cut, best first: after a paragraph, a line, a sentence, a clause, a word.
-_BREAKS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"\n[ \t\r]*\n",
-        r"\n",
-        r"""[.!?…؟।]["'”’)\]]{0,3}\s|[。！？．][」』）”]{0,3}""",
-        r"[,;:]\s|[、，；]",
-        r"\s",
-    )
+_BREAKS = (
+    r"\n[ \t\r]*\n",
+    r"\n",
+    r"""[.!?…؟।]["'”’)\]]{0,3}\s|[。！？．][」』）”]{0,3}""",
+    r"[,;:]\s|[、，；]",
+    r"\s",
 )
 _VISIBLE = re.compile(r"\S")
 
@@ -41,7 +38,7 @@ def _first_passage(text: str) -> str:
     room = min(LIMIT, len(data) - _SHORTEST)
     earliest, latest = _characters(data, room // 2), _characters(data, room)
     for pattern in _BREAKS:
-        if cuts := [found.end() for found in pattern.finditer(text, earliest, latest)]:
+        if cuts := [found.end() for found in re.compile(pattern).finditer(text, earliest, latest)]:
             return text[: cuts[-1]]
     return text[:latest]
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -87,6 +86,8 @@ class CachedModel:
     @contextmanager
     def draft(self) -> Iterator["Draft"]:
         """Room to build the entry in, under the lock. It clears what a killed writer left."""
+        import shutil
+
         scratch = Path(f"{self.folder}.partial")
         shutil.rmtree(scratch, ignore_errors=True)
         try:

@@ -15,8 +15,8 @@ from everlog.archive import anchors, originals
 from everlog.errors import Error, NotFound, StorageFailed
 from everlog.home import Home
 from everlog.index.scope import Scope, session_numbers
-from everlog.ingest import compressed
 from everlog.ingest.report import Report
+from everlog.ingest.source import COMPRESSED
 from everlog.resume.files import Original, SessionFiles
 from everlog.resume.places import Places
 from everlog.sources.declaration import Client, Resume
@@ -100,7 +100,7 @@ class Restorer:
     def _transcripts(self) -> dict[str, Path]:
         """The client's own, by name. It may have compressed some."""
         found = self._adapter.transcripts({self._client.name: [self._root] if self._root else []})
-        return {p.stem if p.name.endswith(compressed.SUFFIXES) else p.name: p for p in found}
+        return {p.stem if p.name.endswith(COMPRESSED) else p.name: p for p in found}
 
     def _write(self, original: Original, target: Path) -> None:
         """The file gets the present time, which keeps a clean-up that goes by it away."""
@@ -155,7 +155,7 @@ class Restorer:
 
 def _is_behind(present: Path, original: Original) -> bool:
     """Whether another copy of a file, as on another machine, has gone on since."""
-    if present.name.endswith(compressed.SUFFIXES) or not present.is_file():
+    if present.name.endswith(COMPRESSED) or not present.is_file():
         return False
     return present.stat().st_size < original.length()
 

@@ -113,6 +113,7 @@ class Client(NamedTuple):
     resume: Resume | None = None
     # How the name starts that it gives an MCP server as its own, if not with `name`.
     mcp_name: str | None = None
+    beside: str | None = None  # the client in whose folders its files lie, if it has none itself
 
 
 def folder(variable: str, default: str) -> Path:

@@ -15,6 +15,7 @@ from everlog.sources.declaration import Client
 from everlog.sources.entry_points import OWN, EntryPoint
 
 if TYPE_CHECKING:
+    from everlog.sources.client_folders import Folders
     from everlog.sources.contract import Adapter
 
 _faults: dict[EntryPoint, str] = {}
@@ -50,6 +51,14 @@ def version(name: str) -> int | None:
         return adapter.version
     found = client(name)
     return found.version if found else None
+
+
+def present(known: "Folders") -> "Iterator[Adapter[Any]]":
+    """The adapters that may find files in these folders. No other of Everlog's own is imported."""
+    for one in sorted(clients(), key=lambda one: one.order):
+        wanted = known.get(one.beside or one.name) or _points()[one.name].package != OWN
+        if wanted and (adapter := ADAPTERS.get(one.name)):
+            yield adapter
 
 
 def faults() -> list[str]:

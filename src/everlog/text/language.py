@@ -17,16 +17,18 @@ NO_TIME_PHRASES = (
 )
 
 _READ = 400  # characters
-_KANA = re.compile("[\u3041-\u30ff]")
-_HAN = re.compile("[\u3400-\u9fff]")
-_CHINESE = re.compile(
-    "[吗嗎么麼们們这這你什哪呢说說过吧个]|[没沒]有|昨天|今天(?!気)|上[周个個]|我[的在对對是有喜住叫想]"
+# Patterns of other scripts are slow to compile, and most texts need none of them.
+_KANA = "[\u3041-\u30ff]"
+_HAN = "[\u3400-\u9fff]"
+_CHINESE = (
+    "[吗嗎么麼们們这這你什哪呢说說过吧个]|[没沒]有|昨天|"
+    "今天(?!気)|上[周个個]|我[的在对對是有喜住叫想]"
 )
-_OTHER_SCRIPT = re.compile("[\u0370-\u1cff\uac00-\ud7af]")
+_OTHER_SCRIPT = "[\u0370-\u1cff\uac00-\ud7af]"
 _CODE = re.compile(r"\S*\w[/\\_.]\w\S*")
 _NAME = re.compile(r"(?<=[^.?!\s] )[A-Z]\w*|\b[A-Z]{2,}\b")
 _LATIN = re.compile("[A-Za-z]")
-_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u021b]")
+_ACCENTED = "[\u00df-\u00f6\u00f8-\u021b]"
 # The commonest words of the larger languages in Latin script, folded, where they are not English.
 _FOREIGN = frozenset(
     """el los las una del por para con como soy mi es la de en un le les des une est pas ai dans sur
@@ -46,16 +48,17 @@ _PLAINLY_FOREIGN = frozenset(
 def is_unsupported(text: str) -> bool:
     """Judged by its script, or else by its commonest words. In doubt, it is supported."""
     prose = sentences.unquoted(sentences.without_code_blocks(text[: 10 * _READ]))[:_READ]
-    if _KANA.search(prose):
-        return False
-    latin = len(_LATIN.findall(prose))
-    if len(_OTHER_SCRIPT.findall(prose)) > latin / 2:
-        return True
-    if _CHINESE.search(prose):
-        return len(_HAN.findall(prose)) > latin / 4
+    if not prose.isascii():
+        if re.search(_KANA, prose):
+            return False
+        latin = len(_LATIN.findall(prose))
+        if len(re.findall(_OTHER_SCRIPT, prose)) > latin / 2:
+            return True
+        if re.search(_CHINESE, prose):
+            return len(re.findall(_HAN, prose)) > latin / 4
     said = set(words.split(_NAME.sub("", _CODE.sub("", prose))))
     foreign = len(said & _FOREIGN) + 2 * len(said & _PLAINLY_FOREIGN)
-    foreign += bool(_ACCENTED.search(_NAME.sub("", prose)))
+    foreign += bool(re.search(_ACCENTED, _NAME.sub("", prose)))
     return foreign >= max(2, len(said & STOP_WORDS) + 1)
 
 

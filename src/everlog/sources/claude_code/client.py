@@ -127,5 +127,9 @@ CLIENT = Client(
     ),
 )
 HISTORY = Client(
-    "claude-code-history", "Claude Code", "everlog.sources.history:CLAUDE_CODE", order=95
+    "claude-code-history",
+    "Claude Code",
+    "everlog.sources.history:CLAUDE_CODE",
+    order=95,
+    beside="claude-code",
 )

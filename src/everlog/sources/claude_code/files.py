@@ -20,14 +20,17 @@ _SAVED_OUTPUT = re.compile(r"([^/\\\n]+)[/\\]tool-results[/\\]([^/\\\s]+)")
 
 
 def transcripts(known: Folders) -> list[Path]:
-    return sorted(path for root in known["claude-code"] for path in root.glob("projects/*/*.jsonl"))
+    return [path for root in known["claude-code"] for path in root.glob("projects/*/*.jsonl")]
 
 
 def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
     """List a transcript's sidecars and subagents by folder. No path inside it is followed."""
-    session = transcript.with_suffix("")
-    backups = transcript.parent.parent.parent / "file-history" / transcript.stem
-    for folder in (session / "tool-results", session / "subagents", backups):
+    # Most transcripts have none, and making paths would take longer than finding that out.
+    session = str(transcript).removesuffix(transcript.suffix)
+    backups = f"{transcript.parent.parent.parent}/file-history/{transcript.stem}"
+    for folder in filter(
+        os.path.isdir, (f"{session}/tool-results", f"{session}/subagents", backups)
+    ):
         for parent, _, names in os.walk(folder):
             for path in (Path(parent, name) for name in sorted(names)):
                 key = _key(path)

@@ -109,4 +109,6 @@ CLIENT = Client(
         parents=lambda data: map(bytes.decode, re.findall(_PARENT, data)),
     ),
 )
-HISTORY = Client("codex-history", "Codex", "everlog.sources.history:CODEX", order=96)
+HISTORY = Client(
+    "codex-history", "Codex", "everlog.sources.history:CODEX", order=96, beside="codex"
+)
