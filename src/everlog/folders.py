@@ -58,10 +58,12 @@ def upwards(folder: str) -> Iterator[str]:
 
 def canonical(path: str, moved: Mapping[str, str] | None = None) -> str:
     """A folder as projects are compared: outside its worktree, and where it is now."""
-    path = WORKTREE.sub("", _CODEX_WORKTREE.sub(r"\1", full_path(path, None))) or "/"
-    moves = {
-        portable(_expanded(old)): portable(_expanded(new)) for old, new in (moved or {}).items()
-    }
+    path = full_path(path, None)
+    if "worktrees/" in path:
+        path = WORKTREE.sub("", _CODEX_WORKTREE.sub(r"\1", path)) or "/"
+    if not moved:
+        return path
+    moves = {portable(_expanded(old)): portable(_expanded(new)) for old, new in moved.items()}
     # A project may have moved more than once.
     while old := max((old for old in moves if within(path, old)), key=len, default=None):
         path = moves.pop(old) + path[len(old) :]

@@ -22,7 +22,7 @@ def start(archive: Archive) -> None:
     with suppress(OSError, ArchiveDamaged), archive.lock(wait=False) as held:
         if held and (name := machine.named(archive.home)):
             disk.make_folder(archive.anchors)
-            hold(archive, _files(archive, name))
+            hold(archive, (archive.root / file for file in _files(archive, name)))
 
 
 def hold(archive: Archive, files: Iterable[Path]) -> None:
@@ -61,12 +61,13 @@ def put_back(archive: Archive) -> list[str]:
             disk.remove(anchor)
     held = set(os.listdir(archive.anchors))  # noqa: PTH208
     own = _files(archive, archive.machine)
-    hold(archive, (path for path in own if _anchor_name(path) not in held))
+    hold(archive, (archive.root / name for name in own if name.replace("/", "_") not in held))
     return notices
 
 
-def _files(archive: Archive, name: str) -> list[Path]:
-    return [*archive.root.glob(f"{name}/log/????-??-??.jsonl"), *archive.streams(name)]
+def _files(archive: Archive, name: str) -> list[str]:
+    days = archive.root.glob(f"{name}/log/????-??-??.jsonl")
+    return [*(f"{name}/log/{day.name}" for day in days), *archive.stream_names(name)]
 
 
 def _detached(archive: Archive, name: str) -> Iterator[tuple[Path, Path | None]]:

@@ -85,12 +85,16 @@ class Archive:
 
     def streams(self, machine: str = "*", client: str = "*") -> list[Path]:
         """The originals of one machine, or of all."""
-        return [
-            folder / name
-            for folder in sorted(self.root.glob(f"{machine}/originals/{client}/"))
-            for name in sorted(os.listdir(folder))  # noqa: PTH208 (hot path)
-            if _STREAM.fullmatch(name)
-        ]
+        return [self.root / name for name in self.stream_names(machine, client)]
+
+    def stream_names(self, machine: str = "*", client: str = "*") -> list[str]:
+        """The same by `name`, which is several times quicker in a long history."""
+        found: list[str] = []
+        for folder in sorted(self.root.glob(f"{machine}/originals/{client}")):
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+                inside, entries = self.name(folder), os.listdir(folder)  # noqa: PTH208
+                found += (f"{inside}/{one}" for one in sorted(filter(_STREAM.fullmatch, entries)))
+        return found
 
     def _check_format(self) -> None:
         path = self.root / "format.json"

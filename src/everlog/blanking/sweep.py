@@ -67,7 +67,7 @@ def carry_out(
     if deep or rewrite.names:
         ledger.purge(rewrite.names)
         rewrite.commit()
-        ledger.reconcile(archive.streams(archive.machine))
+        ledger.reconcile(archive.stream_names(archive.machine))
     if deep:
         if in_place:
             amend.apply(index, changes, plan.logs)

@@ -71,10 +71,11 @@ def _next_batch(writer: Writer, due: list[Due], report: Report) -> int | None:
 def _enter_other_machines(writer: Writer, folders: set[Path], report: Report) -> None:
     """Enter their streams in these folders, sidecars included, without having them parsed yet."""
     ledger, archive = writer.ledger, writer.archive
-    others = [p for p in archive.streams() if p.parent in folders and not archive.is_own(p)]
+    streams = (p for p in archive.streams() if p.parent in folders and not archive.is_own(p))
+    others = list(map(archive.name, streams))
     before = ledger.unparsed()
     report.notices += ledger.reconcile(others)
-    ledger.postpone(ledger.unparsed() & set(map(archive.name, others)) - before, UNREAD)
+    ledger.postpone(ledger.unparsed() & set(others) - before, UNREAD)
 
 
 def _finish(writer: Writer, due: list[Due], report: Report) -> None:

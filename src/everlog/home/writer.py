@@ -156,7 +156,7 @@ class Writer:
             if not update.mirrors_log(self.index):
                 renew.rebuild(self.index, may_shrink=True)
                 self.index.take_notices()  # they would only ask for this reparse
-            streams = self.archive.streams()
+            streams = self.archive.stream_names()
             report.files = len(streams)
             report.notices += self.ledger.reconcile(streams)
             self.ledger.start_reparse()
@@ -275,7 +275,7 @@ class Writer:
                 report.notices.append(f"An unfinished last line in {name} is written again.")
                 if not crashed:  # so its record may count as logged
                     self.ledger.rewind()
-        report.notices += self.ledger.reconcile(self.archive.streams(machine))
+        report.notices += self.ledger.reconcile(self.archive.stream_names(machine))
         report.notices += self.index.take_notices()
 
     def drain(self, report: Report) -> list[Record]:

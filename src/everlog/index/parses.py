@@ -26,6 +26,10 @@ def oldest(index: Index) -> dict[str, int]:
     return dict(index.rows("SELECT client, min(version) FROM parses GROUP BY client"))
 
 
+def oldest_of_streams(index: Index) -> dict[str, int]:
+    return dict(index.rows("SELECT stream, min(version) FROM parses GROUP BY stream"))
+
+
 def made_by(index: Index, wanted: Iterable[Parse]) -> list[tuple[int, str]]:
     """The row and id of each record that still stands as one of these parses made it."""
     return index.rows(f"SELECT n, id FROM records WHERE parse IN {numbers(p.n for p in wanted)}")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from everlog import config, folders
 from everlog.errors import BadInput, NotFound
@@ -49,7 +49,7 @@ class Projects:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._moved = config.load(index.home).projects.moved
-        found = index.rows(_ALIKE, formats.OWN.name)
+        found = _alike(index, index.state())
         placed = set(filter(folders.is_placed, {row[4] for row in found}))
         self._global = [row[2] for row in found if row[4] not in placed]
         found = [row for row in found if row[4] in placed]
@@ -226,6 +226,12 @@ class Projects:
         near = [name for name in spellings if letters in name]
         near = near or get_close_matches(letters, spellings, 1, _SIMILAR)
         return {project for project, name in names if name in near}
+
+
+@lru_cache(maxsize=1)
+def _alike(index: Index, state: object) -> list[Any]:
+    """One command resolves the projects many times, mostly in one state of the index."""
+    return index.rows(_ALIKE, formats.OWN.name)
 
 
 def _listed(arrays: Iterable[str]) -> list[int]:

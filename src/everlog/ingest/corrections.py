@@ -6,6 +6,7 @@ runs an older version may add more, and then only that stream is due again.
 """
 
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +79,8 @@ def pending(archive: Archive, index: Index) -> bool:
 
 def due(archive: Archive, index: Index) -> list[Due]:
     """The streams of all machines that have to be parsed again. Needs the lock."""
+    if not _has_older_lines(archive, index):
+        return []
     done, by_stream = Corrected.load(archive.home), _by_stream(index)
     found, without_lines = [], []
     for path in _readable(archive):
@@ -102,6 +105,17 @@ def note_done(home: Path, streams: list[Due]) -> None:
         if stream.older:
             done.streams[stream.path.stem] = stream.state
     disk.replace(home / stores.CORRECTED.path, msgspec.json.encode(done, order="deterministic"))
+
+
+def _has_older_lines(archive: Archive, index: Index) -> bool:
+    """Mostly no stream has any, and this tells so without a path or an adapter for each."""
+    oldest, version = parses.oldest_of_streams(index), cache(registry.version)
+    for name in archive.stream_names():
+        _, _, client, file = name.split("/")
+        made = oldest.get(file.removesuffix(".zst"))
+        if made is not None and made < (version(client) or 0):
+            return True
+    return False
 
 
 def _current(client: str) -> int:

@@ -1,5 +1,6 @@
 """What has been captured and parsed so far. A cache: the originals can tell all of it again."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -259,16 +260,15 @@ class Ledger:
     def close_stream(self, stream: int) -> None:
         self.db.execute("UPDATE streams SET closed = 1, stamp = NULL WHERE n = ?", (stream,))
 
-    def reconcile(self, paths: Iterable[Path]) -> list[str]:
+    def reconcile(self, names: list[str]) -> list[str]:
         """Agree with the originals again, after a crash or a lost ledger. Names any damage."""
         damage: list[str] = []
         with self.db:
-            sizes = self.sizes()
-            named = {self._archive.name(path): path for path in paths}
-            unseen = sizes.keys() - named
-            self.drop(*(name for name in unseen if not (self._archive.root / name).exists()))
-            for name, path in named.items():
-                if (known := sizes.get(name)) != path.stat().st_size:
+            root, sizes = self._archive.root, self.sizes()
+            self.drop(*(name for name in sizes.keys() - names if not (root / name).exists()))
+            for name in names:
+                if (known := sizes.get(name)) != os.stat(f"{root}/{name}").st_size:  # noqa: PTH116
+                    path = root / name
                     try:
                         damage += self._trim(path, self.scan(path), known or 0)
                     except ArchiveDamaged as error:
