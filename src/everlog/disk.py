@@ -3,11 +3,13 @@
 import errno
 import os
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 DRAFT_SUFFIX = ".everlog-part"
+_READER_SECONDS = 3.0
 Stamp = tuple[int, int, int]  # inode, size, time of the last change
 
 
@@ -72,8 +74,19 @@ def replace(path: Path, data: bytes) -> None:
         rename(draft, path)
 
 
+def once_closed(change: Callable[[], object]) -> None:
+    """Replace or delete a file. Windows refuses while a reader has it open, so wait a little."""
+    deadline = time.monotonic() + _READER_SECONDS
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(0.02)
+    change()
+
+
 def rename(source: Path, target: Path) -> None:
-    source.replace(target)
+    once_closed(lambda: source.replace(target))
     _sync_folder(target.parent)
 
 
@@ -93,7 +106,7 @@ def publish(draft: Path, target: Path) -> bool:
 
 def remove(path: Path) -> None:
     if path.exists():
-        path.unlink()
+        once_closed(path.unlink)
         _sync_folder(path.parent)
 
 

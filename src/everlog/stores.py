@@ -5,12 +5,13 @@ carried over. A change to a database's tables makes another version by itself. R
 only their content changes.
 """
 
+import os
 import zlib
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from everlog import paths
+from everlog import disk, paths
 
 
 class Purge(Enum):
@@ -77,9 +78,16 @@ def purge(home: Path) -> None:
 
     kept = [Path(store.path).stem for store in ALL if store.purge is not Purge.DELETE]
     kept.append(Path(paths.WRITING).name)
-    shutil.rmtree(home / VIEWS.path, ignore_errors=True)
+    for folder, _, names in os.walk(home / VIEWS.path):
+        for name in names:
+            _delete(Path(folder, name))
+    shutil.rmtree(home / VIEWS.path, ignore_errors=True)  # a hook may be adding a file
     for path in (home / paths.INDEX).iterdir():
         if path.is_dir():
             shutil.rmtree(path)
         elif path.name.partition(".")[0] not in kept:  # with their journals
-            path.unlink(missing_ok=True)
+            _delete(path)
+
+
+def _delete(path: Path) -> None:
+    disk.once_closed(lambda: path.unlink(missing_ok=True))

@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from everlog import paths, stores
+from everlog import disk, paths, stores
 from everlog.folders import EVERYTHING, GLOBAL, project_name
 
 # Views of another version count as missing.
@@ -73,7 +73,7 @@ def write_text(path: Path, text: str) -> None:
     try:
         draft.touch(0o600)
         draft.write_bytes(text.encode(errors="replace"))
-        draft.replace(path)
+        disk.once_closed(lambda: draft.replace(path))
     except OSError:
         draft.unlink(missing_ok=True)
         raise
