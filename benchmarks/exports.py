@@ -99,12 +99,13 @@ def ingest(home, path):
 
 def clients(folder, arguments):
     top = measure.data("transcripts.tar.xz", folder, arguments.transcripts)
-    samples = measure.data("client-samples.tar.xz", folder)
     rows = []
     for name in ("claude-code", "codex", "gemini-cli", "cursor", "aider", "chatgpt", "claude-ai"):
         cost, report = ingest(folder / name, top / name)
         rows.append(_client_row(name, top / name, cost, report))
-    rows.append(_client_row("client samples", samples, *ingest(folder / "home", samples)))
+    if (measure.DATA / "client-samples.tar.xz").exists():  # which is not published
+        samples = measure.data("client-samples.tar.xz", folder)
+        rows.append(_client_row("client samples", samples, *ingest(folder / "home", samples)))
     header = ["Source", "MB", "Records", "Unparsed lines", "% of lines", "CPU s", "MB per CPU s"]
     measure.table(header, rows)
 

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from everlog.config import model_cache
 
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("EVERLOG_TEST_DATA") or Path(__file__).parents[1] / "data").resolve()
 MB = 1_000_000
 _CLEARED = ("CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "EVERLOG_HOME", "HF_HOME", "HF_HUB_CACHE")
 
@@ -67,13 +67,13 @@ def scratch() -> Iterator[Path]:
 
 
 def data(name: str, folder: Path, given: Path | None = None) -> Path:
-    """The `given` path, or else the shared file `name`, unpacked into `folder` if it is packed.
+    """The `given` path, or else the prepared file `name`, unpacked into `folder` if it is packed.
 
     A tar file with one top folder stands for that folder.
     """
-    path = given or SHARED / name
+    path = given or DATA / name
     if not path.exists():
-        sys.exit(f"{path} does not exist; name the data's path as an argument.")
+        sys.exit(f"{path} does not exist. Run scripts/prepare_data.py, or name the data's path.")
     if path.name.endswith(".tar.xz"):
         target = folder / path.name.removesuffix(".tar.xz")
         with tarfile.open(path) as tar:

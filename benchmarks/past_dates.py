@@ -46,7 +46,7 @@ def summary(name: str, outcomes: list[Outcome]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "path", type=Path, nargs="?", default=measure.SHARED / "past-dates.jsonl", metavar="PATH"
+        "path", type=Path, nargs="?", default=measure.DATA / "past-dates.jsonl", metavar="PATH"
     )
     parser.add_argument("--misses", action="store_true", help="list the sentences that failed")
     arguments = parser.parse_args()

@@ -12,7 +12,7 @@ from everlog import Memory
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("EVERLOG_TEST_DATA") or Path(__file__).parents[1] / "data").resolve()
 # Read before HOME moves: converted models outlive a test run, so they are fetched once.
 MODELS = Path(
     os.environ.get("EVERLOG_TEST_MODELS") or platformdirs.user_cache_path("everlog-tests")
@@ -46,11 +46,17 @@ def user_home(tmp_path_factory, monkeypatch):
     return home
 
 
+class OutsideData:
+    def __truediv__(self, name):
+        if not (DATA / name).exists():
+            pytest.skip(f"{name} is not in the data folder; see docs/data.md")
+        return DATA / name
+
+
 @pytest.fixture(scope="session")
 def shared():
-    if not SHARED.is_dir():
-        pytest.skip("the outside data in ../shared/data is absent")
-    return SHARED
+    """`shared / name` is a file of the data folder. Without that file, the test is skipped."""
+    return OutsideData()
 
 
 @pytest.fixture(scope="session")
