@@ -4,6 +4,10 @@ import asyncio
 import json
 
 import pytest
+
+pytest.importorskip("agents", reason="needs the extra openai-agents; `make e2e` installs it")
+pytest.importorskip("langchain_core", reason="needs the extra langchain; `make e2e` installs it")
+
 from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, function_tool
 from agents.memory import Session
 from langchain_core.language_models import FakeListChatModel

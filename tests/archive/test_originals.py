@@ -110,6 +110,7 @@ def test_a_lost_index_folder_stores_nothing_twice(user_home, tmp_path):
         assert (prompts(memory), len(streams(memory))) == (["one", "two"], 1)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
 def test_the_home_is_owner_only(memory, tmp_path):
     memory.ingest(write(tmp_path / "a", said("one")))
     assert not [p for p in (memory.home, *memory.home.rglob("*")) if p.stat().st_mode & 0o077]

@@ -97,6 +97,7 @@ def test_no_write_lands_in_the_middle_of_a_backup(memory, tmp_path):
         assert files(restored.home) == before
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 @needs_stock_tools
 def test_the_stock_tools_open_a_backup(memory, key, tmp_path):
     assert everlog(memory.home, tmp_path / "b.age", "-r", key[0]).returncode == 0

@@ -1,4 +1,3 @@
-import fcntl
 import json
 import subprocess
 import sys
@@ -21,16 +20,17 @@ class Machine:
         self.user, self.home, self.shop = user, user / "ever log", user / "shop"
         self.home.mkdir(mode=0o700)
         self.shop.mkdir()
+        self._posix = pytest.importorskip("fcntl", reason="holds the worker with a POSIX lock")
         # Most tests hold the worker's lock, and sync only when they choose to.
         self._lock = worker.lock(self.home).open("a")
         self.hold_worker()
 
     def hold_worker(self):
         """Waits for a worker that is running."""
-        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        self._posix.flock(self._lock, self._posix.LOCK_EX)
 
     def free_worker(self):
-        fcntl.flock(self._lock, fcntl.LOCK_UN)
+        self._posix.flock(self._lock, self._posix.LOCK_UN)
 
     def close(self):
         self.hold_worker()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -12,6 +11,8 @@ import pytest
 from everlog import Memory, disk
 from everlog.home import Home
 from everlog.hooks import failures, worker, worker_main
+
+resource = pytest.importorskip("resource", reason="needs POSIX limits and locks")
 
 LATER = "Move the invoices to the new queue."
 

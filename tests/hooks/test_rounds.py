@@ -1,6 +1,5 @@
 """An ordinary turn costs one capture of one transcript. The rest is done when it is needed."""
 
-import fcntl
 import shutil
 import subprocess
 import sys
@@ -12,6 +11,8 @@ from everlog.hooks import events, worker
 from everlog.hooks.turn import Turn
 from everlog.index.scope import Scope
 from everlog.views import files
+
+fcntl = pytest.importorskip("fcntl", reason="holds the worker with a POSIX lock")
 
 NEXT = "Move the invoices to the new queue."
 

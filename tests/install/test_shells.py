@@ -24,6 +24,7 @@ RUNNERS = {
 }
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for Python is a POSIX script")
 @pytest.mark.parametrize("runner", RUNNERS)
 def test_the_command_passes_all_on_and_is_silent_once_python_is_broken_or_gone(tmp_path, runner):
     program, shell, wrapper = RUNNERS[runner]

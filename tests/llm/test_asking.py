@@ -1,6 +1,7 @@
 """A model is asked with care, and whatever goes wrong costs only a notice."""
 
 import json
+import os
 import re
 import socket
 import sys
@@ -110,6 +111,7 @@ def test_a_command_cannot_loop(configured, command, monkeypatch):
     assert len(command.calls) == 1
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the client is a POSIX script")
 def test_the_documented_command_gets_its_empty_argument(configured, tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/language-model.md").read_text()
     [setting] = re.findall(r"^command = .*", manual, re.MULTILINE)

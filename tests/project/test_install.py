@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+BIN = "Scripts" if sys.platform == "win32" else "bin"
 PIP = [sys.executable, "-m", "pip"]
 
 
@@ -29,7 +30,7 @@ def run(*command):
 
 
 def assert_the_main_job_runs(environment):
-    everlog = [environment / "bin" / "everlog", "--home", "memory"]
+    everlog = [environment / BIN / "everlog", "--home", "memory"]
     run(sys.executable, ROOT / "examples" / "history.py", "transcripts")
     run(*everlog, "ingest", "transcripts")
     answer = run(*everlog, "recall", "that webhook fix from last Tuesday night", "--json")
@@ -48,7 +49,7 @@ print(everlog.__file__)
 
 def test_a_built_wheel_is_whole_and_small_and_does_the_main_job(tmp_path):
     environment = tmp_path / "environment"
-    python = environment / "bin" / "python"
+    python = environment / BIN / "python"
     run(*PIP, "wheel", "--no-deps", ROOT)
     venv.create(environment, symlinks=True)
     # Compiling is most of an install's time, and adds about 45 MB.

@@ -46,6 +46,8 @@ def example(tmp_path_factory):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
 def test_the_examples_run(page, example, tmp_path, user_home, monkeypatch):
+    if os.name == "nt":
+        pytest.skip("the examples are for a POSIX shell")
     for program in PROGRAMS:
         if any(program in code for _, code in blocks(page)) and not shutil.which(program):
             pytest.skip(f"{program} is not installed")
@@ -96,7 +98,7 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
             (page.parent / target).resolve()
             for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
         }
-        for page in PAGES
+        for page in [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "SECURITY.md"]
     }
     assert [path for paths in linked.values() for path in paths if not path.exists()] == []
     assert set(PAGES[1:]) <= linked[PAGES[0]]

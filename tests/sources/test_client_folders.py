@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -28,6 +29,7 @@ def search(memory, text):
     return len(answer["hits"]), answer.get("stale", False)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 def test_sync_reads_the_usual_the_remembered_and_the_configured(memory, user_home, monkeypatch):
     for name in (".config/claude", "work", "more"):
         say(user_home / name, name)

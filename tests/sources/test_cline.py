@@ -237,7 +237,8 @@ def test_a_hook_sees_only_what_the_user_typed(sent, kind, prompt):
 
 def test_sync_reads_the_real_clients_home(memory, shared, tmp_path, monkeypatch):
     unpack(shared / "more-clients.tar.xz", tmp_path, "/cline/home/")
-    monkeypatch.setenv("HOME", str(tmp_path / "samples/cline/home"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "samples/cline/home"))
 
     assert memory.sync().unparsed == 0
     assert prompts(memory) == [ASKED]

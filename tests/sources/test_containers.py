@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import tarfile
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def tar(kind="", **members):
     return out.getvalue()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 def test_linked_folders_are_read_once(memory, tmp_path):
     top, shared = tmp_path / "in/top", tmp_path / "shared"
     for path in (top / "z/a.jsonl", shared / "b.jsonl", tmp_path / "in/beside.jsonl"):

@@ -1,6 +1,7 @@
 """An entry of `exclude` excludes what its writer meant, or is refused."""
 
 import json
+import os
 
 import pytest
 from sources import writers as w
@@ -61,6 +62,7 @@ def test_a_folder_need_not_be_on_this_machine(entry, folder):
     assert not covers(entry, "/other/shop")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 def test_links_are_followed_and_an_existing_folder_is_taken_at_its_name(user_home, tmp_path):
     real = tmp_path / "$odd|name"
     real.mkdir()
@@ -111,6 +113,7 @@ def test_what_cannot_match_is_refused_and_nothing_is_captured(memory, user_home,
     assert w.prompts(memory) == []
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 def test_settings_behind_a_broken_link_do_not_count_as_none(memory, tmp_path):
     (memory.home / "config.toml").symlink_to(tmp_path / "unmounted/config.toml")
     with pytest.raises(BadInput, match="link"):

@@ -21,7 +21,8 @@ def unpack(packed, folder, pattern):
 @pytest.mark.parametrize("client", ["claude-code", "codex", "gemini-cli"])
 def test_sync_reads_a_real_clients_home(memory, shared, tmp_path, monkeypatch, client):
     unpack(shared / "client-samples.tar.xz", tmp_path, f"/{client}/session/home/")
-    monkeypatch.setenv("HOME", str(tmp_path / "samples" / client / "session/home"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "samples" / client / "session/home"))
     assert memory.sync().unparsed == 0
     records = list(memory.records())
 

@@ -16,6 +16,8 @@ from everlog import Memory
 from everlog.archive import originals
 from everlog.errors import NotFound, StorageFailed
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the simulated disk follows POSIX rules")
+
 SECRET = "zq7hunter2xk"
 
 

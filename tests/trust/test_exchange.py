@@ -1,6 +1,7 @@
 """`sync --with`: another home, a shared folder, and another host through real rsync."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -16,8 +17,8 @@ from everlog.errors import ArchiveTooNew, BadInput, Error, NotFound
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     """The folder in which a stand-in for ssh runs its commands, through a shell as ssh does."""
-    if not shutil.which("rsync"):
-        pytest.skip("rsync is not installed")
+    if os.name == "nt" or not shutil.which("rsync"):
+        pytest.skip("needs rsync and a POSIX shell")
     steps = ["#!/bin/sh", "shift", f'cd "{tmp_path}"', '[ -f before ] && sh before "$*"']
     script = write(tmp_path / "rsh", "\n".join([*steps, 'exec sh -c "$*"']).encode())
     script.chmod(0o700)
@@ -82,7 +83,8 @@ def test_a_shared_folder_carries_all_and_keeps_nothing_forgotten(
     assert prompts(desk)[-1] == "Newer than the copy that the desk has."
     assert not traces(tmp_path / "shared", SECRET) + traces(laptop.home, SECRET)
     assert sound(laptop, desk)
-    assert not [p for p in tmp_path.glob("shared/**/*") if p.stat().st_mode & 0o077]
+    if os.name == "posix":
+        assert not [p for p in tmp_path.glob("shared/**/*") if p.stat().st_mode & 0o077]
 
 
 def test_a_tombstone_reaches_the_other_home_in_the_same_run(laptop, desk):
