@@ -13,11 +13,13 @@ import json
 import os
 import random
 import statistics
+import sys
 import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import cycle, islice
 from pathlib import Path
 from uuid import UUID, uuid4
 
@@ -30,6 +32,12 @@ from everlog.viewer.app import build
 
 SPAN, KEPT = timedelta(days=3652), timedelta(days=30)
 PROJECTS, PROJECTS_AT_A_TIME = 1000, 10
+RECALL = ("recall", "--mode", "words")
+QUESTIONS = (
+    "which database did we choose",
+    "why did we change the retry logic for push",
+    "shadow branch cleanup in January 2026",
+)
 PARTS = "uploader parser cache scheduler exporter webhook login search billing migration".split()
 CHANGES = "a retry,a timeout,logging,pagination,validation,a rate limit,metrics".split(",")
 
@@ -112,13 +120,16 @@ def main() -> None:
         def compare(name: str, cost: Callable[[turn.Machine], float]) -> None:
             costs[name].append([cost(machine) for machine in (small, large)])
 
-        for _ in range(arguments.runs + 1):  # the first run fills the caches
+        # The first run fills the caches.
+        for question in islice(cycle(QUESTIONS), arguments.runs + 1):
             exchange = next(waiting)
             compare("A session's start", lambda m: m.hook("SessionStart", source="startup"))
             compare("A turn's hooks", lambda m, exchange=exchange: m.turn(exchange))
             compare("sync", lambda m: command(m, "sync"))
             compare("brief", lambda m: command(m, "brief", "--project", turn.CWD))
             compare("The viewer's home page", home_page)
+            compare("recall --mode words", lambda m, asked=question: command(m, *RECALL, asked))
+            compare("python -c pass", lambda _: turn.cpu(sys.executable, "-c", "pass"))
         large.keep_old_transcripts(True)
         for _ in range(2):
             compare("sync, if no transcript is ever deleted", lambda m: command(m, "sync"))
