@@ -7,6 +7,7 @@ from scripted_sessions import START, Claude
 
 from everlog import Memory
 from everlog.models.embedder import Embedder
+from everlog.models.reranker import Reranker
 
 SHRINK = "convert cover.png -resize 50% thumb.png"
 PLAN = "# Plan\n\nMove the invoices to a queue, so that a slow mail server cannot stall checkout."
@@ -130,6 +131,23 @@ def test_only_a_coding_assistants_reply_is_embedded_in_part(memory, embedded, tm
     starts = {text.partition(".")[0] for text in embedded}
     assert starts >= {"Reply 1", "Reply 2", "Prompt 3", "Chat 3"}
     assert "Reply 3" not in starts
+
+
+def test_the_reranker_reads_words_that_match_beyond_the_embedded_part(
+    memory, monkeypatch, tmp_path
+):
+    ending = "The zeppelin cache expires at midnight."
+    memory.add("Some more words. " * 200 + ending, "assistant", "work", cwd=tmp_path)
+    memory.embed(reranker=True)
+    read, real = [], Reranker.scores
+
+    def scores(self, question, texts):
+        read.extend(texts)
+        return real(self, question, texts)
+
+    monkeypatch.setattr(Reranker, "scores", scores)
+    memory.recall("zeppelin cache", mode="deep")
+    assert any(ending in text for text in read)
 
 
 def test_forgetting_drops_the_vector_of_that_command_only(memory, embedded):

@@ -7,9 +7,7 @@ from contextlib import AbstractContextManager
 from everlog.index import Index, blocks, highlights
 from everlog.index.update import Progress
 from everlog.index.vectors import quantise
-from everlog.models import passages
 from everlog.models.embedder import Embedder
-from everlog.records import Record
 
 Lock = Callable[[], AbstractContextManager[bool]]
 # For some sessions, short texts that stand for records which are no dialogue.
@@ -35,7 +33,7 @@ class Embedding:
             with index.db:
                 digests = self._digests(batch)
                 records = list(index.records(batch))
-            parts = [(n, text) for n, record in records for text in _passages(record)]
+            parts = [(n, turn.text[a:b]) for n, turn in records for a, b in highlights.spans(turn)]
             if not self._store_turns(digests, parts):
                 break
             done += len(batch)
@@ -112,11 +110,6 @@ class Embedding:
         """The records that were not revised or removed while the model ran."""
         now = self._digests(digests)
         return [n for n, digest in now.items() if digest is not None and digest == digests[n]]
-
-
-def _passages(turn: Record) -> list[str]:
-    most = highlights.PASSAGES if turn.cwd and turn.role == "assistant" else None
-    return [turn.text[a:b] for a, b in passages(turn.text)[:most]]
 
 
 def _hash(texts: list[str]) -> int:

@@ -8,7 +8,7 @@ from everlog.index.activity import Does
 from everlog.index.activity.shell import Program, programs
 from everlog.index.scope import Scope
 from everlog.models import passages
-from everlog.origin import Origin
+from everlog.origin import Origin, origin_of
 from everlog.records import Record, command_of
 
 _READERS = frozenset(
@@ -21,7 +21,7 @@ _NOISE = re.compile(r"^cd \S+ && |(?<![\w:/.])/(?:[\w.@-]+/){2,}| 2>&1| 2>/dev/n
 _COMMAND = 200  # characters
 _PLAN_PASSAGES = 4
 # A coding assistant's reply or report says at its start what it is about. Words find the rest.
-PASSAGES = 2
+_REPLY_PASSAGES = 2
 _SHORTEST_REPORT = 200  # characters. What is shorter only announces the subagent's next step.
 
 
@@ -30,6 +30,16 @@ def command_text(record: Record) -> str:
     command = " ".join(_NOISE.sub("", command_of(record)[: 5 * _COMMAND]).split())[:_COMMAND]
     described = _DESCRIPTION.findall(record.text) if command else []
     return f"{described[-1][:_COMMAND]}: {command}" if described else command
+
+
+def spans(record: Record) -> list[tuple[int, int]]:
+    """The passages of a turn, a plan or a report that get vectors."""
+    found = passages(record.text)
+    if record.kind == "plan" and record.type == "meta":
+        return found[:_PLAN_PASSAGES]
+    if origin_of(record) == Origin.AGENT or (record.cwd and record.role == "assistant"):
+        return found[:_REPLY_PASSAGES]
+    return found
 
 
 def texts(index: Index, sessions: list[int]) -> Iterator[tuple[int, list[str]]]:
@@ -45,8 +55,7 @@ def texts(index: Index, sessions: list[int]) -> Iterator[tuple[int, list[str]]]:
             if not record.echo and not all(map(_reads_files, programs(command_of(record)))):
                 yield n, [command_text(record)]
         elif record.kind == "plan" or len(record.text) >= _SHORTEST_REPORT:
-            most = _PLAN_PASSAGES if record.kind == "plan" else PASSAGES
-            yield n, [record.text[a:b] for a, b in passages(record.text)[:most]]
+            yield n, [record.text[a:b] for a, b in spans(record)]
 
 
 def _reads_files(program: Program) -> bool:

@@ -36,14 +36,17 @@ def why(item: Ranked) -> dict[str, float]:
 
 def passage(question: Question, item: Ranked, record: Record) -> str:
     """What the reranker reads of a record."""
-    if item.in_project and command_of(record):
-        from everlog.index.highlights import command_text
+    from everlog.index import highlights
 
-        return command_text(record)
-    if item.passage is not None and (isinstance(item.found, Turn) or item.passage):
-        start, end = passages(record.text)[item.passage]
+    if item.in_project and command_of(record):
+        return highlights.command_text(record)
+    matched = _start(question, item, record.text)
+    # Where the words match beyond the passages that have vectors, those say nothing of the hit.
+    by_meaning = item.passage is not None and (isinstance(item.found, Turn) or item.passage)
+    if by_meaning and matched < highlights.spans(record)[-1][1]:
+        start, end = passages(record.text)[item.passage or 0]
         return record.text[start:end]
-    start = max(_start(question, item, record.text) - 200, 0)
+    start = max(matched - 200, 0)
     return record.text[start : start + 800]
 
 
