@@ -90,6 +90,14 @@ def test_what_is_already_so_or_is_refused_stores_nothing(memory):
     assert memory.stats().records == count
 
 
+def test_labels_outlast_a_reparse_that_does_not_know_them(memory, monkeypatch):
+    memory.label(OLD, name=NAME, star=True, tag=list("abcdefgh"))
+    with monkeypatch.context() as older:
+        older.setattr("everlog.sources.own.OWN_TYPES", ("note", "mark", "fact", "tombstone"))
+        assert memory.reparse().revised == 0
+    assert state(memory)[OLD] == (NAME, True, list("abcdefgh"))
+
+
 def test_two_machines_merge_their_labels(memory, tmp_path):
     with Memory(tmp_path / "other", "UTC") as other:
         other.sync(memory.home)

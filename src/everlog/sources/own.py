@@ -5,12 +5,15 @@ from datetime import datetime
 
 from everlog import paths
 from everlog.paths import StrPath
-from everlog.records import OWN_TYPES, Record
+from everlog.records import LABEL, OWN_TYPES, Record
 from everlog.sources import formats, generic, messages
 from everlog.sources.contract import Adapter, Json, Parsed, Source
 from everlog.sources.fields import string
 
 CLIENT = "everlog"
+# An older Everlog takes these for notices. They count as the work of a later parser, so that it
+# neither replaces them when it parses their lines again nor reports them as damage.
+_LATER_TYPES = ("closure", LABEL)
 
 
 def entry(ts: datetime, cwd: StrPath | None, **labels: object) -> Json:
@@ -33,6 +36,8 @@ def parse(entry: Json, state: generic.State, source: Source) -> Parsed:
             item.cwd, item.data = string(entry.get("cwd")), entry.get("data", item.data)
             if entry.get("type") in OWN_TYPES:
                 item.client, item.type, item.kind = CLIENT, entry["type"], None
+            if item.type in _LATER_TYPES:
+                item.revision += 1
         yield item
 
 
