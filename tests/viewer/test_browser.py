@@ -365,3 +365,29 @@ def test_a_command_is_copied_with_the_secret_that_the_page_hides(page):
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert clipboard(page) == f"pytest --token {KEY}"
+
+
+def test_a_session_is_labelled_and_downloaded_as_a_page_that_does_nothing(page, memory, tmp_path):
+    (session,) = memory.sessions(project='/srv/"><img src=x>')
+    page.goto(f"/session?id={session.id}")
+    follow(page, page.get_by_role("button", name="Star"))
+    page.get_by_text("Rename", exact=True).click()
+    page.get_by_label("Name", exact=True).fill("Sharp edges")
+    follow(page, page.get_by_role("button", name="Save"))
+    page.get_by_text("Download", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="One HTML file").click()
+    saved = tmp_path / download.value.suggested_filename
+    download.value.save_as(saved)
+    page.goto("/sessions")
+    follow(page, page.get_by_role("link", name="Starred", exact=True))
+    expect(page.locator(".list .line")).to_have_text(["★ Sharp edges"])
+    memory.label(session.id, name="", star=False)
+
+    alone, seen = page.context.new_page(), []
+    alone.on("request", lambda request: seen.append(request.url))
+    alone.on("console", lambda message: seen.append(message.text))
+    alone.goto(saved.as_uri())
+    assert alone.locator(".typed").text_content() == session.opening.replace("\0", "␀")
+    assert (alone.title(), seen) == ("Sharp edges", [saved.as_uri()])
+    alone.close()

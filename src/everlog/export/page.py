@@ -15,7 +15,7 @@ from everlog.export.masking import Masker
 from everlog.index.sessions import Session
 from everlog.records import Record, Step
 from everlog.replay import diffs
-from everlog.sources import registry
+from everlog.sources import artifacts, registry
 from everlog.text import excerpts
 
 _GIST = 140  # characters
@@ -63,7 +63,9 @@ def _exact(text: str) -> Markup:
 
 
 def _subject(record: Record) -> str:
-    """What a folded record is about: its files, its command, or else its text."""
+    """What a folded record is about: its artifact, files or command, or else its text."""
+    if artifact := artifacts.written(record, record.text):
+        return artifact.title
     steps = (record.steps or []) if record.type == "action" else []
     if paths := dict.fromkeys(step.path for step in steps if step.path):
         return ", ".join(path.removeprefix(f"{record.cwd}/") for path in paths)
@@ -103,12 +105,14 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {
+    "artifact": artifacts.written,
     "counted": display.count,
     "day": display.day,
     "diff": _diff,
     "exact": _exact,
     "markdown": lambda text: Markup(_MARKDOWN.render(text)),
     "one_line": lambda text: excerpts.one_line(text[: 20 * _GIST], _GIST),
+    "pieces": artifacts.pieces,
     "record_time": display.record_time,
     "responds_to": origin.about,
     "speaker": thread.speaker,
