@@ -7,6 +7,7 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted_sessions import Claude
 from viewer.texts import KEY
 
 from everlog import Memory
@@ -191,3 +192,24 @@ LATEX = r"\frac \sqrt \left \right \text{ \begin{ cases} \end{cases} \mathbb { }
 def test_any_latex_gives_a_formula_or_its_own_text(pieces):
     tags = re.findall("</?([^ >]*)", formulas.render("".join(pieces), block=True))
     assert tags and all(re.fullmatch("m[a-z]+|code", tag) for tag in tags)
+
+
+def test_a_file_of_an_undated_session_is_listed_last_and_without_a_date(fresh, tmp_path):
+    dated, loose = Claude("dated"), Claude("loose")
+    for session in (dated, loose):
+        session.user("Write it.")
+        session.write(f"{session.name}.py", "pass\n")
+    for line in loose.lines:
+        del line["timestamp"], line["cwd"]
+    with Memory(tmp_path / "home") as memory:
+        for session in (dated, loose):
+            memory.ingest(session.save(tmp_path))
+    assert re.search("dated.py .* May 2025.*loose.py 1 edit Undated", words(fresh.get("/files")))
+    assert "Written Undated" in words(fresh.get("/file?path=/work/shop/loose.py"))
+
+
+def test_the_briefing_keeps_its_levels_and_the_quoted_characters():
+    shown = markup.briefing("# Briefing\n## Last\n- 3. *a*\n  - Reply: <b>", str)
+    assert shown == (
+        '<h2>Last</h2><ul><li>3. *a*</li><li class="nested">Reply: &lt;b&gt;</li></ul>'
+    )

@@ -30,6 +30,7 @@ class KnownFile(msgspec.Struct):
     ts: datetime  # of the last
     project_name: str | None = None
     relative: str | None = None  # its path within that project, if it lies there
+    undated: bool = False  # `ts` is only that of the file that held the transcript
 
 
 class Conversation(msgspec.Struct):
@@ -57,23 +58,27 @@ def choices(index: Index) -> Choices:
 
 
 def files(index: Index, scope: Scope, text: str, limit: int, offset: int) -> list[KnownFile]:
-    """The changed files, the latest first. A file's copies in all checkouts count as one."""
-    # With `max`, SQLite takes `place` from the row that has it.
+    """The changed files, the latest first and the undated last.
+
+    A file's copies in all checkouts count as one.
+    """
+    # With `max`, SQLite takes the other columns from the row that has it.
     rows = index.rows(
-        f"""SELECT path, place, count(*), max(ts) AS last
+        f"""SELECT path, place, count(*), max(ts) AS last, r.n IN undated AS loose
         FROM files f CROSS JOIN touches t ON t.file = f.n CROSS JOIN records r ON r.n = t.n
         WHERE changes AND {scope.sql} AND instr(lower(path), lower(?))
             AND NOT EXISTS (SELECT 1 FROM activity WHERE n = t.n AND shows & {Shows.ERROR:d})
-        GROUP BY f.n ORDER BY last DESC, path""",
+        GROUP BY f.n ORDER BY loose, last DESC, path""",
         *(*scope.values, text),
     )
     known = Projects(index)
     checkouts = Checkouts(known)
     found: dict[ProjectFile | str, KnownFile] = {}
-    for path, place, count, ts in rows:
+    for path, place, count, ts, undated in rows:
         file, root = checkouts.identify(path), known.root_of(place)
         inside = file.path if file and file.project.root == root else None
-        latest = KnownFile(path, root, 0, from_micros(ts), known.names.get(root or ""), inside)
+        name = known.names.get(root or "")
+        latest = KnownFile(path, root, 0, from_micros(ts), name, inside, bool(undated))
         found.setdefault(file or path, latest).changes += count
     return list(found.values())[offset : offset + limit]
 

@@ -72,11 +72,14 @@ def briefing(text: str, address: Callable[[str], Markup]) -> Markup:
     def cited(found: re.Match[str]) -> str:
         return Markup('<a class="id" href="{}">{}</a>').format(address(found[1]), found[1])
 
+    def item(line: str) -> str:
+        said = _wrapped(line.lstrip().removeprefix("- "), _CITED, cited)
+        return f'<li class="nested">{said}</li>' if line.startswith(" ") else f"<li>{said}</li>"
+
     parts = []
     for section in text.split("\n## ")[1:]:  # the first lines tell a model how to read it
         heading, *lines = section.split("\n")
-        items = (_wrapped(line.removeprefix("- "), _CITED, cited) for line in lines if line)
-        parts += [f"<h2>{escape(heading)}</h2><ul>", *(f"<li>{i}</li>" for i in items), "</ul>"]
+        parts += [f"<h2>{escape(heading)}</h2><ul>", *map(item, filter(None, lines)), "</ul>"]
     return Markup("".join(parts))
 
 
