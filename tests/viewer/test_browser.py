@@ -1,5 +1,6 @@
 """The viewer in a real browser. One module, since Playwright holds its thread's event loop."""
 
+import html
 import re
 import shutil
 from urllib.parse import parse_qs, urlsplit
@@ -188,12 +189,12 @@ def test_a_prompt_keeps_its_exact_characters(page):
     assert first in page.inner_text(".briefing")
 
 
-def test_the_filters_hold_on_every_page(page, memory, id_of):
+def test_the_filters_hold_on_every_page(page, client, memory):
     filters = {"project": ["/home/user/bookshop"], "client": ["claude-code"]}
     query = "project=/home/user/bookshop&client=claude-code"
     for start in ("/sessions?", "/search?q=webhook&", "/files?", "/episodes?"):
-        page.goto(start + query)
-        follow(page, page.locator("main [data-stop]").first)
+        first = re.search(r'href="([^"]*)" data-stop', client.get(start + query).text)[1]
+        page.goto(html.unescape(first))
         links = page.locator("a[href^='/']").evaluate_all("all => all.map(a => a.href)")
         assert len(links) > 8
         for link in links:
