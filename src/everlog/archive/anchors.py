@@ -73,14 +73,17 @@ def _files(archive: Archive, name: str) -> list[str]:
 def _detached(archive: Archive, name: str) -> Iterator[tuple[Path, Path | None]]:
     """Each anchor that no longer leads to a file of the machine, and where its file belongs."""
     folder, own = archive.anchors, str(archive.root / name)
-    for entry in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
+    for found in list(os.scandir(folder)) if folder.is_dir() else ():
+        entry = found.name
         kind, _, rest = entry.removeprefix(f"{name}_").partition("_")
         if not entry.startswith(f"{name}_") or kind not in ("log", "originals"):
             yield folder / entry, None
             continue
         path = "/".join([own, kind, *rest.rsplit("_", 1)])
         try:
-            attached = os.path.samefile(f"{folder}/{entry}", path)  # noqa: PTH121 (hot path)
+            facts = os.stat(path)  # noqa: PTH116 (hot path)
+            # The listing's own number saves a call, though not every file system fills it in.
+            attached = facts.st_ino == found.inode() or os.path.samestat(facts, os.stat(found))  # noqa: PTH116
         except FileNotFoundError:
             attached = False
             # Without another machine's folder, it was the user who deleted the file.

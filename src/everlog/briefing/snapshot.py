@@ -1,6 +1,5 @@
 """The index as it stood at one moment, divided by project. Projects go by their root folder."""
 
-from collections import defaultdict
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -18,9 +17,10 @@ class Snapshot:
         self.past = Scope().until(moment)
         self.projects = Projects(index)
         self.folders = self.projects.roots_by_folder()
-        self._places = defaultdict(list, {folders.GLOBAL: self.projects.global_places()})
-        for place, project in self.projects.by_place.items():
-            self._places[project.root].append(place)
+
+    def _places(self, root: str) -> list[int]:
+        known = self.projects
+        return known.global_places() if root == folders.GLOBAL else known.places_at(root)
 
     def root_of(self, place: int) -> str:
         return self.projects.root_of(place) or folders.GLOBAL
@@ -33,7 +33,7 @@ class Snapshot:
         if name:
             return self.projects.best(name, cwd, self.moment).root
         root = folders.project_at(str(cwd) if cwd else None, self.folders)
-        talk = Scope().among("place", self._places.get(root, ())).dialogue()
+        talk = Scope().among("place", self._places(root)).dialogue()
         return root if talk.exists(self.index) else folders.EVERYTHING
 
     def owning(self, cwd: Path | None, name: str | None = None) -> str | None:
@@ -46,13 +46,13 @@ class Snapshot:
         if folders.repository(root):
             return str(cwd)
         # The root itself, since a subfolder outside git would pass for a project of its own.
-        return root if root in self._places else None
+        return root if root in self.projects.names else None
 
     def scope(self, project: str, *, with_global: bool = False) -> Scope:
         if project == folders.EVERYTHING:
             return self.past
         chosen = {project, folders.GLOBAL} if with_global else {project}
-        return self.past.among("place", [n for root in chosen for n in self._places.get(root, ())])
+        return self.past.among("place", [n for root in chosen for n in self._places(root)])
 
     def timed(self, scope: Scope) -> Scope:
         """Leave out the undated records, which would pass for the latest, unless they are all."""

@@ -283,6 +283,7 @@ class Home:
                 trust_stamps=trust_stamps,
                 date_order=date_order,
                 parallel=parallel,
+                look=False,
             )
         report.revised += corrected.stored + corrected.revised
         report.notices[:0] = [*registry.faults(), *corrected.notices]

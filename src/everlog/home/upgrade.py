@@ -18,13 +18,17 @@ from everlog.ingest.revisions import UNREAD
 
 
 def run(writer: Writer, progress: Progress | None) -> Report:
-    """Parse again the streams whose adapter has a higher version than their records."""
-    report = Report()
+    """Parse again the streams whose adapter has a higher version than their records.
+
+    It starts with a look at the whole archive, which a capture straight after need not repeat.
+    """
+    report, look = Report(), True
     if writer.index.outdated:
         with writer.archive.lock():
             writer.follow_log(progress)
     while True:
-        with writer.writing(report):
+        with writer.writing(report, look=look):
+            look = False
             due = corrections.due(writer.archive, writer.index)
             done = _next_batch(writer, due, report) if due else None
         if done is None:

@@ -100,6 +100,10 @@ class Projects:
     def places(self, projects: Collection[Project]) -> list[int]:
         return _listed(alike for n, alike in self._alike.items() if self._projects[n] in projects)
 
+    def places_at(self, root: str) -> list[int]:
+        """Of all the projects that have used this root."""
+        return self.places({one for one in self._projects.values() if one.root == root})
+
     def global_places(self) -> list[int]:
         return _listed(self._global)
 

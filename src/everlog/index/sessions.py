@@ -1,5 +1,6 @@
 """List sessions, each with its title and with how much happened in it."""
 
+from contextlib import closing
 from datetime import datetime
 
 import msgspec
@@ -16,6 +17,7 @@ from everlog.text import excerpts
 from everlog.text.vocabulary import FILLER
 
 _TITLE = 100  # characters
+_FEW = 200  # sessions
 _READ = 2000  # characters of a text that its title is taken from
 _TITLES = 5  # of the client's, the latest so many are tried
 _SHARED = 0.8
@@ -68,7 +70,15 @@ class Session(msgspec.Struct):
 def latest(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]:
     """The sessions with a record in the scope, the latest first and the undated last."""
     scope = scope.without_labels()
-    rows = index.rows(
+    rows = _aggregated(index, scope, limit, offset)
+    known = Projects(index).by_place
+    return [_session(index, known, scope, row) for row in rows]
+
+
+def _aggregated(index: Index, scope: Scope, limit: int, offset: int) -> list[tuple[int, ...]]:
+    if limit + offset <= _FEW and (since := _start_of_latest(index, scope, limit + offset)):
+        scope = scope.where("r.session IN (SELECT session FROM records WHERE ts >= ?)", since)
+    return index.rows(
         f"""SELECT session, min(ts), max(ts) AS last, count(*), sum(tier = {Tier.DIALOGUE}),
             sum(type = 'action'), min(r.n IN undated) AS loose
         FROM records r WHERE {scope.sql}
@@ -77,8 +87,18 @@ def latest(index: Index, scope: Scope, limit: int, offset: int) -> list[Session]
         limit,
         offset,
     )
-    known = Projects(index).by_place
-    return [_session(index, known, scope, row) for row in rows]
+
+
+def _start_of_latest(index: Index, scope: Scope, count: int) -> int | None:
+    """A time since which so many sessions were active, so that older ones need no adding up."""
+    dated, seen = scope.dated(), set()
+    query = f"SELECT session, ts FROM records r WHERE {dated.sql} ORDER BY ts DESC"
+    with closing(index.db.execute(query, dated.values)) as rows:
+        for session, ts in rows:
+            seen.add(session)
+            if len(seen) >= count:
+                return int(ts)
+    return None
 
 
 def tokens(index: Index, scope: Scope) -> Tokens | None:
