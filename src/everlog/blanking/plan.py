@@ -26,7 +26,7 @@ from everlog.ingest.source import SourceFile
 from everlog.records import Record, Step
 from everlog.sources import layouts, own
 from everlog.sources.builder import uncut
-from everlog.sources.fields import UUID
+from everlog.sources.fields import UNIQUE_ID, UUID
 
 _MOST_QUOTES = 300_000  # lines; past that, only those of the dialogue are added
 _FREE_TEXT = ("actor", "text", "model", "cwd", "repo", "remote", "branch", "tool", "path", "data")
@@ -181,7 +181,7 @@ class Plan:
             }
         sessions = {
             *UUID.findall(origin.path),
-            *filter(UUID.fullmatch, self._conversations[copy.name]),
+            *filter(UNIQUE_ID.fullmatch, self._conversations[copy.name]),
         }
         if origin.layout == layouts.NESTED:
             sessions |= self._sessions_of_document(copy)

@@ -15,7 +15,7 @@ from everlog.index.schema import Tier
 from everlog.index.scope import Scope, session_number
 from everlog.index.tombstones import Tombstone, Tombstones
 from everlog.records import encodable, micros
-from everlog.sources.fields import UUID
+from everlog.sources.fields import UNIQUE_ID, UUID
 from everlog.text import words
 
 _SHORTEST_PREFIX = 6
@@ -106,8 +106,8 @@ def _choose(
         notices.append(f"That includes {len(echoes):,} in which Everlog quoted the others.")
     sessions = {}
     if until:
-        # Only a UUID is sure never to name another conversation.
-        sessions = dict.fromkeys(filter(UUID.fullmatch, audit.whole_sessions(index, scope)), until)
+        whole = audit.whole_sessions(index, scope)
+        sessions = dict.fromkeys(filter(UNIQUE_ID.fullmatch, whole), until)
     ids = Scope().among("n", chosen + echoes).select(index, "id")
     return Choice(Tombstone(ids, sessions, until=now), notices)
 

@@ -21,6 +21,7 @@ from everlog.index.sessions import Session
 from everlog.index.tombstones import Tombstones
 from everlog.recall.ask import ask
 from everlog.records import OWN_TYPES
+from everlog.sources.fields import UNIQUE_ID
 
 # One word that has a digit, or is too long for a word that happens to be hexadecimal.
 _MAY_BE_ID = re.compile(r"(?=.*\d)\S{4,}|\S{8,}")
@@ -90,7 +91,7 @@ def _by_id(index: Index, wanted: str) -> int | None:
     except NotFound:
         if n := record_number(index, wanted):  # a subagent's record has its parent's session
             return int(Scope().among("n", [n]).select(index, "session")[0])
-        if _IS_ID.fullmatch(wanted):
+        if _IS_ID.fullmatch(wanted) or UNIQUE_ID.fullmatch(wanted):
             raise NotFound(
                 f"No session or record has the id {wanted!r}; `everlog sessions` lists them."
             ) from None

@@ -11,6 +11,8 @@ from urllib.parse import unquote
 import msgspec
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# A session's id that is sure never to name another conversation: a UUID, OpenCode's or Cline's.
+UNIQUE_ID = re.compile(rf"{UUID.pattern}|ses_[0-9a-f]{{12}}[0-9A-Za-z]{{14}}|\d{{13}}_[0-9a-z]{{5}}")
 # Outside these years a stamp is a placeholder or a mistake, and zone arithmetic can overflow.
 _YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
