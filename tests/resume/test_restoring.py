@@ -7,6 +7,7 @@ import shutil
 import time
 
 import pytest
+from sources import copilot_lines, qwen_lines
 from sources.writers import (
     SESSION,
     claude,
@@ -17,6 +18,8 @@ from sources.writers import (
     gemini_head,
     grow,
     lines,
+    pi,
+    pi_head,
     prompts,
     uid,
     write,
@@ -31,6 +34,9 @@ TALKS = {
     "claude-code": [claude(1, "user", ASKED), claude(2, "assistant", "It draws 16 A.")],
     "codex": [codex_meta(), codex_says(1, "user", ASKED), codex_says(2, "assistant", "16 A.")],
     "gemini-cli": [gemini_head(), gemini(1, "user", ASKED), gemini(2, "gemini", "It draws 16 A.")],
+    "copilot-cli": [copilot_lines.start(), copilot_lines.asks(1, ASKED)],
+    "qwen-code": [qwen_lines.line(1, "user", ASKED)],
+    "pi": [pi_head(), pi(1, "user", ASKED)],
 }
 TALK = lines(*TALKS["claude-code"])
 
@@ -82,6 +88,9 @@ def test_a_transcript_comes_back_with_its_sidecars_and_subagents(memory, user_ho
         ("claude-code", f".claude/projects/*-desk/{SESSION}.jsonl"),
         ("codex", ROLLOUT.replace("00-00", "00-0?")),
         ("gemini-cli", ".gemini/tmp/desk/chats/session-2026-03-04T10-00-0195aaaa.jsonl"),
+        ("copilot-cli", f".copilot/session-state/{SESSION}/events.jsonl"),
+        ("qwen-code", f".qwen/projects/*-desk/chats/{SESSION}.jsonl"),
+        ("pi", f".pi/agent/sessions/*-desk--/2026-03-04T10-00-01-000Z_{SESSION}.jsonl"),
     ],
 )
 def test_a_renamed_copy_goes_where_the_client_looks(memory, user_home, tmp_path, client, place):
@@ -140,6 +149,33 @@ def test_a_file_of_the_client_is_never_overwritten(memory, user_home, tmp_path):
     path.unlink()
     memory.resume(SESSION)
     assert list(files(user_home / ".claude").values()) == [TALK]
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_a_transcript_that_was_cut_short_comes_back_whole(memory, user_home, forgotten):
+    path = write(claude_path(user_home), TALK + lines(claude(3, "user", "And the toaster?")))
+    memory.sync()
+    write(path, lines(TALKS["claude-code"][0]))
+    memory.sync()
+    if forgotten:
+        memory.forget(memory.search("16 A").hits[0].id)
+    stored = list(memory.records())
+    assert "The archive has a longer copy" in memory.resume(SESSION).notices[-1]
+
+    path.unlink()
+    memory.resume(SESSION)
+    assert (b"toaster" in path.read_bytes(), b"16 A" in path.read_bytes()) == (True, not forgotten)
+    assert (memory.sync().unparsed, list(memory.records())) == (0, stored)
+    assert memory.verify().problems == []
+
+
+def test_a_transcript_that_went_another_way_comes_back_as_it_last_was(memory, user_home):
+    path = write(claude_path(user_home), TALK + lines(claude(3, "user", "And the toaster?")))
+    memory.sync()
+    write(path, TALK + lines(claude(4, "user", "Thanks.")))
+    held = lose(memory, user_home / ".claude")
+    memory.resume(SESSION)
+    assert files(user_home / ".claude") == held
 
 
 def test_what_was_forgotten_stays_away(memory, user_home):

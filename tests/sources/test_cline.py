@@ -202,6 +202,24 @@ def test_a_session_resumed_in_another_home_names_its_files_there(
     assert memory.sync().stored == 0
 
 
+def test_a_copy_from_a_backup_goes_into_its_sessions_folder(memory, save, tmp_path):
+    folder = save(cline_prompt(1, "Why?")).parent
+    names = {path.name for path in folder.iterdir()}
+    memory.ingest(folder.rename(tmp_path / "backup"))
+    memory.resume(CLINE)
+    assert {path.name for path in folder.iterdir()} == names
+
+
+def test_a_forgotten_session_loses_what_arrives_late(memory, save):
+    first = cline_prompt(1, "Why?")
+    save(first)
+    memory.sync()
+    memory.forget(session=CLINE)
+    save(first, cline_prompt(2, f"My key is {SECRET}."))
+    memory.sync()
+    assert (prompts(memory), bool(traces(memory.home, SECRET))) == ([], False)
+
+
 def test_an_excluded_projects_session_leaves_no_file(memory, save):
     (memory.home / "config.toml").write_text('[capture]\nexclude = ["diary"]\n')
     save(cline_prompt(1, "Dear diary"), cwd="/home/user/diary")

@@ -11,9 +11,11 @@ from sources.test_real_files import ASKED, unpack
 from sources.writers import opencode, opencode_call, opencode_session, prompts, stored_bytes
 
 from everlog import Memory
+from everlog.errors import NotFound
 from everlog.sources.opencode.client import CLIENT
 
 TOKEN = "not-a-real-token"
+ID = "ses_0123456789abKettleToaster1"
 TABLES = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE session(id PRIMARY KEY, project_id, parent_id, slug, directory, title, version,
@@ -329,3 +331,32 @@ def test_a_forgotten_text_stays_out_of_a_later_summary(memory, live):
 
     assert ("summary", "It takes *********.") in said(memory)
     assert b"marmalade" not in stored_bytes(memory)
+
+
+def test_a_forgotten_session_loses_what_arrives_late(memory, live):
+    live.session(ID, opencode(1, "user", "Open the vault."))
+    memory.sync()
+    memory.forget(session=ID)
+    live.messages(ID, opencode(2, "user", "It takes marmalade."))
+    memory.sync()
+
+    assert prompts(memory) == []
+    assert b"marmalade" not in stored_bytes(memory)
+    with pytest.raises(NotFound, match="forgotten"):
+        memory.resume(ID)
+
+
+def test_an_unknown_id_does_not_resume_a_session_that_mentions_it(memory, live):
+    live.session("ses_1", opencode(1, "user", f"What became of {ID}?"))
+    memory.sync()
+    with pytest.raises(NotFound, match="has the id"):
+        memory.resume(ID)
+
+
+def test_an_export_is_not_imported_over_the_session(memory, live, tmp_path, monkeypatch):
+    first = opencode(1, "user", "Open the vault.")
+    exported = json.dumps(opencode_session() | {"messages": [first]}).encode()
+    memory.ingest(w.write(tmp_path / "export.json", exported))
+    live.session("ses_1", first)
+    monkeypatch.setenv("PATH", "")  # so that an import would fail
+    assert memory.resume("ses_1").restored == []

@@ -2,29 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from everlog.archive import Archive, originals
 from everlog.archive.originals import StreamHeader
+from everlog.errors import ArchiveDamaged
 from everlog.index import Index, parses
 from everlog.index.scope import Scope, session_numbers
 from everlog.records import EPOCH, Record
+from everlog.sources import layouts
 
 
 class Original(NamedTuple):
-    """The last generation of one source."""
+    """One generation of a source."""
 
     stream: Path
     origin: StreamHeader
     path: PurePosixPath  # as it was captured: perhaps on another machine, or from a backup
     is_main: bool  # the session's own transcript, and not a sidecar or a subagent's
+    owner: str  # the id of the session, or of the subagent
 
     def chunks(self) -> Iterator[bytes]:
         return (piece.data() for piece in originals.pieces(self.stream))
 
     def length(self) -> int:
-        return sum(note.length for note in originals.notes(self.stream))
+        return _length(self.stream)
 
     def is_blanked(self) -> bool:
         return any(note.blanked for note in originals.notes(self.stream))
@@ -36,10 +40,12 @@ class SessionFiles:
     def __init__(self, archive: Archive, index: Index, client: str) -> None:
         self._index = index
         self._latest: dict[str, tuple[Path, StreamHeader]] = {}
+        self._generations = defaultdict(list)
         streams = [path for path in archive.streams() if path.parent.name == client]
         for stream in sorted(streams, key=lambda path: int(path.stem.rpartition("-")[2])):
             if origin := originals.peek_origin(stream):
                 self._latest[_series(stream.stem)] = (stream, origin)
+                self._generations[_series(stream.stem)].append(stream)
         self._parses = defaultdict(list)
         self._series = {parse.n: _series(parse.stream) for parse in parses.every(index)}
         for n, series in self._series.items():
@@ -66,7 +72,9 @@ class SessionFiles:
                 continue
             is_main = not (origin.sidecar or (last and last.agent))
             order = (is_main, last.ts if last else EPOCH, origin.captured)
-            found.append((order, Original(stream, origin, path, is_main)))
+            uncut = _uncut(self._generations[series]) if origin.layout == layouts.LINES else stream
+            owner = (last and last.agent) or session
+            found.append((order, Original(uncut, origin, path, is_main, owner)))
         found.sort(key=lambda pair: pair[0], reverse=True)
         return [original for _, original in found] if found and found[0][1].is_main else []
 
@@ -77,6 +85,24 @@ class SessionFiles:
         made = Scope().among("parse", numbers)
         last = made.dialogue().latest(self._index, few=True) or made.latest(self._index, few=True)
         return last[0] if last else None
+
+
+def _uncut(generations: list[Path]) -> Path:
+    """The last generation or, if that is only the start of an earlier one, the earlier one."""
+    *earlier, found = generations
+    for stream in reversed(earlier):
+        with suppress(ArchiveDamaged):  # the last one may be sound
+            if _length(stream) > _length(found) and _data(stream).startswith(_data(found)):
+                found = stream
+    return found
+
+
+def _length(stream: Path) -> int:
+    return sum(note.length for note in originals.notes(stream))
+
+
+def _data(stream: Path) -> bytes:
+    return b"".join(piece.data() for piece in originals.pieces(stream))
 
 
 def _series(stream: str) -> str:

@@ -115,15 +115,17 @@ class Restorer:
         self._note(str(target), original)
 
     def _adopt(self, original: Original, target: Path) -> None:
-        """Archive a file that has a new path as a copy of its stream, with that stream's notes.
+        """Archive a file that is new at its path as a copy of its stream, with that stream's notes.
 
         Captured afresh, it would be read in this machine's time zone and folders, and records
         with forgotten parts would get new ids.
         """
         archive = self._home.archive
-        if self._home.writer.ledger.latest(str(target)):
+        latest = self._home.writer.ledger.latest(str(target))
+        if latest and latest.path == original.stream:
             return
-        origin = msgspec.structs.replace(original.origin, path=str(target), generation=1)
+        generation = latest.generation + 1 if latest else 1
+        origin = msgspec.structs.replace(original.origin, path=str(target), generation=generation)
         stream = originals.stream_path(archive.root, archive.machine, origin)
         if stream.exists():
             return
@@ -135,16 +137,18 @@ class Restorer:
 
     def _import(self, command: Callable[[Path], list[str]], files: list[Original]) -> None:
         databases = list(self._transcripts.values())
-        present = {rows.name for path in databases for rows in self._adapter.database(path)}
+        held = (rows for path in databases for rows in self._adapter.database(path))
+        present = {Path(rows.name).stem for rows in held}
         for original in files:
-            if original.path.name in present:
+            names = {original.path.stem, original.owner}  # an exported file may have any name
+            if names & present:
                 continue
-            present.add(original.path.name)
+            present.add(original.owner)
             with tempfile.TemporaryDirectory(prefix="everlog-") as scratch:
                 exported = Path(scratch, "session.json")
                 exported.write_bytes(self._resume.export(b"".join(original.chunks())))
                 _run(command(exported), self._folder)
-            self._note(original.path.name, original)
+            self._note(original.owner, original)
 
     def _note(self, name: str, original: Original) -> None:
         self.restored.append(name)

@@ -47,6 +47,9 @@ def _read(payload: Json) -> Json | None:
 
 
 def _place(original: PurePath, root: Path, _: Path) -> Path | None:
+    """A session's own files are named by its id, wherever they were copied to."""
+    if named := re.match(r"(\d+_[a-z0-9]+)\.", original.name):
+        return root / "sessions" / named[1] / original.name
     rest = below(original, ("sessions",))
     return root / rest if rest else None
 

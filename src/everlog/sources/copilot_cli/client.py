@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -104,6 +105,11 @@ def _place(original: PurePath, root: Path, _: Path) -> Path | None:
     return root / rest if rest else None
 
 
+def _usual_path(session: str, _start: datetime, original: PurePath, _cwd: Path) -> str:
+    older = f"session-state/{session}.jsonl"
+    return older if original.match(older) else f"session-state/{session}/events.jsonl"
+
+
 CLIENT = Client(
     "copilot-cli",
     "Copilot CLI",
@@ -123,5 +129,6 @@ CLIENT = Client(
         command=lambda session, _: ["copilot", f"--resume={session}"],
         start=lambda prompt, _: ["copilot", "--interactive", prompt],
         place=_place,
+        usual_path=_usual_path,
     ),
 )

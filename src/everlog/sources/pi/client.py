@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import datetime
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -57,6 +58,12 @@ def _place(original: PurePath, root: Path, cwd: Path) -> Path:
     return root / "sessions" / f"--{slug}--" / original.name
 
 
+def _usual_path(session: str, start: datetime, original: PurePath, _: Path) -> str:
+    ending = f"_{session}.jsonl"
+    named = original.name.endswith(ending)
+    return original.name if named else f"{start:%Y-%m-%dT%H-%M-%S}-000Z{ending}"
+
+
 CLIENT = Client(
     "pi",
     "pi",
@@ -72,5 +79,6 @@ CLIENT = Client(
         command=lambda session, _: ["pi", "--session", session],
         start=lambda prompt, _: ["pi", prompt],
         place=_place,
+        usual_path=_usual_path,
     ),
 )

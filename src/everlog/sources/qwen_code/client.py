@@ -89,6 +89,7 @@ CLIENT = Client(
         command=lambda session, _: ["qwen", "--resume", session],
         start=lambda prompt, _: ["qwen", "--prompt-interactive", prompt],
         place=_place,
+        usual_path=lambda session, *_: f"chats/{session}.jsonl",
     ),
     mcp_name="qwen-cli-mcp-client",
 )
