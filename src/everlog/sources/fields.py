@@ -12,12 +12,13 @@ import msgspec
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # A session's id that is sure never to name another conversation: a UUID, OpenCode's or Cline's.
-UNIQUE_ID = re.compile(rf"{UUID.pattern}|ses_[0-9a-f]{{12}}[0-9A-Za-z]{{14}}|\d{{13}}_[0-9a-z]{{5}}")
+UNIQUE_ID = re.compile(
+    rf"{UUID.pattern}|ses_[0-9a-f]{{12}}[0-9A-Za-z]{{14}}|\d{{13}}_[0-9a-z]{{5}}"
+)
 # Outside these years a stamp is a placeholder or a mistake, and zone arithmetic can overflow.
 _YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _EPOCH_TIME = re.compile(r"\d{9,19}(\.\d+)?")
-_CWD = re.compile(rb'"cwd": ?"((?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096})"')
 _REMOTE = re.compile(
     r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
 )
@@ -108,6 +109,14 @@ def absolute(path: str, cwd: str | None) -> str:
     if cwd.startswith("/"):
         return posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
     return str(PureWindowsPath(cwd, path))
+
+
+def path_field(name: bytes) -> re.Pattern[bytes]:
+    """The pattern for `json_strings` that finds a path under this key in raw JSON."""
+    return re.compile(rb'"%b": ?"((?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096})"' % name)
+
+
+_CWD = path_field(b"cwd")
 
 
 def json_strings(pattern: re.Pattern[bytes], data: bytes) -> list[str]:

@@ -13,10 +13,10 @@ from everlog.sources.claude_code import client as claude_code
 from everlog.sources.claude_code.wrapping import command_kind
 from everlog.sources.codex import client as codex
 from everlog.sources.contract import Adapter, Json, NoState, Parsed, Problem, Source
-from everlog.sources.fields import dig, is_everlog, json_strings, moment, string
+from everlog.sources.fields import dig, is_everlog, json_strings, moment, path_field, string
 
 KIND = "history"
-_PROJECT = re.compile(rb'"project": ?"((?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096})"')
+_PROJECT = path_field(b"project")
 # What the history has in place of a paste or a picture.
 _PLACEHOLDER = re.compile(r"\[(?:Pasted (?:text|Content) |Image #|\.\.\.Truncated text )[^\]\n]*\]")
 _BLANKS = re.compile(r"\*+")

@@ -11,7 +11,7 @@ from everlog.records import Record, Standing, make_id
 from everlog.sources import layouts
 from everlog.sources.blocks import divide
 from everlog.sources.builder import RecordBuilder, with_tokens
-from everlog.sources.cline import files, tools, wrapping
+from everlog.sources.cline import client, files, tools, wrapping
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source, remember_call
 from everlog.sources.fields import block_text, cwds, dig, listed, moment, string, token_counts
 
@@ -216,7 +216,7 @@ def _results(id: str, block: Json, builder: RecordBuilder, state: State) -> Iter
 
 ADAPTER = Adapter(
     CLIENT,
-    version=1,
+    version=client.CLIENT.version,
     recognises=recognises,
     state=State,
     parse=parse,

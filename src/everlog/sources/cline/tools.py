@@ -9,8 +9,8 @@ import shlex
 from typing import Any
 
 from everlog.records import Step
-from everlog.sources.codex.tools import patch_steps
 from everlog.sources.fields import absolute, block_text, dig, embedded, flatten, listed, string
+from everlog.sources.patches import patch_steps
 
 _LISTS = {"run_commands": ("commands",), "read_files": ("files", "file_paths", "paths")}
 _MCP = re.compile(r"(?!mcp__)[\w-]+?__.+")

@@ -2,19 +2,15 @@
 
 import re
 import shlex
-from collections.abc import Iterator
 from typing import Any
 
 from everlog.records import Step
 from everlog.sources.builder import todo_of
 from everlog.sources.contract import Json
 from everlog.sources.fields import absolute, dig, flatten, string
+from everlog.sources.patches import patch_steps
 
 _SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
-_SECTION = re.compile(
-    r"^\*\*\* (?:(Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?|End Patch)",
-    re.MULTILINE,
-)
 _APPLIES = re.compile(r"(?:cd (\S+) && )?apply_?patch\b")
 
 
@@ -46,25 +42,6 @@ def command_line(command: Any) -> str:
         case list():
             return shlex.join(map(str, command))
     return str(command)
-
-
-def patch_steps(text: str, cwd: str | None) -> Iterator[Step]:
-    sections = list(_SECTION.finditer(text))
-    ends = [section.start() for section in sections[1:]] + [len(text)]
-    for section, end in zip(sections, ends, strict=False):
-        verb, name, target = section.groups()
-        if not verb:
-            continue
-        path, body = absolute(name.strip(), cwd), text[section.end() : end]
-        if verb == "Add":
-            lines = [line[1:] + "\n" for line in body.split("\n") if line.startswith("+")]
-            yield Step("write", path, "".join(lines))
-        elif verb == "Delete":
-            yield Step("delete", path)
-        elif hunks := body.removesuffix("*** End of File\n"):
-            yield Step("patch", path, (section.end(), section.end() + len(hunks)))
-        if target:
-            yield Step("move", path, absolute(target.strip(), cwd))
 
 
 def changed(changes: Json, cwd: str | None) -> tuple[str, list[Step]]:

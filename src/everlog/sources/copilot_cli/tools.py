@@ -8,10 +8,10 @@ import msgspec
 
 from everlog.records import Record, Step, make_id
 from everlog.sources.builder import ABOUT_LENGTH, RecordBuilder
-from everlog.sources.codex.tools import patch_steps
 from everlog.sources.contract import Json
 from everlog.sources.copilot_cli.client import FAILED
 from everlog.sources.fields import absolute, block_text, dig, embedded, flatten, string
+from everlog.sources.patches import patch_steps
 
 _SHELLS = ("bash", "powershell", "local_shell")
 _COMMAND_OUTPUT = (*_SHELLS, "read_bash", "read_powershell")

@@ -5,9 +5,9 @@ from typing import Any
 
 from everlog.records import Step
 from everlog.sources.builder import todo_of
-from everlog.sources.codex.tools import patch_steps
 from everlog.sources.contract import Json
 from everlog.sources.fields import absolute, dig, embedded, flatten, string
+from everlog.sources.patches import patch_steps
 
 _PATHS = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath")
 

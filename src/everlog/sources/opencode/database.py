@@ -21,11 +21,9 @@ import msgspec
 from everlog.sources import databases, layouts
 from everlog.sources.client_folders import Folders
 from everlog.sources.contract import Json, Rows
-from everlog.sources.fields import dig, json_strings
+from everlog.sources.fields import dig, json_strings, path_field
 
-_DIRECTORY = re.compile(
-    rb'"directory": ?"((?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4}){1,4096})"'
-)
+_DIRECTORY = path_field(b"directory")
 # OpenCode dates a session at each prompt and ends each step with a new part, and its indexes give
 # both at once. Rows change in place during a step, so the latest sessions are looked at closely.
 _SESSIONS = """

@@ -6,9 +6,9 @@ from typing import Any
 
 from everlog.records import Record, Step, make_id
 from everlog.sources.builder import RecordBuilder, todo_of
-from everlog.sources.codex.tools import patch_steps
 from everlog.sources.contract import Json
 from everlog.sources.fields import absolute, dig, flatten, listed, string
+from everlog.sources.patches import patch_steps
 
 _FEEDBACK = re.compile(
     r"(?:Error: )?The user rejected permission [^:]*? the following feedback: (.+)", re.DOTALL
