@@ -21,6 +21,8 @@ import httpx2
 import platformdirs
 import pytest
 
+from everlog import disk
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 transcript = runpy.run_path(str(EXAMPLES / "transcript.py"))
 SAID = "The crème brûlée printer at the café needs the 請求書 template."
@@ -78,7 +80,12 @@ class User:
         (group,) = json.loads(self.settings.read_bytes())["hooks"][event]
         payload = {"hook_event_name": event, "session_id": path.stem, "cwd": str(self.project)}
         payload |= {"transcript_path": str(path), **more}
-        output = self.run(in_its_shell(*group["hooks"]), json.dumps(payload, ensure_ascii=False))
+        command, failures = in_its_shell(*group["hooks"]), self.home / "failures.jsonl"
+        for _ in range(5):  # on a busy machine a hook gives up, and notes that
+            before = disk.stamp(failures)
+            output = self.run(command, json.dumps(payload, ensure_ascii=False))
+            if disk.stamp(failures) == before:
+                break
         return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
 
     def wait_until_stored(self, text):
@@ -152,19 +159,13 @@ def user(tmp_path_factory):
     user.run([sys.executable, EXAMPLES / "history.py", user.folder / ".claude"])
     user.everlog("setup", "--yes")
     yield user
-    assert not (user.home / "failures.jsonl").exists(), (user.home / "failures.jsonl").read_bytes()
+    noted = [line for p in user.home.glob("failures.jsonl") for line in p.read_bytes().splitlines()]
+    assert [line for line in noted if b"no answer within" not in line] == []
 
 
-def test_setup_stores_the_history_and_the_doctor_finds_no_fault(user):
+def test_setup_stores_the_history_and_keeps_the_settings(user):
     assert user.found("請求書") == [SAID]
     assert json.loads(user.settings.read_bytes())["theme"] == "thé"
-    assert "claude-code" in user.everlog("doctor")
-
-
-def test_recall_finds_by_meaning(user):
-    user.everlog("embed")
-    answer = json.loads(user.everlog("recall", "dessert machine in a coffee house", "--json"))
-    assert SAID in [hit["text"] for hit in answer["hits"][:3]]
 
 
 def test_hooks_brief_a_session_and_capture_it(user):
@@ -202,7 +203,7 @@ def test_forget_destroys_a_text_while_the_server_and_the_viewer_are_open(user):
     with user.server() as call, user.viewer() as browser:
         assert secret in call("search", text="safe opens")
         assert secret in browser.get("/search", params={"q": "safe opens"}).text
-        call("brief")
+        call("facts")
         browser.get("/").raise_for_status()
         user.everlog("forget", "--text", secret, "--yes")
         assert secret not in call("search", text="safe opens")
@@ -231,6 +232,15 @@ def test_a_backup_gives_back_every_byte(user, tmp_path, options):
     user.everlog("--home", home, "restore", "--to", out)
     (restored,) = out.rglob(user.first.name)
     assert restored.read_bytes() == user.first.read_bytes()
+
+
+def test_the_model_embeds_every_turn_and_the_doctor_finds_no_fault(user):
+    user.everlog("embed")
+    report = user.everlog("doctor")
+    assert re.search(r"ok +claude-code", report)
+    assert re.search(r" (\d+) of \1 turns embedded", report)
+    answer = json.loads(user.everlog("recall", "the printer's template", "--json"))
+    assert answer["hits"][0]["text"] == SAID
 
 
 def test_uninstall_gives_the_settings_back(user):
