@@ -239,8 +239,8 @@ def test_the_model_embeds_every_turn_and_the_doctor_finds_no_fault(user):
     report = user.everlog("doctor")
     assert re.search(r"ok +claude-code", report)
     assert re.search(r" (\d+) of \1 turns embedded", report)
-    answer = json.loads(user.everlog("recall", "the printer's template", "--json"))
-    assert answer["hits"][0]["text"] == SAID
+    answer = json.loads(user.everlog("recall", "printer template", "--limit=1", "--json"))
+    assert [hit["text"] for hit in answer["hits"]] == [SAID]
 
 
 def test_uninstall_gives_the_settings_back(user):
