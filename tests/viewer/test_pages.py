@@ -172,13 +172,11 @@ def test_a_match_is_marked_across_elements_and_never_inside_a_tag(memory):
     ("latex", "drawn"),
     [
         (r"\frac12", "<mfrac><mn>1</mn><mn>2</mn></mfrac>"),
-        (r"\sum^n_i", "<munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover>"),
         (r"\sqrt[3]\pi", "<mroot><mi>π</mi><mn>3</mn></mroot>"),
-        (
-            r"\left(a\rightarrow\mathbb R\right.",
-            "<mo>(</mo><mi>a</mi><mo>→</mo><mi>ℝ</mi><mo></mo>",
-        ),
-        (r"\begin{cases}1&2\\3\end{cases}", "<mn>2</mn></mtd></mtr><mtr><mtd><mn>3</mn>"),
+        (r"\text{<b>&#60;i}", "<mtext>&lt;b&gt;&lt;i</mtext>"),
+        (r"\def\a{\a\a}\a", "<code"),
+        (r"\begin{aligned}a&=1\\b&=2\end{aligned}", "</mtr><mtr>"),
+        (r"\frac{1}{", "<code"),
     ],
 )
 def test_latex_becomes_mathml(latex, drawn):
@@ -186,11 +184,14 @@ def test_latex_becomes_mathml(latex, drawn):
 
 
 LATEX = r"\frac \sqrt \left \right \text{ \begin{ cases} \end{cases} \mathbb { } [ ] ^ _ & \\ \ 1.5"
+HOSTILE = ["<img src=x>", r"\href{javascript:x}{y}", r"\style{color:red}{y}", r"\text{</math>}"]
 
 
-@given(st.lists(st.sampled_from([*LATEX.split(), "<img src=x>", '"', "a"])))
+@given(st.lists(st.sampled_from([*LATEX.split(), *HOSTILE, '"', "a"])))
 def test_any_latex_gives_a_formula_or_its_own_text(pieces):
-    tags = re.findall("</?([^ >]*)", formulas.render("".join(pieces), block=True))
+    drawn = formulas.render("".join(pieces), block=True)
+    assert not re.search("<[^>]* (?:href|style)=", drawn)
+    tags = re.findall("</?([^ >]*)", drawn)
     assert tags and all(re.fullmatch("m[a-z]+|code", tag) for tag in tags)
 
 
