@@ -52,3 +52,9 @@ def test_every_rendering_labels_an_abandoned_branch():
 
 def test_every_result_type_is_exported():
     assert [getattr(everlog, name).__name__ for name in everlog.__all__] == everlog.__all__
+
+
+def test_what_the_user_typed_keeps_its_characters():
+    said = "# not a title\nsquare **x** and see [a](/b)"
+    assert display.masked_prose(said, 200, typed=True).split() == said.split()
+    assert display.masked_prose(said, 200) == "not a title: square x and see a"

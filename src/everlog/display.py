@@ -169,14 +169,23 @@ def masked_line(text: str, length: int, *, within: str | None = None) -> str:
 
 
 def masked_prose(
-    text: str, length: int, *, end: float = 0, span: tuple[int, int] | None = None
+    text: str,
+    length: int,
+    *,
+    end: float = 0,
+    span: tuple[int, int] | None = None,
+    typed: bool = False,
 ) -> str:
     """A message, or a span of it, masked and on one line, without code blocks and emphasis.
 
     One that is too long keeps its start and, for the share `end` of the length, its end.
+    What the user `typed` is no Markdown, and keeps its asterisks, brackets and hashes.
     """
     masked = secrets.mask_slice(text, *span) if span else secrets.mask(text)
     prose = "\n…\n".join(masked.split("```")[::2])
+    if typed:
+        lines = [" ".join(line.split()) for line in prose.splitlines() if line.strip()]
+        return excerpts.ends(lines, length, end)
     prose = re.sub(_FILE_LINK, r"\1", re.sub(_BOLD, r"\1", prose))
     lines = []
     for line in prose.splitlines():

@@ -128,7 +128,7 @@ class LastSession:
 
     def _request(self, rank: float, label: str, prompt: Record, length: int) -> Iterator[Piece]:
         if prompt.id not in self._hidden:
-            typed = masked_prose(client_syntax.as_typed(prompt.text), length, end=0.4)
+            typed = masked_prose(client_syntax.as_typed(prompt.text), length, end=0.4, typed=True)
             when = display.record_time(prompt, self._zone) if label else self._time(prompt.ts)
             lead = f"{label}, {when}" if label else f"{when} {masked_line(prompt.actor, 30)}"
             said = display.with_about(f"“{typed}”", prompt)
