@@ -9,7 +9,7 @@ BIN := .venv/bin
 # Many tests start Everlog anew, and must not compile it each time where Python may keep no bytecode.
 test: lint
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/.ready
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ from everlog.viewer.masking import PLACEHOLDER
 LONGEST = 2000  # characters
 
 # The library's errors have no common base, and on broken input it also raises Python's.
-_BROKEN = (
+_BROKEN: tuple[type[Exception], ...] = (
     *(kind for kind in vars(exceptions).values() if isinstance(kind, type)),
     *(LookupError, RecursionError, StopIteration, TypeError, ValueError),
 )
