@@ -44,9 +44,10 @@ def serve(home: Path, users: int, questions: list[str]) -> dict[str, list[float]
 
     medians = {}
     with Memory(home, "UTC") as app, Memory(home.with_name("alone"), "UTC") as alone:
-        for number in range(users):
-            app.for_user(str(number)).add("Good morning.", session="today")
-        alone.add("Good morning.", session="today")
+        for memory in (alone, *(app.for_user(str(number)) for number in range(users))):
+            memory.add("Good morning.", session="today")
+            # This embeds the new turn, which the lone user would not pay for at each question.
+            memory.recall("good morning")
         for mode in MODES:
             pairs = []
             for number in range(users):

@@ -61,6 +61,7 @@ class Home:
         self._index: Index | None = None
         self._writer: Writer | None = None
         self._caught_up_with: dict[str, int] | None = None  # the other machines' logs
+        self._last_arrivals: dict[str, int] | None = None  # the same, kept when the home is closed
         self._may_need_corrections = True
         with self.guarded():
             self.archive = Archive(self.path)
@@ -221,7 +222,8 @@ class Home:
         arrivals = self.archive.arrivals()
         if arrivals == self._caught_up_with:
             return
-        self._caught_up_with, self._may_need_corrections = None, True
+        self._may_need_corrections |= arrivals != self._last_arrivals
+        self._caught_up_with, self._last_arrivals = None, arrivals
         lag = update.lag(self.index)
         if (
             lag.grown or lag.shrunk or self._has_pending_tombstones()
