@@ -1,6 +1,5 @@
 """Find the sentence in which the assistant said what had caused a problem."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -12,22 +11,23 @@ from everlog.index.activity import calls, checks, outcomes
 from everlog.index.scope import Scope
 from everlog.records import Record, micros
 from everlog.text import sentences
+from everlog.text.regex import Regex
 
 _SHORTEST, _LONGEST = 4, 400  # in words, and in characters
 _REPLIES = 12
 _NOUN = r"(?:root )?(?:cause|issue|problem|bug|culprit)"
 # A sentence that only says that the cause comes next.
-_ANNOUNCES = re.compile(
+_ANNOUNCES = Regex(
     rf"(?i)\W*(?:\w+[,!] )?(?:(?:now )?(?:i )?(?:found|see|understand) (?:it|the {_NOUN})(?: now)?"
     rf"|(?:the )?{_NOUN}|fixed(?: it)?|i see|原因)\W*"
 )
-_STATES = re.compile(
+_STATES = Regex(
     rf"(?i)\b(?:the|root) (?:\w+ )?{_NOUN}\**(?::| (?:is|was)\b(?! (?:now )?(?:fixed|clear|gone)))"
     rf"|\b(?:found|see) the (?:\w+ )?{_NOUN}[^.:]{{0,30}}(?::| [-—–]) \S|^fixed: it was\b"
     r"|\bcaused by\b|\b(?:fail|break|broke|crash|hang|happen)\w*[^.]{0,60}\b(?:because|due to)\b"
     r"|原因[はが]|が原因"
 )
-_UNSURE = re.compile(
+_UNSURE = Regex(
     r"(?i)\b(?:perhaps|maybe|might|may|could be|probably|likely|seems?|suspect|whether|if)\b"
     r"|^(?:now,? )?(?:let me|let's|i'll|i'm|i need|i (?:also )?(?:fixed|changed|added|updated))\b"
     r"|かもしれ|おそらく"

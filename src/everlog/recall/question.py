@@ -8,6 +8,7 @@ from typing import NamedTuple
 from everlog.index import Index, fts, retrieval
 from everlog.recall import english
 from everlog.text import vocabulary, words
+from everlog.text.regex import Regex
 
 _MOST_TERMS = 32
 _SHORTEST_IDENTIFIER = 5
@@ -22,19 +23,19 @@ _JAPANESE_GRAMMAR = (
     "|どんな|なに|なん|こと|とき|たち|して|した|やって|やった|あった|です|ます|から|まで"
     "|[はがをにのでともかてたえせっ]"
 )
-_CODE = re.compile(
+_CODE = Regex(
     r"""`([^`\n]+)`
     | ( (?<![\w./:-])  # a whole word that holds a separator, camel case, or a letter by a digit
         (?= [\w./:-]{0,200}? (?: \w[_./:]+\w | [a-z][A-Z] | [A-Za-z]\d | \d[A-Za-z]{3} ) )
         [\w./:-]+ )""",
     re.ASCII | re.VERBOSE,
 )
-_QUOTED = re.compile(r'["“「]([^"”」\n]{8,})["”」]')
+_QUOTED = Regex(r'["“「]([^"”」\n]{8,})["”」]')
 # What follows a label such as "fatal:" or "TypeError:" was most likely pasted.
-_PASTED = re.compile(
+_PASTED = Regex(
     r"(?<!\S)(?:\S{1,200}:|[A-Z]{4,}\S{0,200}|\w{0,50}Error|[Ff]ailed to|[Cc]annot)[ \t]+\S.*"
 )
-_ERROR = re.compile(
+_ERROR = Regex(
     r"error|exception|panic|fatal|failed|traceback|denied|undefined|cannot|not found|\w: \S"
 )
 

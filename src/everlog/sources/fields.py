@@ -10,21 +10,21 @@ from urllib.parse import unquote
 
 import msgspec
 
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+from everlog.text.regex import Regex
+
+UUID = Regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # A session's id that is sure never to name another conversation: a UUID, OpenCode's or Cline's.
-UNIQUE_ID = re.compile(
-    rf"{UUID.pattern}|ses_[0-9a-f]{{12}}[0-9A-Za-z]{{14}}|\d{{13}}_[0-9a-z]{{5}}"
-)
+UNIQUE_ID = Regex(rf"{UUID.pattern}|ses_[0-9a-f]{{12}}[0-9A-Za-z]{{14}}|\d{{13}}_[0-9a-z]{{5}}")
 # Outside these years a stamp is a placeholder or a mistake, and zone arithmetic can overflow.
 _YEARS = range(1970, 3000)
-_YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
-_EPOCH_TIME = re.compile(r"\d{9,19}(\.\d+)?")
-_REMOTE = re.compile(
+_YEAR_FIRST = Regex(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+_EPOCH_TIME = Regex(r"\d{9,19}(\.\d+)?")
+_REMOTE = Regex(
     r"(?:[\w+]+://)?(?:.*@)?(?P<host>[^/:]*)(?::\d+(?=/))?[:/]+(?P<path>.+?)(?:\.git)?/*"
 )
-_ROOTED = re.compile(r"(?:\w:)?[/\\]")
-_OWN_TOOL = re.compile(r"(?:mcp_+(?:plugin_)?)?everlog[_-]")
-_OWN_COMMAND = re.compile(
+_ROOTED = Regex(r"(?:\w:)?[/\\]")
+_OWN_TOOL = Regex(r"(?:mcp_+(?:plugin_)?)?everlog[_-]")
+_OWN_COMMAND = Regex(
     r"(?:^|[\s;&|(/])everlog\s+(?:\S+\s+){0,4}?(?:recall|search|show|timeline|sessions|export"
     r"|replay|history|commits|episodes|status|now|brief|facts|remember|secrets)\b"
 )

@@ -3,32 +3,33 @@
 import re
 
 from everlog.records import Record
+from everlog.text.regex import Regex
 
-SHELL_TOOL = re.compile(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
-EDITING_TOOL = re.compile(r"(?i)(?:multi)?edit|write(?:_file)?|create|replace|apply_patch")
+SHELL_TOOL = Regex(r"bash|shell|exec|command|stdin|terminal|^tool$", re.IGNORECASE)
+EDITING_TOOL = Regex(r"(?i)(?:multi)?edit|write(?:_file)?|create|replace|apply_patch")
 
 # The call never ran to its end, or it went on in the background.
-REFUSED = re.compile(
+REFUSED = Regex(
     r"The user doesn't want|<tool_use_error>|\[Request interrupted|Permission (?:to|for) "
     r"|rejected by (?:the )?user|aborted by user|requires approval|[Oo]peration [Cc]ancelled"
     r"|\w+ hook error|Exit code (?:130|137|143)\b|-- NOT a tool or system failure"
     r"|The user rejected this tool call|that permission was declined"
 )
-PENDING = re.compile(
+PENDING = Regex(
     r"\ACommand (?:is )?running in|\AScript running|^Process running with session", re.M
 )
 # Codex numbers a command that is slow to end, and later calls poll that number for its output.
-RUNNING = re.compile(r"Process running with session ID (\d+)")
-POLL = re.compile(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
+RUNNING = Regex(r"Process running with session ID (\d+)")
+POLL = Regex(r"write_stdin\n(?:.*\n){0,3}?session_id: (\d+)")
 
 # The argument with which a call asks to run outside the client's sandbox.
-UNSANDBOXED = re.compile(
+UNSANDBOXED = Regex(
     r"(?im)^(?:sandbox_permissions: require_escalated"
     r"|(?:with_escalated_permissions|dangerouslyDisableSandbox): true)"
 )
 
 # Lines that a client adds to a command's output.
-HEADING = re.compile(
+HEADING = Regex(
     r"Command: |Exit [Cc]ode:? \d|Wall time|Output:$|Chunk ID|Process [eG]|Original token"
     r"|\(\w+ completed with no output\)|Shell cwd was reset|Script completed|Output: \(empty\)"
     r"|\[?Command exited with code |\(no output\)$|\[stderr\]$"

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-_LINE = re.compile(r"(?:[^\S\r\n]*(?:(?:[-*>#]+|\d{1,2}[.)])[ \t]+|・))?([^\r\n]+)")
-_END = re.compile(
+from everlog.text.regex import Regex
+
+_LINE = Regex(r"(?:[^\S\r\n]*(?:(?:[-*>#]+|\d{1,2}[.)])[ \t]+|・))?([^\r\n]+)")
+_END = Regex(
     r"""\.(?<!\b[DM]r\.)(?<!\b(?:Ms|St|vs)\.)(?<!\bMrs\.)(?<!\.[a-zA-Z]\.)  # no abbreviation,
         (?:(?<!\s[A-Z]\.)|(?=\ (?:I|We|My|The|It)\b))  # no initial,
         (?<!:\ 1\.)(?!(?<=\ \d\.)\ [a-z])  # and no number of a list within a line
@@ -14,7 +16,7 @@ _END = re.compile(
 )
 _QUOTED = r'"[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,300}`|「[^」\n]{1,300}」'
 _TERMINAL = tuple("⏺⎿❯•✓✗●$+@│├└")
-_TRACE = re.compile(r'\w:\d+:|^File "|^at \S+ \(|^Traceback|^\[?\d[\d/:-]{7}')
+_TRACE = Regex(r'\w:\d+:|^File "|^at \S+ \(|^Traceback|^\[?\d[\d/:-]{7}')
 
 
 def split(text: str) -> list[str]:

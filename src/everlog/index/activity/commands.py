@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from everlog.index.activity import Does
 from everlog.index.activity.shell import Program, programs
+from everlog.text.regex import Regex
 
 GIT_COMMITS = frozenset("commit cherry-pick revert merge rebase am pull".split())
 GIT_OPERATIONS = GIT_COMMITS | {"push", "checkout", "switch", "reset", "restore", "stash", "tag"}
@@ -22,10 +23,10 @@ _ASKS = frozenset("--version -h doc env help list show version".split())
 _WRITERS = frozenset(
     "chmod cp install ln mkdir mv patch perl rm rsync tee touch truncate unlink".split()
 )
-_SCRATCH = re.compile(r"/tmp/[^/]+(?:/[^/]+)?|\$\{?(?i:te?mp).*")
-_FILE = re.compile(r"[^*]*\w\.\w+$")
-_SCRIPTS = re.compile(r"python[\d.]*|node|ruby")
-_FORMATS = re.compile(
+_SCRATCH = Regex(r"/tmp/[^/]+(?:/[^/]+)?|\$\{?(?i:te?mp).*")
+_FILE = Regex(r"[^*]*\w\.\w+$")
+_SCRIPTS = Regex(r"python[\d.]*|node|ruby")
+_FORMATS = Regex(
     r"\b(?:\w*fmt|format|prettier|black|isort|goimports|tidy|generate)\b|--(?:fix|write)\b"
 )
 _INSTALLS = frozenset("install add get sync tidy update upgrade download".split())
@@ -40,16 +41,14 @@ _FILLER = frozenset(
     """run go npm npx pnpm yarn bun uv cargo dotnet mvn gradle gradlew bundle exec poetry mise make
     python python3 all ci""".split()
 )
-_OPTION = re.compile(r"^--?[\w-]+=?")
-_NAME = re.compile(r"[a-z][a-z_\d+]*")
+_OPTION = Regex(r"^--?[\w-]+=?")
+_NAME = Regex(r"[a-z][a-z_\d+]*")
 # What turns on tests that a plain run leaves out: `E2E=1`, `-tags=slow` or `test:integration`.
-_SWITCH = re.compile(
+_SWITCH = Regex(
     r"\b([A-Z][A-Z\d_]{2,})=(?:1|true)\b|-tags[= ]['\"]?(\w+)|\btest:(?!ci\b|unit\b|all\b)(\w+)"
 )
 _FILTERS = frozenset("awk grep jq rg sed wc".split())
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?|spec|__tests__|testdata)/|/test_|[._](?:test|spec)\.\w+$"
-)
+_TEST_FILE = Regex(r"(?:^|/)(?:tests?|spec|__tests__|testdata)/|/test_|[._](?:test|spec)\.\w+$")
 
 
 @lru_cache(maxsize=512)

@@ -10,38 +10,37 @@ from everlog.index.activity import Shows, summaries
 from everlog.records import Record
 from everlog.sources import quirks
 from everlog.text import cues, sentences
+from everlog.text.regex import Regex
 
-COMMIT_LINE = re.compile(
+COMMIT_LINE = Regex(
     rf"(?:^|(?<=\r)|{quirks.OUTPUT_START})"
     r"\[(?P<branch>detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,64})\]"
     r" (?P<subject>[^\r\n]*)",
     re.MULTILINE,
 )
-_HASH_END = re.compile(r"[0-9a-f]\] ")
+_HASH_END = Regex(r"[0-9a-f]\] ")
 # Trouble that passes by itself, and that no change is meant to fix.
-_TRANSIENT = re.compile(
-    r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit"
-)
+_TRANSIENT = Regex(r"index\.lock'|Sandbox\(Denied|nothing to commit|no changes added to commit")
 # The system's own words for a sandbox, a missing network and a time limit.
-_BLOCKED = re.compile(
+_BLOCKED = Regex(
     r"(?i)operation not permitted|read-only file system|no such host|could not resolve host"
     r"|failure in name resolution|network is unreachable|\b(?:EPERM|ENOTFOUND|EAI_AGAIN)\b"
     r"|command timed out|(?:exit|with) code:? 124\b"
 )
 # Lines that name a test which failed. Go's `FAIL package` names none.
-_FAILED_TEST = re.compile(
+_FAILED_TEST = Regex(
     r"""\s*(?:---\ FAIL:\ |FAILED\ [^\s(]|FAIL:\ \S|FAIL\ +\S+\ >\ |not\ ok\ \d(?!.*\#\ TODO)
       | [●✗✘✖×]\ (?!Console|\d+\ problem)\S|\(fail\)\ |rspec\ \./|Failed\ \S+\ \[
       | (?:test\ |\S+\ >\ ).*\ FAILED$|.*<<<\ (?:FAILURE|ERROR)!)""",
     re.VERBOSE,
 )
-_GO_MESSAGE = re.compile(r"\s+\w+_test\.go:\d+: \S")
-_ASSERTS = re.compile(r"(?i)expect|want|\bgot\b|fail|error|should|\bnot\b|\bnever\b|time.?out")
-_DURATION = re.compile(r"\s*[(\[]?[\d.]+ ?m?s[)\]]?$")
-_VARIES = re.compile(r"\b[0-9a-f]{7,}\b|[0-9.]")
-_IN_SOURCE = re.compile(r"(?:vet: )?\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)|error\[E\d+\]")
+_GO_MESSAGE = Regex(r"\s+\w+_test\.go:\d+: \S")
+_ASSERTS = Regex(r"(?i)expect|want|\bgot\b|fail|error|should|\bnot\b|\bnever\b|time.?out")
+_DURATION = Regex(r"\s*[(\[]?[\d.]+ ?m?s[)\]]?$")
+_VARIES = Regex(r"\b[0-9a-f]{7,}\b|[0-9.]")
+_IN_SOURCE = Regex(r"(?:vet: )?\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)|error\[E\d+\]")
 # Lines that say what is wrong.
-_DIAGNOSIS = re.compile(
+_DIAGNOSIS = Regex(
     r"""\s*(?:E\ {2,}\S
       | (?:Uncaught\ )?[\w.]*(?:Error|Exception)(?:\ \[\w+\])?:\s+(?!\(none\))\S
       | (?:error(?:\[\w+\]|\ TS\d+)?|fatal|panic|ERROR|FATAL):\ \S
@@ -49,11 +48,11 @@ _DIAGNOSIS = re.compile(
       | CONFLICT\ \(|!\ \[rejected\]|npm\ (?:ERR!|error)\ |.{0,80}command\ not\ found)""",
     re.VERBOSE,
 )
-_HINT = re.compile(
+_HINT = Regex(
     r"rror|RROR|FAIL|fail|atal|FATAL|panic|xception|ERR!|not |CONFL|Traceb|make|\d: |^E |[●✗✘✖×!]"
     r"|Failed |rspec "
 )
-_SUPPOSES = re.compile(r"(?i)\b(?:if|unless|whether|until|in case|would|should|make sure)\b[^,;]*$")
+_SUPPOSES = Regex(r"(?i)\b(?:if|unless|whether|until|in case|would|should|make sure)\b[^,;]*$")
 _ENDS = 6000  # of a long output, only so many characters at each end are read
 _OPENING = 400  # a long prompt is a task or a pasted document, unless it opens with its complaint
 

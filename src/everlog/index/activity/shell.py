@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from everlog.text.regex import Regex
+
 _LONGEST = 50_000
-_HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*\\?(['\"]?)([A-Za-z_]\w*)\1([^\n]*)\n")
+_HEREDOC = Regex(r"(?<!<)<<-?[ \t]*\\?(['\"]?)([A-Za-z_]\w*)\1([^\n]*)\n")
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
-_TOKEN = re.compile(
+_TOKEN = Regex(
     rf"""(?P<comment>\#[^\n]*)
       | (?P<redirect>[\d&]?>>?(?:&[\d-])?|<<<|<<?)
       | (?P<join>&&|\|\||[;|&()\n])
       | (?P<word>(?:{_QUOTED}|[^\s;&|()<>'"\\]+)+)""",
     re.VERBOSE | re.DOTALL,
 )
-_PART = re.compile(_QUOTED, re.DOTALL)
+_PART = Regex(_QUOTED, re.DOTALL)
 # A heredoc's body is set aside, and its number stands in its place.
-_BODY = re.compile(r"(?:\$\(\s*cat\s*)?<<\0(\d+)\0\s*\)?")
-_PREFIX = re.compile(
+_BODY = Regex(r"(?:\$\(\s*cat\s*)?<<\0(\d+)\0\s*\)?")
+_PREFIX = Regex(
     r"\w+=.*|[!{}]|do|then|else|if|while|until|time|sudo|env|nice|command|exec|g?timeout|\d+[sm]?",
     re.DOTALL,
 )

@@ -5,11 +5,13 @@ Most count their tests, as "3 failed" or as "Failures: 3". The rest print a word
 
 import re
 
+from everlog.text.regex import Regex
+
 _BAD = r"fail(?:ed|ing|ures?|s)?|errors?|errored"
 _GOOD = r"pass(?:ed|ing|es)?|succeeded|tests?(?:\ run)?|examples?|runs?|specs?"
 _OTHER = r"""skip(?:ped|s)?|ignored|pending|todo|total|warnings?|deselected|x(?:failed|passed)
     |assertions?|measured|filtered\ out|flaky|problems?|issues?|completed|doctests?|cancelled"""
-_COUNT = re.compile(
+_COUNT = Regex(
     rf"""(?<![\w.:/-])(?P<before>\d+)\ (?:(?:tests?|specs?)\ )?
             (?:(?P<bad>{_BAD})|(?P<good>{_GOOD})|{_OTHER})\b(?!:)
       | \b(?:(?P<bad_label>{_BAD})|(?P<good_label>{_GOOD})|{_OTHER})(?::\ *|=|\ (?=\d+$))
@@ -18,23 +20,23 @@ _COUNT = re.compile(
 )
 # A summary holds counts and little else. A test's name or a log line may hold a count too.
 _MOST_OTHER_WORDS = 4
-_WORD = re.compile(r"(?<![\w.])[A-Za-z]{3,}(?![\w.])")
-_NAMES_A_TEST = re.compile(r"\s*(?:[✓✔√]|ok \d|\(pass\)|--- |=== RUN|\S+:\d+:)")
-_FAILED = re.compile(
+_WORD = Regex(r"(?<![\w.])[A-Za-z]{3,}(?![\w.])")
+_NAMES_A_TEST = Regex(r"\s*(?:[✓✔√]|ok \d|\(pass\)|--- |=== RUN|\S+:\d+:)")
+_FAILED = Regex(
     r"""\s*(?:FAIL(?:ED|URES?)?\b|Failed!|Traceback\ \(most|\[[\w:-]+\]\ ERROR\ task
       | make(?:\[\d+\])?:\ \*\*\*|(?:\*\*\ |\[\w+\]\ )?(?:BUILD|TEST|Build)\ FAIL
       | [1-9]\d*\ issues?:)""",
     re.VERBOSE,
 )
-_PASSED = re.compile(
+_PASSED = Regex(
     r"""\s*(?:ok\s+\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no\ tests\ to\ run)|ok\ \d+(?!.*\#\ SKIP)
       | PASS\b|OK\b|0\ issues|All\ (?:checks|tests)\ passed|Success:|Build\ succeeded
       | (?:\*\*\ |\[\w+\]\ )?(?:BUILD|TEST)\ SUCCE|Finished\ .*target|Build\ complete)""",
     re.VERBOSE,
 )
-_HINT = re.compile(r"(?i)pass|fail|error|\bok\b|succe|issue|trace|make|finished|complete")
-_NONE_RAN = re.compile(r"(?i)no tests? (?:to run|ran|found|files? found)|^Ran 0 tests|--- SKIP")
-_SOME_RAN = re.compile(r"--- PASS|^ok\s+\S+\s+\S+$|\b[1-9]\d* pass", re.MULTILINE)
+_HINT = Regex(r"(?i)pass|fail|error|\bok\b|succe|issue|trace|make|finished|complete")
+_NONE_RAN = Regex(r"(?i)no tests? (?:to run|ran|found|files? found)|^Ran 0 tests|--- SKIP")
+_SOME_RAN = Regex(r"--- PASS|^ok\s+\S+\s+\S+$|\b[1-9]\d* pass", re.MULTILINE)
 
 
 def verdict(line: str) -> bool | None:
