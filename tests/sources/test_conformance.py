@@ -10,7 +10,7 @@ from sources.story import TELLINGS
 from sources.writers import START, grow, prompts, write
 
 from everlog import Memory
-from everlog.sources import history
+from everlog.sources import history, registry
 from everlog.sources.registry import ADAPTERS
 
 
@@ -35,6 +35,23 @@ def test_every_client_tells_the_story():
         "csv",
         *history.ADAPTERS,
     }
+
+
+def test_a_finder_lists_what_its_adapter_lists(tmp_path):
+    (tmp_path / "history.jsonl").touch()
+    finders = {name: found for name in ADAPTERS if (found := registry.finder(name))}
+    known = {name: [tmp_path] for name in ADAPTERS}
+
+    assert {"claude-code", "codex", *history.ADAPTERS} <= set(finders)
+    for name, finder in finders.items():
+        adapter = ADAPTERS[name]
+        if name in history.ADAPTERS:
+            assert [*finder.transcripts(known)] == [*adapter.transcripts(known)] != []
+        else:
+            assert finder.transcripts is adapter.transcripts
+        assert finder.companions is adapter.companions or not (
+            finder.companions(tmp_path) or adapter.companions(tmp_path)
+        )
 
 
 @each()

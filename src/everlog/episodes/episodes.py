@@ -15,7 +15,6 @@ from everlog.index.activity import calls, outcomes
 from everlog.index.projects import Projects
 from everlog.index.scope import Scope
 from everlog.records import Record, command_of, from_micros
-from everlog.replay import diffs
 
 STATUSES = ("open", "resolved", "closed")
 _TO_EMBED = 600  # characters
@@ -130,6 +129,8 @@ def changed_files(attempt: Attempt) -> list[str]:
 
 def change_text(change: Record) -> str:
     """One of an attempt's changes, as a diff or a command."""
+    from everlog.replay import diffs
+
     parts = []
     for step in change.steps or ():
         text = change.value(step.text)

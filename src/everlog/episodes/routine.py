@@ -1,15 +1,14 @@
 """Tell the slips and obstacles of the moment from the problems that are worth recalling."""
 
-import re
-
 from everlog.episodes import causes, edits
 from everlog.episodes.problem import AttemptRows, Problem
 from everlog.index import Index
 from everlog.index.activity import Does, Shows, calls, checks
 from everlog.index.activity.calls import Call
+from everlog.text.regex import Regex
 
 _STUBBORN = 2  # attempts that failed, after which a slip is no longer one
-_EXPECTED = re.compile(r"(?i)\b(?:should|will|must|expect\w*(?: \w+){0,3} to) (?:\w+ )?fail\b")
+_EXPECTED = Regex(r"(?i)\b(?:should|will|must|expect\w*(?: \w+){0,3} to) (?:\w+ )?fail\b")
 
 
 def is_routine(index: Index, problem: Problem) -> bool:

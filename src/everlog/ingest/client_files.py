@@ -1,26 +1,35 @@
 """List the files that the clients keep. Every question checks them, so this loads little."""
 
+from __future__ import annotations
+
 import io
 import os
 import stat
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from everlog import config
 from everlog.ingest.report import Skipped
 from everlog.ingest.source import COMPRESSED, SourceFile, read_errors, unreadable
 from everlog.paths import host_of
 from everlog.sources import client_folders, databases, registry
-from everlog.sources.contract import Adapter
 from everlog.sources.registry import ADAPTERS
+
+if TYPE_CHECKING:
+    from everlog.sources.contract import Adapter
 
 Listing = Iterator[SourceFile | Skipped]
 
 
-def of_clients(home: Path, only: str | None = None, changed_since: float = 0) -> Listing:
-    """Here the place decides: a transcript in a new format is still kept, for a later parser."""
+def of_clients(
+    home: Path, only: str | None = None, changed_since: float = 0, *, to_read: bool = True
+) -> Listing:
+    """Here the place decides: a transcript in a new format is still kept, for a later parser.
+
+    Unless they are `to_read`, files may come without their adapter, which is slow to import.
+    """
     if host_of(home):  # this machine's clients are not an app's user's
         return
     configured = list(config.load(home).capture.client_folders())
@@ -28,9 +37,17 @@ def of_clients(home: Path, only: str | None = None, changed_since: float = 0) ->
         if not os.path.isdir(folder):  # noqa: PTH112 - this never raises
             yield Skipped(str(folder), "named in config.toml, but no folder")
     known = client_folders.known(home, configured)
-    for adapter in filter(None, [ADAPTERS.get(only)]) if only else registry.present(known):
-        for path in adapter.transcripts(known):
-            if not changed_since or _may_have_changed(path, changed_since):
+
+    def wanted(path: Path) -> bool:
+        return not changed_since or _may_have_changed(path, changed_since)
+
+    for name in [only] if only else registry.present(known):
+        if not to_read and (finder := registry.finder(name)):
+            for path in filter(wanted, finder.transcripts(known)):
+                yield unpacked(plain(path))
+                yield from (plain(other, sidecar=key) for other, key in finder.companions(path))
+        elif adapter := ADAPTERS.get(name):
+            for path in filter(wanted, adapter.transcripts(known)):
                 yield from of_transcript(path, adapter)
 
 

@@ -3,13 +3,15 @@
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import apsw
 import zstandard
 
 from everlog.ingest.report import Skipped
-from everlog.sources.contract import Adapter
+
+if TYPE_CHECKING:
+    from everlog.sources.contract import Adapter
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -47,7 +49,7 @@ class SourceFile(NamedTuple):
     modified: float
     open: Callable[[], IO[bytes]]
     stamp: str = ""  # changes whenever the content may have
-    adapter: Adapter[Any] | None = None  # None leaves it to the content
+    adapter: "Adapter[Any] | None" = None  # None leaves it to the content
     sidecar: str | None = None
     plain: bool = False  # a file as it lies on disk, in which seeking is cheap
     swept: int = 0  # bytes that earlier runs have searched for forgotten text

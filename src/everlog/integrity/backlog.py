@@ -19,10 +19,11 @@ class Excluded(NamedTuple):
 
 def waiting(home: Home) -> list[SourceFile]:
     """The clients' files that have changed since they were last captured."""
-    listed, _ = client_files.in_order(client_files.of_clients(home.path))
+    excluding = bool(config.load(home.path).capture.exclude)
+    listed, _ = client_files.in_order(client_files.of_clients(home.path, to_read=excluding))
     ledger = Ledger(home.archive)
     with closing(ledger.db):
-        if config.load(home.path).capture.exclude:
+        if excluding:
             listed = home.exclusions().admitted(listed, ledger)
         if not (home.path / paths.MACHINE).exists():  # and only a writer may make it
             return listed

@@ -114,6 +114,9 @@ class Client(NamedTuple):
     # How the name starts that it gives an MCP server as its own, if not with `name`.
     mcp_name: str | None = None
     beside: str | None = None  # the client in whose folders its files lie, if it has none itself
+    # "module:NAME" of a `Finder`, which spares a question the import of the adapter. Only for
+    # Everlog's own clients, and not for one that keeps a database.
+    finder: str | None = None
 
 
 def folder(variable: str, default: str) -> Path:

@@ -5,7 +5,6 @@ Most of its lines repeat a transcript. `ingest.repeats` withdraws those, by `pai
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from everlog.records import Part, Record, Step, command_of, make_id
 from everlog.sources.builder import RecordBuilder
@@ -14,6 +13,7 @@ from everlog.sources.claude_code.wrapping import command_kind
 from everlog.sources.codex import client as codex
 from everlog.sources.contract import Adapter, Json, NoState, Parsed, Problem, Source
 from everlog.sources.fields import dig, is_everlog, json_strings, moment, path_field, string
+from everlog.sources.finder import prompt_history
 
 KIND = "history"
 _PROJECT = path_field(b"project")
@@ -131,17 +131,13 @@ def _is_codex(entry: Json) -> bool:
     return dated and len(entry) == 3 and bool(place(entry)[0])
 
 
-def _files(roots: list[Path]) -> list[Path]:
-    return list(filter(Path.is_file, (root / "history.jsonl" for root in roots)))
-
-
 CLAUDE_CODE = Adapter(
     "claude-code-history",
     version=claude_code.HISTORY.version,
     recognises=_is_claude_code,
     state=NoState,
     parse=_claude_code,
-    transcripts=lambda known: _files(known["claude-code"]),
+    transcripts=prompt_history("claude-code").transcripts,
     folders=lambda data: json_strings(_PROJECT, data),
 )
 CODEX = Adapter(
@@ -150,6 +146,6 @@ CODEX = Adapter(
     recognises=_is_codex,
     state=NoState,
     parse=_codex,
-    transcripts=lambda known: _files(known["codex"]),
+    transcripts=prompt_history("codex").transcripts,
 )
 ADAPTERS = {adapter.client: adapter for adapter in (CLAUDE_CODE, CODEX)}

@@ -17,6 +17,7 @@ from everlog.sources.entry_points import OWN, EntryPoint
 if TYPE_CHECKING:
     from everlog.sources.client_folders import Folders
     from everlog.sources.contract import Adapter
+    from everlog.sources.finder import Finder
 
 _faults: dict[EntryPoint, str] = {}
 
@@ -53,12 +54,21 @@ def version(name: str) -> int | None:
     return found.version if found else None
 
 
-def present(known: "Folders") -> "Iterator[Adapter[Any]]":
-    """The adapters that may find files in these folders. No other of Everlog's own is imported."""
-    for one in sorted(clients(), key=lambda one: one.order):
-        wanted = known.get(one.beside or one.name) or _points()[one.name].package != OWN
-        if wanted and (adapter := ADAPTERS.get(one.name)):
-            yield adapter
+def present(known: "Folders") -> list[str]:
+    """The clients that may have files in these folders, in the order of their adapters."""
+    return [
+        one.name
+        for one in sorted(clients(), key=lambda one: one.order)
+        if known.get(one.beside or one.name) or _points()[one.name].package != OWN
+    ]
+
+
+def finder(name: str) -> "Finder | None":
+    """What lists the files of one of Everlog's own clients without its adapter, if it has that."""
+    found = client(name)
+    return (
+        _load(found.finder) if found and found.finder and _points()[name].package == OWN else None
+    )
 
 
 def faults() -> list[str]:

@@ -107,6 +107,7 @@ CLIENT = Client(
     "Claude Code",
     "everlog.sources.claude_code.entries:ADAPTER",
     version=2,
+    finder="everlog.sources.claude_code.files:FINDER",
     programs=("claude",),
     folders=_folders,
     variables=("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"),
@@ -132,4 +133,5 @@ HISTORY = Client(
     "everlog.sources.history:CLAUDE_CODE",
     order=95,
     beside="claude-code",
+    finder="everlog.sources.claude_code.files:HISTORY",
 )

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 from everlog.sources.client_folders import Folders
 from everlog.sources.fields import UUID
+from everlog.sources.finder import Finder, prompt_history
 
 _SIDECAR = re.compile(
     r"""(?:^|/)(
@@ -62,3 +63,7 @@ def output_key(notice: str) -> str | None:
 
 def backup_key(session: str, name: str) -> str:
     return f"file-history/{session}/{name}"
+
+
+FINDER = Finder(transcripts, companions)
+HISTORY = prompt_history("claude-code")

@@ -71,6 +71,7 @@ CLIENT = Client(
     "cline",
     "Cline",
     "everlog.sources.cline.entries:ADAPTER",
+    finder="everlog.sources.cline.files:FINDER",
     programs=("cline",),
     mcp_name="@cline/",
     folders=lambda: [_data()],

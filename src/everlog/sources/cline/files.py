@@ -9,6 +9,7 @@ from pathlib import Path
 
 from everlog.sources.client_folders import Folders
 from everlog.sources.fields import cwds
+from everlog.sources.finder import Finder
 
 _MESSAGES = ".messages.json"
 
@@ -26,3 +27,6 @@ def companions(transcript: Path) -> Iterator[tuple[Path, str | None]]:
 def workspace(transcript: Path) -> str | None:
     description = transcript.parent / f"{transcript.parent.name}.json"
     return next(iter(cwds(description.read_bytes())), None) if description.is_file() else None
+
+
+FINDER = Finder(transcripts, companions)

@@ -87,6 +87,7 @@ CLIENT = Client(
     "everlog.sources.codex.entries:ADAPTER",
     version=2,
     order=45,
+    finder="everlog.sources.codex.files:FINDER",
     programs=("codex",),
     folders=lambda: [_root()],
     variables=("CODEX_HOME",),
@@ -110,5 +111,10 @@ CLIENT = Client(
     ),
 )
 HISTORY = Client(
-    "codex-history", "Codex", "everlog.sources.history:CODEX", order=96, beside="codex"
+    "codex-history",
+    "Codex",
+    "everlog.sources.history:CODEX",
+    order=96,
+    beside="codex",
+    finder="everlog.sources.codex.files:HISTORY",
 )

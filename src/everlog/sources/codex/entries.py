@@ -4,15 +4,12 @@ Most content is written twice: as a response item, which the model saw, and as a
 screen. The response item makes the record, and an event adds only what that lacks.
 """
 
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from everlog.records import Record, Standing, Step, make_id
 from everlog.sources.builder import RecordBuilder
-from everlog.sources.client_folders import Folders
-from everlog.sources.codex import calls, client, prompts, thread, usage
+from everlog.sources.codex import calls, client, files, prompts, thread, usage
 from everlog.sources.codex.thread import CLIENT, Line, State
 from everlog.sources.contract import Adapter, Json, Parsed, Problem, Source
 from everlog.sources.fields import cwds, dig, flatten, listed, part_text, string
@@ -256,17 +253,6 @@ def _text(content: object) -> str:
     return "".join(map(part_text, parts))
 
 
-def transcripts(known: Folders) -> list[Path]:
-    return [
-        Path(parent, name)
-        for root in known[CLIENT]
-        for folder in ("sessions", "archived_sessions")
-        for parent, _, names in os.walk(root / folder)
-        for name in names
-        if name.startswith("rollout-") and name.endswith((".jsonl", ".jsonl.zst"))
-    ]
-
-
 ADAPTER = Adapter(
     CLIENT,
     version=client.CLIENT.version,
@@ -274,6 +260,6 @@ ADAPTER = Adapter(
     state=State,
     parse=parse,
     unfinished=usage.unfinished,
-    transcripts=transcripts,
+    transcripts=files.transcripts,
     folders=lambda data: cwds(data) or _ENVIRONMENT.findall(data.decode("utf-8", "replace")),
 )

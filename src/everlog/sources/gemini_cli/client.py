@@ -93,6 +93,7 @@ CLIENT = Client(
     "everlog.sources.gemini_cli.entries:ADAPTER",
     version=2,
     order=55,
+    finder="everlog.sources.gemini_cli.files:FINDER",
     programs=("gemini",),
     folders=_folders,
     variables=("GEMINI_CLI_HOME",),

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from everlog.sources.client_folders import Folders
 from everlog.sources.fields import json_strings
+from everlog.sources.finder import Finder
 
 _SIDECAR = re.compile(r"[/\\]tool-outputs[/\\](session-[\w-]+)[/\\]([^/\\\s]+)")
 _WORKSPACE = re.compile(
@@ -76,3 +77,6 @@ def workspace(transcript: Path) -> str | None:
 
 def folders(data: bytes) -> list[str]:
     return json_strings(_WORKSPACE, data)
+
+
+FINDER = Finder(transcripts, companions)

@@ -75,6 +75,7 @@ CLIENT = Client(
     "Qwen Code",
     "everlog.sources.qwen_code.entries:ADAPTER",
     order=45,
+    finder="everlog.sources.qwen_code.files:FINDER",
     programs=("qwen",),
     folders=_folders,
     variables=("QWEN_HOME", "QWEN_RUNTIME_DIR"),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from everlog.sources.client_folders import Folders
 from everlog.sources.fields import UUID
+from everlog.sources.finder import Finder
 
 
 def transcripts(known: Folders) -> list[Path]:
@@ -18,3 +19,6 @@ def companions(transcript: Path) -> Iterator[tuple[Path, None]]:
     if transcript.parent.name == "chats":
         folder = transcript.parent.parent / "subagents" / transcript.stem
         yield from ((path, None) for path in sorted(folder.glob("agent-*.jsonl")))
+
+
+FINDER = Finder(transcripts, companions)
