@@ -52,12 +52,14 @@ NOT_FOR_A_QUESTION = {
     "everlog.sources.generic",
     "everlog.sources.own",
     "numpy",
+    "platformdirs",
     "tarfile",
     *HEAVY,
 }
 
 
-def test_a_question_from_the_shell_loads_only_what_reading_needs(tmp_path):
+def test_a_question_from_the_shell_loads_only_what_reading_needs(tmp_path, monkeypatch):
+    monkeypatch.delenv("EVERLOG_MODELS", raising=False)
     session = Claude("webhook")
     session.user("The webhook times out.")
     folder = Path.home() / ".claude" / "projects" / "shop"

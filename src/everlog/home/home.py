@@ -118,7 +118,7 @@ class Home:
 
     @cached_property
     def models(self) -> Models:
-        return Models(self.index, config.model_cache(), self.encoders)
+        return Models(self.index, self.encoders)
 
     @cached_property
     def language_model(self) -> "LanguageModel":

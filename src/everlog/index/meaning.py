@@ -1,9 +1,10 @@
 """The models behind `hybrid` and `deep`. Each loads on first use; one that fails is skipped."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from everlog import models
+from everlog import config, models
 from everlog.errors import ModelUnavailable
 from everlog.index import Index, blocks
 from everlog.models.encoders import Encoders
@@ -22,11 +23,15 @@ _ENGLISH = frozenset("and are can for have it that the this to we what with you"
 
 
 class Models:
-    def __init__(self, index: Index, cache: Path, encoders: Encoders) -> None:
-        self._index, self._cache, self._encoders = index, cache, encoders
+    def __init__(self, index: Index, encoders: Encoders) -> None:
+        self._index, self._encoders = index, encoders
         self._vectors: Vectors | None = None
         self._outline: tuple[object, Outline] | None = None
         self._short_texts: dict[tuple[str, str], Floats] = {}  # vectors, by fingerprint and text
+
+    @cached_property
+    def _cache(self) -> Path:
+        return config.model_cache()  # slow to work out, and a question by words needs no model
 
     def embedder(self, name: str, *, fetch: bool = False) -> "Embedder":
         return self._encoders.embedder(name, self._cache, fetch=fetch)
