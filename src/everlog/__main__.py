@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import os
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -20,7 +22,25 @@ def main() -> None:
     atexit.register(gc.freeze)
     from everlog import cli
 
-    cli.main()
+    try:
+        cli.main()
+    except SystemExit as end:
+        match sys.argv[1:]:
+            case ["recall", *_] | ["--home", _, "recall", *_] if not end.code:
+                _leave_at_once()
+        raise
+
+
+def _leave_at_once() -> None:
+    """The home is closed, and taking the interpreter apart would only make the user wait."""
+    import threading
+
+    if threading.active_count() == 1:
+        atexit._run_exitfuncs()
+        with suppress(OSError):  # the ordinary exit reports that
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(0)
 
 
 def _are_names(*words: str) -> bool:
