@@ -7,6 +7,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 # Stand-ins for a project's root folder.
@@ -96,6 +97,7 @@ def _expanded(path: str) -> str:
     return str(Path.home()) + path[1:] if path[:2] in ("~", "~/", "~\\") else path
 
 
+@lru_cache(maxsize=1024)
 def full_path(path: str, cwd: str | None) -> str:
     """One spelling for a path of any system: from the root, with forward slashes."""
     path = path.replace("\\", "/")

@@ -1,7 +1,8 @@
 """An episode as row numbers."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import msgspec
 
 from everlog.episodes import edits
 from everlog.index import Index
@@ -18,8 +19,7 @@ class AttemptRows(NamedTuple):
     dead_end: bool = False  # … and they were then undone or replaced
 
 
-@dataclass
-class Problem:
+class Problem(msgspec.Struct):
     """A problem and what was done about it."""
 
     n: int  # the failed result, or the complaint
@@ -28,20 +28,20 @@ class Problem:
     latest: Call | None = None  # failure
     report: int | None = None  # the prompt in which the user complained
     last_seen: int = 0  # when it last showed
-    attempts: list[AttemptRows] = field(default_factory=list)
-    pending: list[Call] = field(default_factory=list)  # changes that nothing has checked yet
+    attempts: list[AttemptRows] = []
+    pending: list[Call] = []  # changes that nothing has checked yet
     fix: AttemptRows | None = None
     closed_by: int | None = None  # the record that ended it, if no fix is known
     errors: str | None = None  # fingerprints of those that the user pasted
     prompts: int = 0  # since the problem last showed
     turns: int = 0  # prompts since it first showed
     after_edits: bool = False  # the assistant had changed files in this session before it showed
-    fresh: list[Call] = field(default_factory=list)  # its edits of the moments before that
+    fresh: list[Call] = []  # its edits of the moments before that
     setbacks: int = 0  # attempts after which it showed again
     gone_after: int | None = None  # so many of the pending changes, its check showed other errors
     interrupted: int | None = None  # when something else first failed after it last showed
     # How many changes were pending each time that other tests passed since then.
-    other_tests_at: set[int] = field(default_factory=set)
+    other_tests_at: set[int] = set()
     routine: bool = False
 
     @property
@@ -88,20 +88,20 @@ class Problem:
 
     def sort_changes(self, index: Index) -> None:
         """Find the dead ends. The other changes that were kept are all part of the fix."""
-        fix = self.fix
+        fix, made = self.fix, edits.Changes(index)
         later = list(fix.changes if fix else self.pending)
         kept = list(later)
         # What came after the error had gone is another problem's, unless it redid this one's.
         if cut := self.gone_after:
-            kept = later[cut:] if edits.undone(index, later[:cut], later[cut:]) else later[:cut]
+            kept = later[cut:] if made.undone(later[:cut], later[cut:]) else later[:cut]
         attempts: list[AttemptRows] = []
         for one in reversed(self.attempts):
-            if edits.undone(index, one.changes, later):
+            if made.undone(one.changes, later):
                 attempts.append(one._replace(dead_end=one.same_error))
                 # Taking a dead end back mends nothing.
-                kept = [c for c in kept if not edits.reverts(index, c, one.changes)] or kept
+                kept = [c for c in kept if not made.reverts(c, one.changes)] or kept
             elif fix:
-                kept = [c for c in one.changes if not edits.undone(index, [c], later)] + kept
+                kept = [c for c in one.changes if not made.undone([c], later)] + kept
             else:
                 attempts.append(one)
             later = one.changes + later
