@@ -18,7 +18,7 @@ def main() -> None:
             _hook(home, client, event)
 
     # Most commands are over in a blink, of which collecting garbage would take a tenth.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     from everlog import cli
 

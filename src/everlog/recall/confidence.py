@@ -5,7 +5,6 @@ for chats, for project sessions, and for a history so small that it lacks even e
 """
 
 import math
-import re
 
 from everlog.index import fts
 from everlog.index.retrieval import Turn
@@ -13,11 +12,12 @@ from everlog.recall import ranking
 from everlog.recall.question import Question, Term
 from everlog.recall.ranking import Ranked
 from everlog.text import words
+from everlog.text.regex import Regex
 
 _LOOKED_AT = 5
 # In turns. Between these sizes, the regression for a small history fades out.
 SMALL, _LARGE = 150, 300
-_CAPITALISED = re.compile(r"(?<=[^.?!\s] )[A-Z]\w+")
+_CAPITALISED = Regex(r"(?<=[^.?!\s] )[A-Z]\w+")
 
 
 def signs(question: Question, ranked: list[Ranked]) -> dict[str, float]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from everlog.text import sentences, words
+from everlog.text.regex import Regex
 from everlog.text.vocabulary import STOP_WORDS
 
 NO_FACTS = (
@@ -25,9 +26,9 @@ _CHINESE = (
     "今天(?!気)|上[周个個]|我[的在对對是有喜住叫想]"
 )
 _OTHER_SCRIPT = "[\u0370-\u1cff\uac00-\ud7af]"
-_CODE = re.compile(r"\S*\w[/\\_.]\w\S*")
-_NAME = re.compile(r"(?<=[^.?!\s] )[A-Z]\w*|\b[A-Z]{2,}\b")
-_LATIN = re.compile("[A-Za-z]")
+_CODE = Regex(r"\S*\w[/\\_.]\w\S*")
+_NAME = Regex(r"(?<=[^.?!\s] )[A-Z]\w*|\b[A-Z]{2,}\b")
+_LATIN = Regex("[A-Za-z]")
 _ACCENTED = "[\u00df-\u00f6\u00f8-\u021b]"
 # The commonest words of the larger languages in Latin script, folded, where they are not English.
 _FOREIGN = frozenset(

@@ -8,6 +8,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from everlog.text.regex import Regex
+
 # Scripts that do not set words apart, or glue particles on. Each character is indexed as a word.
 UNSPACED = (
     "\u0e00-\u0eff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -17,7 +19,7 @@ UNSPACED = (
 _FEW = 24
 _CHUNK = 1 << 18
 _ASCII = bytes(range(128))
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NON_ASCII = Regex(r"[^\x00-\x7f]+")
 _SEPARATE = bytes(
     ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)
 ) + bytes(range(128, 256))
@@ -31,7 +33,7 @@ _LOOK_ALIKES = {
     }.items()
     for alike in alikes
 }
-_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+_LOOK_ALIKE = Regex(f"[{''.join(_LOOK_ALIKES)}]")
 
 
 def comparable(text: str) -> str:

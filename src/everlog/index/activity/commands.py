@@ -31,11 +31,11 @@ _FORMATS = Regex(
 )
 _INSTALLS = frozenset("install add get sync tidy update upgrade download".split())
 _FAMILIES = {
-    "test": re.compile(
+    "test": Regex(
         r"(?:py|vi|unit|c|next)?tests?|jest|mocha|rspec|phpunit|tox|nox|e2e|prove|ava|tap|bats"
     ),
-    "lint": re.compile(r"\w*lint|ruff|flake8|clippy|vet|shellcheck|rubocop|check"),
-    "build": re.compile(r"\w*build|compile|tsc|mypy|pyright|typecheck|gcc|g\+\+|javac|rustc"),
+    "lint": Regex(r"\w*lint|ruff|flake8|clippy|vet|shellcheck|rubocop|check"),
+    "build": Regex(r"\w*build|compile|tsc|mypy|pyright|typecheck|gcc|g\+\+|javac|rustc"),
 }
 _FILLER = frozenset(
     """run go npm npx pnpm yarn bun uv cargo dotnet mvn gradle gradlew bundle exec poetry mise make

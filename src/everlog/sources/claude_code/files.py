@@ -8,8 +8,9 @@ from pathlib import Path, PurePath, PureWindowsPath
 from everlog.sources.client_folders import Folders
 from everlog.sources.fields import UUID
 from everlog.sources.finder import Finder, prompt_history
+from everlog.text.regex import Regex
 
-_SIDECAR = re.compile(
+_SIDECAR = Regex(
     r"""(?:^|/)(
         [^/]+/tool-results/.+
       | file-history/[^/]+/[^/]+@v\d+
@@ -17,7 +18,7 @@ _SIDECAR = re.compile(
     )$""",
     re.VERBOSE,
 )
-_SAVED_OUTPUT = re.compile(r"([^/\\\n]+)[/\\]tool-results[/\\]([^/\\\s]+)")
+_SAVED_OUTPUT = Regex(r"([^/\\\n]+)[/\\]tool-results[/\\]([^/\\\s]+)")
 
 
 def transcripts(known: Folders) -> list[Path]:
