@@ -296,6 +296,17 @@ def test_an_export_leaves_out_a_message_that_was_forgotten_whole(memory, live, t
     assert memory.reparse().revised == 0
 
 
+def test_a_reply_to_a_forgotten_prompt_is_not_doubled_by_an_import(memory, live, tmp_path):
+    live.session("ses_1", opencode(1, "user", "The secret."), opencode(2, "assistant", "I see."))
+    memory.sync()
+    memory.forget([r.id for r in memory.records() if r.role == "user"])
+    memory.restore(tmp_path / "back")
+    rows = next((tmp_path / "back").rglob("ses_1.jsonl")).read_bytes()
+
+    memory.ingest(w.write(tmp_path / "export.json", CLIENT.resume.export(rows)))
+    assert [hit.text for hit in memory.timeline().hits] == ["I see."]
+
+
 def test_the_real_programs_rows_and_its_export_agree(memory, shared, tmp_path):
     unpack(shared / "more-clients.tar.xz", tmp_path, "/opencode/")
     with closing(sqlite3.connect(tmp_path / "opencode.db")) as db:

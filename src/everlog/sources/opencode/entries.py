@@ -33,8 +33,7 @@ class State(msgspec.Struct):
     headless: bool = False  # `opencode run` began it
     undone_from: str | None = None  # the id of the first message that the user has undone
     undone: bool = False  # that message has been reached
-    asked: int = 0  # the time of the latest user message
-    user_shell: bool = False  # that message only announces a command of the user's
+    user_shell: bool = False  # the latest user message only announces a command of the user's
 
 
 def recognises(entry: Json) -> bool:
@@ -91,12 +90,15 @@ class _Message:
         self._created = _created(info)
         self._seen: Counter[object] = Counter()
         if info["role"] == "user":
-            state.asked, state.user_shell = self._created, False
+            state.user_shell = False
 
     def id(self, kind: str, detail: object = None) -> str:
-        """`detail` tells apart what parallel sessions did in one millisecond."""
+        """`detail` tells apart what parallel sessions did in one millisecond.
+
+        No other message has a part in it, since a resumed session lacks those that were forgotten.
+        """
         self._seen[kind, detail] += 1
-        when = (self._state.asked, self._created or self._info.get("id"))
+        when = self._created or self._info.get("id")
         return make_id(CLIENT, self._state.agent, when, kind, detail, self._seen[kind, detail])
 
     def builder(self, stamp: object = None) -> RecordBuilder:
