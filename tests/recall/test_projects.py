@@ -120,17 +120,32 @@ def test_each_distinct_command_is_embedded_once_and_a_look_at_a_file_never(
     assert best(memory, "run the unit tests", session="later")[0].type == "action"
 
 
-def test_only_a_coding_assistants_reply_is_embedded_in_part(memory, embedded, tmp_path):
+def test_a_project_turn_is_embedded_in_part_and_a_chat_whole(memory, embedded, tmp_path):
     def long(name):
         return "\n\n".join(f"{name} {n}." + " Some more words." * 40 for n in (1, 2, 3))
 
     memory.add(long("Reply"), "assistant", "work", cwd=tmp_path)
     memory.add(long("Prompt"), "user", "work", cwd=tmp_path)
     memory.add(long("Chat"), "assistant", "chat")
+    memory.add("Let me think about **that**.", "assistant", "chat")
     memory.embed()
-    starts = {text.partition(".")[0] for text in embedded}
-    assert starts >= {"Reply 1", "Reply 2", "Prompt 3", "Chat 3"}
-    assert "Reply 3" not in starts
+    lengths = {text.partition(".")[0]: len(text) for text in embedded}
+    assert lengths.keys() >= {"Prompt 2", "Chat 3", "Let me think about **that**"}
+    assert lengths.keys().isdisjoint({"Reply 2", "Prompt 3"})
+    assert lengths["Reply 1"] <= 320 < lengths["Prompt 1"]
+
+
+def test_an_announcement_has_no_vector_waits_for_none_and_is_found_by_words(
+    memory, embedded, tmp_path
+):
+    memory.embed()
+    embedded.clear()
+    memory.add("Let me look at the zeppelin cache.", "assistant", "work", cwd=tmp_path)
+    assert memory.embed().waiting == 0
+    memory.rebuild()
+    assert memory.embed().embedded == 0
+    assert embedded == []
+    assert "zeppelin" in best(memory, "where did we look at the zeppelin cache")[0].text
 
 
 def test_the_reranker_reads_words_that_match_beyond_the_embedded_part(

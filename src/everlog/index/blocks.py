@@ -77,9 +77,11 @@ def copy_vectors(old: Index, new: Index) -> None:
     start_over(new, *made_by)
     has_wordings = old.value("SELECT 1 FROM pragma_table_info('highlights') WHERE name = 'wording'")
     wordings = dict(old.rows("SELECT n, wording FROM highlights")) if has_wordings else {}
+    without = set(old.column("SELECT n FROM turns WHERE block IS NOT NULL"))
     with new.db:
         for ids, vectors in old.db.execute("SELECT owners, vectors FROM blocks ORDER BY n"):
             owners = array("i", ids)
+            without.difference_update(owners)
             moved = {owner: n for owner in set(owners) if (n := _same_record(old, owner, new))}
             if not moved:
                 continue
@@ -92,6 +94,10 @@ def copy_vectors(old: Index, new: Index) -> None:
                 if not new.value("UPDATE turns SET block = ? WHERE n = ? RETURNING n", block, n):
                     row = (n, block, wordings.get(owner))
                     new.db.execute("REPLACE INTO highlights VALUES (?, ?, ?)", row)
+        # Turns that needed no vector must not wait for one again.
+        if done := [n for turn in without if (n := _same_record(old, turn, new))]:
+            block = append(new, [], b"")
+            new.db.executemany(f"UPDATE turns SET block = {block} WHERE n = ?", zip(done))
 
 
 def drop_highlights(index: Index) -> None:

@@ -33,7 +33,7 @@ class Embedding:
             with index.db:
                 digests = self._digests(batch)
                 records = list(index.records(batch))
-            parts = [(n, turn.text[a:b]) for n, turn in records for a, b in highlights.spans(turn)]
+            parts = [(n, text) for n, turn in records for text in highlights.to_embed(turn)]
             if not self._store_turns(digests, parts):
                 break
             done += len(batch)
@@ -52,7 +52,7 @@ class Embedding:
             return
         known = set(index.column("SELECT n FROM highlights WHERE wording IS NULL"))
         composed = {n: [text] for n, text in episodes(index, grown) if n not in known}
-        new = dict(highlights.texts(index, grown)) | composed
+        new = {n: texts for n, texts in highlights.texts(index, grown) if texts} | composed
         for start in range(0, len(rows := list(new)), _AT_ONCE):
             batch = {n: new[n] for n in rows[start : start + _AT_ONCE]}
             wordings = {n: _hash(texts) for n, texts in batch.items() if n not in composed}

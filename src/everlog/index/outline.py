@@ -87,6 +87,9 @@ class Outline:
         self._first = int(self.n.min()) if len(self.n) else 0
         self._row_of = np.full(self.n.max(initial=0) - self._first + 3, -1)
         self._row_of[self.n - self._first + 1] = np.arange(len(self.n))
+        waiting = self.rows_of(index.column("SELECT n FROM turns WHERE block IS NULL"))
+        self.waiting = np.zeros(len(self.n), bool)  # it is a turn that is not embedded yet
+        self.waiting[waiting[waiting >= 0]] = True
         # The name of the repository or folder, by place.
         self.projects: dict[int, str] = {
             n: PurePosixPath(portable(folder)).name

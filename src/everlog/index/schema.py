@@ -64,7 +64,7 @@ CREATE TABLE places(
     UNIQUE(session, client, cwd, repo, remote));
 CREATE TABLE compactions(n INTEGER PRIMARY KEY);
 
--- Dialogue in order. `block` holds a turn's vectors; it is NULL until the turn is embedded.
+-- Dialogue in order. `block` holds a turn's vectors, if any; it is NULL until it is embedded.
 CREATE TABLE turns(
     n INTEGER PRIMARY KEY, session INT, position INT, ts INT, place INT, actor TEXT, role TEXT,
     words INT, traits INT, novelty REAL, block INT, stems TEXT);

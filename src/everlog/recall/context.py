@@ -83,7 +83,7 @@ class Context:
         self._meaning = np.where(self._embedded, -np.inf, 0)  # that of the best passage
         np.maximum.at(self._meaning, rows[kept], scores[kept].astype(float))
         # A turn that is still waiting for its vector is as close as its words suggest.
-        waiting = (outline.part <= Part.REPLY) & ~self._embedded & (self._covered > 0)
+        waiting = outline.waiting & (self._covered > 0)
         self._meaning[waiting] = self._covered[waiting] * self._meaning.max()
         self._embedded |= waiting
         self._exchange_meaning = np.maximum.reduceat(self._meaning, outline.exchanges)
