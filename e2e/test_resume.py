@@ -70,6 +70,10 @@ def test_a_session_is_resumed_where_its_folder_has_moved(rig, driver):
 
     found = rig.everlog("resume", client.session)
     assert found["folder"] == str(rig.project)
+    if registry.client(client.name).resume.needs_its_folder:
+        assert "Create that folder and resume again" in found["notices"][-1]
+        rig.project = rig.project.rename(rig.project.with_name("shop"))
+        found = rig.everlog("resume", client.session)
     steps = [client.shell("printf 'in-%s' $PWD"), Step("Added.")]
     *_, request = client.ask_through(found["command"], NEXT, *steps)
     assert [text for text in (FIRST, ANSWER, f"in-{rig.project}") if text not in request] == []

@@ -211,3 +211,8 @@ def test_nothing_is_restored_for_a_client_that_cannot_be_run(memory, user_home, 
     with pytest.raises(NotFound, match="`claude` is not installed"):
         memory.resume(SESSION, must_run=True)
     assert files(user_home) == {}
+
+
+def test_a_client_that_needs_the_sessions_folder_gets_a_way_out(memory, tmp_path):
+    memory.ingest(write(tmp_path / "copy.jsonl", lines(*TALKS["pi"])))
+    assert "use `--in pi`" in memory.resume(SESSION).notices[-1]

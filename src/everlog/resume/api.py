@@ -58,6 +58,11 @@ def prepare(
             restorer.run(chosen.id)
         found.restored = restorer.restored
         notices += restorer.notices
+        if moved and declared.resume.needs_its_folder:
+            notices.append(
+                f"{declared.title} may refuse a session outside the folder in which it began. "
+                f"Create that folder and resume again, or use `--in {name}` to continue here."
+            )
     return found
 
 

@@ -90,6 +90,8 @@ class Resume(NamedTuple):
     expires_after: int | None = None
     # For a file that names its own place: its bytes, given the archived ones and where it will lie.
     moved: Callable[[Iterable[bytes], Path], Iterable[bytes]] = lambda archived, _: archived
+    # Whether it may refuse a session whose transcript names another working folder.
+    needs_its_folder: bool = False
 
 
 class Client(NamedTuple):

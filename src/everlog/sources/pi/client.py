@@ -80,5 +80,6 @@ CLIENT = Client(
         start=lambda prompt, _: ["pi", prompt],
         place=_place,
         usual_path=_usual_path,
+        needs_its_folder=True,
     ),
 )

@@ -91,6 +91,7 @@ CLIENT = Client(
         start=lambda prompt, _: ["qwen", "--prompt-interactive", prompt],
         place=_place,
         usual_path=lambda session, *_: f"chats/{session}.jsonl",
+        needs_its_folder=True,
     ),
     mcp_name="qwen-cli-mcp-client",
 )
