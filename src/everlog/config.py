@@ -13,8 +13,6 @@ from everlog import paths
 from everlog.errors import BadInput
 from everlog.paths import find_home as find_home
 
-_LOCAL_TIME = Path("/etc/localtime")
-
 
 class ModelSettings(msgspec.Struct, frozen=True):
     embedder: str | None = None
@@ -159,21 +157,13 @@ def model_cache() -> Path:
 def find_zone(name: str | None) -> ZoneInfo:
     """The named zone, or the machine's. It needs a name, because capture notes it."""
     try:
-        name = name or _machine_zone()
+        if not name:
+            import tzlocal
+
+            name = tzlocal.get_localzone_name() or "UTC"
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise BadInput(
             f"The time zone {name or 'of this machine'} is not known; "
             "name one such as Europe/Berlin with --timezone or in config.toml."
         ) from error
-
-
-def _machine_zone() -> str:
-    """On Linux and macOS, a link mostly names it. Asking tzlocal takes as long as a search."""
-    if "TZ" not in os.environ and _LOCAL_TIME.is_symlink() and _LOCAL_TIME.exists():
-        name = str(_LOCAL_TIME.readlink()).partition("/zoneinfo/")[2]
-        if name[:1].isupper() and str(_LOCAL_TIME.resolve()).endswith(f"/zoneinfo/{name}"):
-            return name  # which is no alias, nor a variant such as right/Europe/Berlin
-    import tzlocal
-
-    return tzlocal.get_localzone_name() or "UTC"
