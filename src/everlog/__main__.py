@@ -2,9 +2,7 @@
 
 import atexit
 import gc
-import os
 import sys
-from contextlib import suppress
 
 
 def main() -> None:
@@ -22,25 +20,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     from everlog import cli
 
-    try:
-        cli.main()
-    except SystemExit as end:
-        match sys.argv[1:]:
-            case ["recall", *_] | ["--home", _, "recall", *_] if not end.code:
-                _leave_at_once()
-        raise
-
-
-def _leave_at_once() -> None:
-    """The home is closed, and taking the interpreter apart would only make the user wait."""
-    import threading
-
-    if threading.active_count() == 1:
-        atexit._run_exitfuncs()
-        with suppress(OSError):  # the ordinary exit reports that
-            for stream in filter(None, (sys.stdout, sys.stderr)):
-                stream.flush()
-            os._exit(0)
+    cli.main()
 
 
 def _are_names(*words: str) -> bool:
