@@ -3,8 +3,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import everlog
-from everlog import Context, Record, display, export
+from everlog import Context, Record, display
 from everlog.cli import render
+from everlog.export.text import markdown
 from everlog.mcp import quote
 
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
@@ -43,7 +44,7 @@ def test_every_rendering_labels_an_abandoned_branch():
     )
     renderings = [
         render.context(Context(record, [], []), UTC),
-        export.markdown([record], UTC),
+        markdown([record], UTC),
         [quote.heading(record, UTC)],
     ]
     for lines in renderings:
