@@ -119,8 +119,8 @@ def files(path: Path) -> list[Path]:
 
 
 def size(path: Path) -> int:
-    """The bytes in a file, or in all files below a folder."""
-    return sum(file.stat().st_size for file in files(path))
+    """The bytes in a file, or in all files below a folder. Hard links count once."""
+    return sum({found.st_ino: found.st_size for found in map(Path.stat, files(path))}.values())
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
