@@ -99,9 +99,11 @@ def keep_up(home: Home) -> None:
 
 def _is_an_apps(home: Home) -> bool:
     """Whether the home is a user's, or its last turn came through `add`."""
+    if paths.host_of(home.path):
+        return True
     last = Scope().dialogue().latest(home.index)
     added = {path.stem for path in home.archive.streams(client="everlog")}
-    return bool(paths.host_of(home.path)) or any(stream_of(record) in added for record in last)
+    return any(stream_of(record) in added for record in last)
 
 
 def _chosen(home: Home) -> str:

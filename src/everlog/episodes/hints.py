@@ -56,7 +56,7 @@ def _of_workaround(index: Index, found: Workaround, problem: Problem | None) -> 
     yield Hint(
         keys=sorted(found.keys),
         test=None,
-        program=_name(found.program),
+        program=secrets.mask(found.program),
         cwd=None if found.missing else record.cwd or "",
         ts=success.call.done,
         source=f"everlog {reader} {display.short_id(record.id)}",
@@ -83,7 +83,7 @@ def _of_episode(index: Index, problem: Problem, projects: Projects) -> Iterator[
     yield Hint(
         keys=keys,
         test=tests[0] if tests else None,
-        program=_name(programs[-1]),
+        program=secrets.mask(programs[-1]),
         cwd=episode.problem.cwd or "",
         ts=calls.ended(index, problem.fix.outcome or problem.fix.changes[-1].n),
         source=f"everlog episodes {display.short_id(episode.id)}",
@@ -110,7 +110,3 @@ def _way(run: Run) -> str:
 
 def _quoted(command: str) -> str:
     return f"`{display.masked_line(command, _COMMAND)}`"
-
-
-def _name(program: str) -> str:
-    return secrets.mask(program)

@@ -109,15 +109,14 @@ def rewind(home: Home, session: str, count: int | None) -> list[Json]:
 
 def rows_of_last(home: Home, scope: Scope, count: int | None) -> list[int]:
     """The rows of the dialogue in a session's last messages. Call this inside `Home.reading`."""
-    index, said = home.index, scope.dialogue()
+    index = home.index
+    rows, gone = scope.dialogue().in_order(index), _rewound(index, scope)
     if count is not None:
         kept = _last(home, scope, count)
-        rows = said.in_order(index)
         # Rewound turns may stand among those that are kept.
-        rows = rows[max(len(rows) - len(kept) - len(_rewound(index, scope)), 0) :]
+        rows = rows[max(len(rows) - len(kept) - len(gone), 0) :]
         return [n for n, record in index.records(rows) if kept.keys() & {record.source, record.id}]
-    rows = said.in_order(index)
-    if gone := _rewound(index, scope):
+    if gone:
         return [n for n, record in index.records(rows) if not gone & {record.source, record.id}]
     return rows
 

@@ -12,7 +12,7 @@ from everlog.index.database import damage_notice
 from everlog.index.derived import Derived, Prepared
 from everlog.index.turns import Turns
 from everlog.origin import origin_of
-from everlog.records import Record, digest, micros, parser_version
+from everlog.records import Record, digest, micros, parser_version, stream_of
 from everlog.text import words
 
 Progress = Callable[[int, int], None]  # done, total
@@ -63,7 +63,7 @@ def checksums(index: Index) -> dict[str, tuple[int, int]]:
 
 
 def parse_key(record: Record) -> ParseKey:
-    return (record.source or "").partition(":")[0], parser_version(record.revision), record.client
+    return stream_of(record), parser_version(record.revision), record.client
 
 
 def catch_up(

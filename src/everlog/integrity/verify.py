@@ -17,7 +17,7 @@ from everlog.index.update import Progress
 from everlog.ingest.ledger import Ledger
 from everlog.ingest.parse import parse_next
 from everlog.ingest.report import Report
-from everlog.records import Record, digest, parser_version
+from everlog.records import Record, digest, parser_version, stream_of
 from everlog.sources.registry import ADAPTERS
 
 LOST_RECORDS = "has gone back in time, and has lost records"
@@ -160,7 +160,7 @@ class _Check:
             if (record := line.record) is None:
                 self._problem("log", path, f"line {number:,} is damaged", line.start)
             elif record.id:
-                stream = _stream(record)
+                stream = stream_of(record)
                 self._logged_by.setdefault(stream, path)
                 rows.append((*_rank(record), record.withdrawn, stream, end <= read))
         self._db.executemany("INSERT INTO logged VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -173,7 +173,7 @@ class _Check:
         while stream := self._scratch.next_pending():
             records, _ = parse_next(stream, self._scratch, Report(), _BATCH_BYTES)
             rows = (
-                (*_rank(kept), _stream(kept))
+                (*_rank(kept), stream_of(kept))
                 for record in records
                 if (kept := self._tombstones.censored(record) if self._tombstones.ids else record)
             )
@@ -264,7 +264,3 @@ class _Check:
 
 def _rank(record: Record) -> tuple[str, int, int]:
     return record.id, record.revision, digest(record)
-
-
-def _stream(record: Record) -> str:
-    return (record.source or "").partition(":")[0]

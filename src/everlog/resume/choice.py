@@ -100,19 +100,7 @@ def _by_id(index: Index, wanted: str) -> int | None:
 
 def _by_question(home: Home, question: str, cwd: Path) -> int:
     index = home.index
-    answer = ask(
-        home,
-        question,
-        {},
-        now=None,
-        limit=_HITS,
-        offset=0,
-        mode="hybrid",
-        order="time",
-        also=[],
-        cwd=cwd,
-        explain=False,
-    )
+    answer = ask(home, question, {}, limit=_HITS, mode="hybrid", order="time", cwd=cwd)
     hits = [hit for hit in answer.hits if hit.session and hit.type not in OWN_TYPES]
     if not hits:
         raise NotFound("No session matches that; `everlog sessions` lists them.")

@@ -41,7 +41,7 @@ class SessionFiles:
         self._index = index
         self._latest: dict[str, tuple[Path, StreamHeader]] = {}
         self._generations = defaultdict(list)
-        streams = [path for path in archive.streams() if path.parent.name == client]
+        streams = archive.streams(client=client)
         for stream in sorted(streams, key=lambda path: int(path.stem.rpartition("-")[2])):
             if origin := originals.peek_origin(stream):
                 self._latest[_series(stream.stem)] = (stream, origin)
